@@ -1,0 +1,120 @@
+"""What was found out about one URL, in the form that is stored.
+
+These structs are written as arrays, so their field order is the storage format: only append.
+"""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    BROKEN = "broken"
+    UNREACHABLE = "unreachable"
+    BLOCKED = "blocked"
+    UNKNOWN = "unknown"
+    SKIPPED = "skipped"
+
+
+FAILING = frozenset({Verdict.BROKEN, Verdict.UNREACHABLE})
+
+REASONS: dict[str, tuple[Verdict, str]] = {
+    "ok": (Verdict.OK, "It works"),
+    "redirected": (Verdict.OK, "It works after a redirect"),
+    "not_found": (Verdict.BROKEN, "Not found"),
+    "gone": (Verdict.BROKEN, "Removed on purpose"),
+    "client_error": (Verdict.BROKEN, "The server rejects the URL"),
+    "soft_404": (Verdict.BROKEN, "Not found, though the status says otherwise"),
+    "parked": (Verdict.BROKEN, "The domain is parked or for sale"),
+    "no_such_domain": (Verdict.BROKEN, "The domain does not exist"),
+    "certificate_expired": (Verdict.BROKEN, "The certificate is out of date"),
+    "certificate_self_signed": (Verdict.BROKEN, "The certificate is self-signed"),
+    "certificate_wrong_name": (Verdict.BROKEN, "The certificate is for another name"),
+    "certificate_untrusted": (Verdict.BROKEN, "No trusted authority vouches for the certificate"),
+    "redirect_loop": (Verdict.BROKEN, "The redirects never end"),
+    "bad_redirect": (Verdict.BROKEN, "A redirect leads nowhere"),
+    "missing_fragment": (Verdict.BROKEN, "The page has no such anchor"),
+    "invalid_url": (Verdict.BROKEN, "Not a valid URL"),
+    "timeout": (Verdict.UNREACHABLE, "No answer in time"),
+    "connection_refused": (Verdict.UNREACHABLE, "The connection is refused"),
+    "connection_failed": (Verdict.UNREACHABLE, "The connection breaks off"),
+    "dns_error": (Verdict.UNREACHABLE, "The domain's name servers fail"),
+    "tls_error": (Verdict.UNREACHABLE, "The TLS handshake fails"),
+    "server_error": (Verdict.UNREACHABLE, "The server reports an error"),
+    "host_down": (Verdict.UNREACHABLE, "The whole host is down"),
+    "bot_wall": (Verdict.BLOCKED, "A bot wall stands in front"),
+    "rate_limited": (Verdict.BLOCKED, "The host keeps asking us to slow down"),
+    "login_required": (Verdict.BLOCKED, "It needs a sign-in"),
+    "forbidden": (Verdict.BLOCKED, "The server refuses to show it"),
+    "incomplete_chain": (Verdict.BLOCKED, "The certificate's issuer is missing and can't be fetched"),
+    "legacy_tls": (Verdict.BLOCKED, "The server's TLS is too old to talk to"),
+    "proxy_failed": (Verdict.UNKNOWN, "No proxy would carry the request"),
+    "network_down": (Verdict.UNKNOWN, "Our own network is down"),
+    "no_ipv6": (Verdict.UNKNOWN, "The host has only IPv6, and the worker has none"),
+    "worker_crashed": (Verdict.UNKNOWN, "Workers die on this URL"),
+    "internal_error": (Verdict.UNKNOWN, "A fault in linkcheck"),
+    "not_checked": (Verdict.UNKNOWN, "The job has not got to it"),
+    "excluded": (Verdict.SKIPPED, "Excluded by a pattern or domain"),
+    "ignored_status": (Verdict.SKIPPED, "Its status is on the ignore list"),
+    "external": (Verdict.SKIPPED, "On another site"),
+    "unsupported_scheme": (Verdict.SKIPPED, "Not an http or https URL"),
+    "private_address": (Verdict.SKIPPED, "It leads to a private address"),
+    "robots": (Verdict.SKIPPED, "Disallowed by robots.txt"),
+    "crawl_trap": (Verdict.SKIPPED, "Cut as a crawl trap"),
+    "sign_out": (Verdict.SKIPPED, "A sign-out link"),
+}
+
+WARNINGS: dict[str, str] = {
+    "permanent_redirect": "It has moved for good",
+    "redirected_to_home": "It redirects to the home page",
+    "https_downgrade": "HTTPS falls back to HTTP",
+    "certificate_expiring": "The certificate expires soon",
+    "incomplete_chain": "The server leaves out an intermediate certificate",
+    "legacy_tls": "The server speaks only outdated TLS",
+    "malformed_reply": "The reply is malformed or cut short",
+    "page_truncated": "The page is larger than the size limit",
+    "script_only": "The page is built by scripts, so its content was not seen",
+    "orphan": "Only the sitemap lists this page",
+}
+
+
+class Hop(Struct, array_like=True, frozen=True):
+    """A URL that redirected, with its status. A meta refresh has status 200."""
+
+    url: str
+    status_code: int
+
+
+class Notice(Struct, array_like=True, frozen=True):
+    """A warning on a link."""
+
+    code: str
+    detail: str
+
+
+class Referrer(Struct, array_like=True, frozen=True):
+    """A place where a link stands."""
+
+    url: str
+    text: str = ""
+    element: str = ""
+    line: int | None = None
+
+
+class Finding(Struct, array_like=True, omit_defaults=True):
+    reason: str
+    detail: str = ""
+    status_code: int | None = None
+    attempts: int = 0
+    elapsed_ms: int = 0
+    checked_at: int = 0
+    final_url: str | None = None  # None where it is the row's own URL
+    redirects: tuple[Hop, ...] = ()
+    warnings: tuple[Notice, ...] = ()
+    suggestion: str | None = None
+    trace: tuple[str, ...] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        return REASONS[self.reason][0]

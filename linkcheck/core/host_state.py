@@ -1,0 +1,29 @@
+"""All that the fleet knows about a host, or about a family of hosts that may share a limit."""
+
+from enum import StrEnum
+
+from msgspec import Struct, field
+
+from linkcheck.core.breaker import Breaker
+from linkcheck.core.pacing import Pace
+
+
+class Route(StrEnum):
+    DIRECT = "direct"
+    PROXY = "proxy"  # it blocks us or can't be reached, and a proxy got through
+    NO_USE = "no_use"  # proxies fared no better
+
+
+class HostState(Struct, omit_defaults=True):
+    serial: int = 0
+    pace: Pace = field(default_factory=Pace)
+    breaker: Breaker = field(default_factory=Breaker)
+    families: list[str] = []
+    route: Route = Route.DIRECT
+    routed_at: float = 0.0
+    why: str = ""  # the last push-back or failure, for people
+
+    @property
+    def version(self) -> int:
+        """Of two workers' copies the higher wins, so that no cut is ever overwritten by good news."""
+        return self.pace.cuts * 10**9 + self.serial

@@ -1,0 +1,92 @@
+"""What a job is: its specification, which never changes, and its status."""
+
+import re
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+from linkcheck.core.errors import UsageError
+from linkcheck.core.ignore import IgnorePolicy
+from linkcheck.core.options import Options
+
+NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
+
+
+class JobState(StrEnum):
+    LOADING = "loading"
+    RUNNING = "running"
+    CANCELLED = "cancelled"
+    DONE = "done"
+
+
+@dataclass
+class JobSpec:
+    audit: bool = False
+    sources: list[str] = field(default_factory=list)  # what the input was, for people
+    starts: list[str] = field(default_factory=list)  # an audit's start URLs
+    stored_options: dict[str, Any] = field(default_factory=dict, repr=False)
+    public_only: bool = False  # not even a listed URL may be private
+    trace: bool = False
+    schedule: str | None = None
+
+    @cached_property
+    def options(self) -> Options:
+        return Options().updated(self.stored_options)
+
+    @cached_property
+    def ignore(self) -> IgnorePolicy:
+        return IgnorePolicy(self.options.exclude, self.options.exclude_domain, self.options.ignore_status)
+
+    @property
+    def crawls(self) -> bool:
+        return self.audit or bool(self.options.depth)
+
+
+@dataclass(frozen=True)
+class WaitingHost:
+    """A host that the job still has URLs for."""
+
+    host: str
+    queued: int
+    rate: float
+    state: str  # "steady", "throttled" or "set aside"
+    why: str
+
+
+@dataclass(frozen=True)
+class Node:
+    """A live worker."""
+
+    id: str
+    open_requests: int
+
+
+@dataclass(frozen=True)
+class JobStatus:
+    id: str
+    state: JobState
+    kind: str  # "list" or "audit"
+    sources: list[str]
+    total: int
+    finished: int
+    counts: dict[str, int]
+    created_at: str
+    finished_at: str | None
+    elapsed_s: float
+    schedule: str | None
+    baseline: str | None
+    notices: list[str]  # what a reader must know: a crawl cut short, a proxy's bad credentials
+    incomplete: bool  # an audit that could not read its start page, or met its page limit
+    proxy_bytes: dict[str, int]
+    waiting: list[WaitingHost]
+
+    @property
+    def is_over(self) -> bool:
+        return self.state in (JobState.DONE, JobState.CANCELLED)
+
+
+def checked_name(name: str) -> str:
+    if not re.fullmatch(NAME_PATTERN, name):
+        raise UsageError(f"the name {name[:100]!r} must be up to 100 letters, digits, dots, dashes and underscores")
+    return name

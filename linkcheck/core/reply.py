@@ -1,0 +1,71 @@
+"""What came back from one request, and the closed set of ways in which that can go wrong."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+
+class Trouble(Enum):
+    # No status line arrived.
+    NO_SUCH_DOMAIN = auto()
+    DNS_FAILURE = auto()
+    CONNECTION_REFUSED = auto()
+    CONNECT_TIMEOUT = auto()
+    NO_ROUTE = auto()
+    SILENCE = auto()
+    RESET = auto()
+    TLS_HANDSHAKE = auto()
+    TLS_TOO_OLD = auto()
+    CERTIFICATE_EXPIRED = auto()
+    CERTIFICATE_SELF_SIGNED = auto()
+    CERTIFICATE_WRONG_NAME = auto()
+    CERTIFICATE_UNTRUSTED = auto()
+    ISSUER_MISSING = auto()
+    UNSENDABLE_URL = auto()
+    PRIVATE_ADDRESS = auto()
+    # On our side.
+    OFFLINE = auto()
+    NO_IPV6 = auto()
+    PROXY_FAULT = auto()
+    PROXY_MISS = auto()  # the proxy did not reach the host, and either may be to blame
+    # Read from the status, the headers or the body.
+    NOT_FOUND = auto()
+    GONE = auto()
+    CLIENT_ERROR = auto()
+    UNAUTHORIZED = auto()
+    FORBIDDEN = auto()
+    VENDOR_FORBIDDEN = auto()
+    UNACCEPTABLE = auto()
+    WALL = auto()
+    TOO_MANY_REQUESTS = auto()
+    UNAVAILABLE = auto()
+    SERVER_ERROR = auto()
+
+
+@dataclass(slots=True)
+class Reply:
+    status: int = 0  # 0 where no status line arrived
+    headers: dict[str, str] = field(default_factory=dict)  # lower-case names; the first value of each
+    body: bytes = b""
+    trouble: Trouble | None = None
+    evidence: str = ""  # a clause for people: "Status 404", "No answer within 15 s"
+    truncated: bool = False  # we stopped at our own cap
+    flaw: str = ""  # what was wrong with a reply whose status line arrived
+    latency: float = 0.0
+    elapsed: float = 0.0
+    wire_bytes: int = 0
+    tunnel_status: int = 0  # a proxy's answer to CONNECT
+    cookies: list[str] = field(default_factory=list)
+    chain: list[str] = field(default_factory=list)  # PEM, and only when asked for
+    certificate_expires: float | None = None
+
+    @property
+    def media_type(self) -> str:
+        return media_type(self.headers)
+
+
+def media_type(headers: dict[str, str]) -> str:
+    return headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+PAGE_TYPES = frozenset({"text/html", "application/xhtml+xml", ""})
+REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})

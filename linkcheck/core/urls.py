@@ -1,0 +1,124 @@
+"""URLs as a browser reads them. A URL is normalised once, here, and then sent as it is."""
+
+import re
+from functools import cache, lru_cache
+from typing import Any
+
+from ada_url import join_url
+
+MAX_URL_LENGTH = 32_000
+
+_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
+_BARE_HOST = re.compile(
+    r"(?:(?:[\w-]+\.)+[^\W\d_][\w-]+\.?|localhost|\d{1,3}(?:\.\d{1,3}){3}|\[[0-9a-fA-F:]+\])(?::\d+)?(?:[/?#]|$)"
+)
+_PARTS = re.compile(r"([a-z][a-z0-9+.-]*)://(?:[^/?#@]*@)?([^/?#]*)([^?#]*)(?:\?([^#]*))?")
+_USERINFO = re.compile(r"(?<=://)[^/?#\s]*@")
+_WRAPPERS = {'"': '"', "'": "'", "<": ">", "“": "”", "‘": "’"}
+_BLANKS = " \t\r\n\u00a0\u200b\ufeff"
+
+
+class InvalidUrlError(ValueError):
+    pass
+
+
+def unwrap(text: str) -> str:
+    """Drops the spaces and quotes that people leave around a URL."""
+    text = text.strip(_BLANKS)
+    if len(text) > 1 and _WRAPPERS.get(text[0]) == text[-1]:
+        return text[1:-1].strip(_BLANKS)
+    return text
+
+
+def looks_like_url(text: str) -> bool:
+    text = unwrap(text)
+    return text[:8].lower().startswith(("http://", "https://")) or bool(_BARE_HOST.match(text))
+
+
+def normalise(given: str) -> str:
+    """The absolute URL that a listed one stands for. A missing scheme means https."""
+    text = unwrap(given)
+    if text.startswith("//"):
+        text = "https:" + text
+    elif _BARE_HOST.match(text):
+        text = "https://" + text
+    elif not _SCHEME.match(text):
+        raise InvalidUrlError("It has no scheme and does not start with a host name.")
+    return resolve("about:blank", text)
+
+
+def resolve(base: str, reference: str) -> str:
+    if len(reference) > MAX_URL_LENGTH and not reference.startswith("data:"):
+        raise InvalidUrlError(f"It is longer than {MAX_URL_LENGTH:,} characters.")
+    try:
+        return join_url(base, reference)
+    except ValueError:
+        raise InvalidUrlError("A browser can't read its host or port.") from None
+
+
+def is_web(url: str) -> bool:
+    return url.startswith(("https://", "http://"))
+
+
+def split_fragment(url: str) -> tuple[str, str]:
+    target, _, fragment = url.partition("#")
+    return target, fragment
+
+
+def without_userinfo(text: str) -> str:
+    return _USERINFO.sub("", text) if "@" in text else text
+
+
+class Location:
+    """The parts of a normalised URL."""
+
+    __slots__ = ("authority", "path", "query", "scheme")
+
+    def __init__(self, url: str) -> None:
+        match = _PARTS.match(url)
+        if match is None:
+            raise InvalidUrlError("It names no host.")
+        self.scheme: str = match[1]
+        self.authority: str = match[2]
+        self.path: str = match[3]
+        self.query: str = match[4] or ""
+
+    @property
+    def origin(self) -> str:
+        return f"{self.scheme}://{self.authority}"
+
+    @property
+    def host(self) -> str:
+        if self.authority.endswith("]") or ":" not in self.authority:
+            return self.authority
+        return self.authority.rpartition(":")[0]
+
+    @property
+    def port(self) -> int:
+        return int(self.authority[len(self.host) + 1 :] or (443 if self.scheme == "https" else 80))
+
+    @property
+    def folder(self) -> str:
+        return self.path[: self.path.rfind("/") + 1]
+
+
+def is_under_domain(host: str, domain: str) -> bool:
+    host = host.rstrip(".")
+    return host == domain or host.endswith("." + domain)
+
+
+@lru_cache(maxsize=4096)
+def registrable_domain(host: str) -> str:
+    """The name that its owner registered. An unknown ending, as on an intranet, is itself a suffix."""
+    if host.startswith("[") or host.rpartition(".")[2].isdigit():
+        return host
+    domain: str | None = _suffixes().privatesuffix(host)
+    return domain or host
+
+
+@cache
+def _suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList
+
+    # Hosting platforms are listed as private suffixes, yet their subdomains are the ones that share limits.
+    return PublicSuffixList(only_icann=True)

@@ -1,0 +1,192 @@
+"""Creating, finding, stopping and describing jobs."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import msgspec
+
+from linkcheck.core.errors import JobNotFoundError, RunError
+from linkcheck.core.findings import Verdict
+from linkcheck.core.host_state import HostState
+from linkcheck.core.jobs import JobSpec, JobState, JobStatus, Node, WaitingHost
+from linkcheck.core.pacing import START_RATE
+from linkcheck.core.results import iso_time
+from linkcheck.core.task import Kind, Task
+from linkcheck.store import keys
+from linkcheck.store.connection import Store
+from linkcheck.store.messages import Helper, NewUrl, limit, to_json
+
+_LATELY_THROTTLED = 600.0
+
+
+class _Backlog(msgspec.Struct):
+    lane: str
+    queued: int
+    state: str = "{}"
+    gap: float = 0.0
+
+
+@dataclass(frozen=True)
+class Job:
+    """A handle on one stored job."""
+
+    store: Store
+    uid: str
+    name: str
+
+    def field(self, name: str) -> str | None:
+        value = self.store.redis.hget(keys.job(self.uid), name)
+        return None if value is None else str(value.decode())
+
+    def spec(self) -> JobSpec:
+        return msgspec.json.decode(self._existing(self.field("spec")), type=JobSpec)
+
+    def state(self) -> JobState:
+        return JobState(self._existing(self.field("state")))
+
+    def _existing(self, value: str | None) -> str:
+        if value is None:
+            raise JobNotFoundError(f"job {self.name} has been deleted")
+        return value
+
+    def add(self, links: Sequence[NewUrl]) -> None:
+        if not self.store.run("add_urls", job=self.uid, links=links):
+            raise RunError(f"job {self.name} was deleted while it was being written")
+
+    def note(self, subject: str, notice: str) -> None:
+        self.store.redis.hset(keys.job(self.uid, "notices"), subject, notice)
+
+    def start(self, fields: Mapping[str, str] | None = None, helpers: Sequence[Helper] = ()) -> None:
+        self.store.run("start_job", job=self.uid, fields=fields or {}, helpers=helpers)
+
+    def cancel(self) -> None:
+        self.store.run("stop_job", job=self.uid)
+
+    def delete(self) -> None:
+        self.store.run("stop_job", job=self.uid, delete=True)
+        _empty_trash(self.store)
+
+    def baseline(self) -> Job | None:
+        uid = self.field("baseline")
+        return by_uid(self.store, uid) if uid else None
+
+    def status(self, with_hosts: bool = False) -> JobStatus:
+        pipeline = self.store.redis.pipeline(transaction=False)
+        pipeline.hgetall(keys.job(self.uid)).hvals(keys.job(self.uid, "notices"))
+        stored, notices, proxy_bytes, clock = pipeline.hgetall(keys.job(self.uid, "proxy_bytes")).time().execute()
+        fields = {name.decode(): value.decode() for name, value in stored.items()}
+        spec = msgspec.json.decode(self._existing(fields.get("spec")), type=JobSpec)
+        counts = {verdict.value: int(fields.get(verdict, 0)) for verdict in Verdict}
+        created, ended = float(fields["created"]), float(fields.get("ended", 0))
+        notices = sorted(notice.decode() for notice in notices)
+        if "met_page_limit" in fields:
+            notices.insert(0, f"The crawl was cut short at its limit of {int(fields['most_pages']):,} pages.")
+        return JobStatus(
+            id=self.name,
+            state=JobState(fields["state"]),
+            kind="audit" if spec.audit else "list",
+            sources=spec.sources,
+            total=int(fields.get("total", 0)),
+            finished=sum(counts.values()),
+            counts=counts,
+            created_at=iso_time(created),
+            finished_at=iso_time(ended) if ended else None,
+            elapsed_s=round((ended or clock[0] + clock[1] / 1e6) - created, 1),
+            schedule=spec.schedule,
+            baseline=fields.get("baseline_name"),
+            notices=notices,
+            incomplete="incomplete" in fields,
+            proxy_bytes={label.decode(): int(amount) for label, amount in sorted(proxy_bytes.items())},
+            waiting=self._waiting(clock[0]) if with_hosts and not ended else [],
+        )
+
+    def _waiting(self, now: float) -> list[WaitingHost]:
+        waiting = []
+        for lane in msgspec.msgpack.decode(self.store.run("backlog", job=self.uid), type=list[_Backlog]):
+            host = msgspec.json.decode(lane.state, type=HostState)
+            throttled = now - host.pace.cut_at < _LATELY_THROTTLED
+            state = "set aside" if host.breaker.trials else "throttled" if throttled else "steady"
+            rate = round(1 / lane.gap, 1) if lane.gap else 0.0
+            if lane.queued:
+                why = "" if state == "steady" else host.why
+                waiting.append(WaitingHost(lane.lane.partition("//")[2], lane.queued, rate, state, why))
+        return waiting
+
+
+def create(store: Store, name: str, spec: JobSpec) -> tuple[Job, bool]:
+    """The job of that name, and whether this call created it."""
+    options, uid = spec.options, secrets.token_hex(5)
+    fields = {
+        "spec": to_json({name: getattr(spec, name) for name in JobSpec.__dataclass_fields__}),
+        "least_delay": 1 / options.host_rate if options.host_rate else 0,
+        "start_delay": 1 / START_RATE,
+        "most_open": options.host_concurrency,
+        "retention": options.retention,
+        "most_pages": options.max_pages,
+        "has_webhook": 1 if options.webhook else None,
+        "closing_task": to_json(Task(Kind.CLOSING)) if spec.crawls else None,
+    }
+    limits = {
+        host: limit(options.host_rate if rule.rate is None else rule.rate, rule.concurrency or options.host_concurrency)
+        for host, rule in options.hosts.items()
+    }
+    holder = store.run("create_job", uid=uid, name=name, fields=fields, limits=limits).decode()
+    return Job(store, holder, name), holder == uid
+
+
+def find(store: Store, name: str) -> Job:
+    uid = store.redis.hget(keys.NAMES, name.encode(errors="replace"))
+    if uid is None:
+        raise JobNotFoundError(f"there is no job named {name!r}")
+    return Job(store, uid.decode(), name)
+
+
+def by_uid(store: Store, uid: str) -> Job | None:
+    name = store.redis.hget(keys.job(uid), "name")
+    return Job(store, uid, name.decode()) if name else None
+
+
+def last_of_series(store: Store, series: str) -> Job | None:
+    uid = store.redis.hget(keys.SERIES, series)
+    return by_uid(store, uid.decode()) if uid else None
+
+
+def newest(store: Store, most: int | None = None) -> list[Job]:
+    uids = [uid.decode() for uid in store.redis.zrevrange(keys.JOBS, 0, -1 if most is None else most - 1)]
+    pipeline = store.redis.pipeline(transaction=False)
+    for uid in uids:
+        pipeline.hget(keys.job(uid), "name")
+    return [Job(store, uid, name.decode()) for uid, name in zip(uids, pipeline.execute(), strict=True) if name]
+
+
+def live_nodes(store: Store) -> list[Node]:
+    names = [name.decode() for name in store.redis.zrangebyscore(keys.NODES, store.now(), "+inf")]
+    return [Node(name, store.redis.hlen(keys.leases(name))) for name in sorted(names)]
+
+
+def dismiss_node(store: Store, node: str, died: bool) -> None:
+    while not store.run("dismiss_node", node=node, strike=died):
+        pass
+
+
+def delete_expired(store: Store) -> None:
+    jobs, now = newest(store), store.now()
+    pipeline = store.redis.pipeline(transaction=False)
+    for job in jobs:
+        pipeline.hmget(keys.job(job.uid), "touched", "retention")
+    for job, (touched, retention) in zip(jobs, pipeline.execute(), strict=True):
+        if touched and 0 < float(retention) < now - float(touched):
+            store.run("stop_job", job=job.uid, delete=True)
+    _empty_trash(store)
+
+
+def _empty_trash(store: Store) -> None:
+    for uid in store.redis.smembers(keys.TRASH):
+        found = store.redis.scan_iter(keys.job(uid.decode()) + ":*", count=5000)
+        while batch := list(islice(found, 500)):
+            store.redis.unlink(*batch)
+        store.redis.srem(keys.TRASH, uid)

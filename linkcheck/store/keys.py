@@ -1,0 +1,60 @@
+"""The names of keys. The Lua scripts spell the same ones.
+
+A job's keys carry its uid and not its name, so that a late worker can't write into a new job of the same name.
+"""
+
+from typing import Literal
+
+PREFIX = "linkcheck:"
+
+FORMAT = PREFIX + "format"  # the version of all that follows
+NAMES = PREFIX + "names"  # hash: job name -> uid
+JOBS = PREFIX + "jobs"  # sorted set: uid by time of creation
+ACTIVE = PREFIX + "active"  # sorted set: running jobs by when they were last served
+SERIES = PREFIX + "series"  # hash: digest of an input -> the last job that finished it
+TRASH = PREFIX + "trash"  # set: deleted jobs whose keys are still to be removed
+NODES = PREFIX + "nodes"  # sorted set: node by the end of its leases
+WEBHOOKS = PREFIX + "webhooks"  # sorted set: uid by when its webhook is due
+SCHEDULES = PREFIX + "schedules"  # hash: name -> schedule
+SCHEDULES_DUE = PREFIX + "schedules:due"  # sorted set: name by when a worker should look at it
+PROXIES = PREFIX + "proxies"  # hash: label -> health
+START_URLS = PREFIX + "start_urls"  # scrapy-redis's list
+START_URLS_TAKEN = START_URLS + ":taken"
+
+JobPart = Literal[
+    "rows",  # hash: URL -> finding
+    "order",  # list: URLs as they were accepted
+    "log",  # list: "verdict URL" as they finished
+    "tables",  # list: the input's tables, in compressed pieces
+    "notices",  # hash: subject -> sentence
+    "pages",  # hash: crawled page -> its runs of links
+    "runs",  # hash: digest -> run of links
+    "anchors",  # hash: target -> its anchors
+    "sitemap",  # hash: URL -> the sitemap that lists it
+    "referrers",  # hash: URL -> count and places
+    "since",  # hash: failing URL -> when it was first seen to fail
+    "proxy_bytes",  # hash: proxy label -> bytes
+]
+# Only the scripts touch a running job's frontier:
+#   queue:LANE  list of tasks. A lane is an origin, or ~FACT for the tasks that wait for that fact
+#   fresh       sorted set: lanes that no node has started, by length
+#   warm:NODE   sorted set: a node's lanes, by due time; `nodes` lists who has one
+#   later       sorted set: tasks that wait out a backoff, by due time
+#   closed, facts, spellings, patterns, limits
+# and, for all jobs, host:NAME (pace, open requests and state of a host or family).
+
+
+def job(uid: str, part: JobPart | None = None) -> str:
+    return f"{PREFIX}job:{uid}:{part}" if part else f"{PREFIX}job:{uid}"
+
+
+def leases(node: str) -> str:
+    return f"{PREFIX}leases:{node}"
+
+
+def lock(name: str) -> str:
+    return f"{PREFIX}lock:{name}"
+
+
+def schedule_input(name: str) -> str:
+    return f"{PREFIX}schedule:{name}:input"

@@ -1,0 +1,40 @@
+-- Adds URLs to a job. Running it twice changes nothing.
+--
+-- job      the job's uid
+-- links    each {url, finding, verdict}, or {url, lane, state, target}; `target` where it is spelled differently
+-- returns  1, or 0 where the job is gone
+
+local job = open_job(request.job)
+if not job then return 0 end
+local spellings = {}
+
+for _, link in ipairs(request.links) do
+  local row = call('HGET', job.rows, link.url)
+  if row == '-' then
+    open_row(job, link.url)
+    if link.finding then record(job, link.url, link.verdict, link.finding) end
+  elseif not link.target then
+    if not row then accept(job, link) end
+  elseif not row then
+    open_row(job, link.url)
+    spellings[link.target] = spellings[link.target] or {}
+    table.insert(spellings[link.target], cjson.encode(link.url) .. ',')
+    -- A target whose own row came from the cache has no task yet.
+    local target_row = call('HGET', job.rows, link.target)
+    if not target_row then call('HSET', job.rows, link.target, '-') end
+    if not target_row or (#target_row > 1 and #spellings[link.target] == 1
+        and call('HEXISTS', job.key .. ':spellings', link.target) == 0) then
+      push(job, link.lane, envelope(link.target, link.state))
+      count(job, 'outstanding', 1)
+    end
+  end
+end
+
+for target, added in pairs(spellings) do
+  local key = job.key .. ':spellings'
+  call('HSET', key, target, (call('HGET', key, target) or '') .. table.concat(added))
+  raise_flag(job, 'has_spellings')
+end
+count(job, 'outstanding', 0)
+close_jobs()
+return 1

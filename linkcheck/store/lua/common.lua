@@ -1,0 +1,93 @@
+-- Shared by every script. Each script takes one argument, a MessagePack map, and no keys, so it needs a single
+-- Redis and not a cluster. The keys are described in keys.py.
+
+local PREFIX = 'linkcheck:'
+local ACTIVE = PREFIX .. 'active'
+local NODES = PREFIX .. 'nodes'
+local call = redis.call
+local request = cmsgpack.unpack(ARGV[1])
+local clock = call('TIME')
+local now = clock[1] + clock[2] / 1e6
+local NONE = {}
+
+local jobs = {}
+
+-- A job's settings, read once a call. Nil for a job that has been deleted.
+local function open_job(uid)
+  if jobs[uid] == nil then
+    local key = PREFIX .. 'job:' .. uid
+    local row = call('HMGET', key, 'state', 'least_delay', 'start_delay', 'most_open', 'most_pages', 'has_limits',
+      'has_spellings', 'has_closed')
+    jobs[uid] = row[1] and {
+      uid = uid, key = key, rows = key .. ':rows', fresh = key .. ':fresh', state = row[1],
+      least_delay = tonumber(row[2]), start_delay = tonumber(row[3]), most_open = tonumber(row[4]),
+      most_pages = tonumber(row[5]), has_limits = row[6], has_spellings = row[7], has_closed = row[8], counts = {},
+    }
+  end
+  return jobs[uid] or nil
+end
+
+local function count(job, field, amount)
+  job.counts[field] = (job.counts[field] or 0) + amount
+end
+
+local function raise_flag(job, flag)
+  if not job[flag] then
+    job[flag] = true
+    call('HSET', job.key, flag, 1)
+  end
+end
+
+local function queue_of(job, lane)
+  return job.key .. ':queue:' .. lane
+end
+
+-- A task is stored as its strikes (one digit), its target, a line break and its state.
+local function envelope(target, state)
+  return '0' .. target .. '\n' .. (state or '')
+end
+
+-- Queues a task. A lane that was empty is scheduled nowhere, so it joins the fresh ones, longest first.
+local function push(job, lane, task, at_front)
+  local length = call(at_front and 'LPUSH' or 'RPUSH', queue_of(job, lane), task)
+  if length == 1 then
+    call('ZADD', job.fresh, length, lane)
+  else
+    call('ZADD', job.fresh, 'XX', length, lane)
+  end
+end
+
+local function finish(job)
+  job.state = 'done'
+  call('HSET', job.key, 'state', 'done', 'ended', now)
+  call('ZREM', ACTIVE, job.uid)
+  for _, node in ipairs(call('SMEMBERS', job.key .. ':nodes')) do
+    call('UNLINK', job.key .. ':warm:' .. node)
+  end
+  for _, part in ipairs({ 'nodes', 'fresh', 'closed', 'facts', 'spellings', 'patterns', 'limits' }) do
+    call('UNLINK', job.key .. ':' .. part)
+  end
+  local row = call('HMGET', job.key, 'series', 'has_webhook')
+  if row[1] then call('HSET', PREFIX .. 'series', row[1], job.uid) end
+  if row[2] then call('ZADD', PREFIX .. 'webhooks', now, job.uid) end
+end
+
+-- Writes the counts that this call gathered. A job ends here, when it is sealed and nothing is outstanding.
+local function close_jobs()
+  for _, job in pairs(jobs) do
+    if job and next(job.counts) then
+      for field, amount in pairs(job.counts) do call('HINCRBY', job.key, field, amount) end
+      call('HSET', job.key, 'touched', now)
+      if job.state == 'running' and call('HGET', job.key, 'outstanding') == '0' then
+        local closing = call('HGET', job.key, 'closing_task')
+        if closing then
+          call('HDEL', job.key, 'closing_task')
+          call('HSET', job.key, 'outstanding', 1)
+          push(job, '~closing', envelope('closing', closing))
+        else
+          finish(job)
+        end
+      end
+    end
+  end
+end

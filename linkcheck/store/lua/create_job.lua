@@ -1,0 +1,17 @@
+-- Creates a job that is still loading its input, unless the name is taken.
+--
+-- uid, name, fields (of the job's hash), limits (host to "delay open")
+-- returns  the uid of the job that has the name
+
+if call('HSETNX', PREFIX .. 'names', request.name, request.uid) == 0 then
+  return call('HGET', PREFIX .. 'names', request.name)
+end
+local key = PREFIX .. 'job:' .. request.uid
+call('ZADD', PREFIX .. 'jobs', now, request.uid)
+call('HSET', key, 'name', request.name, 'state', 'loading', 'created', now, 'touched', now, 'outstanding', 0)
+for field, value in pairs(request.fields) do call('HSET', key, field, value) end
+for host, limit in pairs(request.limits) do
+  call('HSET', key .. ':limits', host, limit)
+  call('HSET', key, 'has_limits', 1)
+end
+return request.uid

@@ -1,0 +1,101 @@
+-- Taking in what a worker did with its leases, and what it learned about hosts.
+
+local function update_host(update)
+  local key = PREFIX .. 'host:' .. update.key
+  local row = call('HMGET', key, 'version', 'next')
+  if update.version > (tonumber(row[1]) or -1) then
+    call('HSET', key, 'version', update.version, 'state', update.state, 'delay', update.delay,
+      'aside', update.aside and 1 or 0, 'families', update.families or '')
+    call('EXPIRE', key, update.keep)
+  end
+  -- A pause holds even where it comes with an outdated state.
+  if update.hold_until and update.hold_until > (tonumber(row[2]) or 0) then call('HSET', key, 'next', update.hold_until) end
+  if update.closed then call('HSET', key, 'closed', update.closed.until_ .. ' ' .. update.closed.finding) end
+  if not row[1] then call('EXPIRE', key, update.keep) end
+end
+
+-- Keeps a lane with the node that has a connection to it.
+local function keep_warm(job, lane, due)
+  if not job.warm then
+    job.warm = job.key .. ':warm:' .. request.node
+    call('SADD', job.key .. ':nodes', request.node)
+  end
+  call('ZADD', job.warm, due, lane)
+end
+
+local function admit_page(job, page)
+  local pages = job.key .. ':pages'
+  if job.most_pages and call('HEXISTS', pages, page.url) == 0 and call('HLEN', pages) >= job.most_pages then
+    raise_flag(job, 'met_page_limit')
+    return false
+  end
+  if page.record then call('HSET', pages, page.url, page.record) else call('HSETNX', pages, page.url, '[]') end
+  for digest, run in pairs(page.runs or NONE) do call('HSETNX', job.key .. ':runs', digest, run) end
+  return true
+end
+
+local function take_links(job, settlement)
+  local page = settlement.page
+  if page and not admit_page(job, page) then return end
+  local fruitful = false
+  for _, link in ipairs(settlement.links or NONE) do
+    fruitful = (accept(job, link) and not link.pattern and not link.finding) or fruitful
+  end
+  if fruitful and page and page.pattern then call('HINCRBY', job.key .. ':patterns', '+' .. page.pattern, 1) end
+end
+
+local function take_findings(job, lane, settlement)
+  for _, row in ipairs(settlement.rows or NONE) do record(job, row.url, row.verdict, row.finding) end
+  take_links(job, settlement)
+  for _, helper in ipairs(settlement.helpers or NONE) do ask(job, helper) end
+  for target, anchors in pairs(settlement.anchors or NONE) do call('HSET', job.key .. ':anchors', target, anchors) end
+  for subject, notice in pairs(settlement.notices or NONE) do call('HSET', job.key .. ':notices', subject, notice) end
+  for host, limit in pairs(settlement.limits or NONE) do
+    call('HSET', job.key .. ':limits', host, limit)
+    raise_flag(job, 'has_limits')
+  end
+  for fact, value in pairs(settlement.facts or NONE) do
+    call('HSET', job.key .. ':facts', fact, value)
+    if call('EXISTS', queue_of(job, '~' .. fact)) == 1 then keep_warm(job, '~' .. fact, now) end
+  end
+  if settlement.incomplete then raise_flag(job, 'incomplete') end
+  if settlement.closed then
+    call('HSET', job.key .. ':closed', lane, settlement.closed.until_ .. ' ' .. settlement.closed.finding)
+    raise_flag(job, 'has_closed')
+  end
+end
+
+local function requeue(job, lease, onward)
+  local task = envelope(onward.target, onward.state)
+  if onward.awaits then
+    local lane = '~' .. onward.awaits.fact
+    call('RPUSH', queue_of(job, lane), task)
+    if ask(job, onward.awaits) ~= '' then keep_warm(job, lane, now) end
+  elseif onward.wait then
+    call('ZADD', job.key .. ':later', now + onward.wait, onward.lane .. ' ' .. task)
+  elseif onward.lane == lease.lane then
+    call('LPUSH', queue_of(job, onward.lane), task)
+  else
+    -- Work that has begun goes before work that has not.
+    call('LPUSH', queue_of(job, onward.lane), task)
+    keep_warm(job, onward.lane, now)
+  end
+end
+
+-- Returns false where the lease is no longer this node's, and the settlement is dropped.
+local function settle(settlement)
+  local packed = call('HGET', leases_of(request.node), settlement.token)
+  if not packed then return false end
+  local lease = cmsgpack.unpack(packed)
+  local job = open_job(lease.job)
+  if job then take_findings(job, lease.lane, settlement) end
+  if settlement.partial then return true end
+  local due = release(request.node, settlement.token, lease)
+  if not job then return true end
+  if settlement.onward then requeue(job, lease, settlement.onward) else count(job, 'outstanding', -1) end
+  if call('EXISTS', queue_of(job, lease.lane)) == 1 then
+    keep_warm(job, lease.lane, settlement.closed and now or due)
+    call('ZREM', job.fresh, lease.lane)
+  end
+  return true
+end

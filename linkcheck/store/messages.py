@@ -1,0 +1,197 @@
+"""What Python and the scripts say to each other. Lua's MessagePack has no binary type, so all data is text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import msgspec
+from msgspec import Struct
+
+from linkcheck.core.findings import Finding
+from linkcheck.core.task import Task
+from linkcheck.core.urls import Location
+
+PART_SIZE = 500  # rows and links in one part of a settlement, which bounds a script's work
+
+_json = msgspec.json.Encoder()
+_finding_decoder = msgspec.json.Decoder(Finding)
+_task_decoder = msgspec.json.Decoder(Task)
+
+
+def to_json(value: object) -> str:
+    return _json.encode(value).decode()
+
+
+def decode_finding(encoded: bytes | str) -> Finding:
+    return _finding_decoder.decode(encoded)
+
+
+class Row(Struct):
+    url: str
+    verdict: str
+    finding: str
+
+    @classmethod
+    def of(cls, url: str, finding: Finding) -> Row:
+        return cls(url, finding.verdict, to_json(finding))
+
+
+class NewUrl(Struct, omit_defaults=True):
+    """A URL for a job: with its finding if it needs no request, or else with its lane and task."""
+
+    url: str
+    verdict: str | None = None
+    finding: str | None = None
+    lane: str | None = None
+    state: str | None = None
+    target: str | None = None
+    pattern: str | None = None
+    budget: int | None = None
+    sitemap: str | None = None
+
+    @classmethod
+    def decided(cls, url: str, finding: Finding) -> NewUrl:
+        return cls(url, finding.verdict, to_json(finding))
+
+    @classmethod
+    def to_fetch(cls, url: str, target: str, state: str | None) -> NewUrl:
+        return cls(url, lane=Location(target).origin, state=state, target=None if target == url else target)
+
+
+class Helper(Struct):
+    fact: str
+    url: str
+    lane: str
+    state: str
+
+    @classmethod
+    def of(cls, url: str, task: Task) -> Helper:
+        return cls(task.fact, url, Location(url).origin, to_json(task))
+
+
+class Onward(Struct, omit_defaults=True):
+    """Where a task that is not finished goes next."""
+
+    target: str
+    state: str
+    lane: str
+    wait: float | None = None
+    awaits: Helper | None = None
+
+
+class Closure(Struct):
+    """The finding that all of a host's URLs get, unasked, for a time."""
+
+    until_: float
+    finding: str
+
+
+class PageRecord(Struct, omit_defaults=True):
+    url: str
+    record: str | None = None
+    pattern: str | None = None
+    runs: dict[str, str] = {}
+
+
+class Settlement(Struct, omit_defaults=True):
+    """What became of a lease, with all that it led to."""
+
+    token: int
+    partial: bool = False
+    onward: Onward | None = None
+    rows: list[Row] = []
+    links: list[NewUrl] = []
+    page: PageRecord | None = None
+    helpers: list[Helper] = []
+    anchors: dict[str, str] = {}
+    facts: dict[str, str] = {}
+    limits: dict[str, str] = {}
+    notices: dict[str, str] = {}
+    incomplete: bool = False
+    closed: Closure | None = None
+
+    @property
+    def weight(self) -> int:
+        return 4 + len(self.rows) + len(self.links)
+
+    def parts(self) -> Iterator[Settlement]:
+        """Pieces of bounded size. All but the last are safe to repeat, and only the last releases the lease."""
+        whole = max(len(self.rows), len(self.links), 1)
+        last = (whole - 1) // PART_SIZE * PART_SIZE
+        for start in range(0, last, PART_SIZE):
+            rows, links = self.rows[start : start + PART_SIZE], self.links[start : start + PART_SIZE]
+            yield Settlement(self.token, True, rows=rows, links=links, page=self.page and PageRecord(self.page.url))
+        yield msgspec.structs.replace(self, rows=self.rows[last:], links=self.links[last:]) if last else self
+
+
+class HostUpdate(Struct, omit_defaults=True):
+    key: str
+    version: int
+    state: str
+    delay: float
+    keep: int
+    aside: bool = False
+    families: str | None = None
+    hold_until: float | None = None
+    closed: Closure | None = None
+
+
+class Offer(Struct, omit_defaults=True):
+    """A worker's half of an exchange."""
+
+    node: str
+    lease_seconds: float
+    want: int
+    fresh: int
+    first_token: int
+    holds_suspect: bool = False
+    job: str | None = None
+    held: list[int] | None = None
+    hosts: list[HostUpdate] = []
+    settlements: list[Settlement] = []
+
+
+class FamilyShare(Struct):
+    key: str
+    rate: float
+    state: str = ""
+
+
+class Claim(Struct):
+    token: int
+    job: str
+    lane: str
+    task: str
+    paced: bool = False
+    rate: float = 0.0
+    host_state: str = ""
+    families: list[FamilyShare] = []
+    spellings: str = ""
+    closed: str = ""
+
+    @property
+    def strikes(self) -> int:
+        """How many workers died while they held this task."""
+        return int(self.task[0])
+
+    def unpack(self) -> tuple[str, Task]:
+        target, _, state = self.task[1:].partition("\n")
+        return target, _task_decoder.decode(state) if state else Task()
+
+    def other_spellings(self) -> list[str]:
+        return msgspec.json.decode(f"[{self.spellings[:-1]}]", type=list[str]) if self.spellings else []
+
+
+class Answer(Struct):
+    """Redis's half of an exchange."""
+
+    now: float
+    due: float
+    claims: list[Claim]
+    facts: list[tuple[str, str, str]]  # job, name, value
+    dropped: list[int]
+    job_is_over: bool
+
+
+def limit(rate: float, most_open: int) -> str:
+    return f"{1 / rate if rate else 0} {most_open}"

@@ -1,0 +1,29 @@
+"""Proxy health and traffic, shared by the fleet."""
+
+from collections.abc import Mapping
+
+import msgspec
+
+from linkcheck.core.proxy_health import Health
+from linkcheck.store import keys
+from linkcheck.store.connection import Store
+from linkcheck.store.messages import to_json
+
+
+def read(store: Store) -> dict[str, Health]:
+    return {label: msgspec.json.decode(health, type=Health) for label, health in store.scan_hash(keys.PROXIES)}
+
+
+def write(store: Store, changed: Mapping[str, Health]) -> None:
+    if changed:
+        store.redis.hset(keys.PROXIES, mapping={label: to_json(health) for label, health in changed.items()})
+
+
+def add_traffic(store: Store, uid: str, traffic: Mapping[str, int]) -> int:
+    """Returns the job's bytes through all proxies."""
+    if not store.redis.exists(keys.job(uid)):
+        return 0
+    pipeline = store.redis.pipeline()
+    for label, amount in traffic.items():
+        pipeline.hincrby(keys.job(uid, "proxy_bytes"), label, amount)
+    return sum(map(int, pipeline.hvals(keys.job(uid, "proxy_bytes")).execute()[-1]))

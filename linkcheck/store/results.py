@@ -1,0 +1,76 @@
+"""Reading a job's results."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+
+import msgspec
+
+from linkcheck.core.findings import Finding, Referrer
+from linkcheck.core.results import Result, result_from_finding
+from linkcheck.store import keys
+from linkcheck.store.jobs import Job
+from linkcheck.store.messages import decode_finding
+
+SHOWN_REFERRERS = 20
+_BATCH = 1000
+_LONGEST_SCAN = 20_000
+_NOT_CHECKED = Finding("not_checked", "The job has not checked it.")
+_referrers_decoder = msgspec.json.Decoder(tuple[int, list[Referrer]])
+
+
+def findings(job: Job, urls: Sequence[str]) -> list[Finding | None]:
+    stored = job.store.redis.hmget(keys.job(job.uid, "rows"), urls) if urls else []
+    return [decode_finding(each) if each and each != b"-" else None for each in stored]
+
+
+def for_urls(job: Job, urls: Sequence[str], all_referrers: bool = False) -> list[Result]:
+    found = [result_from_finding(url, each or _NOT_CHECKED) for url, each in zip(urls, findings(job, urls), strict=True)]
+    key = keys.job(job.uid, "referrers")
+    if urls and job.store.redis.exists(key):
+        for result, stored in zip(found, job.store.redis.hmget(key, urls), strict=True):
+            if stored:
+                result.referrer_count, places = _referrers_decoder.decode(stored)
+                result.referrers = places if all_referrers else places[:SHOWN_REFERRERS]
+    return found
+
+
+def url_batches(job: Job) -> Iterator[list[str]]:
+    start = 0
+    while batch := job.store.redis.lrange(keys.job(job.uid, "order"), start, start + _BATCH - 1):
+        start += len(batch)
+        yield [url.decode() for url in batch]
+
+
+def in_order(job: Job, all_referrers: bool = False) -> Iterator[Result]:
+    """One result for every URL, in the order of the input. Those not checked yet say so."""
+    for urls in url_batches(job):
+        yield from for_urls(job, urls, all_referrers)
+
+
+def after(job: Job, cursor: int, most: int, verdicts: Collection[str] = (), search: str = "") -> tuple[list[Result], int]:
+    """Results in the order in which they finished, and the cursor to go on from. The work of one call is bounded."""
+    prefixes, wanted = tuple(f"{verdict} ".encode() for verdict in verdicts) or b"", search.lower()
+    urls: list[str] = []
+    end = cursor + _LONGEST_SCAN
+    while len(urls) < most and cursor < end:
+        entries = job.store.redis.lrange(keys.job(job.uid, "log"), cursor, cursor + _BATCH - 1)
+        for entry in entries:
+            cursor += 1
+            if entry.startswith(prefixes) and wanted in (url := entry.partition(b" ")[2].decode()).lower():
+                urls.append(url)
+                if len(urls) == most:
+                    break
+        if len(entries) < _BATCH:
+            break
+    return for_urls(job, urls), cursor
+
+
+def with_verdicts(job: Job, verdicts: Collection[str]) -> Iterator[Result]:
+    cursor = 0
+    while True:
+        found, onward = after(job, cursor, _BATCH, verdicts)
+        if onward == cursor:
+            return
+        cursor = onward
+        yield from found
