@@ -10,6 +10,7 @@ from linkcheck.core.pacing import Pace
 
 class Route(StrEnum):
     DIRECT = "direct"
+    TRIAL = "trial"  # it can't be reached, and one URL is trying the proxies for all
     PROXY = "proxy"  # it blocks us or can't be reached, and a proxy got through
     NO_USE = "no_use"  # proxies fared no better
 

@@ -59,6 +59,16 @@ def refresh_target(content: str) -> tuple[int, str]:
     return int(match[1] or 0), (match[2] or match[3] or match[4] or "").strip()
 
 
+def immediate_target(url: str, base: str, instruction: str) -> str | None:
+    """Where a refresh instruction on the page at `url` sends a browser at once."""
+    seconds, reference = refresh_target(instruction)
+    try:
+        onward = urls.resolve(base, reference) if reference and seconds <= _IMMEDIATE else url
+    except urls.InvalidUrlError:
+        return None
+    return onward if urls.is_web(onward) and urls.split_fragment(onward)[0] != url else None
+
+
 class Page:
     def __init__(self, url: str, body: bytes, content_type: str = "") -> None:
         self.url = url
@@ -91,7 +101,5 @@ class Page:
         """Where a browser would go at once. One inside `noscript` is for browsers without scripts."""
         for meta in self.root.iter("meta"):
             if meta.get("http-equiv", "").lower() == "refresh" and next(meta.iterancestors("noscript"), None) is None:
-                seconds, reference = refresh_target(meta.get("content", ""))
-                onward = self.absolute(reference) if reference and seconds <= _IMMEDIATE else None
-                return onward if onward and urls.split_fragment(onward)[0] != self.url else None
+                return immediate_target(self.url, self.base, meta.get("content", ""))
         return None

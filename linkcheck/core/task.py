@@ -22,7 +22,8 @@ class Kind(StrEnum):
 class Tls(StrEnum):
     VERIFIED = "verified"
     LEGACY = "legacy"  # verified, with old protocol versions and ciphers allowed
-    UNCHAINED = "unchained"  # the name is verified, and the chain afterwards, once its missing link is fetched
+    UNCHAINED = "unchained"  # unverified, only to see which issuer the server leaves out; the reply is not used
+    COMPLETED = "completed"  # verified, with the issuer that was fetched and found trustworthy
 
 
 class Trail(Struct, omit_defaults=True):
@@ -70,6 +71,7 @@ class Task(Struct, omit_defaults=True):
     draft: Finding | None = None  # the verdict so far, while it waits for a fact or for a run of refusals to show
     awaiting: Kind | None = None
     sketch: Sketch | None = None
-    chain: list[str] = []
+    suspicion: str = ""
+    chain: list[str] = []  # PEM: what the server sent, and then its missing issuer
     missing_fragments: dict[str, str] = {}  # each with the nearest anchor
     trace: list[str] = []

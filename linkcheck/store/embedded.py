@@ -31,6 +31,7 @@ _SETTINGS = {
     "appendfsync": "everysec",
     "save": "",
     "maxmemory-policy": "noeviction",
+    "hash-max-listpack-value": "512",  # keeps a host's state compact
     "loglevel": "warning",
 }
 _LONGEST_LOAD = 600.0

@@ -42,9 +42,9 @@ class Frontier:
     async def exchange(self, offer: Offer) -> Answer:
         return _decoder.decode(await self._exchange(args=[_encoder.encode(offer)]))
 
-    async def job(self, uid: str) -> tuple[str, JobSpec] | None:
-        name, spec = await self._redis.hmget(keys.job(uid), "name", "spec")
-        return (name.decode(), msgspec.json.decode(spec, type=JobSpec)) if spec else None
+    async def job(self, uid: str) -> JobSpec | None:
+        spec = await self._redis.hget(keys.job(uid), "spec")
+        return msgspec.json.decode(spec, type=JobSpec) if spec else None
 
     async def close(self) -> None:
         await self._redis.aclose()

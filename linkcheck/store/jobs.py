@@ -9,6 +9,7 @@ from itertools import islice
 
 import msgspec
 
+from linkcheck.core import archive
 from linkcheck.core.errors import JobNotFoundError, RunError
 from linkcheck.core.findings import Verdict
 from linkcheck.core.host_state import HostState
@@ -134,6 +135,8 @@ def create(store: Store, name: str, spec: JobSpec) -> tuple[Job, bool]:
         host: limit(options.host_rate if rule.rate is None else rule.rate, rule.concurrency or options.host_concurrency)
         for host, rule in options.hosts.items()
     }
+    if options.suggest_archive:
+        limits[archive.PACE_NAME] = limit(archive.RATE, 1)
     holder = store.run("create_job", uid=uid, name=name, fields=fields, limits=limits).decode()
     return Job(store, holder, name), holder == uid
 

@@ -32,6 +32,7 @@ JobPart = Literal[
     "anchors",  # hash: target -> its anchors
     "sitemap",  # hash: URL -> the sitemap that lists it
     "referrers",  # hash: URL -> count and places
+    "spellings",  # hash: target -> the other ways in which it was listed
     "since",  # hash: failing URL -> when it was first seen to fail
     "proxy_bytes",  # hash: proxy label -> bytes
 ]
@@ -40,7 +41,7 @@ JobPart = Literal[
 #   fresh       sorted set: lanes that no node has started, by length
 #   warm:NODE   sorted set: a node's lanes, by due time; `nodes` lists who has one
 #   later       sorted set: tasks that wait out a backoff, by due time
-#   closed, facts, spellings, patterns, limits
+#   closed, facts, patterns, limits
 # and, for all jobs, host:NAME (pace, open requests and state of a host or family).
 
 

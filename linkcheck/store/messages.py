@@ -7,8 +7,9 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
+from linkcheck.core import archive
 from linkcheck.core.findings import Finding
-from linkcheck.core.task import Task
+from linkcheck.core.task import Kind, Task
 from linkcheck.core.urls import Location
 
 PART_SIZE = 500  # rows and links in one part of a settlement, which bounds a script's work
@@ -24,6 +25,10 @@ def to_json(value: object) -> str:
 
 def decode_finding(encoded: bytes | str) -> Finding:
     return _finding_decoder.decode(encoded)
+
+
+def lane_of(url: str, task: Task) -> str:
+    return f"api://{archive.PACE_NAME}" if task.kind is Kind.ARCHIVE else Location(url).origin
 
 
 class Row(Struct):
@@ -66,7 +71,7 @@ class Helper(Struct):
 
     @classmethod
     def of(cls, url: str, task: Task) -> Helper:
-        return cls(task.fact, url, Location(url).origin, to_json(task))
+        return cls(task.fact, url, lane_of(url, task), to_json(task))
 
 
 class Onward(Struct, omit_defaults=True):
@@ -107,6 +112,7 @@ class Settlement(Struct, omit_defaults=True):
     facts: dict[str, str] = {}
     limits: dict[str, str] = {}
     notices: dict[str, str] = {}
+    proxy_bytes: dict[str, int] = {}
     incomplete: bool = False
     closed: Closure | None = None
 

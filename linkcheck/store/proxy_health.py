@@ -19,11 +19,6 @@ def write(store: Store, changed: Mapping[str, Health]) -> None:
         store.redis.hset(keys.PROXIES, mapping={label: to_json(health) for label, health in changed.items()})
 
 
-def add_traffic(store: Store, uid: str, traffic: Mapping[str, int]) -> int:
-    """Returns the job's bytes through all proxies."""
-    if not store.redis.exists(keys.job(uid)):
-        return 0
-    pipeline = store.redis.pipeline()
-    for label, amount in traffic.items():
-        pipeline.hincrby(keys.job(uid, "proxy_bytes"), label, amount)
-    return sum(map(int, pipeline.hvals(keys.job(uid, "proxy_bytes")).execute()[-1]))
+def traffic(store: Store, uid: str) -> int:
+    """The job's bytes through all proxies."""
+    return sum(map(int, store.redis.hvals(keys.job(uid, "proxy_bytes"))))

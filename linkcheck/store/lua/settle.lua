@@ -58,6 +58,7 @@ local function take_findings(job, lane, settlement)
     call('HSET', job.key .. ':facts', fact, value)
     if call('EXISTS', queue_of(job, '~' .. fact)) == 1 then keep_warm(job, '~' .. fact, now) end
   end
+  for label, bytes in pairs(settlement.proxy_bytes or NONE) do call('HINCRBY', job.key .. ':proxy_bytes', label, bytes) end
   if settlement.incomplete then raise_flag(job, 'incomplete') end
   if settlement.closed then
     call('HSET', job.key .. ':closed', lane, settlement.closed.until_ .. ' ' .. settlement.closed.finding)

@@ -1,0 +1,24 @@
+"""Asking the Wayback Machine for a copy of a broken link."""
+
+import json
+from urllib.parse import urlencode
+
+from linkcheck.core import urls
+
+PACE_NAME = "wayback-api"  # paced apart from the links that a job may have to the archive itself
+RATE = 19 / 60  # no limit is published; this stays under 20 a minute
+WORTH_ASKING = frozenset({"not_found", "gone", "soft_404", "parked", "no_such_domain"})
+
+
+def question(api: str, url: str) -> str:
+    return f"{api}{'&' if '?' in api else '?'}{urlencode({'url': urls.without_userinfo(url)})}"
+
+
+def snapshot(answer: bytes) -> str | None:
+    """The URL of a copy that was taken while the page worked."""
+    try:
+        closest = json.loads(answer)["archived_snapshots"]["closest"]
+        url = urls.resolve("about:blank", closest["url"])
+        return url if urls.is_web(url) and str(closest["status"]).startswith("2") else None
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return None

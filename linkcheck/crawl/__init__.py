@@ -1,0 +1,1 @@
+"""All of Scrapy: the spider, its scheduler, middlewares, download handler and pipeline."""

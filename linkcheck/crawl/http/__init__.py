@@ -1,0 +1,1 @@
+"""The download handler: libcurl for HTTP, c-ares for DNS."""

@@ -1,0 +1,104 @@
+"""Naming what went wrong in a transfer that brought no status line, from libcurl's and OpenSSL's codes."""
+
+import errno
+import os
+import re
+
+import pycurl
+
+from linkcheck.core.reply import Trouble
+from linkcheck.crawl.visit import Visit
+
+_WEAK = (Trouble.TLS_TOO_OLD, "The certificate's key or signature is too weak")
+_NO_ISSUER = (Trouble.ISSUER_MISSING, "The server does not send the certificate's issuer")
+# libcurl checks the name itself, after OpenSSL has found nothing wrong.
+_WRONG_NAME = (Trouble.CERTIFICATE_WRONG_NAME, "The certificate is for another name")
+_VERIFY_RESULTS = {
+    0: _WRONG_NAME,
+    1: _WRONG_NAME,
+    2: _NO_ISSUER,
+    9: (Trouble.CERTIFICATE_EXPIRED, "The certificate is not valid yet"),
+    10: (Trouble.CERTIFICATE_EXPIRED, "The certificate has expired"),
+    18: (Trouble.CERTIFICATE_SELF_SIGNED, "The certificate is self-signed"),
+    20: _NO_ISSUER,
+    21: _NO_ISSUER,
+    62: _WRONG_NAME,
+    64: _WRONG_NAME,
+    66: _WEAK,
+    67: _WEAK,
+    68: _WEAK,
+}
+_OPENSSL_CODE = re.compile(r"error:0A000([0-9A-F]{3})")
+# Unsupported protocol, the protocol-version alert, a small DH key, unsafe renegotiation, two old signature kinds.
+_OUTDATED = frozenset({"102", "42E", "18A", "152", "14D", "172"})
+HANDSHAKE_REFUSED = "The server refuses every cipher or the name in the TLS handshake"
+_HANDSHAKE_FAILURE_ALERT = "410"
+_OUR_ERRNOS = frozenset({errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, errno.EADDRNOTAVAIL, errno.ENETDOWN})
+_NO_NETWORK = frozenset({errno.ENETUNREACH, errno.EAFNOSUPPORT, errno.EADDRNOTAVAIL})
+_E_PROXY = 97
+_STALL = 2.0  # seconds past a timeout, which show that it was this process that stood still
+
+
+def name(curl: pycurl.Curl, code: int, message: str, visit: Visit, elapsed: float) -> tuple[Trouble, str]:
+    if code == pycurl.E_OPERATION_TIMEDOUT:
+        return _timeout(curl, visit, elapsed)
+    if code in (pycurl.E_COULDNT_CONNECT, pycurl.E_COULDNT_RESOLVE_PROXY, pycurl.E_COULDNT_RESOLVE_HOST):
+        return _no_connection(curl.getinfo(pycurl.OS_ERRNO), visit)
+    if code == _E_PROXY:
+        return Trouble.PROXY_MISS, "The proxy did not reach the host, or refuses the credentials"
+    if visit.proxy.startswith("https:") and not curl.getinfo(pycurl.HTTP_CONNECTCODE) and not _is_connected(curl):
+        return Trouble.PROXY_FAULT, "The TLS handshake with the proxy fails"
+    if code == pycurl.E_PEER_FAILED_VERIFICATION:
+        untrusted = (Trouble.CERTIFICATE_UNTRUSTED, "No trusted authority vouches for the certificate")
+        return _VERIFY_RESULTS.get(curl.getinfo(pycurl.SSL_VERIFYRESULT), untrusted)
+    if code == pycurl.E_SSL_CONNECT_ERROR:
+        return _handshake(message)
+    if code == pycurl.E_URL_MALFORMAT:
+        return Trouble.UNSENDABLE_URL, "The URL can't be sent"
+    if code == pycurl.E_ABORTED_BY_CALLBACK:
+        return Trouble.PRIVATE_ADDRESS, "The connection leads to a private address"
+    if code in (pycurl.E_SSL_CACERT_BADFILE, pycurl.E_OUT_OF_MEMORY):
+        return Trouble.OFFLINE, "The worker is out of memory, or can't read its trusted certificates"
+    if code in (pycurl.E_UNSUPPORTED_PROTOCOL, pycurl.E_WEIRD_SERVER_REPLY):
+        return Trouble.RESET, "The server's answer is not HTTP"
+    return Trouble.RESET, "The connection broke off before an answer"
+
+
+def _is_connected(curl: pycurl.Curl) -> bool:
+    return bool(curl.getinfo(pycurl.REQUEST_SIZE) and curl.getinfo(pycurl.PRETRANSFER_TIME))
+
+
+def _timeout(curl: pycurl.Curl, visit: Visit, elapsed: float) -> tuple[Trouble, str]:
+    options, connected = visit.options, _is_connected(curl)
+    allowed = options.timeout if connected else connect_timeout(visit)
+    if elapsed > allowed + _STALL:
+        return Trouble.OFFLINE, "The worker stood still"
+    if connected:
+        return Trouble.SILENCE, f"No answer within {allowed:g} s"
+    return Trouble.CONNECT_TIMEOUT, f"No connection within {allowed:g} s"
+
+
+def connect_timeout(visit: Visit) -> float:
+    """Through a proxy, connecting takes two legs."""
+    return min(visit.options.connect_timeout * (2 if visit.proxy else 1), visit.options.timeout)
+
+
+def _no_connection(number: int, visit: Visit) -> tuple[Trouble, str]:
+    if visit.proxy and number not in _OUR_ERRNOS:
+        return Trouble.PROXY_FAULT, "The proxy can't be reached"
+    if number == errno.ECONNREFUSED:
+        return Trouble.CONNECTION_REFUSED, "The connection is refused"
+    if number in _NO_NETWORK | {0} and visit.addresses and all(":" in address for address in visit.addresses):
+        return Trouble.NO_IPV6, "The host has only IPv6 addresses, and this worker has no IPv6"
+    if number in _NO_NETWORK:
+        visit.node.resolver.ask_for_both_families()
+    if not number or number in _OUR_ERRNOS | _NO_NETWORK:
+        return Trouble.OFFLINE, f"This worker can't open connections ({os.strerror(number or errno.EMFILE).lower()})"
+    return Trouble.NO_ROUTE, f"No connection: {os.strerror(number).lower()}"
+
+
+def _handshake(message: str) -> tuple[Trouble, str]:
+    code = match[1] if (match := _OPENSSL_CODE.search(message)) else ""
+    if code in _OUTDATED:
+        return Trouble.TLS_TOO_OLD, "The server speaks only outdated TLS"
+    return Trouble.TLS_HANDSHAKE, HANDSHAKE_REFUSED if code == _HANDSHAKE_FAILURE_ALERT else "The TLS handshake fails"

@@ -1,0 +1,28 @@
+"""What a worker keeps in mind about a job that it serves. All of it can be forgotten without harm."""
+
+from linkcheck.core import proxies, scope
+from linkcheck.core.jobs import JobSpec
+from linkcheck.core.recent import Recent
+from linkcheck.core.robots import Robots
+from linkcheck.core.task import Trail
+
+_MOST_OFFERED = 200_000
+
+
+class JobContext:
+    def __init__(self, uid: str, spec: JobSpec) -> None:
+        self.uid, self.spec, self.options = uid, spec, spec.options
+        self.pool = {proxies.label(url): url for url in self.options.proxies}
+        self.proxy_bytes = 0
+        self.robots: Recent[Robots] = Recent(256)
+        self.issuers: Recent[str] = Recent(256)  # by origin, the certificate that its server leaves out
+        self.offered: set[str] = set()  # the links and runs of links that Redis is known to have
+        self._start_scopes = [scope.of_start(url, url) for url in spec.starts]
+
+    def scopes(self, trail: Trail) -> list[str]:
+        return [trail.scope, *self._start_scopes] if trail.scope else self._start_scopes
+
+    def confirm_offered(self, offered: set[str]) -> None:
+        if len(self.offered) > _MOST_OFFERED:
+            self.offered.clear()
+        self.offered |= offered

@@ -1,0 +1,195 @@
+"""scrapy-redis's queue, turned into a worker's end of the leased frontier.
+
+Scrapy takes requests from a local buffer. One background task fills it, in the same round trip that reports what
+became of earlier ones, so the event loop never waits for Redis.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections import deque
+from collections.abc import Callable
+
+import redis
+from scrapy import Request, Spider
+from scrapy_redis.queue import Base
+
+from linkcheck.core import pacing, urls
+from linkcheck.core.recent import Recent
+from linkcheck.core.task import Kind
+from linkcheck.crawl.job_context import JobContext
+from linkcheck.crawl.node import WorkerNode
+from linkcheck.crawl.visit import Visit
+from linkcheck.store import jobs, keys
+from linkcheck.store.connection import public_name
+from linkcheck.store.frontier import LEASE_SECONDS, SUSPECT_STRIKES, Frontier
+from linkcheck.store.messages import Answer, HostUpdate, Offer, Settlement
+
+logger = logging.getLogger(__name__)
+
+_GATHER = 0.01  # seconds in which results gather for one exchange
+_POLL = 0.25
+_MOST_CLAIMS = 128
+_MOST_WEIGHT = 1000  # of the settlements in one exchange, which bounds the script's work
+_BUSY_LAG = 0.04  # a worker that is this late for its exchanges opens few new hosts
+_FRESH_LANES, _FRESH_LANES_WHEN_BUSY = 32, 4
+_LEAVING_PATIENCE = 5.0
+
+
+class FrontierQueue(Base):  # type: ignore[misc]
+    def __init__(self, node: WorkerNode, spider: Spider, wake: Callable[[], None], may_claim: Callable[[], bool]) -> None:
+        super().__init__(node.store.redis, spider, keys.leases(node.name).replace("%", "%%"))
+        self._node, self._wake, self._may_claim = node, wake, may_claim
+        self._frontier = Frontier(node.store.url)
+        self._jobs: Recent[JobContext] = Recent(64)
+        self._ready: deque[Request] = deque()
+        self._held: dict[int, Visit] = {}  # from the claim until Redis has confirmed the settlement
+        self._working: set[int] = set()
+        self._settlements: deque[Settlement] = deque()
+        self._host_updates: list[HostUpdate] = []
+        self._next_token = 1
+        self._lag, self._best_round_trip = 0.0, 1.0
+        self._in_doubt = False  # an exchange failed, so Redis may have leased out tasks that never arrived
+        self._leaving = False
+        self._news = asyncio.Event()
+        self.job_is_over = False
+        self._pump = asyncio.ensure_future(self._run())
+
+    def __len__(self) -> int:
+        return len(self._held)
+
+    def pop(self, timeout: float = 0) -> Request | None:
+        return self._ready.popleft() if self._ready else None
+
+    def push(self, request: Request) -> None:
+        self.settle(Visit.of(request))
+
+    def settle(self, visit: Visit) -> None:
+        if visit.claim.token in self._working:
+            self._working.remove(visit.claim.token)
+            visit.reply = None  # frees the body
+            self._settlements.extend(visit.settlement.parts())
+            self._news.set()
+
+    async def leave(self) -> None:
+        """Reports what is finished, and returns the other leases."""
+        self._leaving = True
+        self._ready.clear()
+        self._news.set()
+        with contextlib.suppress(TimeoutError, redis.RedisError):
+            await asyncio.wait_for(self._pump, _LEAVING_PATIENCE)
+            await asyncio.to_thread(jobs.dismiss_node, self._node.store, self._node.name, False)
+        await self._frontier.close()
+
+    async def _run(self) -> None:
+        while True:
+            self._news.clear()
+            try:
+                due = await self._exchange()
+            except Exception as error:
+                await self._ride_out(error)
+                continue
+            if self._settlements:
+                continue
+            if self._leaving:
+                return
+            await self._rest(due)
+
+    async def _rest(self, due: float) -> None:
+        pause = min(due - self._node.clock.now(), _POLL) if self._room() else _POLL
+        if self._working:
+            await asyncio.sleep(_GATHER)
+            pause -= _GATHER
+        if not self._news.is_set():
+            timer = asyncio.get_running_loop().call_later(max(pause, 0.001), self._news.set)
+            await self._news.wait()
+            timer.cancel()
+
+    async def _ride_out(self, error: Exception) -> None:
+        if not self._in_doubt:
+            is_outage = isinstance(error, redis.RedisError | OSError)
+            name = public_name(self._node.store.url)
+            logger.warning("Waiting for Redis at %s: %s", name, error, exc_info=not is_outage)
+        self._in_doubt = True
+        for job in self._jobs.values():
+            job.offered.clear()  # a Redis that restarts may have lost its last second
+        await asyncio.sleep(0.5)
+
+    def _room(self) -> int:
+        if self._leaving or not self._may_claim():
+            return 0
+        return max(0, min(self._node.concurrency - len(self._working), _MOST_CLAIMS))
+
+    def _offer(self) -> Offer:
+        node, batch, weight = self._node, [], 0
+        for settlement in self._settlements:
+            weight += settlement.weight
+            if batch and weight > _MOST_WEIGHT:
+                break
+            batch.append(settlement)
+        self._host_updates += node.hosts.take_updates()
+        offer = Offer(
+            node.name,
+            LEASE_SECONDS,
+            want=self._room(),
+            fresh=_FRESH_LANES if self._lag < _BUSY_LAG else _FRESH_LANES_WHEN_BUSY,
+            first_token=self._next_token,
+            holds_suspect=any(visit.claim.strikes >= SUSPECT_STRIKES for visit in self._held.values()),
+            job=node.only_job.uid if node.only_job else None,
+            held=list(self._held) if self._in_doubt else None,
+            hosts=self._host_updates,
+            settlements=batch,
+        )
+        self._next_token += offer.want
+        return offer
+
+    async def _exchange(self) -> float:
+        offer, sent = self._offer(), time.monotonic()
+        answer = await self._frontier.exchange(offer)
+        round_trip = time.monotonic() - sent
+        self._best_round_trip = min(self._best_round_trip, round_trip)
+        self._lag = 0.7 * self._lag + 0.3 * (round_trip - self._best_round_trip)
+        self._node.clock.set(answer.now)
+        self._host_updates = []
+        self._confirm(offer.settlements, set(answer.dropped))
+        await self._accept(answer)
+        if self._in_doubt:
+            logger.info("Redis answers again")
+        self._in_doubt, self.job_is_over = False, answer.job_is_over
+        if self._ready or self.job_is_over:
+            self._wake()
+        return answer.due
+
+    def _confirm(self, settlements: list[Settlement], dropped: set[int]) -> None:
+        for settlement in settlements:
+            self._settlements.popleft()
+            visit = None if settlement.partial else self._held.pop(settlement.token, None)
+            if visit and visit.offered and settlement.token not in dropped:
+                visit.job.confirm_offered(visit.offered)
+
+    async def _accept(self, answer: Answer) -> None:
+        facts = {(uid, f"~{name}"): value for uid, name, value in answer.facts}
+        hosts = self._node.hosts
+        for claim in answer.claims:
+            job = self._jobs.get(claim.job) or await self._load_job(claim.job)
+            if job is None:
+                self._settlements.append(Settlement(claim.token))
+                continue
+            visit = Visit(self._node, job, claim, answer.now, facts.get((claim.job, claim.lane), ""))
+            if claim.paced:
+                hosts.adopt(visit.host_key, claim.host_state, pacing.START_RATE)
+            self._held[claim.token] = visit
+            self._working.add(claim.token)
+            self._ready.append(self._request(visit))
+
+    async def _load_job(self, uid: str) -> JobContext | None:
+        spec = await self._frontier.job(uid)
+        return self._jobs.put(uid, JobContext(uid, spec)) if spec else None
+
+    def _request(self, visit: Visit) -> Request:
+        url = "data:,closing" if visit.task.kind is Kind.CLOSING else urls.without_userinfo(visit.url)
+        meta = {"visit": visit, "verbatim_url": True, "download_slot": "frontier"}
+        return Request(url, meta=meta, errback=self.spider.recover, dont_filter=True)
