@@ -4,9 +4,13 @@
 class LinkCheckError(Exception):
     """The base of every error that linkcheck raises on purpose."""
 
+    exit_status = 3
+
 
 class UsageError(LinkCheckError, ValueError):
     """Bad usage, configuration or input."""
+
+    exit_status = 2
 
 
 class JobNotFoundError(UsageError):

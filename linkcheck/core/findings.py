@@ -4,6 +4,7 @@ These structs are written as arrays, so their field order is the storage format:
 """
 
 from enum import StrEnum
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -91,6 +92,14 @@ class Notice(Struct, array_like=True, frozen=True):
 
     code: str
     detail: str
+
+
+class Link(NamedTuple):
+    url: str  # absolute; or as written, where `valid` is false
+    text: str
+    element: str
+    line: int | None
+    valid: bool = True
 
 
 class Referrer(Struct, array_like=True, frozen=True):

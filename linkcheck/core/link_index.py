@@ -13,8 +13,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from linkcheck.core.findings import Referrer
-from linkcheck.core.links import Link
+from linkcheck.core.findings import Link, Referrer
 
 SAMPLE = 5  # referrers kept for a link that works
 _MEAN_RUN = 16

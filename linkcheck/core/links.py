@@ -4,25 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import tinycss2
 from lxml import etree
 
 from linkcheck.core import urls
+from linkcheck.core.findings import Link
 from linkcheck.core.page import Page, refresh_target
 from linkcheck.core.text import encodable
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
-
-
-class Link(NamedTuple):
-    url: str  # absolute; or as written, where `valid` is false
-    text: str
-    element: str
-    line: int | None
-    valid: bool = True
 
 
 _SOURCES = {

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _REFRESH = re.compile(r"""\s*([0-9]{0,9})(?:\.[0-9.]*)?(?:[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*)))?""", re.I | re.S)
 _IMMEDIATE = 1  # seconds; a longer refresh leaves time to read the page itself
 _LAST_KNOWN_LINE = 65_534  # the parser counts no further
+_ID_IN_SCRIPT = re.compile(r"""id(?:=|\\?"?: ?)\\?["']([^"'\\\s]{1,100})""")
 _IDS = etree.XPath("//@id | //a/@name", smart_strings=False)
 
 
@@ -95,7 +96,9 @@ class Page:
             return None
 
     def anchors(self) -> list[str]:
-        return list(dict.fromkeys(_IDS(self.root)))
+        """Also those in markup that a script holds, since it may well put them on the page."""
+        scripted = (name for script in self.root.iter("script") for name in _ID_IN_SCRIPT.findall(script.text or ""))
+        return list(dict.fromkeys([*_IDS(self.root), *scripted]))
 
     def immediate_refresh(self) -> str | None:
         """Where a browser would go at once. One inside `noscript` is for browsers without scripts."""

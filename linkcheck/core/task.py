@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from linkcheck.core.findings import Finding, Hop, Notice
+from linkcheck.core.findings import Finding, Hop, Link, Notice
 
 
 class Kind(StrEnum):
@@ -72,6 +72,7 @@ class Task(Struct, omit_defaults=True):
     awaiting: Kind | None = None
     sketch: Sketch | None = None
     suspicion: str = ""
+    links: list[Link] = []  # a suspect page's, which count only if it proves real
     chain: list[str] = []  # PEM: what the server sent, and then its missing issuer
     missing_fragments: dict[str, str] = {}  # each with the nearest anchor
     trace: list[str] = []

@@ -1,5 +1,7 @@
 """What a worker keeps in mind about a job that it serves. All of it can be forgotten without harm."""
 
+import re
+
 from linkcheck.core import proxies, scope
 from linkcheck.core.jobs import JobSpec
 from linkcheck.core.recent import Recent
@@ -21,6 +23,9 @@ class JobContext:
 
     def scopes(self, trail: Trail) -> list[str]:
         return [trail.scope, *self._start_scopes] if trail.scope else self._start_scopes
+
+    def includes(self, url: str) -> bool:
+        return not self.options.include or any(re.search(pattern, url) for pattern in self.options.include)
 
     def confirm_offered(self, offered: set[str]) -> None:
         if len(self.offered) > _MOST_OFFERED:

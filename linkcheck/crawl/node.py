@@ -15,7 +15,7 @@ from linkcheck.crawl.host_ledger import HostLedger
 from linkcheck.crawl.http.resolver import Resolver
 from linkcheck.crawl.proxy_pool import ProxyPool
 from linkcheck.store.connection import Store
-from linkcheck.store.jobs import Job
+from linkcheck.store.jobs import Job, new_node_name
 
 if TYPE_CHECKING:
     from linkcheck.crawl.queue import FrontierQueue
@@ -24,15 +24,11 @@ _SPARE_DESCRIPTORS = 100
 _MOST_DESCRIPTORS = 10_240
 
 
-def new_name() -> str:
-    return f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
-
-
 class WorkerNode:
     queue: FrontierQueue  # set by the scheduler
 
     def __init__(self, store: Store, options: Options, job: Job | None, name: str | None = None) -> None:
-        self.store, self.options, self.name = store, options, name or new_name()
+        self.store, self.options, self.name = store, options, name or new_node_name()
         self.only_job = job
         self.clock = Clock()
         self.hosts = HostLedger()

@@ -33,6 +33,8 @@ class ProxyPool:
                 self._shared_at = dict(list(self._shared_at.items())[-64:]) | {job.uid: time.monotonic()}
 
     async def share(self, job: JobContext | None = None) -> None:
+        if job is None and not self.health:
+            return
         # The worker goes on with what it knows while Redis is away.
         with contextlib.suppress(redis.RedisError):
             stored = await asyncio.to_thread(proxy_health.read, self._store)

@@ -82,6 +82,7 @@ class FrontierQueue(Base):  # type: ignore[misc]
         with contextlib.suppress(TimeoutError, redis.RedisError):
             await asyncio.wait_for(self._pump, _LEAVING_PATIENCE)
             await asyncio.to_thread(jobs.dismiss_node, self._node.store, self._node.name, False)
+            await self._node.proxies.share()
         await self._frontier.close()
 
     async def _run(self) -> None:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import logging
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.utils.defer import deferred_from_coro
 from scrapy_redis.scheduler import Scheduler
 
 from linkcheck.crawl.queue import FrontierQueue
@@ -43,8 +42,8 @@ class FrontierScheduler(Scheduler):  # type: ignore[misc]
 
         self.queue = spider.node.queue = FrontierQueue(spider.node, spider, wake, may_claim)
 
-    def close(self, reason: str) -> Any:
-        return deferred_from_coro(self.queue.leave())
+    def close(self, reason: str) -> None:
+        """The pipeline has left the frontier already, since a feed export must see the last results."""
 
     def enqueue_request(self, request: Request) -> bool:
         if "visit" not in request.meta:

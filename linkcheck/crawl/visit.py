@@ -39,7 +39,7 @@ class Visit:
 
         self.addresses: list[str] = []
         self.proxy = ""  # its URL, credentials and all
-        self.proxy_label = ""  # for a member of the pool
+        self.proxy_label = ""
         self.cookies = ""  # the user's own, sent beside those of the redirect chain
         self.reply: Reply | None = None  # None where nobody was asked
         self.pushed_back = False
@@ -64,11 +64,6 @@ class Visit:
     def host(self) -> HostState:
         hosts, key = self.node.hosts, self.host_key
         return hosts.get(key) or hosts.adopt(key, self.claim.host_state, pacing.START_RATE)
-
-    @property
-    def rows(self) -> list[str]:
-        """The URLs that this task answers for."""
-        return [self.target, *self.spellings]
 
     @property
     def listed_fragments(self) -> dict[str, str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -41,6 +41,9 @@ class Store:
         except (ValueError, TypeError):
             raise UsageError("the Redis URL must look like redis://[:password@]host:6379/0, rediss:// or unix://") from None
         self._scripts: dict[str, Any] = {}
+        # An embedded server is started again after a crash, and let go on closing.
+        self.revive: Callable[[], object] = lambda: None
+        self.release: Callable[[], object] = lambda: None
 
     def check(self) -> None:
         """Refuses a server that is too old and data that is too new, and warns of settings that lose data."""
@@ -78,11 +81,13 @@ class Store:
         return ((field.decode(), value) for field, value in self.redis.hscan_iter(key, count=1000))
 
     @contextmanager
-    def explained(self) -> Iterator[None]:
+    def explained(self, passing: tuple[type[Exception], ...] = ()) -> Iterator[None]:
         """Turns the client's errors into ours."""
         name = public_name(self.url)
         try:
             yield
+        except passing:
+            raise
         except redis.AuthenticationError:
             raise RunError(f"Redis at {name} refuses the password, or needs one") from None
         except OUTAGES as error:
@@ -95,3 +100,4 @@ class Store:
 
     def close(self) -> None:
         self.redis.close()
+        self.release()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import secrets
+import socket
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -164,6 +165,10 @@ def newest(store: Store, most: int | None = None) -> list[Job]:
     for uid in uids:
         pipeline.hget(keys.job(uid), "name")
     return [Job(store, uid, name.decode()) for uid, name in zip(uids, pipeline.execute(), strict=True) if name]
+
+
+def new_node_name() -> str:
+    return f"{socket.gethostname()}-{secrets.token_hex(3)}"
 
 
 def live_nodes(store: Store) -> list[Node]:

@@ -49,7 +49,7 @@ def _compare(visit: Visit, direct: Finding) -> None:
     reply, finding = visit.reply, visit.finding
     got_through = reply and reply.status and (finding is None or not retry.RULES[reply.trouble or Trouble.GONE].proxy_may_help)
     if got_through and visit.proxy:
-        if route(visit) is not Route.PROXY:
+        if route(visit) is not Route.PROXY and len(visit.task.hops) == len(direct.redirects):
             _set_route(visit, Route.PROXY)
         return
     if finding is None:

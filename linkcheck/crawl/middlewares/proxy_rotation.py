@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 ROUTE_KEPT = 3600.0
 _TRIAL_LASTS = 120.0
-_MOST_SWITCHES = 6
+_MOST_SWITCHES, _TRIAL_SWITCHES = 6, 3  # misses by proxies that have reached nothing yet
 _ENOUGH_MISSES = 2
 _LATELY = 5.0  # a proxy that worked this lately is not blamed for one miss
 _POLL, _PATIENCE = 2.0, 20.0  # in units of the `retry_backoff` option
@@ -35,7 +35,17 @@ def environment_proxy(visit: Visit) -> str:
     proxy = named.get(visit.location.scheme) or named.get("all")
     if not proxy or visit.job.pool or urllib.request.proxy_bypass_environment(visit.location.authority, named):  # type: ignore[attr-defined]
         return ""
-    return proxy if "://" in proxy else f"http://{proxy}"
+    return (proxy if "://" in proxy else f"http://{proxy}").rstrip("/")
+
+
+def _pool(visit: Visit) -> dict[str, str]:
+    if proxy := environment_proxy(visit):
+        return {proxies.label(proxy): proxy}
+    return {} if visit.task.kind is Kind.ARCHIVE else visit.job.pool
+
+
+def _never_direct(visit: Visit) -> bool:
+    return visit.options.proxy_mode == "always" or not visit.job.pool
 
 
 def route(visit: Visit) -> Route:
@@ -58,11 +68,10 @@ class ProxyRotationMiddleware:
 
     async def process_request(self, request: Request) -> Request | Response | None:
         visit = Visit.of(request)
-        task, pool, always = visit.task, visit.job.pool, visit.options.proxy_mode == "always"
-        if not pool or task.kind is Kind.ARCHIVE:
-            visit.proxy = environment_proxy(visit)
+        task, pool = visit.task, _pool(visit)
+        if not pool:
             return None
-        if not (always or task.direct or route(visit) is Route.PROXY):
+        if not (_never_direct(visit) or task.direct or route(visit) is Route.PROXY):
             if route(visit) is not Route.TRIAL:
                 return None
             visit.go_on(_POLL * visit.options.retry_backoff)
@@ -72,7 +81,7 @@ class ProxyRotationMiddleware:
         label = proxy_health.choose(list(pool), visit.node.proxies.health, site, task.failed_proxies, now)
         if is_over_budget(visit):
             return _without_proxy(visit, request, "The proxy budget is spent", may_wait=False)
-        if len(task.failed_proxies) - task.failures > _MOST_SWITCHES:
+        if len(task.failed_proxies) - task.proxy_misses >= (_TRIAL_SWITCHES if task.direct else _MOST_SWITCHES):
             return _without_proxy(visit, request, "No proxy that was tried has reached this or any other host", False)
         if label is None:
             return _without_proxy(visit, request, "Every proxy is failing", may_wait=True)
@@ -88,8 +97,6 @@ class ProxyRotationMiddleware:
         tunnelled = visit.location.scheme == "https" or visit.proxy.startswith("socks")
         if own := proxies.own_trouble(reply, tunnelled):
             (reply.trouble, reply.evidence), reply.status = own, 0
-        if not visit.proxy_label:
-            return response  # the environment's proxy: there is no other to try
         visit.settlement.proxy_bytes[visit.proxy_label] = reply.wire_bytes
         visit.job.proxy_bytes += reply.wire_bytes
         if reply.status:
@@ -97,7 +104,8 @@ class ProxyRotationMiddleware:
         if not self._needs_another(visit, reply):
             return response
         visit.note(f"{visit.url} through {visit.proxy_label}: {reply.evidence}")
-        visit.go_on()
+        # Coming round to the same proxy again, it gets time to prove itself on other hosts.
+        visit.go_on(visit.options.retry_backoff * (visit.task.failed_proxies.count(visit.proxy_label) > 1))
         return request
 
     def _needs_another(self, visit: Visit, reply: Reply) -> bool:
@@ -141,7 +149,7 @@ def _without_proxy(visit: Visit, request: Request, why: str, may_wait: bool) -> 
     if task.direct:
         visit.finding = task.direct
         return visit.response(request)
-    if visit.options.proxy_mode != "always":
+    if not _never_direct(visit):
         return None
     task.offline_since = task.offline_since or visit.started
     if may_wait and visit.started - task.offline_since < _PATIENCE * unit:

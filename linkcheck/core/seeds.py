@@ -1,0 +1,74 @@
+"""A list's URLs, with the tables that they came in, packed in pieces. Pieces are stored: only add fields."""
+
+from __future__ import annotations
+
+import datetime as dt
+import hashlib
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+import msgspec
+
+from linkcheck.core.text import encodable
+
+PIECE_ROWS = 1000
+
+Value = str | int | float | bool | dt.datetime | dt.date | dt.time | dt.timedelta | None
+Cell = str | int | float | bool | tuple[str, str] | None  # a date or time is its kind and its ISO form
+
+_TIMES: dict[str, type[dt.datetime | dt.date | dt.time | dt.timedelta]] = {
+    "datetime": dt.datetime,
+    "date": dt.date,
+    "time": dt.time,
+    "timedelta": dt.timedelta,
+}
+
+
+def to_cell(value: Value) -> Cell:
+    if isinstance(value, str):
+        return encodable(value)
+    if value is None or isinstance(value, int | float):
+        return value
+    return type(value).__name__, msgspec.to_builtins(value)
+
+
+def from_cell(cell: Cell) -> Value:
+    return msgspec.convert(cell[1], _TIMES[cell[0]]) if isinstance(cell, tuple) else cell
+
+
+class TableHead(msgspec.Struct):
+    name: str
+    columns: list[str]  # blank where the table has no header
+    titles: list[list[Cell]] = []  # the rows above the header
+
+
+class Piece(msgspec.Struct, omit_defaults=True):
+    urls: list[str] = []  # in a table, one for each row, and blank where the row has none
+    rows: list[list[Cell]] = []
+    head: TableHead | None = None  # on a table's first piece
+    sitemaps: list[str] = []  # those that a sitemap index names
+
+
+_decoder = msgspec.json.Decoder(Piece)
+
+
+def unpack(packed: Iterable[bytes]) -> Iterator[Piece]:
+    return (_decoder.decode(zlib.decompress(each)) for each in packed)
+
+
+@dataclass
+class Seeds:
+    packed: list[bytes] = field(default_factory=list)
+    count: int = 0
+
+    def add(self, piece: Piece) -> None:
+        self.packed.append(zlib.compress(msgspec.json.encode(piece), 1))
+        self.count += len(piece.urls) + len(piece.sitemaps)
+
+    def digest(self) -> str:
+        """The same for the same URLs, whatever stands beside them."""
+        digest = hashlib.sha256()
+        for piece in unpack(self.packed):
+            digest.update("".join(f"{url}\n" for url in (*piece.urls, *piece.sitemaps) if url).encode())
+        return digest.hexdigest()

@@ -1,0 +1,1 @@
+"""Lists and spreadsheets in, as people really save them."""

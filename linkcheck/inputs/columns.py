@@ -1,0 +1,138 @@
+"""Finding a table's header and its column of URLs."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from linkcheck.core import urls
+from linkcheck.core.seeds import Value
+from linkcheck.inputs.limits import InputError
+
+_PLAIN_HEADING = re.compile(r"(?:url|uri|link|href|hyperlink|address|loc|lien|enlace|adresse)s?", re.I)
+_HEADING = re.compile(r"(?:[^\W\d]+[ _-]){0,2}(?:url|uri|link|href|web ?site|web ?page|domain|address)s?(?:[ _-]\w+){0,2}:?", re.I)
+_HEADER_WITHIN = 30  # rows
+
+
+class NoSuchColumnError(InputError):
+    pass
+
+
+@dataclass(slots=True)
+class Row:
+    cells: list[Value]
+    links: dict[int, str] | None = None  # by column, where a cell is a hyperlink
+    stray: bool = False  # one value among records, which is taken as the URL
+
+    def text(self, column: int) -> str:
+        value = self.cells[column] if column < len(self.cells) else None
+        return "" if value is None else urls.unwrap(str(value))
+
+    def url(self, column: int) -> str:
+        """What a click on the cell would open."""
+        return (self.links and self.links.get(column)) or self.text(column)
+
+    @property
+    def filled(self) -> int:
+        return sum(cell not in (None, "") for cell in self.cells)
+
+
+@dataclass(frozen=True)
+class Layout:
+    column: int
+    header: int | None  # the index of its row
+
+
+def is_url_heading(text: str) -> bool:
+    return _PLAIN_HEADING.fullmatch(text) is not None or text.lower() in ("website", "websites", "domain", "domains")
+
+
+def find(sample: Sequence[Row], wanted: str | None) -> Layout | None:
+    """None for a table without URLs."""
+    if wanted is not None:
+        return _named(sample, wanted)
+    candidates = _candidates(sample)
+    if not candidates:
+        return None
+    layouts = [Layout(column, _header(sample, column)) for column in candidates]
+    names = [_name(sample, layout) for layout in layouts]
+    plain = [layout for layout, name in zip(layouts, names, strict=True) if _PLAIN_HEADING.fullmatch(name)]
+    if len(layouts) > 1 and len(plain) != 1:
+        raise InputError(f"several columns hold URLs: {', '.join(map(repr, names))}; choose one with --column")
+    return (plain or layouts)[0]
+
+
+def _candidates(sample: Sequence[Row]) -> list[int]:
+    certain, possible, filled = Counter[int](), Counter[int](), Counter[int]()
+    for row in sample:
+        for column in range(0 if row.stray else len(row.cells)):
+            if text := row.url(column):
+                filled[column] += 1
+                if urls.looks_like_url(text):
+                    # A bare name with a dot may as well be a file's.
+                    (certain if "/" in text or text.startswith("www.") else possible)[column] += 1
+    found = certain + possible
+    mostly = [column for column in sorted(found) if 2 * found[column] >= filled[column] - 1]
+    for columns in ([each for each in mostly if certain[each]], mostly, sorted(certain)):
+        if columns:
+            # A URL in a title, or in one note, makes no column.
+            most = max(found[column] for column in columns)
+            return [each for each in columns if found[each] > 1 or most == 1 or _is_headed(sample, each)]
+    return []
+
+
+def _is_headed(sample: Sequence[Row], column: int) -> bool:
+    return any(_HEADING.fullmatch(row.text(column)) for row in sample[:_HEADER_WITHIN])
+
+
+def _header(sample: Sequence[Row], column: int) -> int | None:
+    def has_url(row: Row) -> bool:
+        return any(urls.looks_like_url(row.url(each)) for each in range(len(row.cells)))
+
+    top = sample[:_HEADER_WITHIN]
+    width = max((row.filled for row in sample if urls.looks_like_url(row.url(column))), default=1)
+    for index, row in enumerate(top):
+        is_first_of_its_kind = sum(urls.looks_like_url(above.url(column)) for above in top[:index]) <= 1
+        if _PLAIN_HEADING.fullmatch(row.text(column)) and is_first_of_its_kind and not has_url(row):
+            return index
+    first = next((index for index, row in enumerate(sample) if urls.looks_like_url(row.url(column))), len(sample))
+    above = [index for index in range(min(first, len(top))) if top[index].text(column) and not has_url(top[index])]
+    above = [index for index in above if not top[index].text(0).startswith("# ") and "://" not in top[index].text(column)]
+
+    def merit(index: int) -> tuple[bool, bool, int]:
+        row = top[index]
+        return 2 * row.filled > width, _HEADING.fullmatch(row.text(column)) is not None, row.filled
+
+    return max(above, key=merit, default=None)
+
+
+def _name(sample: Sequence[Row], layout: Layout) -> str:
+    return str(layout.column + 1) if layout.header is None else sample[layout.header].text(layout.column)
+
+
+def _named(sample: Sequence[Row], wanted: str) -> Layout:
+    """By its heading, or else by its number or letter."""
+    top = sample[:_HEADER_WITHIN]
+    for index, row in enumerate(top):
+        for column in range(len(row.cells)):
+            if row.text(column).casefold() == wanted.strip().casefold() and not (wanted.isdigit() and index):
+                return Layout(column, index)
+    column = -1
+    if re.fullmatch(r"[0-9]{1,5}", wanted):
+        column = int(wanted) - 1
+    elif re.fullmatch(r"[A-Za-z]{1,2}", wanted):
+        column = letters_to_index(wanted.upper())
+    if 0 <= column < max((len(row.cells) for row in sample), default=0):
+        return Layout(column, _header(sample, column))
+    widest = max(top, key=lambda row: row.filled, default=Row([]))
+    names = ", ".join(repr(widest.text(each)[:40]) for each in range(len(widest.cells)) if widest.text(each))
+    raise NoSuchColumnError(f"it has no column {wanted!r}; its columns are {names or 'empty'}")
+
+
+def letters_to_index(letters: str) -> int:
+    index = 0
+    for letter in letters:
+        index = index * 26 + ord(letter) - ord("A") + 1
+    return index - 1

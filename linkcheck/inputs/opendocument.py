@@ -1,0 +1,88 @@
+"""OpenDocument spreadsheets, streamed with their hyperlinks."""
+
+from __future__ import annotations
+
+import datetime as dt
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from lxml import etree
+
+from linkcheck.core.seeds import Value
+from linkcheck.inputs.columns import Row
+from linkcheck.inputs.limits import MOST_ROWS, InputError
+from linkcheck.inputs.tables import Sheet
+
+_TABLE, _OFFICE, _TEXT = (f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office", "text"))
+_HREF = "{http://www.w3.org/1999/xlink}href"
+_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]*)"\s*[,;)]', re.I)
+_MOST_COLUMNS = 16_384
+
+
+def sheets(archive: zipfile.ZipFile) -> Iterator[Sheet]:
+    for name, rows in groupby(_rows(archive), key=lambda named: named[0]):
+        yield Sheet(name, (row for _, row in rows))
+
+
+def _rows(archive: zipfile.ZipFile) -> Iterator[tuple[str, Row]]:
+    # Files end with a million empty rows, so those count only once something follows them.
+    empty, last_name = 0, ""
+    try:
+        with archive.open("content.xml") as xml:
+            for _, element in etree.iterparse(xml, tag=f"{_TABLE}table-row", resolve_entities=False):
+                name = next(element.iterancestors(f"{_TABLE}table")).get(f"{_TABLE}name", "")
+                row, times = _row(element), int(element.get(f"{_TABLE}number-rows-repeated", 1))
+                element.getparent().remove(element)
+                empty, last_name = empty if name == last_name else 0, name
+                if not row.cells:
+                    empty += times
+                    continue
+                if empty + times > MOST_ROWS:
+                    raise InputError(f"it has more than {MOST_ROWS:,} rows; split it")
+                yield from ((name, Row([])) for _ in range(empty))
+                yield from ((name, row) for _ in range(times))
+                empty = 0
+    except InputError:
+        raise
+    except (etree.XMLSyntaxError, zipfile.BadZipFile, zlib.error, ValueError, StopIteration):
+        raise InputError("it is damaged, protected by a password, or no spreadsheet") from None
+
+
+def _row(element: Any) -> Row:
+    cells: list[Value] = []
+    links: dict[int, str] = {}
+    column = 0
+    for cell in element:
+        times = min(int(cell.get(f"{_TABLE}number-columns-repeated", 1)), _MOST_COLUMNS)
+        value, link = _value(cell), _link(cell)
+        if (value != "" or link) and column < _MOST_COLUMNS:
+            cells += [""] * (column - len(cells)) + [value] * times
+            links |= dict.fromkeys(range(column, column + times), link) if link else {}
+        column += times
+    return Row(cells, links)
+
+
+def _value(cell: Any) -> Value:
+    kind = cell.get(f"{_OFFICE}value-type")
+    if kind in ("float", "currency", "percentage"):
+        number = float(cell.get(f"{_OFFICE}value", 0))
+        return int(number) if number.is_integer() and abs(number) < 1e15 else number
+    if kind == "boolean":
+        return bool(cell.get(f"{_OFFICE}boolean-value") == "true")
+    if kind == "date":
+        written = cell.get(f"{_OFFICE}date-value", "")
+        return dt.datetime.fromisoformat(written) if "T" in written else dt.date.fromisoformat(written)
+    for space in cell.iter(f"{_TEXT}s"):
+        space.text = " " * min(int(space.get(f"{_TEXT}c", 1)), 1000)
+    return "\n".join("".join(paragraph.itertext()) for paragraph in cell.iterchildren(f"{_TEXT}p"))
+
+
+def _link(cell: Any) -> str:
+    if match := _FORMULA.search(cell.get(f"{_TABLE}formula", "")):
+        return match[1]
+    href = next((str(anchor.get(_HREF, "")) for anchor in cell.iter(f"{_TEXT}a")), "")
+    return "" if href.startswith("#") else href

@@ -1,0 +1,20 @@
+"""Opening the shared Redis, or else the embedded server."""
+
+import weakref
+
+from linkcheck.core.options import Options
+from linkcheck.store.connection import Store
+from linkcheck.store.embedded import EmbeddedServer
+
+
+def open_store(options: Options) -> Store:
+    """An embedded server runs for as long as the store is open and referred to."""
+    if options.redis:
+        store = Store(options.redis)
+    else:
+        server = EmbeddedServer(options.data_dir)
+        server.ensure_running()
+        store = Store(server.url)
+        store.revive, store.release = server.ensure_running, weakref.finalize(store, server.release)
+    store.check()
+    return store
