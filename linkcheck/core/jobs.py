@@ -29,6 +29,7 @@ class JobSpec:
     public_only: bool = False  # not even a listed URL may be private
     trace: bool = False
     schedule: str | None = None
+    fingerprint: str = ""  # of the input, to tell a repeated command from another under the same name
 
     @cached_property
     def options(self) -> Options:
@@ -77,7 +78,7 @@ class JobStatus:
     schedule: str | None
     baseline: str | None
     notices: list[str]  # what a reader must know: a crawl cut short, a proxy's bad credentials
-    incomplete: bool  # an audit that could not read its start page, or met its page limit
+    incomplete: bool  # part of the work could not be done, such as reading an audit's start page
     proxy_bytes: dict[str, int]
     waiting: list[WaitingHost]
 
@@ -90,3 +91,14 @@ def checked_name(name: str) -> str:
     if not re.fullmatch(NAME_PATTERN, name):
         raise UsageError(f"the name {name[:100]!r} must be up to 100 letters, digits, dots, dashes and underscores")
     return name
+
+
+@dataclass(frozen=True)
+class Schedule:
+    name: str
+    cron: str
+    timezone: str
+    kind: str  # "list" or "audit"
+    sources: list[str]
+    next_run_at: str
+    runs: list[JobStatus]  # newest first

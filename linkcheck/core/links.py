@@ -50,7 +50,7 @@ def from_page(page: Page) -> list[Link]:
         if reference in written:
             continue
         written.add(reference)
-        url, valid = _resolved(page.base, reference)
+        url, valid = resolved(page.base, reference)
         if url and url not in found:
             line = page.line_of(element)
             found[url] = Link(url, _label(element), str(element.tag), line and line + lines_down, valid)
@@ -60,13 +60,13 @@ def from_page(page: Page) -> list[Link]:
 def from_style_sheet(url: str, css: str) -> list[Link]:
     found: dict[str, Link] = {}
     for reference, line in _css_references(css):
-        absolute, valid = _resolved(url, reference)
+        absolute, valid = resolved(url, reference)
         if absolute:
             found.setdefault(absolute, Link(absolute, "", "style", line, valid))
     return list(found.values())
 
 
-def _resolved(base: str, reference: str) -> tuple[str, bool]:
+def resolved(base: str, reference: str) -> tuple[str, bool]:
     reference = reference.strip()
     if reference in ("", "#"):
         return "", True

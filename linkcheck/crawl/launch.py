@@ -11,7 +11,7 @@ from scrapy_redis.connection import SETTINGS_PARAMS_MAP
 
 from linkcheck.core.errors import UsageError
 from linkcheck.core.text import printable
-from linkcheck.crawl.http import trust
+from linkcheck.service import trust
 from linkcheck.crawl.node import WorkerNode
 from linkcheck.service import config, intake, orders, webhooks
 from linkcheck.store.jobs import Job

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import msgspec
@@ -20,6 +20,7 @@ FORMAT_VERSION = 1
 OLDEST_REDIS = (6, 2)
 OUTAGES = (redis.ConnectionError, redis.TimeoutError, redis.ReadOnlyError)
 CLIENT_SETTINGS: dict[str, Any] = {"protocol": 2, "socket_connect_timeout": 3, "socket_timeout": 20}
+_LOCK_SECONDS = 30
 
 logger = logging.getLogger(__name__)
 
@@ -79,6 +80,24 @@ class Store:
 
     def scan_hash(self, key: str) -> Iterator[tuple[str, bytes]]:
         return ((field.decode(), value) for field, value in self.redis.hscan_iter(key, count=1000))
+
+    def list_batches(self, key: str, size: int) -> Iterator[list[bytes]]:
+        start = 0
+        while batch := self.redis.lrange(key, start, start + size - 1):
+            start += len(batch)
+            yield batch
+
+    @contextmanager
+    def lock(self, name: str, wait: float = 0.0) -> Iterator[bool]:
+        """Says whether the lock was got. A killed holder's lapses, so the work under it must be safe to repeat."""
+        lock = self.redis.lock(keys.lock(name), timeout=_LOCK_SECONDS)
+        is_held = lock.acquire(blocking=wait > 0, blocking_timeout=wait)
+        try:
+            yield is_held
+        finally:
+            with suppress(redis.RedisError):
+                if is_held:
+                    lock.release()
 
     @contextmanager
     def explained(self, passing: tuple[type[Exception], ...] = ()) -> Iterator[None]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import secrets
 import socket
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -58,6 +58,18 @@ class Job:
     def add(self, links: Sequence[NewUrl]) -> None:
         if not self.store.run("add_urls", job=self.uid, links=links):
             raise RunError(f"job {self.name} was deleted while it was being written")
+
+    def write(self, part: keys.JobPart, entries: Iterable[tuple[str, str]]) -> None:
+        """Sets entries in one of the job's hashes."""
+        entries = iter(entries)
+        while batch := dict(islice(entries, 500)):
+            self.store.redis.hset(keys.job(self.uid, part), mapping=batch)
+
+    def read(self, part: keys.JobPart) -> Iterator[tuple[str, bytes]]:
+        return self.store.scan_hash(keys.job(self.uid, part))
+
+    def look_up(self, part: keys.JobPart, names: Sequence[str]) -> list[bytes | None]:
+        return list(self.store.redis.hmget(keys.job(self.uid, part), names)) if names else []
 
     def note(self, subject: str, notice: str) -> None:
         self.store.redis.hset(keys.job(self.uid, "notices"), subject, notice)
@@ -186,8 +198,11 @@ def delete_expired(store: Store) -> None:
     pipeline = store.redis.pipeline(transaction=False)
     for job in jobs:
         pipeline.hmget(keys.job(job.uid), "touched", "retention")
-    for job, (touched, retention) in zip(jobs, pipeline.execute(), strict=True):
-        if touched and 0 < float(retention) < now - float(touched):
+    ages = pipeline.execute()
+    # A schedule's last run stays, however rare the runs, since the next is compared with it.
+    baselines = {store.redis.hget(keys.SERIES, b"schedule:" + name) for name in store.redis.hkeys(keys.SCHEDULES)}
+    for job, (touched, retention) in zip(jobs, ages, strict=True):
+        if touched and 0 < float(retention) < now - float(touched) and job.uid.encode() not in baselines:
             store.run("stop_job", job=job.uid, delete=True)
     _empty_trash(store)
 

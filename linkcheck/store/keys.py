@@ -16,7 +16,7 @@ TRASH = PREFIX + "trash"  # set: deleted jobs whose keys are still to be removed
 NODES = PREFIX + "nodes"  # sorted set: node by the end of its leases
 WEBHOOKS = PREFIX + "webhooks"  # sorted set: uid by when its webhook is due
 SCHEDULES = PREFIX + "schedules"  # hash: name -> schedule
-SCHEDULES_DUE = PREFIX + "schedules:due"  # sorted set: name by when a worker should look at it
+SCHEDULES_DUE = PREFIX + "schedules:due"  # sorted set: name by when it is next due
 PROXIES = PREFIX + "proxies"  # hash: label -> health
 START_URLS = PREFIX + "start_urls"  # scrapy-redis's list
 START_URLS_TAKEN = START_URLS + ":taken"
@@ -57,5 +57,6 @@ def lock(name: str) -> str:
     return f"{PREFIX}lock:{name}"
 
 
-def schedule_input(name: str) -> str:
-    return f"{PREFIX}schedule:{name}:input"
+def schedule(name: str, part: Literal["input", "runs"]) -> str:
+    """Lists: the pieces of a schedule's input, and the names of its jobs, newest first."""
+    return f"{PREFIX}schedule:{name}:{part}"

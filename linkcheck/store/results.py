@@ -20,7 +20,7 @@ _referrers_decoder = msgspec.json.Decoder(tuple[int, list[Referrer]])
 
 
 def findings(job: Job, urls: Sequence[str]) -> list[Finding | None]:
-    stored = job.store.redis.hmget(keys.job(job.uid, "rows"), urls) if urls else []
+    stored = job.look_up("rows", urls)
     return [decode_finding(each) if each and each != b"-" else None for each in stored]
 
 
@@ -36,9 +36,7 @@ def for_urls(job: Job, urls: Sequence[str], all_referrers: bool = False) -> list
 
 
 def url_batches(job: Job) -> Iterator[list[str]]:
-    start = 0
-    while batch := job.store.redis.lrange(keys.job(job.uid, "order"), start, start + _BATCH - 1):
-        start += len(batch)
+    for batch in job.store.list_batches(keys.job(job.uid, "order"), _BATCH):
         yield [url.decode() for url in batch]
 
 
@@ -64,6 +62,14 @@ def after(job: Job, cursor: int, most: int, verdicts: Collection[str] = (), sear
         if len(entries) < _BATCH:
             break
     return for_urls(job, urls), cursor
+
+
+def verdicts(job: Job) -> Iterator[tuple[str, str]]:
+    """Each finished URL with its verdict, without the cost of reading its finding."""
+    for batch in job.store.list_batches(keys.job(job.uid, "log"), _BATCH):
+        for entry in batch:
+            verdict, _, url = entry.decode().partition(" ")
+            yield url, verdict
 
 
 def with_verdicts(job: Job, verdicts: Collection[str]) -> Iterator[Result]:

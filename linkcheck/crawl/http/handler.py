@@ -14,7 +14,8 @@ from linkcheck.core import addresses, certificates, statuses
 from linkcheck.core.recent import Recent
 from linkcheck.core.reply import Reply
 from linkcheck.core.task import Tls
-from linkcheck.crawl.http import failures, trust
+from linkcheck.crawl.http import failures
+from linkcheck.service import trust
 from linkcheck.crawl.http.transfer import Transfer
 from linkcheck.crawl.visit import Visit
 
@@ -42,6 +43,7 @@ class CurlDownloadHandler:
     def __init__(self, crawler: Crawler) -> None:
         self._multi: pycurl.AsyncCurlMulti | None = None
         self._headers = {name.title(): value for name, value in crawler.settings.getdict("DEFAULT_REQUEST_HEADERS").items()}
+        self._bundle = trust.bundle()
         self._expiries: Recent[tuple[float, float]] = Recent(4096)  # by origin: when it was seen, when it expires
 
     @classmethod
@@ -100,7 +102,7 @@ class CurlDownloadHandler:
         if visit.location.scheme == "https":
             settings |= self._tls(visit)
         if visit.proxy.startswith("https:"):
-            settings[pycurl.PROXY_CAINFO] = trust.bundle()
+            settings[pycurl.PROXY_CAINFO] = self._bundle
         for option, value in settings.items():
             curl.setopt(option, value)
         for cookie in visit.task.cookies:
@@ -108,7 +110,7 @@ class CurlDownloadHandler:
 
     def _tls(self, visit: Visit) -> dict[int, Any]:
         mode = visit.task.tls
-        settings: dict[int, Any] = {pycurl.CAINFO: trust.bundle(), pycurl.CAPATH: None}
+        settings: dict[int, Any] = {pycurl.CAINFO: self._bundle, pycurl.CAPATH: None}
         if visit.options.insecure or mode is Tls.UNCHAINED:
             settings |= {pycurl.SSL_VERIFYPEER: 0, pycurl.SSL_VERIFYHOST: 0}
         if mode is Tls.UNCHAINED:

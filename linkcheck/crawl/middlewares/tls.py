@@ -1,5 +1,8 @@
 """Opens what a browser would open: a server with outdated TLS, or one that leaves out its intermediate certificate."""
 
+from functools import cache
+
+from OpenSSL import crypto
 from scrapy import Request
 from scrapy.http import Response
 
@@ -7,7 +10,8 @@ from linkcheck.core import certificates
 from linkcheck.core.findings import Notice
 from linkcheck.core.reply import Reply, Trouble
 from linkcheck.core.task import Kind, Tls
-from linkcheck.crawl.http import failures, trust
+from linkcheck.crawl.http import failures
+from linkcheck.service import trust
 from linkcheck.crawl.visit import Visit
 
 NO_ISSUER = "-"
@@ -62,13 +66,20 @@ def _fetch_issuer(visit: Visit, request: Request, chain: list[str]) -> Request |
     return visit.fail(request, Trouble.ISSUER_MISSING, "The certificate's issuer is neither sent, known nor linked")
 
 
+@cache
+def _roots() -> crypto.X509Store:
+    store = crypto.X509Store()
+    store.load_locations(trust.bundle())
+    return store
+
+
 def resume(visit: Visit) -> None:
     """Goes on with a task whose issuer has been fetched."""
     task, issuer = visit.task, visit.fact
     task.awaiting = None
     if issuer == NO_ISSUER:
         visit.conclude("incomplete_chain", "The server leaves out the certificate's issuer, which can't be fetched.")
-    elif certificates.is_trusted(issuer, task.chain, trust.roots()):
+    elif certificates.is_trusted(issuer, task.chain, _roots()):
         task.tls, task.chain = Tls.COMPLETED, [visit.job.issuers.put(visit.location.origin, issuer)]
         visit.go_on()
     else:

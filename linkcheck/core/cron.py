@@ -1,0 +1,25 @@
+"""When a schedule is next due. Around daylight-saving changes, cronsim does as Debian's cron does."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from cronsim import CronSim, CronSimError
+
+from linkcheck.core.errors import UsageError
+
+_SHORTHANDS = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
+
+
+def next_due(expression: str, timezone: str, after: float) -> float:
+    try:
+        zone = ZoneInfo(timezone)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise UsageError(f"timezone: {timezone[:60]!r} is not a time zone such as UTC or Europe/Berlin") from None
+    try:
+        times = CronSim(_SHORTHANDS.get(expression, expression), datetime.fromtimestamp(after, zone))
+        # In the hour that the clocks repeat, a time on the clock face may lie in the past.
+        return next(due for moment in times if (due := moment.timestamp()) > after)
+    except (CronSimError, ValueError) as error:
+        raise UsageError(f"cron: {expression[:60]!r} is not an expression such as '0 3 * * 1': {error}") from None
+    except StopIteration:
+        raise UsageError(f"cron: {expression[:60]!r} never comes due") from None

@@ -1,0 +1,33 @@
+"""Lists of packed input pieces: a job's tables, and a schedule's list."""
+
+from collections.abc import Iterator, Sequence
+
+from linkcheck.core import seeds
+from linkcheck.store import keys
+from linkcheck.store.connection import Store
+from linkcheck.store.jobs import Job
+
+_BATCH = 20
+
+
+def write(store: Store, key: str, packed: Sequence[bytes]) -> None:
+    pipeline = store.redis.pipeline().delete(key)
+    for start in range(0, len(packed), _BATCH):
+        pipeline.rpush(key, *packed[start : start + _BATCH])
+    pipeline.execute()
+
+
+def read(store: Store, key: str) -> Iterator[bytes]:
+    return (each for batch in store.list_batches(key, _BATCH) for each in batch)
+
+
+def write_tables(job: Job, packed: Sequence[bytes]) -> None:
+    write(job.store, keys.job(job.uid, "tables"), packed)
+
+
+def tables(job: Job) -> Iterator[seeds.Piece]:
+    return seeds.unpack(read(job.store, keys.job(job.uid, "tables")))
+
+
+def copy_tables(source: Job, job: Job) -> None:
+    write_tables(job, list(read(source.store, keys.job(source.uid, "tables"))))

@@ -1,0 +1,74 @@
+"""Stored schedules."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from linkcheck.core.errors import JobExistsError, JobNotFoundError
+from linkcheck.store import keys, pieces
+from linkcheck.store.connection import Store
+from linkcheck.store.messages import to_json
+
+_RUNS_KEPT = 60
+
+
+class StoredSchedule(msgspec.Struct):
+    name: str
+    cron: str
+    timezone: str
+    sources: list[str]
+    starts: list[str]
+    options: dict[str, Any]
+    public_only: bool
+
+
+def add(store: Store, schedule: StoredSchedule, packed: Sequence[bytes], due: float) -> None:
+    if store.redis.hexists(keys.SCHEDULES, schedule.name):
+        raise JobExistsError(f"there is a schedule named {schedule.name!r} already; remove it first")
+    pieces.write(store, keys.schedule(schedule.name, "input"), packed)
+    pipeline = store.redis.pipeline().hset(keys.SCHEDULES, schedule.name, to_json(schedule))
+    pipeline.zadd(keys.SCHEDULES_DUE, {schedule.name: due}).execute()
+
+
+def remove(store: Store, name: str) -> None:
+    find(store, name)
+    pipeline = store.redis.pipeline().hdel(keys.SCHEDULES, name).zrem(keys.SCHEDULES_DUE, name)
+    pipeline.hdel(keys.SERIES, f"schedule:{name}").delete(keys.schedule(name, "input"), keys.schedule(name, "runs")).execute()
+
+
+def find(store: Store, name: str) -> StoredSchedule:
+    stored = store.redis.hget(keys.SCHEDULES, name.encode(errors="replace"))
+    if stored is None:
+        raise JobNotFoundError(f"there is no schedule named {name!r}")
+    return msgspec.json.decode(stored, type=StoredSchedule)
+
+
+def every(store: Store) -> list[StoredSchedule]:
+    return [msgspec.json.decode(stored, type=StoredSchedule) for _, stored in sorted(store.scan_hash(keys.SCHEDULES))]
+
+
+def packed_input(store: Store, name: str) -> list[bytes]:
+    return list(pieces.read(store, keys.schedule(name, "input")))
+
+
+def due_names(store: Store) -> list[str]:
+    return [name.decode() for name in store.redis.zrangebyscore(keys.SCHEDULES_DUE, "-inf", store.now())]
+
+
+def due_time(store: Store, name: str) -> float | None:
+    due: float | None = store.redis.zscore(keys.SCHEDULES_DUE, name)
+    return due
+
+
+def set_due_time(store: Store, name: str, due: float) -> None:
+    store.redis.zadd(keys.SCHEDULES_DUE, {name: due}, xx=True)
+
+
+def runs(store: Store, name: str) -> list[str]:
+    return [job.decode() for job in store.redis.lrange(keys.schedule(name, "runs"), 0, -1)]
+
+
+def add_run(store: Store, name: str, job: str) -> None:
+    key = keys.schedule(name, "runs")
+    store.redis.pipeline().lrem(key, 0, job).lpush(key, job).ltrim(key, 0, _RUNS_KEPT - 1).execute()
