@@ -60,4 +60,6 @@ def expiry(certificate: str) -> float | None:
 def expiry_warning(expires: float | None, now: float, days: int) -> Notice | None:
     if expires is None or not 0 <= expires - now < days * _DAY:
         return None
-    return Notice("certificate_expiring", f"The certificate expires on {datetime.fromtimestamp(expires, UTC):%Y-%m-%d}.")
+    return Notice(
+        "certificate_expiring", f"The certificate expires on {datetime.fromtimestamp(expires, UTC):%Y-%m-%d}."
+    )

@@ -34,8 +34,14 @@ class Diff:
     def counts(self) -> dict[str, int]:
         return {kind: len(getattr(self, kind)) for kind in KINDS}
 
+    @property
+    def tally(self) -> str:
+        return ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in self.counts.items())
+
     def to_dict(self) -> dict[str, Any]:
-        return {"old": self.old, "new": self.new} | {kind: [each.to_dict() for each in getattr(self, kind)] for kind in KINDS}
+        return {"old": self.old, "new": self.new} | {
+            kind: [each.to_dict() for each in getattr(self, kind)] for kind in KINDS
+        }
 
 
 def diff_from_dict(data: dict[str, Any]) -> Diff:

@@ -49,7 +49,9 @@ class Content:
 
     @property
     def is_script_only(self) -> bool:
-        return self.has_scripts and self.length < 30 and len(self.link_texts) < 3 and not (self.headings or self.has_media)
+        return (
+            self.has_scripts and self.length < 30 and len(self.link_texts) < 3 and not (self.headings or self.has_media)
+        )
 
 
 def _text(element: Element) -> str:
@@ -82,7 +84,9 @@ def _note(content: Content, element: Element, page: Page) -> None:
     if tag == "script":
         content.has_scripts = True
     elif tag == "title":
-        content.title = content.title or ("" if next(element.iterancestors("svg"), None) is not None else _words(element))
+        content.title = content.title or (
+            "" if next(element.iterancestors("svg"), None) is not None else _words(element)
+        )
     elif tag == "input":
         content.has_password_field |= element.get("type", "").lower() == "password"
     elif tag == "link":

@@ -44,7 +44,9 @@ def rule_for(rules: Mapping[str, HostRule], host: str) -> HostRule:
 def parse_rules(value: object) -> dict[str, HostRule]:
     if not isinstance(value, Mapping):
         raise ValueError("must be a table of host names")
-    return {("*." if str(name).startswith("*.") else "") + values.domain(name): _rule(name, value[name]) for name in value}
+    return {
+        ("*." if str(name).startswith("*.") else "") + values.domain(name): _rule(name, value[name]) for name in value
+    }
 
 
 def _rule(host: str, table: object) -> HostRule:

@@ -83,6 +83,10 @@ class JobStatus:
     waiting: list[WaitingHost]
 
     @property
+    def tally(self) -> str:
+        return ", ".join(f"{count:,} {verdict}" for verdict, count in self.counts.items() if count) or "no results"
+
+    @property
     def is_over(self) -> bool:
         return self.state in (JobState.DONE, JobState.CANCELLED)
 
@@ -102,3 +106,10 @@ class Schedule:
     sources: list[str]
     next_run_at: str
     runs: list[JobStatus]  # newest first
+
+
+@dataclass(frozen=True)
+class ProxyStatus:
+    label: str  # host and port, and never the credentials
+    state: str  # "healthy", "cooling off" or "on trial"
+    why: str

@@ -35,7 +35,9 @@ _SOURCES = {
     "video": ("src", "poster"),
 }
 # These name an origin or an endpoint, and no page.
-_NOT_FETCHED = frozenset({"preconnect", "dns-prefetch", "pingback", "profile", "webmention", "edituri", "https://api.w.org/"})
+_NOT_FETCHED = frozenset(
+    {"preconnect", "dns-prefetch", "pingback", "profile", "webmention", "edituri", "https://api.w.org/"}
+)
 _NOT_LINKS = ("javascript:", "data:", "about:", "blob:")
 _CANDIDATE = re.compile(r"[\s,]*([^\s,]\S*?)(?:,+(?=\s|$)|(?=\s|$)(?:[^,(]|\([^)]*\)?)*)")
 _STYLED = etree.XPath("//*[@style][contains(@style, '(')]")
@@ -108,7 +110,11 @@ def srcset(value: str) -> list[str]:
 def _label(element: Element) -> str:
     text = ""
     if element.tag == "a":
-        text = etree.tostring(element, method="text", encoding="unicode", with_tail=False) if len(element) else element.text or ""
+        text = (
+            etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+            if len(element)
+            else element.text or ""
+        )
         if not text.strip():
             text = element.get("aria-label") or next((image.get("alt", "") for image in element.iter("img")), "")
     return " ".join((text or element.get("alt") or element.get("title") or "")[:400].split())[:_TEXT_LENGTH]
@@ -134,7 +140,9 @@ def _in_tokens(tokens: Iterable[Any], strings_are_urls: bool = False, depth: int
         elif token.type == "url" or (token.type == "string" and (strings_are_urls or rule == "import")):
             yield token.value, token.source_line
         elif token.type == "function":
-            yield from _in_tokens(token.arguments, token.lower_name == "url" or token.lower_name.endswith("image-set"), depth + 1)
+            yield from _in_tokens(
+                token.arguments, token.lower_name == "url" or token.lower_name.endswith("image-set"), depth + 1
+            )
         elif token.type.endswith("block"):
             rule = ""
             yield from _in_tokens(token.content, depth=depth + 1)

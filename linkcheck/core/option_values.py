@@ -127,6 +127,12 @@ def remapping(value: object) -> str:
     return text(value)
 
 
+def result_filter(value: object) -> str:
+    if value not in (*Verdict, *REASONS, *WARNINGS, "warning"):
+        raise ValueError(f"{value!r} is not a verdict, a reason, a warning's code or 'warning'")
+    return str(value)
+
+
 def failure_rule(value: object) -> str:
     if value not in (*Verdict, *REASONS, *WARNINGS, "warning", "new", "none"):
         raise ValueError(f"{value!r} is not a verdict, a reason, a warning's code, 'warning', 'new' or 'none'")

@@ -49,6 +49,7 @@ def _pool(value: object) -> tuple[str, ...]:
 STORE, NODE, REQUESTS, PACE, VERDICTS = "Store", "Workers", "Requests", "Politeness", "Verdicts"
 CRAWL, FILES, PROXIES, JOB = "Crawling", "Local files", "Proxies", "Job"
 
+
 # fmt: off
 @dataclass(frozen=True)
 class Options:

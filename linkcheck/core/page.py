@@ -16,7 +16,9 @@ from linkcheck.core import urls
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
-_REFRESH = re.compile(r"""\s*([0-9]{0,9})(?:\.[0-9.]*)?(?:[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*)))?""", re.I | re.S)
+_REFRESH = re.compile(
+    r"""\s*([0-9]{0,9})(?:\.[0-9.]*)?(?:[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*)))?""", re.I | re.S
+)
 _IMMEDIATE = 1  # seconds; a longer refresh leaves time to read the page itself
 _LAST_KNOWN_LINE = 65_534  # the parser counts no further
 _ID_IN_SCRIPT = re.compile(r"""id(?:=|\\?"?: ?)\\?["']([^"'\\\s]{1,100})""")

@@ -21,8 +21,14 @@ def by_redirect(target: str, final_url: str) -> str:
     if _ADS_HOST.match(landed) and landed.partition(".")[2] == domain and not _ADS_HOST.match(asked):
         return f"It redirects to {landed}, as parking services do"
     # A link shortener may lead to a marketplace on purpose, but then the address does not name the shortener.
-    on_market = any(is_under_domain(landed, market) and not is_under_domain(asked, market) for market in _DATA["marketplaces"])
-    if on_market and registrable_domain(landed) != domain and domain.partition(".")[0] in final_url.partition(landed)[2].lower():
+    on_market = any(
+        is_under_domain(landed, market) and not is_under_domain(asked, market) for market in _DATA["marketplaces"]
+    )
+    if (
+        on_market
+        and registrable_domain(landed) != domain
+        and domain.partition(".")[0] in final_url.partition(landed)[2].lower()
+    ):
         return f"It redirects to the domain marketplace {landed}"
     return ""
 
@@ -34,7 +40,11 @@ def by_content(url: str, source: bytes, content: Content) -> str:
     if content.length < (1500 if b"data-adblockkey" in source[:2000] else 600):
         for line in (content.title, *content.headings, *content.lines[:6]):
             said = phrases.fold(line.lower().replace(host, "this domain"))
-            if _PHRASES.found_in(said) and len(_PHRASES.removed_from(said).split()) < 25 and _is_about_itself(said, content, host):
+            if (
+                _PHRASES.found_in(said)
+                and len(_PHRASES.removed_from(said).split()) < 25
+                and _is_about_itself(said, content, host)
+            ):
                 return f"The page says “{excerpt(line)}”"
     return ""
 

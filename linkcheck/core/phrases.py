@@ -25,7 +25,9 @@ def fold(text: str) -> str:
 
 class PhraseList:
     def __init__(self, phrases: Iterable[str]) -> None:
-        self._needles = sorted({_needle(phrase) for phrase in phrases if fold(phrase).strip()}, key=lambda n: (-len(n), n))
+        self._needles = sorted(
+            {_needle(phrase) for phrase in phrases if fold(phrase).strip()}, key=lambda n: (-len(n), n)
+        )
         self._ascii_needles = [needle for needle in self._needles if needle.isascii()]
 
     def found_in(self, folded: str) -> list[str]:

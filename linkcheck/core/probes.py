@@ -39,7 +39,9 @@ def sketch(asked: str, final_url: str, status: int, content: Content | None) -> 
 
 def _without(echoed: set[str], text: str) -> str:
     words = phrases.fold(text).split()
-    return " ".join(word for word in words if word not in echoed and not (len(word) > 5 and not word.isalpha() and word.isascii()))
+    return " ".join(
+        word for word in words if word not in echoed and not (len(word) > 5 and not word.isalpha() and word.isascii())
+    )
 
 
 def likeness(page: Sketch, probe: Sketch) -> str:

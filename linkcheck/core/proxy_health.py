@@ -22,7 +22,11 @@ class Health(Struct, omit_defaults=True):
 
     @property
     def cooling_until(self) -> float:
-        return self.failed_at + min(_FIRST_COOL_OFF * 2.0 ** min(self.failures - 1, 10), _LONGEST_COOL_OFF) if self.failures else 0.0
+        return (
+            self.failed_at + min(_FIRST_COOL_OFF * 2.0 ** min(self.failures - 1, 10), _LONGEST_COOL_OFF)
+            if self.failures
+            else 0.0
+        )
 
     def is_proven(self, now: float) -> bool:
         """True of a proxy that has lately reached some site, so that its miss says something about the host."""
@@ -36,7 +40,9 @@ class Health(Struct, omit_defaults=True):
             self.failed_at, self.failures, self.why = now, self.failures + 1, why
 
 
-def choose(labels: Sequence[str], health: Mapping[str, Health], site: str, tried: Sequence[str], now: float) -> str | None:
+def choose(
+    labels: Sequence[str], health: Mapping[str, Health], site: str, tried: Sequence[str], now: float
+) -> str | None:
     """The same proxy for a site for as long as it works; after a failure, a proven one that has not been tried."""
     unknown = Health()
 

@@ -11,7 +11,9 @@ from linkcheck.core.task import Task, Tls
 MAX_HOPS = 20
 
 
-def follow(task: Task, url: str, status: int, location: str, cookies: list[str], ignore: IgnorePolicy) -> Finding | None:
+def follow(
+    task: Task, url: str, status: int, location: str, cookies: list[str], ignore: IgnorePolicy
+) -> Finding | None:
     """Moves the task on to `location`, or returns the finding with which the chain ends."""
     try:
         onward = urls.split_fragment(urls.resolve(url, location))[0]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -48,6 +48,11 @@ class Result:
     def redirect_chain(self) -> list[str]:
         """Every URL from the first to the final one. Empty where nothing redirected."""
         return [*(hop.url for hop in self.redirects), self.final_url or self.url] if self.redirects else []
+
+    def matches(self, words: Collection[str]) -> bool:
+        """By its verdict, its reason, a warning's code, or `warning` for any."""
+        warned = any("warning" in words or notice.code in words for notice in self.warnings)
+        return self.verdict in words or self.reason in words or warned
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON Lines row."""

@@ -30,4 +30,6 @@ def screen(url: str, ignore: IgnorePolicy) -> Finding | None:
     return Finding("unsupported_scheme", f"{scheme[:30]}: links are not checked.")
 
 
-_MISTYPED_SCHEMES = frozenset({"htp", "htps", "htt", "htts", "ttp", "ttps", "hhttp", "hhttps", "htttp", "htttps", "httpss"})
+_MISTYPED_SCHEMES = frozenset(
+    {"htp", "htps", "htt", "htts", "ttp", "ttps", "hhttp", "hhttps", "htttp", "htttps", "httpss"}
+)

@@ -18,7 +18,11 @@ _SIGN_OUT = re.compile(r"(?:^|[/=])(?:log[-_]?out|log[-_]?off|sign[-_]?out)(?:\.
 def is_demanded(target: str, final_url: str, content: Content | None) -> bool:
     """True where the link led to a sign-in page. A link straight to such a page asks for nothing else."""
     asked, landed = Location(target), Location(final_url)
-    if asked.path.strip("/") == landed.path.strip("/") or _SIGN_IN.search(asked.path) or _SIGN_IN_HOST.match(asked.host):
+    if (
+        asked.path.strip("/") == landed.path.strip("/")
+        or _SIGN_IN.search(asked.path)
+        or _SIGN_IN_HOST.match(asked.host)
+    ):
         return False
     length = content.length if content else 0
     way_back = _WAY_BACK.search(landed.query) is not None

@@ -30,7 +30,9 @@ def from_body(body: bytes) -> list[Entry]:
 
 def entries(stream: IO[bytes], forgiving: bool = False, encoding: str | None = None) -> Iterator[Entry]:
     root = None
-    events = etree.iterparse(stream, ("start", "end"), resolve_entities=False, no_network=True, recover=forgiving, encoding=encoding)
+    events = etree.iterparse(
+        stream, ("start", "end"), resolve_entities=False, no_network=True, recover=forgiving, encoding=encoding
+    )
     try:
         for event, element in events:
             name = str(element.tag).rpartition("}")[2]

@@ -9,8 +9,12 @@ from linkcheck.core.text import excerpt
 from linkcheck.core.urls import Location, registrable_domain
 
 _TITLE_PARTS = re.compile(r"\s[-–—·•»«>/~]+\s|\s*[|｜]\s*|\s::\s")
-_HOME = re.compile(r"/(?:[a-z]{2}(?:[-_][a-z]{2,4})?/?)?(?:(?:index|default|home|homepage|main|start|welcome)(?:\.\w+|/)?)?", re.I)
-_ERROR_PATH = re.compile(r"/(?:errors?[-_/]?)?(?:404|(?:page[-_]?)?not[-_]?found)(?:[-_]?(?:error|page))?(?:\.\w+|/)?$", re.I)
+_HOME = re.compile(
+    r"/(?:[a-z]{2}(?:[-_][a-z]{2,4})?/?)?(?:(?:index|default|home|homepage|main|start|welcome)(?:\.\w+|/)?)?", re.I
+)
+_ERROR_PATH = re.compile(
+    r"/(?:errors?[-_/]?)?(?:404|(?:page[-_]?)?not[-_]?found)(?:[-_]?(?:error|page))?(?:\.\w+|/)?$", re.I
+)
 _YEAR = re.compile(r"(?<![0-9])(?:19[89]|20[0-4])[0-9](?![0-9])")
 _COPYRIGHT = re.compile(r"©|\(c\)|copyright|rights reserved", re.I)
 _SLUG = re.compile(r"/.+/.*(?:[^\W_][-_][^\W_]|[0-9]{3})")
@@ -111,7 +115,9 @@ def _is_named_after_errors(content: Content, path: str) -> bool:
         phrases.names_a_listing(content.title)
         or (phrases.mentions_absence(path) and not _ERROR_PATH.match(path))
         or _is_dated(content)
-        or any(phrases.mentions_absence(text) and not phrases.is_error_heading(text) for text in content.link_texts[:50])
+        or any(
+            phrases.mentions_absence(text) and not phrases.is_error_heading(text) for text in content.link_texts[:50]
+        )
     )
 
 

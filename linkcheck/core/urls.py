@@ -14,6 +14,7 @@ _BARE_HOST = re.compile(
 )
 _PARTS = re.compile(r"([a-z][a-z0-9+.-]*)://(?:[^/?#@]*@)?([^/?#]*)([^?#]*)(?:\?([^#]*))?")
 _USERINFO = re.compile(r"(?<=://)[^/?#\s]*@")
+_PASSWORD = re.compile(r"(://[^/?#\s:]*):[^/?#\s]*@")
 _WRAPPERS = {'"': '"', "'": "'", "<": ">", "“": "”", "‘": "’"}
 _BLANKS = " \t\r\n\u00a0\u200b\ufeff"
 
@@ -67,6 +68,11 @@ def split_fragment(url: str) -> tuple[str, str]:
 
 def without_userinfo(text: str) -> str:
     return _USERINFO.sub("", text) if "@" in text else text
+
+
+def without_password(url: str) -> str:
+    """For whatever people read. Only the reports that programs and spreadsheets match by URL have it as given."""
+    return _PASSWORD.sub(r"\1:***@", url) if "@" in url else url
 
 
 class Location:

@@ -41,7 +41,9 @@ def _probe(visit: Visit, reply: Reply) -> str | None:
     if page and (onward := page.immediate_refresh()):
         follow(visit, reply, onward)
         return None
-    return to_json(probes.sketch(visit.target, visit.url, reply.status, content.read(page, closely=True) if page else None))
+    return to_json(
+        probes.sketch(visit.target, visit.url, reply.status, content.read(page, closely=True) if page else None)
+    )
 
 
 def _robots(visit: Visit, reply: Reply) -> str:

@@ -61,7 +61,9 @@ def ask_for_sitemaps(visit: Visit, references: list[str], trail: Trail | None) -
         except urls.InvalidUrlError:
             continue
         if screening.screen(url, visit.job.spec.ignore) is None:
-            task = Task(Kind.SITEMAP, f"sitemap:{trail.scope if trail else ''}:{url}", trail=trail, private=visit.task.private)
+            task = Task(
+                Kind.SITEMAP, f"sitemap:{trail.scope if trail else ''}:{url}", trail=trail, private=visit.task.private
+            )
             visit.settlement.helpers.append(Helper.of(url, task))
 
 
@@ -78,7 +80,9 @@ class Admission:
         if target in self._offered_on_budget:
             return
         ignore = self._visit.job.spec.ignore
-        finding = self._screen(target) if is_valid else screening.screen_invalid(target, "A browser can't read it.", ignore)
+        finding = (
+            self._screen(target) if is_valid else screening.screen_invalid(target, "A browser can't read it.", ignore)
+        )
         link = NewUrl.decided(target, finding) if finding else NewUrl.to_fetch(target, target, self._state)
         link.sitemap = sitemap
         if not (finding or sitemap):

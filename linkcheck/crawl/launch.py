@@ -75,15 +75,18 @@ def _redis_url(settings: Settings) -> str | None:
     given = defaults.REDIS_PARAMS | settings.getdict("REDIS_PARAMS") | named
     if "url" in given or "host" not in given:
         return given.get("url")  # type: ignore[no-any-return]
-    login = f"{quote(given.get('username', ''), safe='')}:{quote(given['password'], safe='')}@" if given.get("password") else ""
+    login = (
+        f"{quote(given.get('username', ''), safe='')}:{quote(given['password'], safe='')}@"
+        if given.get("password")
+        else ""
+    )
     scheme = "rediss" if given.get("ssl") else "redis"
     return f"{scheme}://{login}{given['host']}:{given.get('port', 6379)}/{given.get('db', 0)}"
 
 
 def sum_up(job: Job) -> None:
     status = job.status()
-    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in status.counts.items() if count)
-    logger.info("Job %s is %s: %s", job.name, status.state, counts or "no results")
+    logger.info("Job %s is %s: %s", job.name, status.state, status.tally)
     for notice in status.notices:
         logger.warning(printable(notice))
     webhooks.deliver_for(job)

@@ -38,7 +38,9 @@ class RedisResultsPipeline:
             return
         for batch in results.url_batches(node.only_job):
             for result in results.for_urls(node.only_job, batch):
-                crawler.signals.send_catch_log(signals.item_scraped, item=result.to_dict(), response=None, spider=crawler.spider)
+                crawler.signals.send_catch_log(
+                    signals.item_scraped, item=result.to_dict(), response=None, spider=crawler.spider
+                )
             await asyncio.sleep(0)
 
 
@@ -54,5 +56,7 @@ def _rows(visit: Visit, finding: Finding) -> list[Row]:
     for url in visit.spellings:
         nearest = visit.task.missing_fragments.get(needed.get(url, ""))
         is_missing = nearest is not None and finding.verdict is Verdict.OK
-        rows.append(Row.of(url, fragments.missing(finding, target, needed[url], nearest or "") if is_missing else finding))
+        rows.append(
+            Row.of(url, fragments.missing(finding, target, needed[url], nearest or "") if is_missing else finding)
+        )
     return rows

@@ -24,7 +24,9 @@ def work(node: WorkerNode, log_level: str, ends_with_stdin: bool = False) -> boo
     """Runs until the node's one job is over or a signal comes. False where Scrapy could not start."""
     settings = Settings()
     settings.setmodule("linkcheck.crawl.settings", "project")
-    settings.setdict({"LOG_LEVEL": log_level, "LOG_VERSIONS": [], "LOG_FORMAT": "%(asctime)s %(levelname)s: %(message)s"}, "project")
+    settings.setdict(
+        {"LOG_LEVEL": log_level, "LOG_VERSIONS": [], "LOG_FORMAT": "%(asctime)s %(levelname)s: %(message)s"}, "project"
+    )
     logging.getLogger("scrapy.utils.log").setLevel(logging.WARNING)
     process = AsyncCrawlerProcess(settings)
     logging.getLogger("scrapy").setLevel(logging.WARNING)

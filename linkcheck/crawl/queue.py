@@ -40,7 +40,9 @@ _LEAVING_PATIENCE = 5.0
 
 
 class FrontierQueue(Base):  # type: ignore[misc]
-    def __init__(self, node: WorkerNode, spider: Spider, wake: Callable[[], None], may_claim: Callable[[], bool]) -> None:
+    def __init__(
+        self, node: WorkerNode, spider: Spider, wake: Callable[[], None], may_claim: Callable[[], bool]
+    ) -> None:
         super().__init__(node.store.redis, spider, keys.leases(node.name).replace("%", "%%"))
         self._node, self._wake, self._may_claim = node, wake, may_claim
         self._frontier = Frontier(node.store.url)

@@ -115,7 +115,9 @@ async def _close_job(visit: Visit) -> None:
     while True:
         try:
             job = Job(visit.node.store, visit.job.uid, "")
-            visit.settlement.links, visit.settlement.notices = await asyncio.to_thread(closing.close, job, visit.job.spec)
+            visit.settlement.links, visit.settlement.notices = await asyncio.to_thread(
+                closing.close, job, visit.job.spec
+            )
             return
         except OUTAGES:
             await asyncio.sleep(1)

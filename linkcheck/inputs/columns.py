@@ -12,7 +12,9 @@ from linkcheck.core.seeds import Value
 from linkcheck.inputs.limits import InputError
 
 _PLAIN_HEADING = re.compile(r"(?:url|uri|link|href|hyperlink|address|loc|lien|enlace|adresse)s?", re.I)
-_HEADING = re.compile(r"(?:[^\W\d]+[ _-]){0,2}(?:url|uri|link|href|web ?site|web ?page|domain|address)s?(?:[ _-]\w+){0,2}:?", re.I)
+_HEADING = re.compile(
+    r"(?:[^\W\d]+[ _-]){0,2}(?:url|uri|link|href|web ?site|web ?page|domain|address)s?(?:[ _-]\w+){0,2}:?", re.I
+)
 _HEADER_WITHIN = 30  # rows
 
 
@@ -99,7 +101,9 @@ def _header(sample: Sequence[Row], column: int) -> int | None:
             return index
     first = next((index for index, row in enumerate(sample) if urls.looks_like_url(row.url(column))), len(sample))
     above = [index for index in range(min(first, len(top))) if top[index].text(column) and not has_url(top[index])]
-    above = [index for index in above if not top[index].text(0).startswith("# ") and "://" not in top[index].text(column)]
+    above = [
+        index for index in above if not top[index].text(0).startswith("# ") and "://" not in top[index].text(column)
+    ]
 
     def merit(index: int) -> tuple[bool, bool, int]:
         row = top[index]

@@ -39,7 +39,11 @@ def _delimiter(text: Text, is_table: bool) -> str | None:
 def _score(text: Text, delimiter: str, is_table: bool) -> tuple[int, float, int]:
     """Whether it sets URLs apart, how evenly it splits, and into how many columns."""
     try:
-        rows = list(islice(csv.reader(io.StringIO(text.opening, newline=""), delimiter=delimiter, skipinitialspace=True), _SAMPLE))
+        rows = list(
+            islice(
+                csv.reader(io.StringIO(text.opening, newline=""), delimiter=delimiter, skipinitialspace=True), _SAMPLE
+            )
+        )
     except csv.Error:
         return 0, 0.0, 0
     rows = [row for row in rows if any(row) and not (row[0].startswith("#") and len(row) == 1)]

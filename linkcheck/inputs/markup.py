@@ -24,7 +24,10 @@ def pieces(text: Text) -> Iterator[Piece]:
         with text.as_utf8() as stream:
             entries = sitemaps.entries(stream, encoding="utf-8")
             while batch := list(islice(entries, PIECE_ROWS)):
-                yield Piece([each.url for each in batch if not each.is_sitemap], sitemaps=[each.url for each in batch if each.is_sitemap])
+                yield Piece(
+                    [each.url for each in batch if not each.is_sitemap],
+                    sitemaps=[each.url for each in batch if each.is_sitemap],
+                )
     except ValueError as error:
         raise InputError(str(error)) from None
 

@@ -17,7 +17,9 @@ from linkcheck.inputs.columns import Row
 from linkcheck.inputs.limits import MOST_ROWS, InputError
 from linkcheck.inputs.tables import Sheet
 
-_TABLE, _OFFICE, _TEXT = (f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office", "text"))
+_TABLE, _OFFICE, _TEXT = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office", "text")
+)
 _HREF = "{http://www.w3.org/1999/xlink}href"
 _FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]*)"\s*[,;)]', re.I)
 _MOST_COLUMNS = 16_384

@@ -35,7 +35,9 @@ def pieces(text: Text, name: str, column: str | None) -> Iterator[Piece]:
             yield from plain.pieces(value for prefix, _, value in _events(text) if _BOOKMARK.search(prefix))
             return
         for prefix in arrays or [""]:
-            yield from _from_items(prefix.removesuffix("item").strip(".") or name, partial(_items, text, prefix), column)
+            yield from _from_items(
+                prefix.removesuffix("item").strip(".") or name, partial(_items, text, prefix), column
+            )
     except (ijson.JSONError, RecursionError, UnicodeError) as error:
         raise InputError(f"its JSON is damaged: {str(error).splitlines()[0][:80]}") from None
 

@@ -66,5 +66,7 @@ def _url(row: Row, column: int, header: Row) -> str:
     url = row.url(0 if row.stray else column)
     if url.startswith("http"):
         return encodable(url)
-    is_comment = row.text(0).startswith("#") and not urls.looks_like_url(url) and (column == 0 or row.text(0)[1:2] == " ")
+    is_comment = (
+        row.text(0).startswith("#") and not urls.looks_like_url(url) and (column == 0 or row.text(0)[1:2] == " ")
+    )
     return "" if is_comment or row.cells == header.cells else encodable(url)

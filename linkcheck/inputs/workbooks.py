@@ -54,7 +54,11 @@ def _checked_parts(archive: zipfile.ZipFile) -> dict[str, str]:
     targets = _relations(archive, "xl/workbook.xml")
     listed = etree.fromstring(archive.read("xl/workbook.xml"), _PARSER).iter("{*}sheet")
     paths = {sheet.get("name", ""): posixpath.join("xl", targets.get(_relation(sheet), "")) for sheet in listed}
-    return {name: path for name, found in paths.items() if (path := posixpath.normpath(found).lstrip("/")) in archive.namelist()}
+    return {
+        name: path
+        for name, found in paths.items()
+        if (path := posixpath.normpath(found).lstrip("/")) in archive.namelist()
+    }
 
 
 def _relations(archive: zipfile.ZipFile, part: str) -> dict[str, str]:
@@ -76,7 +80,9 @@ def _inspect(archive: zipfile.ZipFile, part: str) -> Links:
             window, tail = tail + chunk, chunk[-200:]
             has_links = has_links or b"hyperlink" in window.lower()
             if cells := _FILLED_CELL.findall(window):
-                widest = max(widest, *(letters_to_index(letters.decode()) + 1 for letters in {cell[0] for cell in cells}))
+                widest = max(
+                    widest, *(letters_to_index(letters.decode()) + 1 for letters in {cell[0] for cell in cells})
+                )
                 last_row = max(last_row, int(cells[-1][1]))
     if widest * last_row > MOST_CELLS:
         raise InputError(f"a sheet spans {last_row:,} rows by {widest:,} columns, more than {MOST_CELLS:,} cells")
@@ -106,7 +112,11 @@ def _cells(reference: str) -> list[tuple[int, int]]:
     if not corners:
         return []
     rows, columns = (range(first, last + 1) for first, last in zip(corners[0], corners[-1], strict=True))
-    return [(row, column) for row in rows for column in columns] if len(rows) * len(columns) <= _MOST_CELLS_A_LINK else corners[:1]
+    return (
+        [(row, column) for row in rows for column in columns]
+        if len(rows) * len(columns) <= _MOST_CELLS_A_LINK
+        else corners[:1]
+    )
 
 
 def _rows(sheet: Any, links: Links) -> Iterator[Row]:
@@ -115,5 +125,7 @@ def _rows(sheet: Any, links: Links) -> Iterator[Row]:
     indent = [""] * sheet.start[1]
     for number, cells in enumerate(sheet.iter_rows()):
         # Workbooks keep every number as a float.
-        values = [int(cell) if type(cell) is float and cell.is_integer() and abs(cell) < 1e15 else cell for cell in cells]
+        values = [
+            int(cell) if type(cell) is float and cell.is_integer() and abs(cell) < 1e15 else cell for cell in cells
+        ]
         yield Row(indent + values, links.get(number))

@@ -18,7 +18,9 @@ from linkcheck.store.jobs import Job
 from linkcheck.store.messages import NewUrl, to_json
 
 _PATTERNS_NAMED = 5
-_CUT = Finding("crawl_trap", "Too many URLs of its pattern are linked only from each other; --pattern-budget raises the limit.")
+_CUT = Finding(
+    "crawl_trap", "Too many URLs of its pattern are linked only from each other; --pattern-budget raises the limit."
+)
 
 
 def close(job: Job, spec: JobSpec) -> tuple[list[NewUrl], dict[str, str]]:
@@ -36,7 +38,9 @@ class _Join:
         self._job = job
         self.verdicts = dict(results.verdicts(job))
         self.added: dict[str, Finding] = {}
-        self._spellings = {target: msgspec.json.decode(b"[%s]" % listed[:-1]) for target, listed in job.read("spellings")}
+        self._spellings = {
+            target: msgspec.json.decode(b"[%s]" % listed[:-1]) for target, listed in job.read("spellings")
+        }
         self._anchors: Recent[tuple[frozenset[str] | None]] = Recent(20_000)
 
     def rows_for(self, url: str, is_first: bool) -> Iterator[tuple[str, bool]]:
@@ -79,7 +83,10 @@ def _mark_orphans(job: Job, spec: JobSpec, index: dict[str, Referrers]) -> None:
     # After a crawl that was cut short, the link to a page may just not have been seen.
     if not unlinked or options.depth is not None or options.include or job.field("met_page_limit"):
         return
-    reached = {*spec.starts, *(result.final_url for result in results.in_order(job) if result.redirects and result.url not in unlinked)}
+    reached = {
+        *spec.starts,
+        *(result.final_url for result in results.in_order(job) if result.redirects and result.url not in unlinked),
+    }
     orphans = sorted(unlinked.keys() - reached)
     notice = Notice("orphan", "Only the sitemap lists this page; no crawled page links to it.")
     job.write(

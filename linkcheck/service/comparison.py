@@ -20,7 +20,9 @@ def _failing(job: Job) -> Iterator[list[Result]]:
 def _ages(job: Job, failing: list[Result]) -> list[str | None]:
     known = job.look_up("since", [result.url for result in failing])
     created = job.status().created_at
-    return [since.decode() if since else result.checked_at or created for result, since in zip(failing, known, strict=True)]
+    return [
+        since.decode() if since else result.checked_at or created for result, since in zip(failing, known, strict=True)
+    ]
 
 
 def _counterparts(job: Job | None, failing: list[Result]) -> list[Result | None]:
@@ -34,7 +36,9 @@ def _counterparts(job: Job | None, failing: list[Result]) -> list[Result | None]
 def inherit_ages(job: Job, baseline: Job) -> None:
     """Hands on since when each link has failed, so that this outlives the old jobs."""
     for batch in _failing(baseline):
-        job.write("since", ((result.url, since or "") for result, since in zip(batch, _ages(baseline, batch), strict=True)))
+        job.write(
+            "since", ((result.url, since or "") for result, since in zip(batch, _ages(baseline, batch), strict=True))
+        )
 
 
 def diff(old: Job | None, new: Job) -> Diff:

@@ -27,7 +27,4 @@ def of(job: Job, fail_on: Collection[str]) -> int:
 def _meets_finer_rule(job: Job, rules: set[str]) -> bool:
     if "new" in rules and comparison.diff(job.baseline(), job).newly_broken:
         return True
-    return bool(rules - {"new"}) and any(
-        result.reason in rules or any("warning" in rules or notice.code in rules for notice in result.warnings)
-        for result in results.in_order(job)
-    )
+    return bool(rules - {"new"}) and any(result.matches(rules) for result in results.in_order(job))

@@ -131,7 +131,11 @@ def _recent_jobs(job: Job, options: Options) -> list[Job]:
             and theirs.method in ("auto", options.method)
         )
 
-    return [each for each in jobs.newest(job.store, _JOBS_IN_CACHE) if each.uid != job.uid and is_as_strict(each.spec().options)]
+    return [
+        each
+        for each in jobs.newest(job.store, _JOBS_IN_CACHE)
+        if each.uid != job.uid and is_as_strict(each.spec().options)
+    ]
 
 
 def _cached(recent: list[Job], listed: list[str], max_age: float) -> Iterator[tuple[str, Finding]]:
@@ -139,7 +143,9 @@ def _cached(recent: list[Job], listed: list[str], max_age: float) -> Iterator[tu
     for job in recent:
         oldest = job.store.now() - max_age
         found = list(zip(listed, results.findings(job, listed), strict=True))
-        yield from ((url, each) for url, each in found if each and each.verdict is Verdict.OK and each.checked_at >= oldest)
+        yield from (
+            (url, each) for url, each in found if each and each.verdict is Verdict.OK and each.checked_at >= oldest
+        )
         listed = [url for url, each in found if each is None]
 
 
@@ -147,13 +153,23 @@ def recheck(old: Job, options: Options, name: str | None = None) -> Job:
     """A new job with the old one's rows and tables, in which only what was not `ok` is fetched again."""
     spec = old.spec()
     fingerprint = f"recheck {old.uid}"
-    again = JobSpec(sources=spec.sources, stored_options=options.for_job() | {"depth": None}, public_only=spec.public_only, fingerprint=fingerprint)
+    again = JobSpec(
+        sources=spec.sources,
+        stored_options=options.for_job() | {"depth": None},
+        public_only=spec.public_only,
+        fingerprint=fingerprint,
+    )
     job, is_new = jobs.create(old.store, checked_name(name or f"{old.name[:80]}-recheck-{secrets.token_hex(2)}"), again)
     if not is_new and job.spec().fingerprint != fingerprint:
         raise JobExistsError(f"the job {job.name!r} exists with other input; choose another name, or delete it")
     for listed in results.url_batches(old):
         found = zip(listed, results.findings(old, listed), strict=True)
-        job.add([NewUrl.decided(url, each) if each and _stands(url, each, spec) else _new_url(url, again, None) for url, each in found])
+        job.add(
+            [
+                NewUrl.decided(url, each) if each and _stands(url, each, spec) else _new_url(url, again, None)
+                for url, each in found
+            ]
+        )
     pieces.copy_tables(old, job)
     job.write("referrers", ((url, stored.decode()) for url, stored in old.read("referrers")))
     comparison.inherit_ages(job, old)

@@ -60,7 +60,12 @@ class _LocalAudit:
         try:
             parsed = local_files.parse(path, url, limit)
         except OSError as error:
-            self._decide(uri, Finding("not_found" if not os.path.exists(path) else "forbidden", f"It can't be read: {error.strerror}."))
+            self._decide(
+                uri,
+                Finding(
+                    "not_found" if not os.path.exists(path) else "forbidden", f"It can't be read: {error.strerror}."
+                ),
+            )
             return None
         cut = (Notice("page_truncated", f"Only its first {limit:,} bytes were read."),) if parsed.is_truncated else ()
         self._decide(uri, Finding("ok", "The file exists.", warnings=cut))
@@ -76,7 +81,9 @@ class _LocalAudit:
         target, mark, fragment = link.url.partition("#")
         is_markdown = source.path.suffix.lower() in MARKDOWN
         key = (target, source.root, is_markdown)
-        row = self._located.get(key) or self._located.setdefault(key, self._admit(self._mapper.locate(target, source), is_markdown))
+        row = self._located.get(key) or self._located.setdefault(
+            key, self._admit(self._mapper.locate(target, source), is_markdown)
+        )
         if fragment and (path := self._files.get(row)) and path.suffix.lower() in (*HTML, *MARKDOWN):
             self._needed_anchors[row] = path
         return link._replace(url=row + mark + fragment)
@@ -102,7 +109,11 @@ class _LocalAudit:
             return Finding("excluded", excluded)
         if os.path.isdir(path) and not folders_count:
             return Finding("not_found", "The folder has no index.html.")
-        return Finding("ok", "The file exists.") if os.path.exists(path) else Finding("not_found", "There is no such file.")
+        return (
+            Finding("ok", "The file exists.")
+            if os.path.exists(path)
+            else Finding("not_found", "There is no such file.")
+        )
 
     def _decide(self, url: str, finding: Finding) -> None:
         finding.checked_at = int(time.time())

@@ -90,7 +90,11 @@ class Mapper:
             start = _ORIGIN + prefix if prefix.startswith("/") and target.startswith(_ORIGIN) else prefix
             if target.startswith(start):
                 rest = target.removeprefix(start)
-                return urls.resolve("about:blank", replacement + rest) if urls.is_web(replacement) else _file(Path(replacement), rest)
+                return (
+                    urls.resolve("about:blank", replacement + rest)
+                    if urls.is_web(replacement)
+                    else _file(Path(replacement), rest)
+                )
         if target.startswith(_MARKER):
             return _file(Path("/"), target.removeprefix(_MARKER))
         for prefix in filter(None, (_ORIGIN + "/", self._base)):

@@ -19,7 +19,9 @@ from linkcheck.inputs import files, plain
 from linkcheck.inputs.limits import MOST_ROWS
 
 # `urls.txt` has the form of a host name, but one that is missing is a missing file.
-_FILE_NAME = re.compile(r"[^/:]*\.(?:txt|[ct]sv|tab|xls[xmb]?|ods|jsonl?|ndjson|xml|html?|gz|md|markdown|lst|list)", re.I)
+_FILE_NAME = re.compile(
+    r"[^/:]*\.(?:txt|[ct]sv|tab|xls[xmb]?|ods|jsonl?|ndjson|xml|html?|gz|md|markdown|lst|list)", re.I
+)
 _SHOWN_SOURCES = 5
 
 
@@ -84,7 +86,9 @@ def _read_file(seeds: Seeds, path: str, column: str | None) -> None:
         with open(path, "rb") as stream:
             files.read_into(seeds, stream, path, column)
     except IsADirectoryError:
-        raise UsageError(printable(f"{path} is a folder; `linkcheck audit` checks the links in a folder's files")) from None
+        raise UsageError(
+            printable(f"{path} is a folder; `linkcheck audit` checks the links in a folder's files")
+        ) from None
     except OSError as error:
         raise UsageError(printable(f"can't read {path}: {error.strerror}")) from None
 

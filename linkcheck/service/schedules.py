@@ -45,7 +45,9 @@ def describe(store: Store, stored: StoredSchedule) -> Schedule:
         with suppress(JobNotFoundError):
             runs.append(jobs.find(store, name).status())
     due = iso_time(schedules.due_time(store, stored.name) or 0)
-    return Schedule(stored.name, stored.cron, stored.timezone, "audit" if stored.starts else "list", stored.sources, due, runs)
+    return Schedule(
+        stored.name, stored.cron, stored.timezone, "audit" if stored.starts else "list", stored.sources, due, runs
+    )
 
 
 def run_now(store: Store, name: str) -> Job:

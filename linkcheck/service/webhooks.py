@@ -66,17 +66,20 @@ def _try_once(job: Job) -> None:
 
 
 def _event(status: JobStatus, changes: Diff) -> dict[str, Any]:
-    newly_broken = [change.after.to_dict() for change in changes.newly_broken[:_LINKS_NAMED] if change.after]
+    newly_broken = [
+        change.after.to_dict() | {"url": urls.without_password(change.url)}
+        for change in changes.newly_broken[:_LINKS_NAMED]
+        if change.after
+    ]
     return {"event": "job.finished", "job": asdict(status), "changes": changes.counts, "newly_broken": newly_broken}
 
 
 def _slack(status: JobStatus, changes: Diff) -> dict[str, Any]:
-    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in status.counts.items() if count)
-    lines = [f"linkcheck {status.id}: {counts}.", *status.notices]
+    lines = [f"linkcheck {status.id}: {status.tally}.", *status.notices]
     if changes.old:
         lines.append(f"Since {changes.old}: {len(changes.newly_broken):,} newly broken, {len(changes.fixed):,} fixed.")
     named = (change.after for change in changes.newly_broken[:_LINKS_NAMED] if change.after)
-    lines += [f"• {urls.without_userinfo(result.url)[:200]} ({result.reason})" for result in named]
+    lines += [f"• {urls.without_password(result.url)[:200]} ({result.reason})" for result in named]
     return {"text": html.escape("\n".join(lines), quote=False), "mrkdwn": False, "unfurl_links": False}
 
 
@@ -85,7 +88,12 @@ def _post(spec: JobSpec, delivery: str, body: bytes) -> str:
     import pycurl
 
     timestamp, refused = str(int(time.time())), []
-    headers = ["Content-Type: application/json", "Expect:", f"X-Linkcheck-Delivery: {delivery}", f"X-Linkcheck-Timestamp: {timestamp}"]
+    headers = [
+        "Content-Type: application/json",
+        "Expect:",
+        f"X-Linkcheck-Delivery: {delivery}",
+        f"X-Linkcheck-Timestamp: {timestamp}",
+    ]
     if spec.options.webhook_secret:
         headers.append(f"X-Linkcheck-Signature: {signature(spec.options.webhook_secret, timestamp, body)}")
 

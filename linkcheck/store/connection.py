@@ -40,7 +40,9 @@ class Store:
             # Everything sent through this client is safe to repeat.
             self.redis: Any = redis.Redis.from_url(url, retry=Retry(ConstantBackoff(0.1), 2), **CLIENT_SETTINGS)
         except (ValueError, TypeError):
-            raise UsageError("the Redis URL must look like redis://[:password@]host:6379/0, rediss:// or unix://") from None
+            raise UsageError(
+                "the Redis URL must look like redis://[:password@]host:6379/0, rediss:// or unix://"
+            ) from None
         self._scripts: dict[str, Any] = {}
         # An embedded server is started again after a crash, and let go on closing.
         self.revive: Callable[[], object] = lambda: None
@@ -81,8 +83,7 @@ class Store:
     def scan_hash(self, key: str) -> Iterator[tuple[str, bytes]]:
         return ((field.decode(), value) for field, value in self.redis.hscan_iter(key, count=1000))
 
-    def list_batches(self, key: str, size: int) -> Iterator[list[bytes]]:
-        start = 0
+    def list_batches(self, key: str, size: int, start: int = 0) -> Iterator[list[bytes]]:
         while batch := self.redis.lrange(key, start, start + size - 1):
             start += len(batch)
             yield batch

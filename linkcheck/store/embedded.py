@@ -61,7 +61,9 @@ class EmbeddedServer:
             while self._ping() != b"+PONG":
                 if time.monotonic() > deadline or (server.returncode is not None if server else self._ping() is None):
                     log = (self._folder / "server.log").read_text(errors="replace").strip().splitlines()
-                    raise RunError(f"the embedded server in {self._folder} did not start: {log[-1] if log else 'no log'}")
+                    raise RunError(
+                        f"the embedded server in {self._folder} did not start: {log[-1] if log else 'no log'}"
+                    )
                 time.sleep(0.005)
 
     def release(self) -> None:

@@ -17,16 +17,16 @@ def write(store: Store, key: str, packed: Sequence[bytes]) -> None:
     pipeline.execute()
 
 
-def read(store: Store, key: str) -> Iterator[bytes]:
-    return (each for batch in store.list_batches(key, _BATCH) for each in batch)
+def read(store: Store, key: str, start: int = 0) -> Iterator[bytes]:
+    return (each for batch in store.list_batches(key, _BATCH, start) for each in batch)
 
 
 def write_tables(job: Job, packed: Sequence[bytes]) -> None:
     write(job.store, keys.job(job.uid, "tables"), packed)
 
 
-def tables(job: Job) -> Iterator[seeds.Piece]:
-    return seeds.unpack(read(job.store, keys.job(job.uid, "tables")))
+def tables(job: Job, start: int = 0) -> Iterator[seeds.Piece]:
+    return seeds.unpack(read(job.store, keys.job(job.uid, "tables"), start))
 
 
 def copy_tables(source: Job, job: Job) -> None:

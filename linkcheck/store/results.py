@@ -25,7 +25,9 @@ def findings(job: Job, urls: Sequence[str]) -> list[Finding | None]:
 
 
 def for_urls(job: Job, urls: Sequence[str], all_referrers: bool = False) -> list[Result]:
-    found = [result_from_finding(url, each or _NOT_CHECKED) for url, each in zip(urls, findings(job, urls), strict=True)]
+    found = [
+        result_from_finding(url, each or _NOT_CHECKED) for url, each in zip(urls, findings(job, urls), strict=True)
+    ]
     key = keys.job(job.uid, "referrers")
     if urls and job.store.redis.exists(key):
         for result, stored in zip(found, job.store.redis.hmget(key, urls), strict=True):
@@ -46,7 +48,9 @@ def in_order(job: Job, all_referrers: bool = False) -> Iterator[Result]:
         yield from for_urls(job, urls, all_referrers)
 
 
-def after(job: Job, cursor: int, most: int, verdicts: Collection[str] = (), search: str = "") -> tuple[list[Result], int]:
+def after(
+    job: Job, cursor: int, most: int, verdicts: Collection[str] = (), search: str = ""
+) -> tuple[list[Result], int]:
     """Results in the order in which they finished, and the cursor to go on from. The work of one call is bounded."""
     prefixes, wanted = tuple(f"{verdict} ".encode() for verdict in verdicts) or b"", search.lower()
     urls: list[str] = []

@@ -34,7 +34,9 @@ def add(store: Store, schedule: StoredSchedule, packed: Sequence[bytes], due: fl
 def remove(store: Store, name: str) -> None:
     find(store, name)
     pipeline = store.redis.pipeline().hdel(keys.SCHEDULES, name).zrem(keys.SCHEDULES_DUE, name)
-    pipeline.hdel(keys.SERIES, f"schedule:{name}").delete(keys.schedule(name, "input"), keys.schedule(name, "runs")).execute()
+    pipeline.hdel(keys.SERIES, f"schedule:{name}").delete(
+        keys.schedule(name, "input"), keys.schedule(name, "runs")
+    ).execute()
 
 
 def find(store: Store, name: str) -> StoredSchedule:

@@ -42,7 +42,9 @@ class CurlDownloadHandler:
 
     def __init__(self, crawler: Crawler) -> None:
         self._multi: pycurl.AsyncCurlMulti | None = None
-        self._headers = {name.title(): value for name, value in crawler.settings.getdict("DEFAULT_REQUEST_HEADERS").items()}
+        self._headers = {
+            name.title(): value for name, value in crawler.settings.getdict("DEFAULT_REQUEST_HEADERS").items()
+        }
         self._bundle = trust.bundle()
         self._expiries: Recent[tuple[float, float]] = Recent(4096)  # by origin: when it was seen, when it expires
 

@@ -95,6 +95,8 @@ class Resolver:
             )
             return list(dict.fromkeys(str(each[4][0]) for each in await asyncio.wait_for(asking, _SYSTEM_PATIENCE)))
         except socket.gaierror as error:
-            return Trouble.NO_SUCH_DOMAIN if error.errno in (socket.EAI_NONAME, socket.EAI_NODATA) else Trouble.DNS_FAILURE
+            return (
+                Trouble.NO_SUCH_DOMAIN if error.errno in (socket.EAI_NONAME, socket.EAI_NODATA) else Trouble.DNS_FAILURE
+            )
         except OSError:
             return Trouble.DNS_FAILURE

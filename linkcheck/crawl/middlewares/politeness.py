@@ -30,7 +30,9 @@ class PolitenessMiddleware:
         if visit.task.kind is Kind.ARCHIVE:
             return None
         for family in (f"domain/{urls.registrable_domain(name)}", *(f"address/{each}" for each in visit.addresses[:1])):
-            first_name, first_key = self._first_members.get(family) or self._first_members.put(family, (name, visit.host_key))
+            first_name, first_key = self._first_members.get(family) or self._first_members.put(
+                family, (name, visit.host_key)
+            )
             if first_name != name:
                 _join(visit, first_key, visit.node.hosts.get(first_key), family)
                 _join(visit, visit.host_key, visit.host, family)
@@ -46,7 +48,9 @@ class PolitenessMiddleware:
         if reply is None:
             return response
         now, host = visit.node.clock.now(), visit.host
-        attempt = pacing.Attempt(zlib.crc32(visit.url.encode()), visit.started, now, visit.claim.rate, visit.task.refused_at)
+        attempt = pacing.Attempt(
+            zlib.crc32(visit.url.encode()), visit.started, now, visit.claim.rate, visit.task.refused_at
+        )
         rule = retry.RULES[reply.trouble] if reply.trouble else None
         if rule is None or rule.sign is Sign.ANSWERING:
             _answered(visit, attempt, reply)

@@ -37,7 +37,10 @@ def _proxy_may_help(visit: Visit) -> bool:
 
 
 def _start_trial(visit: Visit, direct: Finding) -> None:
-    visit.task.direct, visit.task.failures = direct, visit.options.retries if direct.verdict is not Verdict.BLOCKED else 0
+    visit.task.direct, visit.task.failures = (
+        direct,
+        visit.options.retries if direct.verdict is not Verdict.BLOCKED else 0,
+    )
     if visit.settlement.closed:
         visit.settlement.closed = None
         visit.host.breaker.succeeded()
@@ -47,7 +50,9 @@ def _start_trial(visit: Visit, direct: Finding) -> None:
 
 def _compare(visit: Visit, direct: Finding) -> None:
     reply, finding = visit.reply, visit.finding
-    got_through = reply and reply.status and (finding is None or not retry.RULES[reply.trouble or Trouble.GONE].proxy_may_help)
+    got_through = (
+        reply and reply.status and (finding is None or not retry.RULES[reply.trouble or Trouble.GONE].proxy_may_help)
+    )
     if got_through and visit.proxy:
         if route(visit) is not Route.PROXY and len(visit.task.hops) == len(direct.redirects):
             _set_route(visit, Route.PROXY)

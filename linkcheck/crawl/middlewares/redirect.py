@@ -18,7 +18,9 @@ class RedirectMiddleware:
             return response
         if reply.status in REDIRECT_STATUSES and reply.headers.get("location"):
             follow(visit, reply, reply.headers["location"])
-        elif "refresh" in reply.headers and (onward := immediate_target(visit.url, visit.url, reply.headers["refresh"])):
+        elif "refresh" in reply.headers and (
+            onward := immediate_target(visit.url, visit.url, reply.headers["refresh"])
+        ):
             follow(visit, reply, onward)
         return request if visit.settlement.onward else response
 

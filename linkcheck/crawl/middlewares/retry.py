@@ -24,7 +24,10 @@ class RetryClassificationMiddleware:
         refusal, visit.task.draft = visit.task.draft, None
         if refusal is None or visit.host.pace.cut_at >= visit.task.refused_at:
             return None
-        visit.finding, visit.verdict_trouble = refusal, Trouble.VENDOR_FORBIDDEN if refusal.reason == "bot_wall" else None
+        visit.finding, visit.verdict_trouble = (
+            refusal,
+            Trouble.VENDOR_FORBIDDEN if refusal.reason == "bot_wall" else None,
+        )
         return visit.response(request)
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
@@ -34,7 +37,9 @@ class RetryClassificationMiddleware:
             return response
         task.attempts += 1
         task.elapsed_ms += round(reply.elapsed * 1000)
-        visit.note(f"{'HEAD' if visit.uses_head else 'GET'} {visit.url}: {reply.evidence} ({reply.elapsed * 1000:.0f} ms)")
+        visit.note(
+            f"{'HEAD' if visit.uses_head else 'GET'} {visit.url}: {reply.evidence} ({reply.elapsed * 1000:.0f} ms)"
+        )
         if reply.status and task.kind is Kind.LINK and (ignored := visit.job.spec.ignore.status_reason(reply.status)):
             visit.conclude("ignored_status", ignored, reply.status)
         elif reply.trouble:

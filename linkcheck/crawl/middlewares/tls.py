@@ -18,7 +18,9 @@ NO_ISSUER = "-"
 _UNTRUSTED = "No trusted authority vouches for the certificate"
 _WARNINGS = {
     Tls.LEGACY: Notice("legacy_tls", "The server speaks only outdated TLS, which some browsers refuse."),
-    Tls.COMPLETED: Notice("incomplete_chain", "The server leaves out an intermediate certificate; not all clients fetch it."),
+    Tls.COMPLETED: Notice(
+        "incomplete_chain", "The server leaves out an intermediate certificate; not all clients fetch it."
+    ),
 }
 
 

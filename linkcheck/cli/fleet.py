@@ -1,0 +1,64 @@
+"""The commands that run until they are stopped."""
+
+import logging
+import os
+import time
+from argparse import Namespace
+from contextlib import suppress
+
+from linkcheck.api.local_backend import LocalBackend
+from linkcheck.api.local_workers import LocalWorkers
+from linkcheck.cli.terminal import tell
+from linkcheck.core import option_values
+from linkcheck.core.errors import RunError, UsageError
+from linkcheck.service import trust
+from linkcheck.store.connection import Store, public_name
+
+
+def worker(backend: LocalBackend, arguments: Namespace) -> int:
+    options = backend.options
+    if options.workers == 0:
+        raise UsageError("workers: a worker needs at least 1")
+    trust.bundle()
+    with backend.opened() as store:
+        tell(
+            f"Working on the jobs in {public_name(store.url) if options.redis else 'the embedded server'}. SIGTERM or Ctrl-C drains."
+        )
+    if options.redis and (options.workers or 1) == 1:
+        _work_here(backend, store)
+    else:
+        _supervise(LocalWorkers(store, options, options.workers or 1, log_level="INFO"))
+    return 0
+
+
+def _work_here(backend: LocalBackend, store: Store) -> None:
+    from linkcheck.crawl import process
+    from linkcheck.crawl.node import WorkerNode
+
+    logging.root.handlers.clear()  # Scrapy brings its own
+    if not process.work(WorkerNode(store, backend.options, None), "INFO"):
+        raise RunError("the worker could not start")
+
+
+def _supervise(crew: LocalWorkers) -> None:
+    try:
+        with suppress(KeyboardInterrupt):
+            while crew.is_working:
+                time.sleep(0.2)
+    finally:
+        crew.stop(drain=True)
+    if crew.failure:
+        raise crew.failure
+
+
+def serve(backend: LocalBackend, arguments: Namespace) -> int:
+    from linkcheck.web import server
+    from linkcheck.web.guard import Access
+
+    try:
+        most_bytes = option_values.size(arguments.max_upload)
+    except ValueError as error:
+        raise UsageError(f"max-upload: {error}") from None
+    key = arguments.api_key or os.environ.get("LINKCHECK_API_KEY") or None
+    server.run(backend, Access(arguments.host, key, arguments.allow_host, most_bytes), arguments.port, tell)
+    return 0

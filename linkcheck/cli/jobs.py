@@ -1,0 +1,104 @@
+"""The commands that look at jobs, or stop them."""
+
+from argparse import Namespace
+from dataclasses import asdict
+
+from linkcheck.api.local_backend import LocalBackend
+from linkcheck.cli.outputs import Outputs
+from linkcheck.cli.progress import describe_host
+from linkcheck.cli.terminal import duration, say, table
+from linkcheck.core.jobs import JobState, JobStatus
+from linkcheck.core.text import counted
+from linkcheck.reports.json_lines import encode
+from linkcheck.reports.source import shown
+from linkcheck.service import exit_status
+
+_HOSTS_SHOWN = 5
+
+
+def list_jobs(backend: LocalBackend, arguments: Namespace) -> int:
+    found = backend.jobs()
+    if arguments.json:
+        print(encode(found))
+    elif not found:
+        say("There are no jobs.")
+    else:
+        _table(found)
+    return 0
+
+
+def _table(found: list[JobStatus]) -> None:
+    def row(job: JobStatus) -> tuple[str, ...]:
+        failing = job.counts["broken"] + job.counts["unreachable"]
+        return (
+            job.id,
+            job.state,
+            f"{job.finished:,}/{job.total:,}",
+            f"{failing:,}",
+            job.created_at,
+            ", ".join(job.sources),
+        )
+
+    table(("JOB", "STATE", "CHECKED", "FAILING", "STARTED", "INPUT"), map(row, found))
+
+
+def status(backend: LocalBackend, arguments: Namespace) -> int:
+    job, nodes = backend.status(arguments.job) if arguments.job else None, backend.nodes()
+    if arguments.json:
+        print(encode((asdict(job) if job else {}) | {"nodes": nodes, "proxies": backend.proxies()}))
+        return 0
+    if job:
+        _describe(job)
+    elif running := [each for each in backend.jobs() if not each.is_over]:
+        _table(running)
+    say(f"{counted(len(nodes), 'live node')}{':' if nodes else '.'}")
+    for node in nodes:
+        say(f"  {node.id}, {counted(node.open_requests, 'open request')}")
+    for proxy in backend.proxies():
+        say(f"Proxy {proxy.label} is {proxy.state}. {proxy.why}".strip())
+    return 0
+
+
+def _describe(job: JobStatus) -> None:
+    say(f"Job {job.id} is {job.state}: {', '.join(job.sources)}")
+    say(f"{job.finished:,} of {counted(job.total, 'URL')} after {duration(job.elapsed_s)}: {job.tally}.")
+    for host in job.waiting[:_HOSTS_SHOWN]:
+        say(f"Waiting for {describe_host(host)}")
+    for label, amount in job.proxy_bytes.items():
+        say(f"Through {label}: {amount:,} bytes")
+    for notice in job.notices:
+        say(f"Note: {notice}", "loud")
+
+
+def report(backend: LocalBackend, arguments: Namespace) -> int:
+    Outputs(arguments).write(backend, arguments.job)
+    return 0
+
+
+def diff(backend: LocalBackend, arguments: Namespace) -> int:
+    changes = backend.diff(arguments.old, arguments.new)
+    if arguments.json:
+        print(encode(changes.to_dict()))
+    else:
+        for kind, style in (("newly_broken", "broken"), ("fixed", "ok"), ("still_broken", "unreachable")):
+            say(f"{kind.replace('_', ' ').capitalize()} ({changes.counts[kind]:,})", style)
+            for change in getattr(changes, kind):
+                since = f", since {change.since}" if kind == "still_broken" else ""
+                say(f"  {shown(change.url)} ({change.after.reason if change.after else 'no longer there'}{since})")
+    return exit_status.FAILED if changes.newly_broken else exit_status.CLEAN
+
+
+def cancel(backend: LocalBackend, arguments: Namespace) -> int:
+    backend.cancel(arguments.job)
+    state = backend.status(arguments.job).state
+    say(
+        f"Job {arguments.job} is {state}."
+        + f" To go on: linkcheck resume {arguments.job}" * (state is JobState.CANCELLED)
+    )
+    return 0
+
+
+def delete(backend: LocalBackend, arguments: Namespace) -> int:
+    backend.delete(arguments.job)
+    say(f"Job {arguments.job} is deleted.")
+    return 0

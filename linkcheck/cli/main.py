@@ -1,0 +1,48 @@
+"""The entry point: one clear line and an exit status for whatever goes wrong."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from importlib import import_module
+
+from linkcheck.core.errors import LinkCheckError
+from linkcheck.core.text import printable
+
+_UNFINISHED, _INTERRUPTED = 3, 130
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    logging.basicConfig(format="linkcheck: %(message)s", level=logging.WARNING)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell turns it off for what it starts with &
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        status = _run(sys.argv[1:] if words is None else words)
+        sys.stdout.flush()
+        return status
+    except LinkCheckError as error:
+        print(f"linkcheck: {printable(str(error))}", file=sys.stderr)
+        return error.exit_status
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or leaving would fail on it again
+        return _UNFINISHED
+    except Exception:
+        # Left to Python, the status would be 1, which says that a link is broken.
+        logging.exception("a fault in linkcheck; please report it")
+        return _UNFINISHED
+
+
+def _run(words: Sequence[str]) -> int:
+    from linkcheck.api.local_backend import LocalBackend
+    from linkcheck.cli.parser import Commands, given_options
+    from linkcheck.service import config
+
+    arguments = Commands().parse(words)
+    module, function = arguments.handler.split(".")
+    with closing(LocalBackend(config.load(given_options(arguments), arguments.config))) as backend:
+        return int(getattr(import_module(f"linkcheck.cli.{module}"), function)(backend, arguments))

@@ -1,0 +1,213 @@
+"""The commands and their flags. The flags of options come from their declarations."""
+
+from __future__ import annotations
+
+import argparse
+import dataclasses
+from collections.abc import Collection, Sequence
+from typing import Any, NoReturn
+
+from linkcheck.core import options as declared
+from linkcheck.core.errors import UsageError
+from linkcheck.core.options import DECLARATIONS, Options
+from linkcheck.core.version import VERSION
+from linkcheck.reports.formats import FORMATS
+
+_STORE = (declared.STORE,)
+_WORK = (*_STORE, declared.NODE)
+_JOB = (declared.REQUESTS, declared.PACE, declared.VERDICTS, declared.CRAWL, declared.PROXIES, declared.JOB)
+_INPUT = "a URL, a file of URLs (text, CSV, XLSX, ODS, JSON, sitemap, bookmarks), or - for standard input"
+_EXIT = "Exit status: 0 nothing is broken; 1 something is; 2 bad usage or input; 3 the job could not finish; 130 interrupted."
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}; see `{self.prog} --help`")
+
+
+class Commands:
+    def __init__(self) -> None:
+        self.top = Parser(prog="linkcheck", description="Checks lists of URLs and audits sites.", epilog=_EXIT)
+        self.top.add_argument("--version", action="version", version=f"linkcheck {VERSION}")
+        self.by_words: dict[tuple[str, ...], Parser] = {}
+        self._groups: dict[tuple[str, ...], Any] = {(): self.top.add_subparsers(metavar="COMMAND", required=True)}
+        self._add_runs()
+        self._add_jobs()
+        self._add_fleet()
+
+    def parse(self, words: Sequence[str]) -> argparse.Namespace:
+        for length in (2, 1):
+            if command := self.by_words.get(tuple(words[:length])):
+                return command.parse_intermixed_args(words[length:])  # inputs may stand after flags too
+        return self.top.parse_args(words or ["--help"])
+
+    def _add(
+        self, name: str, handler: str, summary: str, groups: Collection[str] = _STORE, report: bool = False
+    ) -> Parser:
+        words = tuple(name.split())
+        command: Parser = self._groups[words[:-1]].add_parser(
+            words[-1], help=summary, description=f"{summary}.", allow_abbrev=False
+        )
+        command.set_defaults(handler=handler)
+        command.add_argument(
+            "--config", metavar="FILE", help="a TOML file of options (default: linkcheck.toml if present)"
+        )
+        if report:
+            _add_report_flags(command)
+        _add_option_flags(command, groups)
+        self.by_words[words] = command
+        return command
+
+    def _add_runs(self) -> None:
+        check = self._add("check", "runs.check", "Check URLs and files of URLs", (*_WORK, *_JOB), report=True)
+        check.add_argument("inputs", nargs="+", metavar="INPUT", help=_INPUT)
+        audit = self._add(
+            "audit",
+            "runs.audit",
+            "Crawl a site, or read local files, and check every link",
+            (*_WORK, *_JOB, declared.FILES),
+            report=True,
+        )
+        audit.add_argument(
+            "inputs", nargs="+", metavar="URL_OR_PATH", help="a start URL, a folder, or an HTML or Markdown file"
+        )
+        explain = self._add(
+            "explain", "runs.explain", "Show every hop, try and piece of evidence for one link", (*_WORK, *_JOB)
+        )
+        explain.add_argument("url", metavar="URL")
+        recheck = self._add(
+            "recheck", "runs.recheck", "Try again what was not ok in a job", (*_WORK, *_JOB), report=True
+        )
+        recheck.add_argument("old", metavar="JOB")
+        submit = self._add(
+            "submit", "runs.submit", "Start a job for the workers, and print its id", (*_STORE, *_JOB, declared.FILES)
+        )
+        _add_list_or_site(submit)
+        resume = self._add("resume", "runs.resume", "Finish an interrupted or cancelled job", _WORK, report=True)
+        resume.add_argument("job", metavar="JOB")
+        _add_option_flags(resume, (), ["fail_on"])
+        _add_column(check)
+        for command in (check, audit, recheck, submit):
+            command.add_argument("--job", metavar="NAME", help="the job's name; with the same input again, it resumes")
+
+    def _add_jobs(self) -> None:
+        jobs = self._add("jobs", "jobs.list_jobs", "List the jobs")
+        status = self._add("status", "jobs.status", "Show a job's progress, and the live nodes")
+        status.add_argument("job", metavar="JOB", nargs="?")
+        report = self._add("report", "jobs.report", "Write a job's report, finished or not", report=True)
+        diff = self._add("diff", "jobs.diff", "Compare two jobs; exit 1 if anything is newly broken")
+        diff.add_argument("old", metavar="OLD")
+        diff.add_argument("new", metavar="NEW")
+        cancel = self._add("cancel", "jobs.cancel", "Stop a job, and keep its results")
+        delete = self._add("delete", "jobs.delete", "Delete a job and its results")
+        for command in (report, cancel, delete):
+            command.add_argument("job", metavar="JOB")
+        for command in (jobs, status, diff):
+            command.add_argument("--json", action="store_true", help="print JSON")
+
+    def _add_fleet(self) -> None:
+        self._add("worker", "fleet.worker", "Work on all jobs and fire schedules, until stopped", (*_WORK, *_JOB))
+        serve = self._add("serve", "fleet.serve", "Run the REST API and the dashboard", (*_WORK, *_JOB))
+        serve.add_argument("--host", default="127.0.0.1", help="the address to listen on; any but loopback needs a key")
+        serve.add_argument("--port", type=int, default=8080, help="(default: 8080)")
+        serve.add_argument(
+            "--api-key", metavar="KEY", help="better given as LINKCHECK_API_KEY, since arguments are public"
+        )
+        serve.add_argument(
+            "--allow-host", action="append", default=[], metavar="NAME", help="a name under which it is reached"
+        )
+        serve.add_argument("--max-upload", default="100MB", metavar="SIZE", help="the largest request (default: 100MB)")
+        group = self._groups[()].add_parser("schedule", help="Manage recurring jobs")
+        self._groups["schedule",] = group.add_subparsers(metavar="ACTION", required=True)
+        add = self._add(
+            "schedule add", "schedules.add", "Store a list or a site to be checked again and again", (*_STORE, *_JOB)
+        )
+        add.add_argument("name", metavar="NAME")
+        _add_list_or_site(add)
+        add.add_argument("--cron", required=True, metavar="EXPR", help="when, such as '0 3 * * 1'")
+        add.add_argument("--timezone", default="UTC", metavar="ZONE", help="such as Europe/Berlin (default: UTC)")
+        self._add("schedule list", "schedules.list_schedules", "List the schedules").add_argument(
+            "--json", action="store_true", help="print JSON"
+        )
+        self._add("schedule remove", "schedules.remove", "Remove a schedule, and keep its jobs").add_argument(
+            "name", metavar="NAME"
+        )
+        run = self._add("schedule run", "schedules.run", "Run a schedule now, and wait for it", _WORK, report=True)
+        run.add_argument("name", metavar="NAME")
+        _add_option_flags(run, (), ["fail_on"])
+
+
+def _add_column(command: Parser) -> None:
+    command.add_argument("--column", metavar="NAME", help="a table's column of URLs, by heading, letter or number")
+
+
+def _add_list_or_site(command: Parser) -> None:
+    command.add_argument("inputs", nargs="*", metavar="INPUT", help=_INPUT)
+    command.add_argument(
+        "--site", action="append", default=[], metavar="URL", help="audit this site, in place of a list"
+    )
+    _add_column(command)
+
+
+def _add_report_flags(command: Parser) -> None:
+    group = command.add_argument_group("Reports")
+    group.add_argument(
+        "-o",
+        "--output",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="write a report; the format follows the extension (repeatable)",
+    )
+    group.add_argument(
+        "--format",
+        choices=FORMATS,
+        metavar="|".join(FORMATS),
+        help="the report's format; without -o, it goes to standard output",
+    )
+    group.add_argument(
+        "--only", action="append", default=[], metavar="WHAT", help="keep only these verdicts, reasons or warnings"
+    )
+    group.add_argument("--all-referrers", action="store_true", help="list every page that a broken link stands on")
+    group.add_argument("-q", "--quiet", action="store_true", help="show neither progress nor summary")
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def shown_default(name: str) -> str:
+    default = next(each.default for each in dataclasses.fields(Options) if each.name == name)
+    if isinstance(default, bool):
+        return "on" if default else "off"
+    if isinstance(default, int | float):
+        units = {"DURATION": (("d", 86_400), ("m", 60)), "SIZE": (("MB", 10**6),)}.get(DECLARATIONS[name].metavar, ())
+        return next((f"{default / size:g}{unit}" for unit, size in units if default >= size), f"{default:g}")
+    return ",".join(default) if isinstance(default, tuple) else default if isinstance(default, str) else ""
+
+
+def _add_option_flags(command: Parser, groups: Collection[str], names: Collection[str] = ()) -> None:
+    sections: dict[str, Any] = {}
+    for name, option in DECLARATIONS.items():
+        if not option.flag or not (option.group in groups or name in names):
+            continue
+        section = sections.get(option.group) or sections.setdefault(
+            option.group, command.add_argument_group(option.group)
+        )
+        default, shown = getattr(Options, name), shown_default(name)
+        details: dict[str, Any] = {"metavar": option.metavar}
+        if isinstance(default, bool):
+            details = {"action": argparse.BooleanOptionalAction}
+        elif isinstance(default, tuple) and name != "proxies":
+            details["action"] = "append"
+        section.add_argument(
+            flag(name), default=None, help=option.help + f" (default: {shown})" * bool(shown), **details
+        )
+
+
+def given_options(arguments: argparse.Namespace) -> dict[str, object]:
+    return {
+        name.replace("_", "-"): value
+        for name, value in vars(arguments).items()
+        if name in DECLARATIONS and value is not None
+    }

@@ -1,0 +1,97 @@
+"""Progress on standard error: a live bar on a terminal, and a plain line now and then when piped."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from linkcheck.cli.terminal import duration, tell
+from linkcheck.core.jobs import JobStatus, WaitingHost
+from linkcheck.core.text import printable
+
+_RATE_WINDOW = 8.0
+_LINE_EVERY = 10.0
+_HOSTS_SHOWN = 3
+
+Show = Callable[[JobStatus], None]
+
+
+class _Meter:
+    def __init__(self) -> None:
+        self._samples: deque[tuple[float, int]] = deque()
+
+    def describe(self, status: JobStatus) -> str:
+        now = time.monotonic()
+        self._samples.append((now, status.finished))
+        while now - self._samples[0][0] > _RATE_WINDOW and len(self._samples) > 2:
+            self._samples.popleft()
+        then, finished_then = self._samples[0]
+        rate = (status.finished - finished_then) / (now - then) if now > then else 0.0
+        text = f"{status.finished:,}/{status.total:,}  {rate:,.0f}/s"
+        if not rate or status.finished == status.total:
+            return text
+        # A job can't end sooner than its slowest host allows.
+        slowest = max(
+            (host.queued / host.rate for host in status.waiting if host.rate and host.state == "throttled"), default=0.0
+        )
+        left = max((status.total - status.finished) / rate, slowest)
+        return f"{text}  {'at least' if status.kind == 'audit' else 'about'} {duration(max(left, 1))} left"
+
+
+def describe_host(host: WaitingHost) -> str:
+    why = f", {host.state}: {host.why}" if host.state != "steady" else ""
+    return printable(f"{host.host} ({host.queued:,} left at {host.rate:g}/s{why})")
+
+
+@contextmanager
+def display(quiet: bool) -> Iterator[Show]:
+    if quiet:
+        yield lambda status: None
+    elif sys.stderr.isatty():
+        with _live() as show:
+            yield show
+    else:
+        yield _lines()
+
+
+def _lines() -> Show:
+    meter, due = _Meter(), time.monotonic() + _LINE_EVERY
+
+    def show(status: JobStatus) -> None:
+        nonlocal due
+        figures = meter.describe(status)
+        if time.monotonic() >= due and not status.is_over:
+            due = time.monotonic() + _LINE_EVERY
+            tell(
+                f"{figures}  {status.tally}"
+                + "".join(f"; waiting for {describe_host(host)}" for host in status.waiting[:1])
+            )
+
+    return show
+
+
+@contextmanager
+def _live() -> Iterator[Show]:
+    from rich.console import Console, Group
+    from rich.live import Live
+    from rich.progress_bar import ProgressBar
+    from rich.table import Table
+    from rich.text import Text
+
+    meter = _Meter()
+
+    def show(status: JobStatus) -> None:
+        top = Table.grid(padding=(0, 2))
+        top.add_row(
+            ProgressBar(max(status.total, 1), status.finished, width=28), Text(meter.describe(status), no_wrap=True)
+        )
+        hosts = (f"waiting for {describe_host(host)}" for host in status.waiting[:_HOSTS_SHOWN])
+        live.update(
+            Group(top, Text(status.tally), *(Text(host, "dim", no_wrap=True, overflow="ellipsis") for host in hosts))
+        )
+
+    with Live(console=Console(stderr=True), transient=True, redirect_stdout=False) as live:
+        yield show

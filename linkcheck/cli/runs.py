@@ -1,0 +1,115 @@
+"""The commands that run a job."""
+
+from argparse import Namespace
+from contextlib import closing
+
+from linkcheck.api import waiting
+from linkcheck.api.backend import Submission
+from linkcheck.api.local_backend import LocalBackend
+from linkcheck.cli import progress
+from linkcheck.cli.outputs import Outputs
+from linkcheck.cli.parser import given_options
+from linkcheck.cli.terminal import say, tell
+from linkcheck.core.errors import UsageError
+from linkcheck.core.findings import Verdict
+from linkcheck.core.jobs import JobState
+from linkcheck.reports.source import shown
+from linkcheck.service import exit_status, orders
+from linkcheck.service.orders import Order
+
+_LONELY_AFTER = 5.0
+
+
+def check(backend: LocalBackend, arguments: Namespace) -> int:
+    outputs = Outputs(arguments)
+    return _run(backend, orders.for_list(arguments.inputs, arguments.column), arguments, outputs)
+
+
+def audit(backend: LocalBackend, arguments: Namespace) -> int:
+    outputs = Outputs(arguments)
+    return _run(backend, orders.for_audit(arguments.inputs), arguments, outputs)
+
+
+def _run(backend: LocalBackend, order: Order, arguments: Namespace, outputs: Outputs) -> int:
+    earlier = next((each for each in backend.jobs() if each.id == arguments.job), None) if arguments.job else None
+    job = backend.submit_order(order, backend.options, arguments.job)
+    if earlier and earlier.state is JobState.DONE:
+        tell(
+            f"Job {job} finished at {earlier.finished_at}, and these are its results. To check again, choose another name."
+        )
+    elif earlier:
+        tell(
+            f"Resuming job {job} with the options that it started with: {earlier.finished:,} of {earlier.total:,} are done."
+        )
+    return finish(backend, job, outputs, backend.options.fail_on)
+
+
+def recheck(backend: LocalBackend, arguments: Namespace) -> int:
+    outputs = Outputs(arguments)
+    return finish(backend, backend.recheck(arguments.old, arguments.job, given_options(arguments)), outputs)
+
+
+def resume(backend: LocalBackend, arguments: Namespace) -> int:
+    outputs = Outputs(arguments)
+    backend.resume(arguments.job)
+    return finish(backend, arguments.job, outputs, arguments.fail_on and backend.options.fail_on)
+
+
+def list_or_site(arguments: Namespace) -> Order:
+    if bool(arguments.inputs) == bool(arguments.site):
+        raise UsageError("give either inputs to check or --site URL")
+    return orders.for_audit(arguments.site) if arguments.site else orders.for_list(arguments.inputs, arguments.column)
+
+
+def submit(backend: LocalBackend, arguments: Namespace) -> int:
+    job = backend.submit_order(list_or_site(arguments), backend.options, arguments.job)
+    say(job)
+    if not backend.nodes():
+        tell(f"No worker is running. Start `linkcheck worker`, or do the work here with `linkcheck resume {job}`.")
+    return 0
+
+
+def explain(backend: LocalBackend, arguments: Namespace) -> int:
+    job = backend.submit(Submission([arguments.url], trace=True, options={"cache": 0, "depth": 0}))
+    try:
+        list(waiting.follow(backend, job, {}))
+        (result,) = backend.results(job, all_referrers=False)
+    finally:
+        backend.delete(job)
+    for number, step in enumerate(result.trace, 1):
+        say(f"{number}. {step}")
+    say(f"{result.verdict} ({result.reason}): {shown(result.url)}", result.verdict)
+    for line in (result.detail, *(f"Warning: {notice.detail}" for notice in result.warnings)):
+        say(f"  {line}")
+    if result.suggestion:
+        say(f"  Suggestion: {result.suggestion}")
+    if result.matches(backend.options.fail_on):
+        return exit_status.FAILED
+    return exit_status.UNFINISHED if result.verdict is Verdict.UNKNOWN else exit_status.CLEAN
+
+
+def finish(backend: LocalBackend, job: str, outputs: Outputs, fail_on: tuple[str, ...] | None = None) -> int:
+    """Waits for the job and reports on it. Without `fail_on`, the job's own rule counts."""
+    try:
+        _wait(backend, job, outputs.quiet)
+    except KeyboardInterrupt:
+        outputs.write(backend, job)
+        where = " (with the same --redis)" if backend.options.redis else ""
+        tell(f"Interrupted. Nothing is lost; to go on{where}: linkcheck resume {job}")
+        return exit_status.INTERRUPTED
+    outputs.write(backend, job)
+    with backend.job(job) as found:
+        if found.state() is JobState.CANCELLED:
+            tell(f"Job {job} was cancelled. To go on: linkcheck resume {job}")
+        return exit_status.of(found, fail_on or found.spec().options.fail_on)
+
+
+def _wait(backend: LocalBackend, job: str, quiet: bool) -> None:
+    may_be_alone = backend.options.workers == 0
+    with progress.display(quiet) as show, closing(waiting.follow(backend, job, {}, with_hosts=not quiet)) as statuses:
+        for status in statuses:
+            show(status)
+            if may_be_alone and status.elapsed_s > _LONELY_AFTER and not status.finished:
+                may_be_alone = False
+                if not backend.nodes():
+                    tell("Waiting for a worker: none is running, and --workers is 0.")

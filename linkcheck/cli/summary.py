@@ -1,0 +1,76 @@
+"""The short summary after a run, grouped by cause."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import IO
+
+from linkcheck.cli.terminal import duration, say, styled
+from linkcheck.core.findings import REASONS, WARNINGS, Verdict
+from linkcheck.core.results import Result
+from linkcheck.core.text import counted, excerpt
+from linkcheck.reports.source import Report, shown
+
+_FEW = 20  # so many findings are all shown
+_EXAMPLES = 3
+
+
+def show(report: Report, files: Sequence[str], out: IO[str]) -> None:
+    causes, warnings = Counter[str](), Counter[str]()
+    examples: dict[str, list[Result]] = defaultdict(list)
+    for result in report.results():
+        causes[result.reason] += 1
+        if result.warnings:
+            warnings.update(notice.code for notice in result.warnings)
+        if report.only or len(examples[result.reason]) < _FEW:
+            examples[result.reason].append(result)
+    ranked = sorted(causes, key=lambda reason: (list(Verdict).index(REASONS[reason][0]), -causes[reason]))
+    quiet = () if report.only else (Verdict.OK, Verdict.SKIPPED)
+    listed = [reason for reason in ranked if REASONS[reason][0] not in quiet and reason != "not_checked"]
+    most = None if report.only or sum(causes[reason] for reason in listed) <= _FEW else _EXAMPLES
+    for reason in listed:
+        verdict, meaning = REASONS[reason]
+        print(f"{styled(verdict, verdict, out)}: {meaning} ({causes[reason]:,})", file=out)
+        for result in examples[reason][:most]:
+            _example(result, report.all_referrers, out)
+        if most and causes[reason] > most:
+            say(f"  and {causes[reason] - most:,} more", "quiet", out)
+    for reason in ranked:
+        if REASONS[reason][0] is Verdict.SKIPPED and reason not in listed:
+            say(f"skipped: {REASONS[reason][1]} ({causes[reason]:,})", "quiet", out)
+    for code, count in warnings.most_common():
+        say(f"warning: {WARNINGS[code]} ({count:,})", "quiet", out)
+    if listed or warnings:
+        print(file=out)
+    _totals(report, files, out)
+    if most and not files:
+        say(f"For all of them: linkcheck report {report.status.id} -o report.html", "quiet", out)
+
+
+def _example(result: Result, all_referrers: bool, out: IO[str]) -> None:
+    say(f"  {excerpt(shown(result.url), 300)}", out=out)
+    say(f"    {' '.join([result.detail, *(notice.detail for notice in result.warnings)])}", "quiet", out)
+    if result.suggestion and result.reason != "missing_fragment":
+        say(f"    try {shown(result.suggestion)}", "quiet", out)
+    places = result.referrers if all_referrers else result.referrers[:1]
+    for place in places:
+        line = "" if not place.line else f":{place.line}" if place.url.startswith("file:") else f", line {place.line}"
+        more = f", and {counted(result.referrer_count - 1, 'more page')}" if result.referrer_count > len(places) else ""
+        say(f"    on {shown(place.url)}{line}{f' (“{place.text}”)' if place.text else ''}{more}", "quiet", out)
+
+
+def _totals(report: Report, files: Sequence[str], out: IO[str]) -> None:
+    status = report.status
+    tally = ", ".join(styled(f"{count:,} {verdict}", verdict, out) for verdict, count in status.counts.items() if count)
+    print(
+        f"{counted(status.total, 'URL')} in {duration(status.elapsed_s)}: {tally or 'no results'}. Job {status.id}.",
+        file=out,
+    )
+    if changes := report.changes:
+        say(f"Since {changes.old}: {changes.tally}.", out=out)
+    if status.proxy_bytes:
+        traffic = ", ".join(f"{label} {amount / 1e6:,.2f} MB" for label, amount in status.proxy_bytes.items())
+        say(f"Proxy traffic: {traffic}.", out=out)
+    for notice in report.notices:
+        say(f"Note: {notice}", "loud", out)
+    if files:
+        say(f"Wrote {', '.join(files)}.", out=out)

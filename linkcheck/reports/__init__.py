@@ -1,0 +1,1 @@
+"""One streaming writer for each report format."""

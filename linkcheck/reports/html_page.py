@@ -1,0 +1,74 @@
+"""One self-contained HTML file. Its script draws the results, which it holds as data, and only ever as text."""
+
+import base64
+import hashlib
+from collections.abc import Iterator
+from importlib.resources import files
+from typing import IO, Any
+
+import jinja2
+
+from linkcheck.core.findings import REASONS, WARNINGS
+from linkcheck.core.results import Result
+from linkcheck.core.version import VERSION
+from linkcheck.reports.json_lines import encode
+from linkcheck.reports.source import Report, shown
+
+MEANINGS = {reason: meaning for reason, (_, meaning) in REASONS.items()} | WARNINGS
+SHARED_SCRIPTS = ("dom.js", "overview.js", "findings.js")
+_NOT_SHOWN = ("attempts", "elapsed_ms", "trace")
+
+
+def asset(name: str) -> str:
+    return (files("linkcheck.reports") / "assets" / name).read_text(encoding="utf-8")
+
+
+def _as_script_data(value: object) -> str:
+    return encode(value).replace("<", "\\u003c")
+
+
+def _allowed(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+def write(report: Report, out: IO[str]) -> None:
+    script, style = "\n".join(map(asset, (*SHARED_SCRIPTS, "report.js"))), asset("style.css")
+    template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(asset("report.html"))
+    changes = report.changes
+    about = {"job": report.status, "meanings": MEANINGS, "changes": changes and changes.counts | {"old": changes.old}}
+    page = template.generate(
+        status=report.status,
+        notices=report.notices,
+        only=sorted(report.only),
+        version=VERSION,
+        policy=f"default-src 'none'; script-src {_allowed(script)}; style-src {_allowed(style)}; img-src data:",
+        script=script,
+        style=style,
+        about=_as_script_data(about),
+        rows=map(_as_script_data, _rows(report)),
+    )
+    out.writelines(page)
+
+
+def _rows(report: Report) -> Iterator[dict[str, Any]]:
+    marks: dict[str, dict[str, Any]] = {}
+    if changes := report.changes:
+        for kind in changes.counts:
+            marks |= {each.url: {"change": kind, "since": each.since} for each in getattr(changes, kind)}
+    for result in report.results(all_referrers=True):
+        yield _row(result) | marks.get(result.url, {})
+    for removed in changes.fixed if changes and not report.only else ():
+        if removed.after is None:
+            detail = "The link is no longer there."
+            yield {"url": shown(removed.url), "verdict": "removed", "reason": "removed", "detail": detail} | marks[
+                removed.url
+            ]
+
+
+def _row(result: Result) -> dict[str, Any]:
+    row = {name: value for name, value in result.to_dict().items() if value and name not in _NOT_SHOWN}
+    if result.final_url == result.url or not result.redirects:
+        row.pop("final_url", None)
+    for place in row.get("referrers", ()):
+        place["url"] = shown(place["url"])
+    return row | {name: shown(row[name]) for name in ("url", "suggestion") if name in row}
