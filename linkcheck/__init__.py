@@ -1,4 +1,4 @@
-"""Checks long lists of URLs and audits whole sites. The names in `__all__` are the public API; submodules are private."""
+"""Checks long lists of URLs and audits whole sites. `__all__` is the public API; submodules are private."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

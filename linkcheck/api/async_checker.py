@@ -78,7 +78,7 @@ class AsyncLinkChecker:
 
     @classmethod
     def from_config(cls, config: Mapping[str, Any]) -> AsyncLinkChecker:
-        """Reads the arguments' names, and `exclude`, `exclude_domain` and `ignore_status`. Other keys are left alone."""
+        """Reads the arguments' names, and `exclude`, `exclude_domain` and `ignore_status`. It ignores other keys."""
         policy = config.get("ignore_policy") or IgnorePolicy(*(config.get(key) for key in _POLICY_KEYS))
         return cls(ignore_policy=policy, **{name: config[name] for name in _ARGUMENTS if name in config})
 

@@ -201,7 +201,7 @@ def _order(submission: Submission) -> Order:
     if submission.files is not None:
         order = orders.for_files(submission.files, submission.column)
     elif submission.sites is not None:
-        order = orders.for_audit([*map(os.fspath, submission.sites)])
+        order = orders.for_audit([os.fspath(site) for site in submission.sites])
     else:
         order = orders.for_urls(submission.urls or ())
     order.trace = submission.trace

@@ -82,7 +82,7 @@ class RemoteBackend:
         fields = {name: value for name, value in (fields | {"name": submission.name}).items() if value is not None}
         headers = {"Idempotency-Key": secrets.token_hex(16)}
         if submission.files is None:
-            sites = submission.sites and [*map(os.fspath, submission.sites)]
+            sites = submission.sites and [os.fspath(site) for site in submission.sites]
             listed = {"sites": sites} if sites else {"urls": list(submission.urls or ())}
             body = json.dumps(fields | listed | {"options": options}, default=repr)
             return self._call("POST", resource, content=body, headers=headers | {"Content-Type": "application/json"})

@@ -21,9 +21,8 @@ def worker(backend: LocalBackend, arguments: Namespace) -> int:
         raise UsageError("workers: a worker needs at least 1")
     trust.bundle()
     with backend.opened() as store:
-        tell(
-            f"Working on the jobs in {public_name(store.url) if options.redis else 'the embedded server'}. SIGTERM or Ctrl-C drains."
-        )
+        where = public_name(store.url) if options.redis else "the embedded server"
+    tell(f"Working on the jobs in {where}. SIGTERM or Ctrl-C drains.")
     if options.redis and (options.workers or 1) == 1:
         _work_here(backend, store)
     else:

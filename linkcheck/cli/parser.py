@@ -17,7 +17,7 @@ _STORE = (declared.STORE,)
 _WORK = (*_STORE, declared.NODE)
 _JOB = (declared.REQUESTS, declared.PACE, declared.VERDICTS, declared.CRAWL, declared.PROXIES, declared.JOB)
 _INPUT = "a URL, a file of URLs (text, CSV, XLSX, ODS, JSON, sitemap, bookmarks), or - for standard input"
-_EXIT = "Exit status: 0 nothing is broken; 1 something is; 2 bad usage or input; 3 the job could not finish; 130 interrupted."
+_EXIT = "Exit status: 0 nothing is broken; 1 something is; 2 bad usage or input; 3 not finished; 130 interrupted."
 
 
 class Parser(argparse.ArgumentParser):

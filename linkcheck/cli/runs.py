@@ -34,13 +34,9 @@ def _run(backend: LocalBackend, order: Order, arguments: Namespace, outputs: Out
     earlier = next((each for each in backend.jobs() if each.id == arguments.job), None) if arguments.job else None
     job = backend.submit_order(order, backend.options, arguments.job)
     if earlier and earlier.state is JobState.DONE:
-        tell(
-            f"Job {job} finished at {earlier.finished_at}, and these are its results. To check again, choose another name."
-        )
+        tell(f"Job {job} finished at {earlier.finished_at}; these are its results. To check anew, use a new name.")
     elif earlier:
-        tell(
-            f"Resuming job {job} with the options that it started with: {earlier.finished:,} of {earlier.total:,} are done."
-        )
+        tell(f"Resuming job {job} with its original options: {earlier.finished:,} of {earlier.total:,} are done.")
     return finish(backend, job, outputs, backend.options.fail_on)
 
 

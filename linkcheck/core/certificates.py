@@ -18,7 +18,9 @@ def issuer_url(certificate: str) -> str | None:
         access = x509.load_pem_x509_certificate(certificate.encode()).extensions.get_extension_for_class(
             x509.AuthorityInformationAccess
         )
-        issuers = (each for each in access.value if each.access_method == x509.AuthorityInformationAccessOID.CA_ISSUERS)
+        issuers = (
+            each for each in access.value if each.access_method == x509.oid.AuthorityInformationAccessOID.CA_ISSUERS
+        )
         found = (urls.resolve("about:blank", str(each.access_location.value)) for each in issuers)
         return next(filter(urls.is_web, found), None)
     except (ValueError, x509.ExtensionNotFound, x509.DuplicateExtension):

@@ -11,9 +11,8 @@ from scrapy_redis.connection import SETTINGS_PARAMS_MAP
 
 from linkcheck.core.errors import UsageError
 from linkcheck.core.text import printable
-from linkcheck.service import trust
 from linkcheck.crawl.node import WorkerNode
-from linkcheck.service import config, intake, orders, webhooks
+from linkcheck.service import config, intake, orders, trust, webhooks
 from linkcheck.store.jobs import Job
 from linkcheck.store.opening import open_store
 

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import os
 import resource
-import secrets
-import socket
 from functools import cached_property
 from typing import TYPE_CHECKING
 

@@ -127,7 +127,7 @@ class FrontierQueue(Base):  # type: ignore[misc]
         return max(0, min(self._node.concurrency - len(self._working), _MOST_CLAIMS))
 
     def _offer(self) -> Offer:
-        node, batch, weight = self._node, [], 0
+        node, batch, weight = self._node, list[Settlement](), 0
         for settlement in self._settlements:
             weight += settlement.weight
             if batch and weight > _MOST_WEIGHT:

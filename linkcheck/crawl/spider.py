@@ -47,7 +47,7 @@ class LinkCheckSpider(Spider):
 
     async def start(self) -> AsyncIterator[Any]:
         """Yields nothing: the seeds are in the frontier before the crawl begins."""
-        for nothing in ():
+        for nothing in list[Any]():
             yield nothing
 
     async def parse(self, response: Response) -> list[Visit]:

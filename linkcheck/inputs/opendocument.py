@@ -38,7 +38,7 @@ def _rows(archive: zipfile.ZipFile) -> Iterator[tuple[str, Row]]:
             for _, element in etree.iterparse(xml, tag=f"{_TABLE}table-row", resolve_entities=False):
                 name = next(element.iterancestors(f"{_TABLE}table")).get(f"{_TABLE}name", "")
                 row, times = _row(element), int(element.get(f"{_TABLE}number-rows-repeated", 1))
-                element.getparent().remove(element)
+                next(element.iterancestors()).remove(element)
                 empty, last_name = empty if name == last_name else 0, name
                 if not row.cells:
                     empty += times

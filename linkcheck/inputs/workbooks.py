@@ -95,9 +95,9 @@ def _links(archive: zipfile.ZipFile, part: str) -> Links:
     with archive.open(part) as xml:
         for _, element in etree.iterparse(xml, tag=("{*}f", "{*}hyperlink", "{*}row"), resolve_entities=False):
             reference, url = "", ""
-            if element.tag.endswith("}f"):
+            if str(element.tag).endswith("}f"):
                 if match := _FORMULA.match(element.text or ""):
-                    reference, url = element.getparent().get("r", ""), match[1].replace('""', '"')
+                    reference, url = next(element.iterancestors()).get("r", ""), match[1].replace('""', '"')
             elif target := targets.get(_relation(element)):
                 # Excel keeps a URL's fragment apart.
                 reference, url = element.get("ref", ""), "#".join(filter(None, (target, element.get("location"))))

@@ -77,14 +77,9 @@ def _summary(report: Report, causes: Counter[str]) -> Iterator[tuple[bool, Seque
     """Rows, each with whether it is a heading."""
     status = report.status
     yield True, ["Link check", status.id]
-    yield from (
-        (False, row)
-        for row in (
-            ["Input", ", ".join(status.sources)],
-            ["Started", status.created_at],
-            ["Different URLs", status.total],
-        )
-    )
+    yield False, ["Input", ", ".join(status.sources)]
+    yield False, ["Started", status.created_at]
+    yield False, ["Different URLs", status.total]
     yield from ((False, ["Note", notice]) for notice in report.notices)
     sections: dict[tuple[str, ...], Iterable[Sequence[Value]]] = {
         ("Verdict", "URLs"): status.counts.items(),

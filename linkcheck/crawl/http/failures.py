@@ -7,6 +7,7 @@ import re
 import pycurl
 
 from linkcheck.core.reply import Trouble
+from linkcheck.crawl.http.transfer import Transfer
 from linkcheck.crawl.visit import Visit
 
 _WEAK = (Trouble.TLS_TOO_OLD, "The certificate's key or signature is too weak")
@@ -39,14 +40,15 @@ _E_PROXY = 97
 _STALL = 2.0  # seconds past a timeout, which show that it was this process that stood still
 
 
-def name(curl: pycurl.Curl, code: int, message: str, visit: Visit, elapsed: float) -> tuple[Trouble, str]:
+def name(curl: pycurl.Curl, code: int, message: str, transfer: Transfer) -> tuple[Trouble, str]:
+    visit = transfer.visit
     if code == pycurl.E_OPERATION_TIMEDOUT:
-        return _timeout(curl, visit, elapsed)
+        return _timeout(visit, transfer.is_connected, transfer.reply.elapsed)
     if code in (pycurl.E_COULDNT_CONNECT, pycurl.E_COULDNT_RESOLVE_PROXY, pycurl.E_COULDNT_RESOLVE_HOST):
         return _no_connection(curl.getinfo(pycurl.OS_ERRNO), visit)
     if code == _E_PROXY:
         return Trouble.PROXY_MISS, "The proxy did not reach the host, or refuses the credentials"
-    if visit.proxy.startswith("https:") and not curl.getinfo(pycurl.HTTP_CONNECTCODE) and not _is_connected(curl):
+    if visit.proxy.startswith("https:") and not curl.getinfo(pycurl.HTTP_CONNECTCODE) and not transfer.is_connected:
         return Trouble.PROXY_FAULT, "The TLS handshake with the proxy fails"
     if code == pycurl.E_PEER_FAILED_VERIFICATION:
         untrusted = (Trouble.CERTIFICATE_UNTRUSTED, "No trusted authority vouches for the certificate")
@@ -59,18 +61,13 @@ def name(curl: pycurl.Curl, code: int, message: str, visit: Visit, elapsed: floa
         return Trouble.PRIVATE_ADDRESS, "The connection leads to a private address"
     if code in (pycurl.E_SSL_CACERT_BADFILE, pycurl.E_OUT_OF_MEMORY):
         return Trouble.OFFLINE, "The worker is out of memory, or can't read its trusted certificates"
-    if code in (pycurl.E_UNSUPPORTED_PROTOCOL, pycurl.E_WEIRD_SERVER_REPLY):
+    if code in (pycurl.E_UNSUPPORTED_PROTOCOL, pycurl.E_FTP_WEIRD_SERVER_REPLY):
         return Trouble.RESET, "The server's answer is not HTTP"
     return Trouble.RESET, "The connection broke off before an answer"
 
 
-def _is_connected(curl: pycurl.Curl) -> bool:
-    return bool(curl.getinfo(pycurl.REQUEST_SIZE) and curl.getinfo(pycurl.PRETRANSFER_TIME))
-
-
-def _timeout(curl: pycurl.Curl, visit: Visit, elapsed: float) -> tuple[Trouble, str]:
-    options, connected = visit.options, _is_connected(curl)
-    allowed = options.timeout if connected else connect_timeout(visit)
+def _timeout(visit: Visit, connected: bool, elapsed: float) -> tuple[Trouble, str]:
+    allowed = visit.options.timeout if connected else connect_timeout(visit)
     if elapsed > allowed + _STALL:
         return Trouble.OFFLINE, "The worker stood still"
     if connected:

@@ -10,21 +10,20 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from linkcheck.core import addresses, certificates, statuses
+from linkcheck.core import certificates, statuses
 from linkcheck.core.recent import Recent
 from linkcheck.core.reply import Reply
 from linkcheck.core.task import Tls
 from linkcheck.crawl.http import failures
-from linkcheck.service import trust
 from linkcheck.crawl.http.transfer import Transfer
 from linkcheck.crawl.visit import Visit
+from linkcheck.service import trust
 
 _EXPIRY_KEPT = 3600.0
 _FIXED: dict[int, Any] = {
     pycurl.NOSIGNAL: 1,
     pycurl.PATH_AS_IS: 1,
     pycurl.ACCEPT_ENCODING: "",
-    pycurl.SUPPRESS_CONNECT_HEADERS: 1,
     pycurl.NOPROXY: "",  # the proxy middleware reads the environment
     pycurl.DNS_CACHE_TIMEOUT: 2,  # libcurl walks its whole cache after every transfer
     pycurl.COOKIEFILE: "",
@@ -33,7 +32,7 @@ _FLAWS = {
     pycurl.E_OPERATION_TIMEDOUT: "The body did not end in time",
     pycurl.E_PARTIAL_FILE: "The body is shorter than announced",
     pycurl.E_BAD_CONTENT_ENCODING: "The body is not compressed as announced",
-    pycurl.E_WEIRD_SERVER_REPLY: "A header line is malformed",
+    pycurl.E_FTP_WEIRD_SERVER_REPLY: "A header line is malformed",  # despite its name, for any protocol
 }
 
 
@@ -64,12 +63,12 @@ class CurlDownloadHandler:
             try:
                 await self._multi.add_handle(curl)
             except pycurl.error as error:
-                code, message = error.args
+                code, message = error.args  # type: ignore[misc]
             reply = visit.reply = transfer.finish()
             reply.elapsed = time.monotonic() - started
             self._measure(curl, visit, reply)
             if not reply.status:
-                reply.trouble, reply.evidence = failures.name(curl, code, message, visit, reply.elapsed)
+                reply.trouble, reply.evidence = failures.name(curl, code, message, transfer)
             else:
                 reply.trouble, reply.evidence = statuses.diagnose(reply)
                 if code and not transfer.stopped:
@@ -93,14 +92,15 @@ class CurlDownloadHandler:
             pycurl.NOBODY: visit.uses_head,
             pycurl.CONNECTTIMEOUT_MS: int(failures.connect_timeout(visit) * 1000),
             pycurl.TIMEOUT_MS: int(visit.options.timeout * 1000),
+            pycurl.PREREQFUNCTION: transfer.on_connection,
             pycurl.HEADERFUNCTION: transfer.on_header,
             pycurl.WRITEFUNCTION: transfer.on_body,
             pycurl.PROXY: visit.proxy,
         }
         if visit.cookies:
             settings[pycurl.COOKIE] = visit.cookies.encode()
-        if not visit.proxy:
-            settings |= _pinned(visit)
+        if not visit.proxy and not visit.location.host.startswith("["):
+            settings[pycurl.RESOLVE] = [_pinned(visit)]
         if visit.location.scheme == "https":
             settings |= self._tls(visit)
         if visit.proxy.startswith("https:"):
@@ -152,17 +152,7 @@ class CurlDownloadHandler:
             self._expiries.put(visit.location.origin, (visit.started, expires))
 
 
-def _pinned(visit: Visit) -> dict[int, Any]:
+def _pinned(visit: Visit) -> str:
     """Makes libcurl connect to the very addresses that the address rule has seen."""
-    location, settings = visit.location, dict[int, Any]()
-    if not location.host.startswith("["):
-        listed = ",".join(f"[{address}]" if ":" in address else address for address in visit.addresses)
-        settings[pycurl.RESOLVE] = [f"+{location.host}:{location.port}:{listed}"]
-    if not visit.task.private:
-        settings[pycurl.PREREQFUNCTION] = _refuse_private
-    return settings
-
-
-def _refuse_private(address: str, *_: object) -> int:
-    """A pooled connection may have been opened for a task that was allowed more."""
-    return pycurl.PREREQFUNC_OK if addresses.is_public(address) else pycurl.PREREQFUNC_ABORT
+    listed = ",".join(f"[{address}]" if ":" in address else address for address in visit.addresses)
+    return f"+{visit.location.host}:{visit.location.port}:{listed}"

@@ -1,6 +1,8 @@
 """Taking in one reply from libcurl, and no more of it than is needed."""
 
-from linkcheck.core import robots, sitemaps
+import pycurl
+
+from linkcheck.core import addresses, robots, sitemaps
 from linkcheck.core.reply import PAGE_TYPES, Reply
 from linkcheck.core.task import Kind
 from linkcheck.crawl.visit import Visit
@@ -14,15 +16,23 @@ _HELPERS = {Kind.ROBOTS: robots.MAX_SIZE, Kind.SITEMAP: sitemaps.MAX_SIZE, Kind.
 
 class Transfer:
     def __init__(self, visit: Visit) -> None:
-        self._visit = visit
+        self.visit = visit
         self.reply = Reply()
+        self.is_connected = False
         self.stopped = False  # by us
         self._chunks: list[bytes] = []
         self._room = 0
         self._keeps_body = False
 
+    def on_connection(self, address: str, *_: object) -> int:
+        """A pooled connection may have been opened for a task that was allowed more, so the address counts again."""
+        self.is_connected = bool(self.visit.proxy or self.visit.task.private or addresses.is_public(address))
+        return pycurl.PREREQFUNC_OK if self.is_connected else pycurl.PREREQFUNC_ABORT
+
     def on_header(self, line: bytes) -> int | None:
         reply = self.reply
+        if not self.is_connected:
+            return None  # a proxy's answer to CONNECT
         if not reply.status:
             code = line.partition(b" ")[2].lstrip()[:3]
             # Interim replies and their headers are passed over.
@@ -38,7 +48,7 @@ class Transfer:
     def _end_of_headers(self) -> int | None:
         self._room = self._cap()
         self._keeps_body = self._room > 0
-        if self._keeps_body or self._visit.uses_head or self.reply.status in (204, 304):
+        if self._keeps_body or self.visit.uses_head or self.reply.status in (204, 304):
             return None
         length = self.reply.headers.get("content-length", "")
         if length.isascii() and length.isdigit() and len(length) < 10 and int(length) <= _WORTH_DRAINING:
@@ -48,7 +58,7 @@ class Transfer:
         return _STOP
 
     def _cap(self) -> int:
-        visit, reply = self._visit, self.reply
+        visit, reply = self.visit, self.reply
         if reply.status >= 300:
             return _ERROR_PAGE
         if visit.task.kind in _HELPERS:

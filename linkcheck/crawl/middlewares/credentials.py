@@ -1,4 +1,4 @@
-"""Adds a host's own headers, cookies and basic auth. They are chosen anew for every hop, so none can follow a redirect."""
+"""Adds a host's own headers, cookies and basic auth. They are chosen for each hop, so none follows a redirect."""
 
 import base64
 

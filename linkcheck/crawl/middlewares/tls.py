@@ -11,8 +11,8 @@ from linkcheck.core.findings import Notice
 from linkcheck.core.reply import Reply, Trouble
 from linkcheck.core.task import Kind, Tls
 from linkcheck.crawl.http import failures
-from linkcheck.service import trust
 from linkcheck.crawl.visit import Visit
+from linkcheck.service import trust
 
 NO_ISSUER = "-"
 _UNTRUSTED = "No trusted authority vouches for the certificate"
