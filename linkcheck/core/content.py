@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from lxml import etree
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
 
 LONG_TEXT = 5000  # characters; past this a page is plainly about something, and is read no closer
 
+_SENTENCE = 40
+_LONG_INDEX = 300  # links
+_MARKED_MAIN = etree.XPath("(//*[@role='main'])[1]")
 _LINE_BREAK = "\ue000"  # a private character, since line breaks in the source mean nothing
 _UNSEEN = ("script", "style", "noscript", "template", "svg", "select", "textarea", "iframe", "dialog")
 _FRAME_TAGS = frozenset({"nav", "aside", "footer", "menu", "button", "label"})
@@ -69,14 +73,34 @@ def read(page: Page, closely: bool = False) -> Content:
     for element in root.iter("title", "script", "input", "link", "meta"):
         _note(content, element, page)
     etree.strip_elements(root, "head", "title", *_UNSEEN, with_tail=False)
-    main = next(root.iter("main"), root)
-    if not closely and main is not root and (length := len(_text(main))) > 2 * LONG_TEXT and not _is_hidden(main):
-        prose = sum(len(paragraph.text or "") for paragraph in main.iter("p"))
-        if prose > LONG_TEXT:
-            content.headings, content.length = [_words(h1) for h1 in main.iter("h1")][:3], length
-            return content
+    main = next(root.iter("main"), None)
+    main = next(iter(_MARKED_MAIN(root)), root) if main is None else main
+    if not closely and _is_plainly_long(main, is_marked=main is not root):
+        content.headings, content.length = _headings(main), LONG_TEXT
+        return content
     _read_closely(content, root)
     return content
+
+
+def _is_plainly_long(main: Element, is_marked: bool) -> bool:
+    """Spares most pages the close reading, which costs several times the parsing."""
+    prose = 0
+    unseen: dict[Element, bool] = {}
+    for paragraph in main.iter("p"):
+        if (length := len(_text(paragraph))) > _SENTENCE and not _is_unseen(paragraph, unseen):
+            prose += length
+            if prose > LONG_TEXT:
+                return True
+    return is_marked and next(islice(main.iter("a"), _LONG_INDEX, None), None) is not None
+
+
+def _is_unseen(element: Element, known: dict[Element, bool]) -> bool:
+    for each in (element, *element.iterancestors())[:-2]:  # the body's own classes say nothing
+        if each not in known:
+            known[each] = _is_hidden(each) or _is_frame(each)
+        if known[each]:
+            return True
+    return False
 
 
 def _note(content: Content, element: Element, page: Page) -> None:

@@ -29,7 +29,7 @@ def to_utf8(body: bytes, content_type: str) -> bytes:
     """Re-encodes by the byte order mark, the header or the page's own word; failing those, by a guess."""
     marked, mark = read_bom(body)
     body = body[len(mark or b"") :]
-    if body.isascii() and not marked and b"\x1b$" not in body:
+    if body.isascii() and not marked and b"\x1b" not in body:
         return body
     try:
         codecs.getincrementaldecoder("utf-8")().decode(body)  # unlike bytes.decode, it forgives a cut-off end
@@ -79,6 +79,8 @@ class Page:
         text = self.source.lstrip()
         self._lines_skipped = self.source.count(b"\n", 0, len(self.source) - len(text))
         self.root: Element = Selector(body=text or b"<html/>", type="html", encoding="utf-8").root
+        # lxml.html would choose a class for every element that is touched, in Python.
+        self.root.getroottree().parser.set_element_class_lookup(None)
 
     def line_of(self, element: Element) -> int | None:
         line = element.sourceline

@@ -49,8 +49,8 @@ def judge(visit: Visit, reply: Reply) -> None:
         _take_anchors(visit, anchors)
     _conclude_ok(visit, reply.status)
     if reason:
-        _await_probe(visit, reply, seen, evidence)
         visit.task.links = links or []
+        _await_probe(visit, reply, seen, evidence)
     elif links is not None:
         following.follow_links(visit, links, is_style_sheet=page is None)
 

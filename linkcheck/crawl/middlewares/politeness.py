@@ -130,7 +130,7 @@ def _hold(visit: Visit, rule: retry.Rule, now: float) -> None:
         pause = host.pace.pause(unit)
     elif rule.sign in (Sign.ERRING, Sign.ABSENT):
         pause = unit * host.breaker.failed(rule.sign, visit.started, now)
-        if host.breaker.gives_up(rule.sign, host.pace.is_answering(now)):
+        if host.breaker.gives_up(rule.sign, host.pace.is_answering(now), unit):
             visit.gives_up, pause = True, 0.0
     if visit.task.kind is Kind.ARCHIVE and visit.pushed_back:
         asked = max(asked or 0.0, _ARCHIVE_CLOSURE, visit.options.max_retry_after + 1)
