@@ -68,9 +68,9 @@ class LocalBackend:
         with self.opened() as store:
             return intake.submit(store, order, options, name).name
 
-    def recheck(self, job: str, name: str | None, options: Mapping[str, object]) -> str:
+    def recheck(self, job: str, name: str | None, options: Mapping[str, object], public_only: bool = False) -> str:
         with self.job(job) as old:
-            return intake.recheck(old, old.spec().options.updated(config.with_pool(options)), name).name
+            return intake.recheck(old, old.spec().options.updated(config.with_pool(options)), name, public_only).name
 
     def work_in_background(self, job: str, options: Mapping[str, object]) -> None:
         """With the embedded server there is no fleet to leave a submitted job to."""
@@ -161,6 +161,15 @@ class LocalBackend:
 
     def page(self, job: str, cursor: int, limit: int) -> tuple[list[Result], int]:
         return self.patiently(lambda store: results.after(jobs.find(store, job), cursor, limit))
+
+    def filtered_page(
+        self, job: str, cursor: int, limit: int, verdicts: Collection[str], search: str
+    ) -> tuple[list[Result], int, bool]:
+        """The results, the next cursor, and whether these are the job's last."""
+        with self.job(job) as found:
+            status = found.status()  # first, so that no result can slip in behind a job that is over
+            page, onward = results.after(found, cursor, limit, verdicts, search)
+            return page, onward, status.is_over and onward >= status.finished
 
     def results(self, job: str, all_referrers: bool) -> Iterator[Result]:
         with self.job(job) as found:

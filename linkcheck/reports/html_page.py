@@ -35,7 +35,9 @@ def write(report: Report, out: IO[str]) -> None:
     script, style = "\n".join(map(asset, (*SHARED_SCRIPTS, "report.js"))), asset("style.css")
     template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(asset("report.html"))
     changes = report.changes
-    about = {"job": report.status, "meanings": MEANINGS, "changes": changes and changes.counts | {"old": changes.old}}
+    removed = [shown(each.url) for each in changes.fixed if each.after is None] if changes else []
+    compared = changes and {**changes.counts, "old": changes.old, "removed": removed}
+    about = {"job": report.status, "meanings": MEANINGS, "changes": compared}
     page = template.generate(
         status=report.status,
         notices=report.notices,
@@ -57,12 +59,6 @@ def _rows(report: Report) -> Iterator[dict[str, Any]]:
             marks |= {each.url: {"change": kind, "since": each.since} for each in getattr(changes, kind)}
     for result in report.results(all_referrers=True):
         yield _row(result) | marks.get(result.url, {})
-    for removed in changes.fixed if changes and not report.only else ():
-        if removed.after is None:
-            detail = "The link is no longer there."
-            yield {"url": shown(removed.url), "verdict": "removed", "reason": "removed", "detail": detail} | marks[
-                removed.url
-            ]
 
 
 def _row(result: Result) -> dict[str, Any]:

@@ -149,14 +149,14 @@ def _cached(recent: list[Job], listed: list[str], max_age: float) -> Iterator[tu
         listed = [url for url, each in found if each is None]
 
 
-def recheck(old: Job, options: Options, name: str | None = None) -> Job:
+def recheck(old: Job, options: Options, name: str | None, public_only: bool) -> Job:
     """A new job with the old one's rows and tables, in which only what was not `ok` is fetched again."""
     spec = old.spec()
     fingerprint = f"recheck {old.uid}"
     again = JobSpec(
         sources=spec.sources,
         stored_options=options.for_job() | {"depth": None},
-        public_only=spec.public_only,
+        public_only=public_only or spec.public_only,
         fingerprint=fingerprint,
     )
     job, is_new = jobs.create(old.store, checked_name(name or f"{old.name[:80]}-recheck-{secrets.token_hex(2)}"), again)

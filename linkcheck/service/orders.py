@@ -93,9 +93,10 @@ def _read_file(seeds: Seeds, path: str, column: str | None) -> None:
         raise UsageError(printable(f"can't read {path}: {error.strerror}")) from None
 
 
-def for_upload(stream: IO[bytes], name: str, column: str | None = None) -> Order:
-    order = Order(_shown([name]))
-    files.read_into(order.seeds, stream, name, column)
+def for_uploads(uploads: Sequence[tuple[IO[bytes], str]], column: str | None = None) -> Order:
+    order = Order(_shown([name for _, name in uploads]))
+    for stream, name in uploads:
+        files.read_into(order.seeds, stream, name, column)
     return order
 
 

@@ -20,6 +20,8 @@ const PAGE_COLUMNS = [
   ["Page", (page) => page.url],
 ];
 
+const removedRow = (url) => ({ url, verdict: "removed", reason: "removed", detail: "The link is no longer there.", change: "fixed" });
+
 class Findings {
   constructor(root, meanings) {
     Object.assign(this, { root, meanings, rows: [], page: 0, sort: { column: 0, direction: 1 } });

@@ -12,7 +12,7 @@ const CHANGES = { newly_broken: "newly broken", still_broken: "still broken", fi
 const MOST_RANKED = 7;
 
 function drawOverview(root, { job, rows, meanings, changes }, pick) {
-  const problems = rows.filter((row) => !["ok", "skipped", "removed"].includes(row.verdict));
+  const problems = rows.filter((row) => !["ok", "skipped"].includes(row.verdict));
   const causes = ranking(problems, (row) => row.reason, (reason) => meanings[reason], (reason) => pick({ reason }));
   const hosts = ranking(rows.filter(isFailing), hostOf, (host) => host, (search) => pick({ show: "failing", search }));
   redraw(

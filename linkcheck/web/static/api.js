@@ -1,0 +1,27 @@
+// Calls to the API. The key goes in a header and never in a cookie, so no other page can make the browser send it.
+
+const KEY = "linkcheck-key";
+
+class SignInNeeded extends Error {}
+
+async function request(path, { method = "GET", json, body } = {}) {
+  const key = sessionStorage.getItem(KEY);
+  const headers = { ...(key && { Authorization: `Bearer ${key}` }), ...(json && { "Content-Type": "application/json" }) };
+  const response = await fetch(`api/v1/${path}`, { method, headers, body: json ? JSON.stringify(json) : body }).catch(() => {
+    throw new Error("The server does not answer.");
+  });
+  if (response.status === 401) throw new SignInNeeded("That key is wrong.");
+  if (!response.ok) throw new Error((await response.json().catch(() => ({}))).detail ?? `The server answers ${response.status}.`);
+  return response;
+}
+
+const get = async (path) => (await request(path)).json();
+const post = async (path, details) => (await request(path, { method: "POST", ...details })).json();
+
+async function download(path) {
+  const response = await request(path);
+  const name = /filename="(.*)"/.exec(response.headers.get("Content-Disposition"))[1];
+  const href = URL.createObjectURL(await response.blob());
+  el("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
