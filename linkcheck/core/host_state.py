@@ -10,7 +10,7 @@ from linkcheck.core.pacing import Pace
 
 class Route(StrEnum):
     DIRECT = "direct"
-    TRIAL = "trial"  # it can't be reached, and one URL is trying the proxies for all
+    TRIAL = "trial"  # it can't be reached, and its URLs try the proxies one at a time
     PROXY = "proxy"  # it blocks us or can't be reached, and a proxy got through
     NO_USE = "no_use"  # proxies fared no better
 
@@ -22,6 +22,7 @@ class HostState(Struct, omit_defaults=True):
     families: list[str] = []
     route: Route = Route.DIRECT
     routed_at: float = 0.0
+    proxy_misses: float = 0.0  # in the trial
     why: str = ""  # the last push-back or failure, for people
 
     @property

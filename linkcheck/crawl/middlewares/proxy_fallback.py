@@ -43,7 +43,7 @@ def _start_trial(visit: Visit, direct: Finding) -> None:
     )
     if visit.settlement.closed:
         visit.settlement.closed = None
-        visit.host.breaker.succeeded()
+        visit.host.proxy_misses = 0
         _set_route(visit, Route.TRIAL)
     visit.go_on()
 

@@ -8,6 +8,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from linkcheck.core import proxies, proxy_health, urls
+from linkcheck.core.findings import Finding
 from linkcheck.core.host_state import Route
 from linkcheck.core.reply import Reply, Trouble
 from linkcheck.core.task import Kind
@@ -71,11 +72,12 @@ class ProxyRotationMiddleware:
         task, pool = visit.task, _pool(visit)
         if not pool:
             return None
+        if route(visit) is Route.TRIAL and not (task.direct or _never_direct(visit)):
+            task.direct = Finding(
+                "host_down", f"The host kept failing: {visit.host.why}.", checked_at=int(visit.started)
+            )
         if not (_never_direct(visit) or task.direct or route(visit) is Route.PROXY):
-            if route(visit) is not Route.TRIAL:
-                return None
-            visit.go_on(_POLL * visit.options.retry_backoff)
-            return request
+            return None
         await visit.node.proxies.refresh(visit.job)
         site, now = urls.Location(visit.target).host, visit.node.clock.now()
         label = proxy_health.choose(list(pool), visit.node.proxies.health, site, task.failed_proxies, now)
@@ -120,6 +122,11 @@ class ProxyRotationMiddleware:
         if not reply.status and reply.trouble not in (*_NOT_REACHED, Trouble.RESET, Trouble.SILENCE):
             return False
         task.failed_proxies.append(label)
+        if route(visit) is Route.TRIAL:
+            # All the host's URLs share one trial, or a dead host would cost the pool requests for each of them.
+            visit.host.proxy_misses += 1 if health.is_proven(now) else 0.5
+            visit.node.hosts.change(visit.host_key, visit.host)
+            return visit.host.proxy_misses < _ENOUGH_MISSES
         if not health.is_proven(now):
             return True  # a miss says something about the host only when the proxy reaches others
         if reply.trouble in _NOT_REACHED:
@@ -156,4 +163,5 @@ def _without_proxy(visit: Visit, request: Request, why: str, may_wait: bool) -> 
         visit.go_on(_POLL * unit)
         return request
     visit.conclude("proxy_failed", f"{why}.")
+    visit.close_lane("proxy_failed", f"{why}.")
     return visit.response(request)

@@ -15,6 +15,7 @@ from linkcheck.crawl.visit import Visit
 _RUN_SHOWS_WITHIN = 2.0
 _LONGEST_THROTTLED_WAIT = 8.0
 _OFFLINE_POLL, _OFFLINE_PATIENCE, _NEVER_ONLINE_PATIENCE = 2.0, 600.0, 3.0
+_TRUE_OF_THE_HOST = (Trouble.NO_SUCH_DOMAIN, Trouble.NO_IPV6, Trouble.OFFLINE)
 
 
 class RetryClassificationMiddleware:
@@ -36,6 +37,7 @@ class RetryClassificationMiddleware:
         if reply is None or visit.finding:
             return response
         task.attempts += 1
+        task.offline_since = task.offline_since if reply.trouble is Trouble.OFFLINE else 0.0
         task.elapsed_ms += round(reply.elapsed * 1000)
         visit.note(
             f"{'HEAD' if visit.uses_head else 'GET'} {visit.url}: {reply.evidence} ({reply.elapsed * 1000:.0f} ms)"
@@ -82,7 +84,7 @@ def _wait(visit: Visit, reply: Reply, trouble: Trouble) -> float | None:
         return _RUN_SHOWS_WITHIN * unit
     if visit.gives_up:
         visit.close_lane("host_down", f"The host kept failing ({_clause(reply)}), so its other URLs were given up.")
-    elif rule.sign is Sign.DEAD and (not is_answering or trouble is Trouble.NO_SUCH_DOMAIN):
+    elif trouble in _TRUE_OF_THE_HOST or (rule.sign is Sign.DEAD and not is_answering):
         visit.close_lane(finding.reason, finding.detail)
     return None
 

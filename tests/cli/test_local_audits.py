@@ -1,0 +1,89 @@
+import json
+from pathlib import Path
+
+from tests.support.sites import Answer, links
+
+
+def write(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+
+
+def broken(found):
+    here = Path.cwd().as_uri() + "/"
+    return {
+        result.url.removeprefix(here): [(place.url.removeprefix(here), place.line) for place in result.referrers]
+        for result in found.broken
+    }
+
+
+def test_a_built_site(client, site):
+    web = site({"/here": Answer()})
+    write(
+        {
+            "public/index.html": links(
+                "/guide/", "guide/a b.html#ok", "about", "/empty/", "guide/#nope", web.url("/here"), web.url("/gone")
+            ),
+            "public/about.html": "",
+            "public/empty/notes.txt": "",
+            "public/guide/index.html": '\n<img src="../lost.png?v=2">',
+            "public/guide/a b.html": '<p id="ok">',
+            "public/site.css": "\n\na { background: url(/font.woff) }",
+        }
+    )
+    assert broken(client.audit("public")) == {
+        "public/empty": [("public/index.html", 4)],
+        "public/guide/index.html#nope": [("public/index.html", 5)],
+        web.url("/gone"): [("public/index.html", 7)],
+        "public/lost.png": [("public/guide/index.html", 2)],
+        "public/font.woff": [("public/site.css", 3)],
+    }
+
+
+def test_base_url_and_remap(client, site):
+    web, staging = site({"/blog": Answer()}), site({"/v2/x": Answer()})
+    targets = ["/docs/a.html", web.url("/docs/b.html"), "/blog", "http://api.test/x", "http://cdn.test/logo.svg"]
+    write({"out/index.html": links(*targets), "out/a.html": "", "assets/logo.svg": ""})
+    found = client.audit(
+        "out", base_url=web.url("/docs"), remap=[f"http://api.test/ {staging.url('/v2/')}", "http://cdn.test/ assets"]
+    )
+    assert (list(broken(found)), web.paths, staging.paths) == (["out/b.html"], ["/blog"], ["/v2/x"])
+
+
+def test_markdown_with_file_and_line(site, run, fleet):
+    web = site({"/wiki/A_(b)": Answer(), "/prose": Answer()})
+    readme = f"""---
+title: "[not](a-link)"
+---
+# Set up, *quickly*!
+
+See [the guide](docs/guide.md#Step-1), [again](docs/guide.md#step-1-1), [docs](docs) and [top](#set-up-quickly).
+Also ({web.url("/wiki/A_(b)")}) and {web.url("/prose")}. Not `[code](nope.md)`,
+but [this][ref].
+
+| a |
+|---|
+| <img src="lost.png"> |
+
+```
+[fenced](nope.md)
+```
+[ref]: docs/guide.md#step-2
+
+[^1]: Footnote
+"""
+    write({"README.md": readme, "docs/guide.md": "## Step 1\n## Step 1\n[up](../README.md) [gone](gone.md)"})
+    done = run("audit", "README.md", "docs", "--redis", fleet.url, "--format", "sarif", "--job", "markdown")
+    places = [each["locations"][0]["physicalLocation"] for each in json.loads(done.stdout)["runs"][0]["results"]]
+    assert sorted((each["artifactLocation"]["uri"], each["region"]["startLine"]) for each in places) == [
+        ("README.md", 8),
+        ("README.md", 12),
+        ("docs/guide.md", 3),
+    ]
+    assert sorted(web.paths) == ["/prose", "/wiki/A_(b)"]
+    annotations = run("report", "markdown", "--redis", fleet.url, "--format", "github").stdout
+    assert (
+        "::error file=docs/guide.md,line=3,title=broken link (not_found)::docs/gone.md: There is no such file."
+        in annotations
+    )

@@ -1,0 +1,173 @@
+"""One Redis and one worker serve most tests. Each site has a name and an address of its own, so none shares a pace."""
+
+import itertools
+import os
+import shutil
+import ssl
+import subprocess
+from pathlib import Path
+
+import pytest
+import trustme
+from hypothesis import settings
+from playwright.sync_api import expect, sync_playwright
+
+from linkcheck import Client
+from linkcheck.store.connection import Store
+from tests.support import sites
+from tests.support.dns import NameServer
+from tests.support.processes import COMMAND, PATIENCE, RedisServer, end, serve
+from tests.support.proxies import Proxy
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+QUICK = {"retry_backoff": 0.02, "host_rate": 0}
+_numbers = itertools.count(1)
+
+
+@pytest.fixture(scope="session")
+def dns():
+    return NameServer()
+
+
+@pytest.fixture(scope="session")
+def authority():
+    return trustme.CA()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def environment(tmp_path_factory, dns, authority):
+    bundle = tmp_path_factory.mktemp("trust") / "ca.pem"
+    authority.cert_pem.write_to_path(bundle)
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("LINKCHECK_") or name.lower().endswith("_proxy"):
+                patch.delenv(name)
+        patch.setenv("SSL_CERT_FILE", str(bundle))
+        patch.setenv("LINKCHECK_DNS_SERVER", dns.address)
+        patch.setenv("PYTHONPATH", str(ROOT))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LINKCHECK_DATA_DIR", str(tmp_path / "data"))
+
+
+@pytest.fixture(scope="session")
+def fleet(tmp_path_factory, environment):
+    """A Redis with one worker."""
+    folder = tmp_path_factory.mktemp("fleet")
+    server = RedisServer(folder)
+    worker = subprocess.Popen([*COMMAND, "worker", "--redis", server.url], cwd=folder)
+    yield server
+    end(worker)
+    server.kill()
+
+
+@pytest.fixture
+def client(fleet):
+    with Client(fleet.url, workers=0, **QUICK) as opened:
+        yield opened
+
+
+@pytest.fixture
+def check(client):
+    """The result for one URL."""
+    return lambda url, **options: client.check_urls([url], **options)[0]
+
+
+@pytest.fixture
+def own_redis(tmp_path):
+    """One without workers, which a test may kill."""
+    server = RedisServer(tmp_path)
+    yield server
+    server.kill()
+
+
+@pytest.fixture
+def store(own_redis):
+    opened = Store(own_redis.url)
+    opened.check()
+    return opened
+
+
+@pytest.fixture
+def site(dns, authority, request):
+    def make(routes=None, missing=None, tls=None, name=None, address=None):
+        number = next(_numbers)
+        name, address = name or f"site{number}.test", address or f"127.1.{number // 250}.{1 + number % 250}"
+        dns.names[name] = address
+        if tls is not None and not isinstance(tls, ssl.SSLContext):
+            certificate = authority.issue_cert(name) if tls is True else tls(name)
+            tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            certificate.configure_cert(tls)
+        made = sites.Site(name, address, routes or {}, missing or sites.status(404), tls)
+        request.addfinalizer(made.stop)
+        return made
+
+    return make
+
+
+@pytest.fixture
+def proxy(dns, request):
+    def make(**traits):
+        made = Proxy(dns.names, **traits)
+        request.addfinalizer(made.stop)
+        return made
+
+    return make
+
+
+@pytest.fixture
+def run():
+    def command(*words, stdin="", env=None):
+        words = [*COMMAND, *map(str, words)]
+        return subprocess.run(
+            words, input=stdin, capture_output=True, text=True, timeout=PATIENCE, env=os.environ | (env or {})
+        )
+
+    return command
+
+
+@pytest.fixture
+def spawn(request):
+    def start(*words, command=COMMAND, **details):
+        process = subprocess.Popen([*command, *map(str, words)], text=True, **details)
+        request.addfinalizer(lambda: end(process))
+        return process
+
+    return start
+
+
+@pytest.fixture(scope="session")
+def browser():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    # No name resolves, so that the browser can't call home.
+    flags = ["--no-sandbox", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=flags)
+
+
+@pytest.fixture
+def page(browser):
+    expect.set_options(timeout=PATIENCE * 500)
+    opened, faults = browser.new_page(viewport={"width": 1280, "height": 900}), []
+    opened.on("pageerror", faults.append)
+    opened.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+    yield opened
+    opened.close()
+    assert not faults
+
+
+@pytest.fixture(scope="session")
+def server(fleet, tmp_path_factory):
+    """The address of a server in front of the fleet. Its key is `the-api-key`."""
+    process, url = serve(
+        "--redis", fleet.url, "--allow-private", "--api-key", "the-api-key", cwd=tmp_path_factory.mktemp("server")
+    )
+    yield url
+    end(process)

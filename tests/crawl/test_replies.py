@@ -1,0 +1,147 @@
+"""Odd servers whose links work, and which other checkers call broken."""
+
+import gzip
+import socket
+
+import pytest
+
+from tests.support.dns import SERVFAIL
+from tests.support.processes import COMMAND
+from tests.support.sites import Answer, hang, html, raw, redirect, reset, status
+
+PAGE = html().encode()
+
+
+def codes(result):
+    return [notice.code for notice in result.warnings]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        raw(b"HTTP/1.1 200 OK\r\nno colon here\r\nContent-Length: 2\r\n\r\nhi"),
+        raw(b"HTTP/1.1 200 OK\r\nContent-Length: 99999\r\n\r\n" + PAGE),
+        Answer(headers={"Content-Encoding": "gzip"}),
+    ],
+    ids=["header without a colon", "body cut short", "wrongly compressed"],
+)
+def test_a_status_line_that_arrived_is_an_answer(site, check, answer):
+    result = check(site({"/a": answer}).url("/a"))
+    assert (result.verdict, codes(result)) == ("ok", ["malformed_reply"])
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        Answer(headers={"Link": "x" * 60_000}),
+        Answer(headers={f"X-{number}": "y" for number in range(1000)}),
+        Answer(gzip.compress(PAGE + b" " * 100_000_000), headers={"Content-Encoding": "gzip"}),
+        raw(b"HTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\nHTTP/1.1 200 OK\r\n\r\n" + PAGE),
+        status(204),
+    ],
+    ids=["long header", "many headers", "inflates without end", "early hints", "no content"],
+)
+def test_unusual_replies_are_ok(site, check, answer):
+    assert check(site({"/a": answer}).url("/a")).verdict == "ok"
+
+
+def test_a_page_that_never_ends_is_ok(site, check):
+    def drip(request):
+        request.send(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n" + PAGE)
+        hang(request)
+
+    result = check(site({"/a": drip}).url("/a"), timeout=2)
+    assert (result.verdict, codes(result)) == ("ok", ["malformed_reply"])
+
+
+def test_a_download_is_left_at_its_headers(site, check):
+    def headers_only(request):
+        request.send(b"HTTP/1.1 200 OK\r\nContent-Type: application/zip\r\nContent-Length: 999999999\r\n\r\n")
+        hang(request)
+
+    result = check(site({"/a.zip": headers_only}).url("/a.zip"))
+    assert (result.verdict, result.warnings) == ("ok", [])  # waiting for the body would have ended in a warning
+
+
+def test_html_is_asked_for(site, check):
+    picky = site({"/a": lambda request: Answer() if "text/html" in request.headers["accept"] else status(404)})
+    assert check(picky.url("/a")).verdict == "ok"
+
+
+@pytest.mark.parametrize("refusal", [status(404), status(405), status(500), reset, redirect("/a")])
+def test_a_failed_head_is_confirmed_by_get(site, check, refusal):
+    hostile = site({"/a": lambda request: refusal if request.method == "HEAD" else Answer()})
+    assert check(hostile.url("/a"), method="head").verdict == "ok"
+    assert (hostile.requests[0].method, hostile.requests[-1].method) == ("HEAD", "GET")
+
+
+def test_a_head_that_works_is_enough(site, check):
+    plain = site({"/a": Answer()})
+    assert check(plain.url("/a"), method="head").verdict == "ok"
+    assert [request.method for request in plain.requests] == ["HEAD"]
+
+
+def test_urls_are_sent_as_a_browser_sends_them(site, client):
+    sent = {each: each for each in ("/a_%28b%29", "/C%2B%2B", "/a//b", "/q?z=1&a=2&flag", "/a:b", "/" + "x" * 9000)}
+    sent |= {"/ü ber": "/%C3%BC%20ber", "/a/../c": "/c"}
+    strict = site(dict.fromkeys(sent.values(), Answer()))
+    found = client.check_urls(map(strict.url, sent))
+    assert [(result.url, result.verdict) for result in found] == [(strict.url(path), "ok") for path in sent]
+    assert sorted(strict.paths) == sorted(sent.values())
+
+
+@pytest.mark.parametrize(("name", "typed"), [("xn--bcher-kva.test", "Bücher.test"), ("a_b.test", "a_b.test")])
+def test_unusual_host_names(site, check, name, typed):
+    assert check(f"HTTP://{typed}:{site({'/': Answer()}, name=name).port}").verdict == "ok"
+
+
+def has_ipv6():
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        return False
+    return True
+
+
+def test_an_ipv6_only_host_is_ok_or_else_unknown(site, check, dns):
+    if has_ipv6():
+        only = site({"/": Answer()}, address="::1")
+        assert [check(url).verdict for url in (only.url(), f"http://[::1]:{only.port}/")] == ["ok", "ok"]
+    else:
+        dns.names["six.test"] = "::1"
+        assert check("http://six.test:81/").reason == "no_ipv6"
+
+
+def test_spellings_of_one_target_are_fetched_once_and_each_get_a_row(site, client):
+    one = site({"/": Answer()})
+    spellings = [one.url("/"), one.url(""), one.url("/#top"), one.url("/").replace("http", "HTTP")]
+    assert [(result.url, result.verdict) for result in client.check_urls(spellings * 2)] == [
+        (url, "ok") for url in spellings
+    ]
+    assert one.paths == ["/"]
+
+
+def test_a_hosts_links_share_a_connection(site, client):
+    host = site(missing=Answer(), tls=True)
+    client.check_urls(host.urls(6), host_concurrency=1)
+    assert (len(host.requests), host.connections) == (6, 1)
+
+
+def test_only_a_name_that_does_not_exist_is_broken(site, check, dns):
+    shaky = site({"/": Answer()})
+    dns.names |= {"lame.test": SERVFAIL, shaky.name: [SERVFAIL] * 5 + [shaky.address]}
+    gone = check("http://nobody.test/")
+    assert (gone.verdict, gone.reason, gone.attempts) == ("broken", "no_such_domain", 1)
+    assert (check("http://lame.test/").verdict, check(shaky.url(), retry_backoff=0.2).verdict) == ("unreachable", "ok")
+
+
+def test_a_worker_whose_dns_fails_for_every_name_blames_itself(dns, run):
+    dns.names["*.dark"] = SERVFAIL
+    done = run("check", "http://site.dark/", "--retry-backoff", "0.05", "--format", "jsonl")
+    assert (done.returncode, '"reason":"network_down"' in done.stdout) == (3, True)
+
+
+def test_few_descriptors_spoil_no_verdict(site, spawn):
+    listed = [site({"/": Answer(delay=0.2)}).url() for _ in range(150)]
+    limited = ["bash", "-c", 'ulimit -n 128; exec "$@"', "-", *COMMAND]
+    assert spawn("check", *listed, "--retries", "0", command=limited).wait() == 0

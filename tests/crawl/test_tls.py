@@ -1,0 +1,81 @@
+import ssl
+import warnings
+from datetime import UTC, datetime, timedelta
+
+import pytest
+import trustme
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from tests.support.sites import Answer
+
+
+def days(count):
+    return datetime.now(UTC) + timedelta(days=count)
+
+
+def alone(name, issuer=None, issuer_url=None):
+    """A certificate that is sent without its chain. Without an issuer, it signs itself."""
+    key, subject = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string(f"CN={name}")
+    signer = serialization.load_pem_private_key(issuer.private_key_pem.bytes(), None) if issuer else key
+    signed_by = x509.load_pem_x509_certificate(issuer.cert_pem.bytes()).subject if issuer else subject
+    builder = x509.CertificateBuilder(signed_by, subject, key.public_key(), 1, days(-1), days(90))
+    builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName(name)]), False)
+    if issuer_url:
+        access = x509.AccessDescription(
+            x509.oid.AuthorityInformationAccessOID.CA_ISSUERS, x509.UniformResourceIdentifier(issuer_url)
+        )
+        builder = builder.add_extension(x509.AuthorityInformationAccess([access]), False)
+    pem = serialization.Encoding.PEM
+    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    return trustme.LeafCert(private, builder.sign(signer, hashes.SHA256()).public_bytes(pem), [])
+
+
+def test_each_bad_certificate_has_its_own_reason_and_no_second_try(site, check, authority):
+    cases = {
+        "certificate_expired": lambda name: authority.issue_cert(name, not_before=days(-9), not_after=days(-1)),
+        "certificate_wrong_name": lambda name: authority.issue_cert("another.test"),
+        "certificate_self_signed": alone,
+        "certificate_untrusted": trustme.CA().create_child_ca().issue_cert,
+    }
+    for reason, issue in cases.items():
+        host = site(missing=Answer(), tls=issue)
+        result = check(host.url())
+        assert (result.verdict, result.reason, result.attempts) == ("broken", reason, 1)
+        assert check(host.url(), insecure=True).verdict == "ok"
+
+
+def test_a_certificate_about_to_expire_is_warned_of_on_every_link(site, client, authority):
+    host = site(missing=Answer(), tls=lambda name: authority.issue_cert(name, not_after=days(3)))
+    assert [[notice.code for notice in each.warnings] for each in client.check_urls(host.urls(3))] == [
+        ["certificate_expiring"]
+    ] * 3
+
+
+@pytest.mark.parametrize("is_trusted", [True, False])
+def test_a_missing_intermediate_is_fetched_and_verified(site, client, authority, is_trusted):
+    intermediate = (authority if is_trusted else trustme.CA()).create_child_ca()
+    der = ssl.PEM_cert_to_DER_cert(intermediate.cert_pem.bytes().decode())
+    publisher = site({"/ca.der": Answer(der, type="application/pkix-cert")})
+    host = site(missing=Answer(), tls=lambda name: alone(name, intermediate, publisher.url("/ca.der")))
+    found = client.check_urls(host.urls(3), hosts={host.name: {"basic_auth": "me:pw"}})
+    expected = ("ok", ["incomplete_chain"]) if is_trusted else ("certificate_untrusted", [])
+    assert [(each.reason, [notice.code for notice in each.warnings]) for each in found] == [expected] * 3
+    assert publisher.paths == ["/ca.der"]
+    assert sum("authorization" in request.headers for request in host.requests) == 3 * is_trusted
+
+
+def test_a_missing_intermediate_that_can_not_be_fetched_is_not_broken(site, check, authority):
+    result = check(site(missing=Answer(), tls=lambda name: alone(name, authority.create_child_ca())).url())
+    assert (result.verdict, result.reason) == ("blocked", "incomplete_chain")
+
+
+def test_legacy_tls_works_with_a_warning(site, check, authority):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.set_ciphers("DEFAULT:@SECLEVEL=0")
+    with warnings.catch_warnings(action="ignore"):
+        context.minimum_version = context.maximum_version = ssl.TLSVersion.TLSv1
+    authority.issue_cert("legacy.test").configure_cert(context)
+    result = check(site(missing=Answer(), tls=context, name="legacy.test").url())
+    assert (result.verdict, [notice.code for notice in result.warnings]) == ("ok", ["legacy_tls"])

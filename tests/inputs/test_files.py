@@ -1,0 +1,174 @@
+import datetime as dt
+import gzip
+import io
+import json
+import zipfile
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from linkcheck import UsageError
+from linkcheck.core import seeds
+from linkcheck.inputs.files import read_into
+
+A, B = "https://a.test/é?x=1,2;3", "www.b.test/x"
+
+
+def pieces(data, name="input", column=None):
+    found = seeds.Seeds()
+    read_into(found, io.BytesIO(data.encode() if isinstance(data, str) else data), name, column)
+    return list(seeds.unpack(found.packed))
+
+
+def read(data, name="input", column=None):
+    return [url for piece in pieces(data, name, column) for url in piece.urls if url]
+
+
+def xlsx(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append([cell[0] if isinstance(cell, tuple) else cell for cell in row])
+            for column, cell in enumerate(row, 1):
+                if isinstance(cell, tuple):
+                    sheet.cell(sheet.max_row, column).hyperlink = cell[1]
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def zipped(name, text):
+    with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(name, text)
+    return saved.getvalue()
+
+
+def ods(rows):
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text")
+    )
+    body = "".join(
+        f"<table:table-row>{''.join(f'<table:table-cell><text:p>{cell}</text:p></table:table-cell>' for cell in row)}</table:table-row>"
+        for row in rows
+    )
+    filler = '<table:table-row table:number-rows-repeated="1048000"><table:table-cell table:number-columns-repeated="16384"/></table:table-row>'
+    xml = f'<office:document {spaces} xmlns:xlink="http://www.w3.org/1999/xlink"><table:table table:name="S">{body}{filler}</table:table></office:document>'
+    return zipped("content.xml", xml)
+
+
+TEXTS = {
+    "list.txt": f'# ours\n\n  "{A}"  \n{B}  # the shop\n',
+    "headed.txt": f"URL\n{A}\n{B}",
+    "comma.csv": f'Links for Q3,,\n,,\nid,Web address,note\n1,"{A}","two\nlines"\n,,\n2, {B} ,\n',
+    "semicolon.csv": f'name;link;price\nx;"{A}";1,50\ny;{B};2,00\n',
+    "hinted.csv": f"sep=|\nlink|n\n{A}|1\n{B}|2\n",
+    "one-column.csv": f"Pages\n{A}\n{B}\n",
+    "headless.csv": f'"{A}",first\n{B},second\n',
+    "stray-quote.csv": f'note\turl\n"5 inch\t{A}\nfine\t{B}\n',
+    "files.tsv": f"file\tmail\tpage\nreport.pdf\ta@b.test\t{A}\nlogo.png\tc@d.test\t{B}\n",
+    "piped table": f"n\turl\n1\t{A}\n2\t{B}\n",
+    "array.json": json.dumps([A, B], ensure_ascii=False),
+    "records.json": json.dumps(
+        {"count": 2, "tags": ["x"], "data": [{"id": 1, "at": {"href": A}}, {"id": 2, "at": {"href": B}}]}, indent=1
+    ),
+    "lines.jsonl": f'{{"url": "{A}", "final_url": "https://c.test/"}}\n\n{{"url": "{B}"}}\n',
+    "Bookmarks": json.dumps({"roots": {"bar": {"children": [{"url": A}, {"children": [{"url": B}]}]}}}),
+    "sitemap.xml": f'\n<?xml version="1.0" encoding="UTF-8"?><urlset xmlns="x"><url><loc> {A} </loc></url><url><loc>{B}</loc></url></urlset>',
+}
+
+
+@pytest.mark.parametrize("name", TEXTS)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_text_formats_as_people_save_them(name, encoding):
+    for ending in ("\n", "\r\n", "\r"):
+        data = TEXTS[name].replace("\n", ending).encode(encoding)
+        assert read(data, name) == read(gzip.compress(data), f"{name}.gz") == [A, B]
+
+
+def test_a_list_keeps_its_bad_lines_and_the_commas_in_its_urls():
+    lines = ["no url here", "https://a.test/1,2", "https://a.test/3,4", "http://[oops"]
+    assert read("\n".join(lines), "list.txt") == lines
+
+
+def test_bookmark_exports_of_any_length():
+    entries = "".join(f'<DT><A HREF="https://a.test/{number}?a&amp;b">x</A>\n' for number in range(3000))
+    found = read(f'<!DOCTYPE NETSCAPE-Bookmark-file-1><DL><p><DT><A HREF="javascript:x()">y</A>{entries}</DL>')
+    assert found == [f"https://a.test/{number}?a&b" for number in range(3000)]
+
+
+def test_a_workbook_with_titles_hyperlinks_and_several_sheets():
+    data = xlsx(
+        Notes=[["Nothing here"]],
+        First=[
+            [],
+            [None, "Links of https://client.test"],
+            [],
+            [None, "When", "Page"],
+            [None, dt.date(2024, 5, 6), ("Home", A)],
+            [],
+            [None, 7, B],
+        ],
+        Second=[["url"], ['=HYPERLINK("https://c.test/","see")'], ["https://d.test/"]],
+    )
+    assert read(data) == [A, B, "https://c.test/", "https://d.test/"]
+    first = pieces(data)[0]
+    assert (first.head.columns, len(first.head.titles)) == (["", "When", "Page"], 3)
+    assert [[*map(seeds.from_cell, row)] for row in first.rows] == [
+        ["", dt.date(2024, 5, 6), "Home"],
+        ["", "", ""],
+        ["", 7, B],
+    ]
+
+
+def test_opendocument():
+    assert read(ods([["n", "Page"], ["1", f'<text:a xlink:href="{A}">Home</text:a>'], ["2", B]])) == [A, B]
+
+
+def test_an_ambiguous_table_names_its_candidates_and_takes_a_column():
+    table = f'From,To\n"{A}",https://c.test/\n{B},https://d.test/\n'
+    with pytest.raises(UsageError, match="several columns hold URLs: 'From', 'To'"):
+        read(table, "a.csv")
+    assert read(table, "a.csv", "from") == read(table, "a.csv", "1") == read(table, "a.csv", "A") == [A, B]
+    with pytest.raises(UsageError, match="no column 'Link'; its columns are 'From', 'To'"):
+        read(table, "a.csv", "Link")
+
+
+def far_corner():
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = A, 1
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: "", "no URL"),
+        (lambda: "name,age\nAda,36", "no URL"),
+        (lambda: b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "neither text nor a spreadsheet"),
+        (lambda: gzip.compress(A.encode())[:-6], "cut short"),
+        (lambda: gzip.compress(b"\n" * 120_000_000), "inflates to more than"),
+        (lambda: xlsx(S=[[A]])[:300], "damaged"),
+        (lambda: zipped("a.txt", A), "no spreadsheet"),
+        (far_corner, "more than 50,000,000 cells"),
+        (lambda: f'["{A}", ', "JSON is damaged"),
+        (lambda: "[" * 5000, "nested"),
+        (lambda: f"<urlset><url><loc>{A}", "XML is damaged"),
+        (lambda: "https://a.test/" + "x" * 2_000_000, "line 1 is longer"),
+    ],
+)
+def test_what_can_not_be_read_is_refused_with_its_cause(make, cause):
+    with pytest.raises(UsageError, match=cause):
+        read(make())
+
+
+@given(st.sampled_from(sorted(TEXTS)), st.integers(0, 200), st.integers(0, 9), st.binary(max_size=6))
+def test_a_damaged_file_is_read_or_refused_and_never_crashes(name, at, dropped, inserted):
+    data = TEXTS[name].encode()
+    try:
+        assert read(data[:at] + inserted + data[at + dropped :], name)
+    except UsageError as error:
+        assert str(error).startswith(name)

@@ -1,0 +1,70 @@
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.sites import Answer, html, in_turn, links, redirect, status
+
+ATTACK = "</script><img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def report(client, site, page):
+    escaped = ATTACK.replace("<", "&lt;")
+    home = html(
+        links("/a", "/moved", "/flips", *(f"/gone{n:02}" for n in range(60))) + f'<a href="/evil">{escaped}</a>'
+    )
+    routes = {
+        "/": home,
+        "/a": html(links("/gone00")),
+        "/moved": redirect("/a", 301),
+        "/flips": in_turn(Answer(), status(410)),
+    }
+    host = site(routes)
+    client.audit(host.url())
+    client.report(client.audit(host.url()).job, "report.html")
+    fetched = []
+    page.on("request", lambda request: fetched.append(request.url))
+    page.goto(Path("report.html").resolve().as_uri())
+    yield page
+    assert len(fetched) == 1  # it is self-contained
+
+
+def rows(page):
+    return page.locator(".findings tbody tr")
+
+
+def test_totals_changes_and_paging(report):
+    expect(report.locator(".tile.broken strong")).to_have_text("62")
+    expect(report.get_by_role("img", name="URLs in")).to_be_visible()
+    report.get_by_role("button", name="Next").click()
+    expect(report.get_by_role("status")).to_have_text("51–62 of 62 links")
+    report.get_by_role("button", name="1 newly broken").click()
+    expect(rows(report)).to_contain_text(["/flips"])
+
+
+def test_search_sort_and_grouping_by_keyboard(report):
+    report.get_by_label("Search").press_sequentially("gone0")
+    expect(rows(report)).to_have_count(10)
+    report.get_by_role("button", name="Link", exact=True).press("Enter")
+    report.keyboard.press("Enter")
+    expect(rows(report).first).to_contain_text("/gone09")
+    rows(report).last.get_by_text("2 pages").press("Enter")
+    expect(rows(report).last.locator("li")).to_have_count(2)
+    report.get_by_label("Group").select_option("page")
+    expect(report.get_by_role("status")).to_have_text("1–2 of 2 pages")
+
+
+def test_the_redirect_chain_and_suggested_fix(report):
+    report.get_by_label("Show").select_option("warnings")
+    expect(rows(report)).to_contain_text(["Suggested fix"])
+    report.get_by_text("1 redirect", exact=True).click()
+    expect(rows(report).locator("ol li").first).to_contain_text("/moved (301)")
+
+
+def test_a_sites_text_stays_text_and_a_phone_needs_no_sideways_scrolling(report):
+    report.get_by_label("Search").fill("evil")
+    expect(rows(report)).to_contain_text([ATTACK])
+    assert report.locator("img").count() == 0
+    report.set_viewport_size({"width": 360, "height": 700})
+    assert report.evaluate("document.documentElement.scrollWidth") <= 360

@@ -1,0 +1,36 @@
+"""A name server on loopback, so that no test asks a real one."""
+
+import socket
+import struct
+import threading
+
+SERVFAIL = "servfail"
+
+
+class NameServer:
+    def __init__(self):
+        self.names = {}  # to an address or SERVFAIL, or to a list of those that are given in turn
+        self._socket = socket.socket(type=socket.SOCK_DGRAM)
+        self._socket.bind(("127.0.0.1", 0))
+        self.address = f"127.0.0.1:{self._socket.getsockname()[1]}"
+        threading.Thread(target=self._serve, daemon=True).start()
+
+    def _serve(self):
+        while True:
+            query, client = self._socket.recvfrom(2000)
+            self._socket.sendto(self._answer(query), client)
+
+    def _answer(self, query):
+        labels, at = [], 12
+        while query[at]:
+            labels.append(query[at + 1 : at + 1 + query[at]].decode().lower())
+            at += 1 + query[at]
+        (kind,) = struct.unpack_from("!H", query, at + 1)
+        known = self.names.get(".".join(labels)) or self.names.get(f"*.{labels[-1]}")
+        if isinstance(known, list):
+            known = known.pop(0) if len(known) > 1 else known[0]
+        code, record = {None: 3, SERVFAIL: 2}.get(known, 0), b""
+        if not code and kind == (28 if ":" in known else 1):
+            packed = socket.inet_pton(socket.AF_INET6 if ":" in known else socket.AF_INET, known)
+            record = struct.pack("!HHHIH", 0xC00C, kind, 1, 60, len(packed)) + packed
+        return query[:2] + struct.pack("!5H", 0x8180 | code, 1, bool(record), 0, 0) + query[12 : at + 5] + record

@@ -1,0 +1,82 @@
+import threading
+from pathlib import Path
+
+import openpyxl
+import pytest
+from playwright.sync_api import expect
+
+from tests.inputs.test_files import xlsx
+from tests.support.sites import Answer, html, in_turn, links, status
+
+
+def sign_in(page, key):
+    page.get_by_label("API key").fill(key)
+    page.keyboard.press("Enter")
+
+
+@pytest.fixture
+def dashboard(page, server):
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(server)
+    sign_in(page, "the-api-key")
+    expect(page.get_by_text("live worker")).to_be_visible()
+    return page
+
+
+def click(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def test_a_wrong_key_is_refused(page, server):
+    page.goto(server)
+    sign_in(page, "guess")
+    expect(page.get_by_role("alert")).to_have_text("That key is wrong.")
+
+
+def test_paste_watch_browse_and_delete(dashboard, site):
+    release = threading.Event()
+    host = site({"/gone": status(404)}, missing=in_turn(status(429), lambda request: release.wait(60) and Answer()))
+    dashboard.get_by_label("URLs, one a line").fill("nothing to check")
+    click(dashboard, "Start checking")
+    expect(dashboard.get_by_role("alert")).to_contain_text("there is no URL in it")
+    dashboard.get_by_label("URLs, one a line").fill("\n".join([*host.urls(8), host.url("/gone")]))
+    click(dashboard, "Start checking")
+    expect(dashboard.locator(".progress tbody")).to_contain_text("throttled")
+    expect(dashboard.locator(".progress tbody")).to_contain_text("Status 429")
+    release.set()
+    expect(dashboard.locator(".masthead .badge")).to_have_text("done")
+    expect(dashboard.locator(".findings tbody tr")).to_contain_text([host.url("/gone")])
+    click(dashboard, "Delete")
+    expect(dashboard.get_by_role("heading", name="Check links")).to_be_visible()
+
+
+def test_drop_a_spreadsheet_and_download_it_back(dashboard, site):
+    data = xlsx(Links=[["Owner", "Link"], ["Sales", site().url()]])
+    dropped = dashboard.evaluate_handle(
+        "(bytes) => { const d = new DataTransfer(); d.items.add(new File([new Uint8Array(bytes)], 'q3.xlsx')); return d; }",
+        list(data),
+    )
+    dashboard.dispatch_event("form", "drop", {"dataTransfer": dropped})
+    click(dashboard, "Start checking")
+    expect(dashboard.locator(".tile.broken strong")).to_have_text("1")
+    dashboard.get_by_label("Report format").select_option("xlsx")
+    with dashboard.expect_download() as download:
+        click(dashboard, "Download report")
+    download.value.save_as(Path("out.xlsx").resolve())
+    assert [cell.value for cell in openpyxl.load_workbook("out.xlsx")["Links"][2]][:3:2] == ["Sales", "broken"]
+
+
+def test_schedule_an_audit_run_it_and_see_its_trend(dashboard, site):
+    host = site({"/": html(links("/gone"))})
+    dashboard.get_by_role("link", name="Schedules").click()
+    dashboard.get_by_label("Name").fill("site-trend")
+    dashboard.get_by_label("Audit a site").check()
+    dashboard.get_by_label("Start URL").fill(host.url())
+    click(dashboard, "Add schedule")
+    card = dashboard.locator(".card", has_text="site-trend")
+    card.get_by_role("button", name="Run now").click()
+    expect(dashboard.locator(".findings tbody tr")).to_contain_text(["to /gone"])
+    dashboard.get_by_role("link", name="Schedules").click()
+    expect(card.get_by_role("img", name="Failing links in each run")).to_be_visible()
+    card.get_by_role("button", name="Remove").click()
+    expect(card).to_have_count(0)
