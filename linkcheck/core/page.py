@@ -22,6 +22,7 @@ _REFRESH = re.compile(
 _IMMEDIATE = 1  # seconds; a longer refresh leaves time to read the page itself
 _LAST_KNOWN_LINE = 65_534  # the parser counts no further
 _ID_IN_SCRIPT = re.compile(r"""id(?:=|\\?"?: ?)\\?["']([^"'\\\s]{1,100})""")
+_HEAD_TAGS = frozenset({"title", "meta", "link", "base", "style", "script", "noscript", "template"})
 _IDS = etree.XPath("//@id | //a/@name", smart_strings=False)
 
 
@@ -72,6 +73,17 @@ def immediate_target(url: str, base: str, instruction: str) -> str | None:
     return onward if urls.is_web(onward) and urls.split_fragment(onward)[0] != url else None
 
 
+def _gather_body(root: Element) -> None:
+    """Browsers put in the body what libxml2 leaves outside it: HTML5 elements in the head, all after the end."""
+    early = [each for each in root.iterfind("head/*") if each.tag not in _HEAD_TAGS]
+    late = [each for each in (*root, *root.itersiblings("html")) if each.tag not in ("head", "body")]
+    if early or late:
+        body = root.find("body")
+        body = etree.SubElement(root, "body") if body is None else body
+        body[:0] = early
+        body.extend(late)
+
+
 class Page:
     def __init__(self, url: str, body: bytes, content_type: str = "") -> None:
         self.url = url
@@ -81,6 +93,7 @@ class Page:
         self.root: Element = Selector(body=text or b"<html/>", type="html", encoding="utf-8").root
         # lxml.html would choose a class for every element that is touched, in Python.
         self.root.getroottree().parser.set_element_class_lookup(None)
+        _gather_body(self.root)
 
     def line_of(self, element: Element) -> int | None:
         line = element.sourceline

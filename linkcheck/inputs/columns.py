@@ -15,6 +15,7 @@ _PLAIN_HEADING = re.compile(r"(?:url|uri|link|href|hyperlink|address|loc|lien|en
 _HEADING = re.compile(
     r"(?:[^\W\d]+[ _-]){0,2}(?:url|uri|link|href|web ?site|web ?page|domain|address)s?(?:[ _-]\w+){0,2}:?", re.I
 )
+_NESTED_KEY = re.compile(r"[\w.]+\.\w*(?:url|uri|href|src|loc|link)", re.I)  # looks like a host name
 _HEADER_WITHIN = 30  # rows
 
 
@@ -73,8 +74,7 @@ def _candidates(sample: Sequence[Row]) -> list[int]:
             if text := row.url(column):
                 filled[column] += 1
                 if urls.looks_like_url(text):
-                    # A bare name with a dot may as well be a file's.
-                    (certain if "/" in text or text.startswith("www.") else possible)[column] += 1
+                    (certain if _is_certain(text) else possible)[column] += 1
     found = certain + possible
     mostly = [column for column in sorted(found) if 2 * found[column] >= filled[column] - 1]
     for columns in ([each for each in mostly if certain[each]], mostly, sorted(certain)):
@@ -91,25 +91,33 @@ def _is_headed(sample: Sequence[Row], column: int) -> bool:
 
 def _header(sample: Sequence[Row], column: int) -> int | None:
     def has_url(row: Row) -> bool:
-        return any(urls.looks_like_url(row.url(each)) for each in range(len(row.cells)))
+        return any(_is_certain(row.url(each)) for each in range(len(row.cells)))
 
     top = sample[:_HEADER_WITHIN]
     width = max((row.filled for row in sample if urls.looks_like_url(row.url(column))), default=1)
     for index, row in enumerate(top):
-        is_first_of_its_kind = sum(urls.looks_like_url(above.url(column)) for above in top[:index]) <= 1
-        if _PLAIN_HEADING.fullmatch(row.text(column)) and is_first_of_its_kind and not has_url(row):
+        # One URL above it may be a title. After more, this is a header that is repeated, or a stray word.
+        is_at_the_top = sum(urls.looks_like_url(above.url(column)) for above in top[:index]) <= 1
+        if _PLAIN_HEADING.fullmatch(row.text(column)) and is_at_the_top and not has_url(row):
             return index
-    first = next((index for index, row in enumerate(sample) if urls.looks_like_url(row.url(column))), len(sample))
-    above = [index for index in range(min(first, len(top))) if top[index].text(column) and not has_url(top[index])]
-    above = [
-        index for index in above if not top[index].text(0).startswith("# ") and "://" not in top[index].text(column)
-    ]
+    if top and _NESTED_KEY.fullmatch(top[0].text(column)):
+        return 0
+    first = next((index for index, row in enumerate(top) if urls.looks_like_url(row.url(column))), len(top))
+
+    def could_head(row: Row) -> bool:
+        text = row.text(column)
+        return bool(text) and "://" not in text and not row.text(0).startswith("# ") and not has_url(row)
 
     def merit(index: int) -> tuple[bool, bool, int]:
         row = top[index]
         return 2 * row.filled > width, _HEADING.fullmatch(row.text(column)) is not None, row.filled
 
-    return max(above, key=merit, default=None)
+    return max((index for index in range(first) if could_head(top[index])), key=merit, default=None)
+
+
+def _is_certain(text: str) -> bool:
+    """A bare name with a dot may as well be a file's."""
+    return urls.looks_like_url(text) and ("/" in text or text.startswith("www."))
 
 
 def _name(sample: Sequence[Row], layout: Layout) -> str:

@@ -18,7 +18,7 @@ from linkcheck.web import job_routes, models, schedule_routes
 from linkcheck.web.guard import Access, Guard
 from linkcheck.web.metrics import FleetCollector
 
-_STATUSES = {JobNotFoundError: 404, JobExistsError: 409, RunError: 503}
+_STATUSES: dict[type, int] = {JobNotFoundError: 404, JobExistsError: 409, RunError: 503}
 _PROBLEMS = {
     400: "The body can't be read",
     401: "The API key is missing or wrong",

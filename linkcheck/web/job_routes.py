@@ -123,7 +123,7 @@ def resume_job(backend: Backend, job: str) -> JobStatus:
 @router.post("/{job}/recheck", status_code=202)
 def recheck_job(backend: Backend, job: str, body: models.Recheck | None = None) -> JobStatus:
     """Makes a new job that tries again what was not `ok`."""
-    body = body or models.Recheck()
+    body = body or models.Recheck(options={})
     submissions.checked_options(backend.options, body.options)
     return backend.status(backend.recheck(job, body.name, body.options, not backend.options.allow_private))
 

@@ -16,7 +16,8 @@ from tests.conftest import ROOT
 from tests.support.processes import COMMAND, PATIENCE, end, free_port, until
 from tests.support.sites import Answer, html, in_turn, links, redirect, status
 
-FIELDS = "url verdict reason detail status_code final_url redirects warnings attempts elapsed_ms checked_at referrers referrer_count"
+FIELDS = """url verdict reason detail status_code final_url redirects warnings attempts elapsed_ms checked_at
+referrers referrer_count"""
 
 
 def rows(path="out.jsonl"):

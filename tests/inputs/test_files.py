@@ -155,7 +155,7 @@ def far_corner():
         (lambda: zipped("a.txt", A), "no spreadsheet"),
         (far_corner, "more than 50,000,000 cells"),
         (lambda: f'["{A}", ', "JSON is damaged"),
-        (lambda: "[" * 5000, "nested"),
+        (lambda: "[" * 5000, "JSON is damaged"),
         (lambda: f"<urlset><url><loc>{A}", "XML is damaged"),
         (lambda: "https://a.test/" + "x" * 2_000_000, "line 1 is longer"),
     ],

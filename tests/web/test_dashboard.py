@@ -53,7 +53,8 @@ def test_paste_watch_browse_and_delete(dashboard, site):
 def test_drop_a_spreadsheet_and_download_it_back(dashboard, site):
     data = xlsx(Links=[["Owner", "Link"], ["Sales", site().url()]])
     dropped = dashboard.evaluate_handle(
-        "(bytes) => { const d = new DataTransfer(); d.items.add(new File([new Uint8Array(bytes)], 'q3.xlsx')); return d; }",
+        "(bytes) => { const d = new DataTransfer();"
+        "d.items.add(new File([new Uint8Array(bytes)], 'q3.xlsx')); return d; }",
         list(data),
     )
     dashboard.dispatch_event("form", "drop", {"dataTransfer": dropped})
