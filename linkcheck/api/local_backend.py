@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import IO, TypeVar
 
 from linkcheck.api.backend import Submission
-from linkcheck.api.local_workers import LocalWorkers, default_count
+from linkcheck.api.local_workers import LocalWorkers, count_for
 from linkcheck.core.changes import Diff
 from linkcheck.core.errors import JobNotFoundError, RunError
 from linkcheck.core.jobs import JobState, JobStatus, Node, ProxyStatus, Schedule
@@ -82,8 +82,8 @@ class LocalBackend:
         options = self._options(given)
         self._crews = {job: crew for job, crew in self._crews.items() if crew.is_working or crew.failure}
         with self.job(name) as job:
-            status = job.status()
-            count = default_count(status.total - status.finished) if options.workers is None else options.workers
+            status = job.status(with_hosts=True)
+            count = count_for(status, job.spec().options.host_rate) if options.workers is None else options.workers
             if name in self._crews or status.state is not JobState.RUNNING or not count:
                 return None
             trust.bundle()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -16,23 +17,30 @@ from pathlib import Path
 import redis
 
 from linkcheck.core.errors import LinkCheckError, RunError
-from linkcheck.core.jobs import JobState
+from linkcheck.core.jobs import JobState, JobStatus
 from linkcheck.core.options import Options
 from linkcheck.store import jobs
 from linkcheck.store.connection import Store
 from linkcheck.store.jobs import Job
 
-_URLS_A_WORKER = 15_000
+_URLS_A_SECOND = 800  # about what one worker does
+_WORTH_A_WORKER = 10.0  # seconds of work
 _MOST_BY_DEFAULT = 8
 _SHORT_LIFE = 10.0
 _MOST_SHORT_LIVES = 8  # more than a URL that kills workers is allowed to cause
 _PATIENCE = 8.0
 
 
-def default_count(urls: int = sys.maxsize) -> int:
-    """One core is left for Redis and the command itself."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(cores - 1, 1 + urls // _URLS_A_WORKER, _MOST_BY_DEFAULT))
+def cores() -> int:
+    found = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(found, _MOST_BY_DEFAULT)
+
+
+def count_for(status: JobStatus, host_rate: float) -> int:
+    """As many as shorten the job, which can't end sooner than its longest host's ceiling allows."""
+    longest = max((host.queued for host in status.waiting), default=0)
+    seconds = max(longest / host_rate if host_rate else 0, _WORTH_A_WORKER)
+    return max(1, min(math.ceil((status.total - status.finished) / _URLS_A_SECOND / seconds), cores()))
 
 
 @dataclass

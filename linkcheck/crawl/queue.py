@@ -31,6 +31,7 @@ from linkcheck.store.messages import Answer, HostUpdate, Offer, Settlement
 logger = logging.getLogger(__name__)
 
 _GATHER = 0.01  # seconds in which results gather for one exchange
+_MANY = 16
 _POLL = 0.25
 _MOST_CLAIMS = 128
 _MOST_WEIGHT = 1000  # of the settlements in one exchange, which bounds the script's work
@@ -56,7 +57,7 @@ class FrontierQueue(Base):  # type: ignore[misc]
         self._lag, self._best_round_trip = 0.0, 1.0
         self._in_doubt = False  # an exchange failed, so Redis may have leased out tasks that never arrived
         self._leaving = False
-        self._news = asyncio.Event()
+        self._news, self._idle = asyncio.Event(), asyncio.Event()
         self.job_is_over = False
         self._pump = asyncio.ensure_future(self._run())
 
@@ -75,6 +76,8 @@ class FrontierQueue(Base):  # type: ignore[misc]
             visit.reply = None  # frees the body
             self._settlements.extend(visit.settlement.parts())
             self._news.set()
+            if not self._working:
+                self._idle.set()
 
     async def leave(self) -> None:
         """Reports what is finished, and returns the other leases."""
@@ -90,6 +93,7 @@ class FrontierQueue(Base):  # type: ignore[misc]
     async def _run(self) -> None:
         while True:
             self._news.clear()
+            self._idle.clear()
             try:
                 due = await self._exchange()
             except Exception as error:
@@ -102,14 +106,13 @@ class FrontierQueue(Base):  # type: ignore[misc]
             await self._rest(due)
 
     async def _rest(self, due: float) -> None:
+        """Until something is due or settled. While other requests are open, their results get time to gather."""
         pause = min(due - self._node.clock.now(), _POLL) if self._room() else _POLL
         if self._working:
-            await asyncio.sleep(_GATHER)
-            pause -= _GATHER
-        if not self._news.is_set():
-            timer = asyncio.get_running_loop().call_later(max(pause, 0.001), self._news.set)
-            await self._news.wait()
-            timer.cancel()
+            gather = _GATHER if len(self._working) < _MANY else 2 * _GATHER
+            await _wait(self._idle, gather)
+            pause -= gather
+        await _wait(self._news, max(pause, 0.001))
 
     async def _ride_out(self, error: Exception) -> None:
         if not self._in_doubt:
@@ -196,3 +199,10 @@ class FrontierQueue(Base):  # type: ignore[misc]
         url = "data:,closing" if visit.task.kind is Kind.CLOSING else urls.without_userinfo(visit.url)
         meta = {"visit": visit, "verbatim_url": True, "download_slot": "frontier"}
         return Request(url, meta=meta, errback=self.spider.recover, dont_filter=True)
+
+
+async def _wait(event: asyncio.Event, seconds: float) -> None:
+    if not event.is_set():
+        timer = asyncio.get_running_loop().call_later(seconds, event.set)
+        await event.wait()
+        timer.cancel()

@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 import uvicorn
 
 from linkcheck.api.local_backend import LocalBackend
-from linkcheck.api.local_workers import LocalWorkers, default_count
+from linkcheck.api.local_workers import LocalWorkers, cores
 from linkcheck.core.errors import UsageError
 from linkcheck.service import trust
 from linkcheck.web import app
@@ -16,7 +16,7 @@ from linkcheck.web.guard import Access
 
 def run(backend: LocalBackend, access: Access, port: int, announce: Callable[[str], None]) -> None:
     options = backend.options
-    count = options.workers if options.workers is not None else 0 if options.redis else default_count()
+    count = options.workers if options.workers is not None else 0 if options.redis else max(cores() // 2, 1)
     trust.bundle()
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         listener = stack.enter_context(_listen(access.address, port))
