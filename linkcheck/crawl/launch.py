@@ -29,8 +29,6 @@ _SAME_AS = {
     "ROBOTSTXT_OBEY": "robots",
     "USER_AGENT": "user_agent",
 }
-# Once they are options, the frontier enforces them.
-_NEUTRAL = {"CONCURRENT_REQUESTS": 0, "CONCURRENT_REQUESTS_PER_DOMAIN": 100_000, "DOWNLOAD_DELAY": 0}
 
 
 def from_arguments(crawler: Crawler, arguments: dict[str, Any]) -> WorkerNode:
@@ -46,8 +44,6 @@ def from_arguments(crawler: Crawler, arguments: dict[str, Any]) -> WorkerNode:
     store = open_store(options)
     with store.explained():
         job = intake.submit(store, order, options, name) if order else None
-    for setting, value in _NEUTRAL.items():
-        settings.set(setting, value, "cmdline")
     # Feeds get the job's rows from the pipeline, and not the visits on their way to it.
     feeds = {uri: {"item_classes": ["builtins.dict"], **feed} for uri, feed in settings.getdict("FEEDS").items()}
     settings.set("FEEDS", feeds, "cmdline")

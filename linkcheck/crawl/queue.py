@@ -52,6 +52,7 @@ class FrontierQueue(Base):  # type: ignore[misc]
         self._held: dict[int, Visit] = {}  # from the claim until Redis has confirmed the settlement
         self._working: set[int] = set()
         self._settlements: deque[Settlement] = deque()
+        self._answered: list[int] = []
         self._host_updates: list[HostUpdate] = []
         self._next_token = 1
         self._lag, self._best_round_trip = 0.0, 1.0
@@ -69,6 +70,12 @@ class FrontierQueue(Base):  # type: ignore[misc]
 
     def push(self, request: Request) -> None:
         self.settle(Visit.of(request))
+
+    def free_slot(self, visit: Visit) -> None:
+        """Where the worker is busy, a page waits longer to be judged than it took to fetch."""
+        if visit.claim.in_parallel:
+            self._answered.append(visit.claim.token)
+            self._news.set()
 
     def settle(self, visit: Visit) -> None:
         if visit.claim.token in self._working:
@@ -148,7 +155,9 @@ class FrontierQueue(Base):  # type: ignore[misc]
             held=list(self._held) if self._in_doubt else None,
             hosts=self._host_updates,
             settlements=batch,
+            answered=[token for token in self._answered if token in self._working],
         )
+        self._answered = []
         self._next_token += offer.want
         return offer
 
@@ -197,7 +206,7 @@ class FrontierQueue(Base):  # type: ignore[misc]
 
     def _request(self, visit: Visit) -> Request:
         url = "data:,closing" if visit.task.kind is Kind.CLOSING else urls.without_userinfo(visit.url)
-        meta = {"visit": visit, "verbatim_url": True, "download_slot": "frontier"}
+        meta = {"visit": visit, "verbatim_url": True}
         return Request(url, meta=meta, errback=self.spider.recover, dont_filter=True)
 
 

@@ -6,6 +6,7 @@ BOT_NAME = "linkcheck"
 SPIDER_MODULES = ["linkcheck.crawl.spider"]
 
 SCHEDULER = "linkcheck.crawl.scheduler.FrontierScheduler"
+DOWNLOADER = "linkcheck.crawl.downloader.SlotlessDownloader"
 ITEM_PIPELINES = {"linkcheck.crawl.pipeline.RedisResultsPipeline": 500}
 DOWNLOAD_HANDLERS_BASE = dict.fromkeys(("http", "https"), "linkcheck.crawl.http.handler.CurlDownloadHandler")
 
@@ -43,10 +44,6 @@ DEFAULT_REQUEST_HEADERS = {
     "Accept-Language": "en,*;q=0.5",
 }
 
-# The frontier hands out only what may start at once, so Scrapy's own slots must hold nothing back.
-CONCURRENT_REQUESTS = 0
-CONCURRENT_REQUESTS_PER_DOMAIN = 100_000
-DOWNLOAD_DELAY = 0
 SCRAPER_SLOT_MAX_ACTIVE_SIZE = 64_000_000
 CONCURRENT_ITEMS = 1  # halves the engine's cost
 WARN_ON_GENERATOR_RETURN_VALUE = False

@@ -155,6 +155,7 @@ class Offer(Struct, omit_defaults=True):
     held: list[int] | None = None
     hosts: list[HostUpdate] = []
     settlements: list[Settlement] = []
+    answered: list[int] = []
 
 
 class FamilyShare(Struct):
@@ -169,6 +170,7 @@ class Claim(Struct):
     lane: str
     task: str
     paced: bool = False
+    in_parallel: bool = False  # with other requests to its host
     rate: float = 0.0
     host_state: str = ""
     families: list[FamilyShare] = []

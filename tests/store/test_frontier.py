@@ -56,6 +56,13 @@ def test_no_url_is_lost_or_recorded_twice_through_claims_kills_and_late_results(
         def claim(self, node, want):
             self.held += [(node, claim) for claim in self.frontier.exchange(node, want).claims]
 
+        @precondition(lambda self: self.held or self.stale)
+        @rule(pick=st.integers(0, 99))
+        def free_a_slot(self, pick):
+            node, claim = (self.held + self.stale)[pick % len(self.held + self.stale)]
+            self.frontier.exchange(node, answered=[claim.token])
+            claim.paced = False
+
         @rule(node=NODES)
         def lose_an_answer(self, node):
             self.frontier.exchange(node, 3)
@@ -102,7 +109,7 @@ def test_no_url_is_lost_or_recorded_twice_through_claims_kills_and_late_results(
         @invariant()
         def hosts_count_their_open_requests(self):
             for host in HOSTS:
-                leased = sum(claim.lane == f"http://{host}" for _, claim in self.held)
+                leased = sum(claim.paced and claim.lane == f"http://{host}" for _, claim in self.held)
                 assert int(store.redis.hget(f"{keys.PREFIX}host:{host}", "open") or 0) == leased <= 2
 
         def teardown(self):
@@ -118,6 +125,14 @@ def test_no_url_is_lost_or_recorded_twice_through_claims_kills_and_late_results(
             return self.frontier.job.state() == "done"
 
     run_state_machine_as_test(Machine, settings=settings(max_examples=40, stateful_step_count=40))
+
+
+def test_a_worker_with_little_room_serves_the_longest_queue(store):
+    frontier = Frontier(store, urls(9) + [f"http://c.test/more/{number}" for number in range(9)])
+    started = frontier.exchange("one", 9).claims
+    for claim in sorted(started, key=lambda claim: claim.lane):
+        frontier.finish("one", claim)
+    assert [claim.lane for claim in frontier.exchange("one", 1).claims] == ["http://c.test"]
 
 
 def test_a_silent_nodes_leases_go_to_another(store):

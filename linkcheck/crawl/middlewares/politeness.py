@@ -54,6 +54,7 @@ class PolitenessMiddleware:
         rule = retry.RULES[reply.trouble] if reply.trouble else None
         if rule is None or rule.sign is Sign.ANSWERING:
             _answered(visit, attempt, reply)
+            visit.node.queue.free_slot(visit)
             return response
         if visit.uses_head and reply.trouble is not Trouble.TOO_MANY_REQUESTS:
             return response  # only a GET counts against a host

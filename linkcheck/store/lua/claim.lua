@@ -111,7 +111,7 @@ local function start_request(job, lane, host, families)
   local task = call(host.aside and 'RPOP' or 'LPOP', queue_of(job, lane))
   local claim = { paced = true, host_state = host.state }
   if not lease_out(job, lane, task, claim) then return end
-  claim.rate = spend(host)
+  claim.rate, claim.in_parallel = spend(host), host.open > 0 or nil
   host.open, host.job = host.open + 1, job.uid
   call('HSET', host.key, 'next', host.next, 'last', now, 'gap', host.gap, 'open', host.open, 'job', job.uid)
   if host.turn then
@@ -195,12 +195,23 @@ local function first_due(key)
   return tonumber(call('ZRANGE', key, 0, 0, 'WITHSCORES')[2]) or math.huge
 end
 
+-- This node's lanes that are due. Where it may not get to them all, the longest come first.
+local function due_lanes(job, warm, room)
+  local lanes = call('ZRANGEBYSCORE', warm, '-inf', now, 'LIMIT', 0, LANES_A_CALL)
+  if 2 * #lanes > room then
+    local lengths = {}
+    for _, lane in ipairs(lanes) do lengths[lane] = call('LLEN', queue_of(job, lane)) end
+    table.sort(lanes, function(one, other) return lengths[one] > lengths[other] end)
+  end
+  return lanes
+end
+
 -- Claims until there are `quota` claims in all, and returns when the job may next have something for this node.
 local function claim_from(job, quota)
   local warm = job.key .. ':warm:' .. request.node
   promote_retries(job)
   take_over(job)
-  for _, lane in ipairs(call('ZRANGEBYSCORE', warm, '-inf', now, 'LIMIT', 0, LANES_A_CALL)) do
+  for _, lane in ipairs(due_lanes(job, warm, quota - #claims)) do
     if #claims >= quota or lanes_seen >= LANES_A_CALL then return now end
     serve(job, lane, quota)
   end

@@ -3,6 +3,7 @@
 -- node, lease_seconds
 -- held         after a lost connection, the tokens that the node knows of; its other leases are returned
 -- hosts        updates of host states
+-- answered     tokens whose request is over, though they may not be settled yet
 -- settlements  what became of leases
 -- job          the one job to work on; without it, all, least recently served first
 -- want, fresh  the most tasks to claim, and the most lanes to open for each job
@@ -29,6 +30,7 @@ for _, update in ipairs(request.hosts or NONE) do update_host(update) end
 for _, settlement in ipairs(request.settlements or NONE) do
   if not settle(settlement) then dropped[#dropped + 1] = settlement.token end
 end
+for _, token in ipairs(request.answered or NONE) do answered(token) end
 
 local due = now + 60
 if request.want > 0 then

@@ -12,13 +12,17 @@ local function host_key(lane)
 end
 
 -- Gives back the lease's slot on its host, and returns when that host may next be asked.
-local function release(node, token, lease)
-  call('HDEL', leases_of(node), token)
+local function free_slot(lease)
   if not lease.paced then return now end
   local key = host_key(lease.lane)
   local row = call('HMGET', key, 'open', 'next')
   if row[1] then call('HSET', key, 'open', math.max(row[1] - 1, 0)) end
   return tonumber(row[2]) or now
+end
+
+local function release(node, token, lease)
+  call('HDEL', leases_of(node), token)
+  return free_slot(lease)
 end
 
 -- Puts a leased task back. A strike says that its node died holding it.

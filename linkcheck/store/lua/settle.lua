@@ -23,6 +23,13 @@ local function keep_warm(job, lane, due)
   call('ZADD', job.warm, due, lane)
 end
 
+local function wake(job, lane, due)
+  if call('EXISTS', queue_of(job, lane)) == 1 then
+    keep_warm(job, lane, due)
+    call('ZREM', job.fresh, lane)
+  end
+end
+
 local function admit_page(job, page)
   local pages = job.key .. ':pages'
   if job.most_pages and call('HEXISTS', pages, page.url) == 0 and call('HLEN', pages) >= job.most_pages then
@@ -83,6 +90,17 @@ local function requeue(job, lease, onward)
   end
 end
 
+-- The host has answered, so its next request need not wait until a busy worker has judged the page.
+local function answered(token)
+  local packed = call('HGET', leases_of(request.node), token)
+  if not packed then return end
+  local lease = cmsgpack.unpack(packed)
+  local due, job = free_slot(lease), open_job(lease.job)
+  lease.paced = nil
+  call('HSET', leases_of(request.node), token, cmsgpack.pack(lease))
+  if job then wake(job, lease.lane, due) end
+end
+
 -- Returns false where the lease is no longer this node's, and the settlement is dropped.
 local function settle(settlement)
   local packed = call('HGET', leases_of(request.node), settlement.token)
@@ -94,9 +112,6 @@ local function settle(settlement)
   local due = release(request.node, settlement.token, lease)
   if not job then return true end
   if settlement.onward then requeue(job, lease, settlement.onward) else count(job, 'outstanding', -1) end
-  if call('EXISTS', queue_of(job, lease.lane)) == 1 then
-    keep_warm(job, lease.lane, settlement.closed and now or due)
-    call('ZREM', job.fresh, lease.lane)
-  end
+  wake(job, lease.lane, settlement.closed and now or due)
   return true
 end
