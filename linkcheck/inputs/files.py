@@ -83,8 +83,11 @@ def _pieces(stream: IO[bytes], name: str, column: str | None) -> Iterator[Piece]
         return tables.pieces(workbooks.sheets(stream), column)
     text = decoding.Text(stream)
     opening = text.opening.lstrip()
-    if _JSON.match(opening) or (path.suffix in (".json", ".jsonl", ".ndjson") and opening.startswith(("[", "{", '"'))):
+    is_named_json = path.suffix in (".json", ".jsonl", ".ndjson")
+    if _JSON.match(opening) or (is_named_json and opening.startswith(("[", "{", '"'))):
         return records.pieces(text, title, column)
+    if is_named_json and _JSON.match(opening.partition("\n")[2].lstrip()):
+        raise InputError("its first line is no JSON; remove that comment or fence")
     if _MARKUP.match(opening):
         return markup.pieces(text)
     if path.suffix in (".md", ".markdown") and "](" in opening:

@@ -165,6 +165,11 @@ def test_what_can_not_be_read_is_refused_with_its_cause(make, cause):
         read(make())
 
 
+def test_json_under_a_comment_is_not_taken_for_a_list_of_lines():
+    with pytest.raises(UsageError, match="first line is no JSON"):
+        read(f'// exported\n[\n"{A}"\n]', "links.json")
+
+
 @given(st.sampled_from(sorted(TEXTS)), st.integers(0, 200), st.integers(0, 9), st.binary(max_size=6))
 def test_a_damaged_file_is_read_or_refused_and_never_crashes(name, at, dropped, inserted):
     data = TEXTS[name].encode()
