@@ -29,7 +29,8 @@ function jobView(root, id) {
     earlier = [...earlier.slice(-5), job];
     if (isComplete && job.finished === rows.length) return;
     const known = rows.length;
-    isComplete = await fetchResults();
+    // The job may end between the two requests. Its totals are then stale, and need one more round.
+    isComplete = (await fetchResults()) && job.state !== "running";
     if (isComplete && job.baseline) changes = markChanges(rows, await get(`${path}/diff`));
     if (rows.length === known && !isComplete && overview.hasChildNodes()) return;
     findings.setRows([...rows, ...(changes?.removed ?? [])]);
@@ -70,7 +71,7 @@ function jobHead(job, path) {
 
 function progressCard(job, before) {
   const rate = (job.finished - before.finished) / (job.elapsed_s - before.elapsed_s || 1);
-  const host = ({ host, queued, rate, state, why }) => [host, badge(state), number(queued), `${rate}/s`, why];
+  const host = ({ host, queued, rate, state, why }) => [host, badge(state), number(queued), rate ? `${rate}/s` : "", why];
   const waiting = [...job.waiting].sort((one, other) => (one.state === "steady") - (other.state === "steady")).slice(0, 8);
   return el("div", { class: "progress" }, card("Progress",
     el("p", {}, `${number(job.finished)} of ${plural(job.total, "URL")} · ${number(rate)} a second`),
