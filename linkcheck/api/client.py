@@ -71,7 +71,7 @@ class Client:
         self,
         files: Paths,
         *,
-        column: str | None = None,
+        column: str | int | None = None,
         job: str | None = None,
         progress: Progress | None = None,
         **options: object,
@@ -103,7 +103,7 @@ class Client:
         *,
         files: Paths | None = None,
         sites: Paths | None = None,
-        column: str | None = None,
+        column: str | int | None = None,
         job: str | None = None,
         **options: object,
     ) -> str:
@@ -183,7 +183,7 @@ class Client:
         timezone: str = "UTC",
         files: Paths | None = None,
         sites: Paths | None = None,
-        column: str | None = None,
+        column: str | int | None = None,
         **options: object,
     ) -> Schedule:
         """Stores the input as it is now. Running workers fire the schedule."""
@@ -226,11 +226,12 @@ def _submission(
     urls: Iterable[str] | None,
     files: Paths | None,
     sites: Paths | None,
-    column: str | None,
+    column: str | int | None,
     name: str | None,
     options: Mapping[str, object],
 ) -> Submission:
     listed = [[each] if isinstance(each, str | os.PathLike) else each for each in (files, sites)]
     if sum(each is not None for each in (urls, files, sites)) != 1 or [] in listed:
         raise UsageError("give one of urls, files and sites, and not an empty one")
+    column = None if column is None else str(column)
     return Submission([urls] if isinstance(urls, str) else urls, listed[0], listed[1], column, name, options=options)

@@ -173,6 +173,8 @@ def _error(response: httpx.Response, server: str) -> Exception:
         detail = str(json.loads(response.read())["detail"])
     except (ValueError, LookupError, TypeError):
         detail = f"the server at {server} answers with status {status}"
+        if status == 404:
+            return RunError(f"{detail}; is it a linkcheck server?")
     if status in (502, 503, 504):
         return _ServerAwayError(detail)
     return _ERRORS.get(status, UsageError if 400 <= status < 500 else RunError)(detail)

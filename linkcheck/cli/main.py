@@ -1,5 +1,6 @@
 """The entry point: one clear line and an exit status for whatever goes wrong."""
 
+import errno
 import logging
 import os
 import signal
@@ -28,13 +29,14 @@ def main(words: Sequence[str] | None = None) -> int:
         return error.exit_status
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or leaving would fail on it again
-        return _UNFINISHED
-    except Exception:
-        # Left to Python, the status would be 1, which says that a link is broken.
-        logging.exception("a fault in linkcheck; please report it")
-        return _UNFINISHED
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.EPIPE, errno.ENOSPC):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or leaving would fail on it again
+            if error.errno == errno.ENOSPC:
+                print(f"linkcheck: {error.strerror}", file=sys.stderr)
+        else:
+            logging.exception("a fault in linkcheck; please report it")
+        return _UNFINISHED  # left to Python, the status would be 1, which says that a link is broken
 
 
 def _run(words: Sequence[str]) -> int:

@@ -43,7 +43,8 @@ class _Meter:
 
 def describe_host(host: WaitingHost) -> str:
     why = f", {host.state}: {host.why}" if host.state != "steady" else ""
-    return printable(f"{host.host} ({host.queued:,} left at {host.rate:g}/s{why})")
+    rate = f" at {host.rate:g}/s" if host.rate else ""
+    return printable(f"{host.host} ({host.queued:,} left{rate}{why})")
 
 
 @contextmanager

@@ -26,7 +26,7 @@ REASONS: dict[str, tuple[Verdict, str]] = {
     "not_found": (Verdict.BROKEN, "Not found"),
     "gone": (Verdict.BROKEN, "Removed on purpose"),
     "client_error": (Verdict.BROKEN, "The server rejects the URL"),
-    "soft_404": (Verdict.BROKEN, "Not found, though the status says otherwise"),
+    "soft_404": (Verdict.BROKEN, "Not found (a soft 404)"),
     "parked": (Verdict.BROKEN, "The domain is parked or for sale"),
     "no_such_domain": (Verdict.BROKEN, "The domain does not exist"),
     "certificate_expired": (Verdict.BROKEN, "The certificate is out of date"),

@@ -79,7 +79,7 @@ def _credentials(value: object) -> str:
 
 
 _PARSERS: dict[str, values.Parser[object]] = {
-    "rate": values.number(0, 100_000),
+    "rate": values.rate,
     "concurrency": values.integer(1, 1000),
     "user_agent": values.text,
     "soft_404": values.boolean,

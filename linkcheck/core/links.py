@@ -25,6 +25,7 @@ _SOURCES = {
     "embed": ("src",),
     "frame": ("src",),
     "iframe": ("src",),
+    "image": ("href", "xlink:href"),
     "img": ("src", "srcset"),
     "input": ("src",),
     "link": ("href", "imagesrcset"),
@@ -32,6 +33,7 @@ _SOURCES = {
     "script": ("src",),
     "source": ("src", "srcset"),
     "track": ("src",),
+    "use": ("href", "xlink:href"),
     "video": ("src", "poster"),
 }
 # These name an origin or an endpoint, and no page.
@@ -41,6 +43,7 @@ _NOT_FETCHED = frozenset(
 _NOT_LINKS = ("javascript:", "data:", "about:", "blob:")
 _CANDIDATE = re.compile(r"[\s,]*([^\s,]\S*?)(?:,+(?=\s|$)|(?=\s|$)(?:[^,(]|\([^)]*\)?)*)")
 _STYLED = etree.XPath("//*[@style][contains(@style, '(')]")
+_HUGE_NUMBER = re.compile(r"(?<![0-9])[0-9]{4000,}")  # the tokenizer would fail on it
 _TEXT_LENGTH = 80
 
 
@@ -93,6 +96,8 @@ def _references(root: Element) -> Iterator[tuple[Element, str, int]]:
         elif tag != "link" or _NOT_FETCHED.isdisjoint(element.get("rel", "").lower().split()):
             for name in _SOURCES[str(tag)]:
                 value = element.get(name, "")
+                # An icon's symbol is often put on the page by a script.
+                value = value.partition("#")[0] if tag == "use" else value
                 yield from ((element, each, 0) for each in (srcset(value) if name.endswith("srcset") else [value]))
     for element in _STYLED(root):
         yield from ((element, reference, 0) for reference, _ in _css_references(element.get("style", "")))
@@ -123,7 +128,7 @@ def _label(element: Element) -> str:
 def _css_references(css: str) -> Iterator[tuple[str, int]]:
     lowered = css.lower()
     if "url(" in lowered or "@import" in lowered or "image-set(" in lowered:
-        found = _in_tokens(tinycss2.parse_component_value_list(css, skip_comments=True))
+        found = _in_tokens(tinycss2.parse_component_value_list(_HUGE_NUMBER.sub("0", css), skip_comments=True))
         # `url(#id)` points into the document that uses the sheet.
         yield from ((reference, line) for reference, line in found if not reference.startswith("#"))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
@@ -16,7 +17,6 @@ from linkcheck.core.page import Page
 
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\r?\n.*?\n\1\r?\n", re.S)
 _OWN_ID = re.compile(r"\{:? *#([^\s{}]+)[^{}]*\}\s*$")
-_NOT_IN_SLUGS = re.compile(r"[^\w\- \u0300-\u036f\u0900-\u0dff]")
 _FOOTNOTE = re.compile(r"^\[\^", re.M)
 
 
@@ -55,7 +55,7 @@ class Document:
         for opening, token in zip(self._tokens, self._tokens[1:], strict=False):
             if opening.type == "heading_open":
                 text = "".join(child.content for child in token.children or () if child.type in ("text", "code_inline"))
-                slug = _NOT_IN_SLUGS.sub("", text.strip().lower()).replace(" ", "-")
+                slug = "".join(filter(_stays_in_slugs, text.strip().lower())).replace(" ", "-")
                 found += [f"{slug}-{seen[slug]}" if seen[slug] else slug, *_OWN_ID.findall(text)]
                 seen[slug] += 1
         for _, token, _ in self._walk():
@@ -73,6 +73,10 @@ class Document:
             for index, child in enumerate(children):
                 yield line + down, child, children[index + 1 : index + 20] if child.type == "link_open" else []
                 down += child.type.endswith("break") or child.content.count("\n")
+
+
+def _stays_in_slugs(character: str) -> bool:
+    return character in "-_ " or unicodedata.category(character)[0] in "LMN"
 
 
 def _link_text(tokens: list[Token]) -> str:

@@ -44,6 +44,14 @@ def number(least: float, most: float) -> Parser[float]:
     return parse
 
 
+def rate(value: object) -> float:
+    """A host's next turn holds for every job, so no job may put it off for long."""
+    amount = number(0, 100_000)(value)
+    if 0 < amount < 0.01:
+        raise ValueError("must be at least 0.01, or 0 for no ceiling")
+    return amount
+
+
 def integer(least: int, most: int) -> Parser[int]:
     def parse(value: object) -> int:
         if not re.fullmatch(r"[0-9]{1,12}", str(value)) or not least <= int(str(value)) <= most:

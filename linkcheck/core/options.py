@@ -79,7 +79,7 @@ class Options:
         "How much is read of a page whose links or anchors are needed")
 
     host_concurrency: int = _option(4, PACE, v.integer(1, 1000), "N", "Requests open per host")
-    host_rate: float = _option(30.0, PACE, v.number(0, 100_000), "R", "Ceiling a second per host; 0 for none")
+    host_rate: float = _option(30.0, PACE, v.rate, "R", "Ceiling a second per host; 0 for none")
     max_retry_after: float = _option(300.0, PACE, v.duration, "DURATION",
         "The longest Retry-After that is waited for; past it, the URL is blocked")
     hosts: dict[str, HostRule] = _option({}, PACE, parse_rules, "", "Overrides per host", flag=False, secret=True)

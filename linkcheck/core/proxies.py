@@ -41,10 +41,6 @@ def label(url: str) -> str:
     return f"{endpoint}/{hashlib.sha256(userinfo.encode()).hexdigest()[:4]}" if userinfo else endpoint
 
 
-def is_gateway(url: str) -> bool:
-    return _SESSION in url
-
-
 def with_session(url: str, seed: str) -> str:
     """Fills in a session id of eight digits, which suits every vendor."""
     number = int.from_bytes(hashlib.sha256(seed.encode()).digest()[:8])

@@ -13,8 +13,12 @@ _BARE_HOST = re.compile(
     r"(?:(?:[\w-]+\.)+[^\W\d_][\w-]+\.?|localhost|\d{1,3}(?:\.\d{1,3}){3}|\[[0-9a-fA-F:]+\])(?::\d+)?(?:[/?#]|$)"
 )
 _PARTS = re.compile(r"([a-z][a-z0-9+.-]*)://(?:[^/?#@]*@)?([^/?#]*)([^?#]*)(?:\?([^#]*))?")
-_USERINFO = re.compile(r"(?<=://)[^/?#\s]*@")
-_PASSWORD = re.compile(r"(://[^/?#\s:]*):[^/?#\s]*@")
+# A password with an unescaped / or # makes no valid URL, but is a secret all the same.
+_SECRET = r":(?:[^/?#\s]*|(?![0-9]*[/?#])\S*)@"
+_USER = r"(?:(?<=://)[^/?#\s:\[]*|^(?!mailto:|sips?:|xmpp:)[\w.-]+(?=:[^/\s]+@))"
+_USERINFO = re.compile(rf"{_USER}{_SECRET}|(?<=://)[^/?#\s]*@", re.I)
+_PASSWORD = re.compile(rf"({_USER}){_SECRET}", re.I)
+_ANOTHER_URL = re.compile(r"[\t\r\n] *(?:https?://|www\.)|^[^?#]* https?://")
 _WRAPPERS = {'"': '"', "'": "'", "<": ">", "“": "”", "‘": "’"}
 _BLANKS = " \t\r\n\u00a0\u200b\ufeff"
 
@@ -39,6 +43,8 @@ def looks_like_url(text: str) -> bool:
 def normalise(given: str) -> str:
     """The absolute URL that a listed one stands for. A missing scheme means https."""
     text = unwrap(given)
+    if (" " in text or not text.isprintable()) and _ANOTHER_URL.search(text):
+        raise InvalidUrlError("It holds several URLs, or text before its URL.")
     if text.startswith("//"):
         text = "https:" + text
     elif _BARE_HOST.match(text):

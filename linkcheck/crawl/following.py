@@ -33,6 +33,8 @@ def links_on(visit: Visit, reply: Reply, page: Page | None) -> list[Link] | None
 
 def follow_links(visit: Visit, found: list[Link], is_style_sheet: bool) -> None:
     trail, job, settlement = visit.task.trail or Trail(), visit.job, visit.settlement
+    if visit.url != urls.without_userinfo(visit.url):  # relative links inherit a listed URL's password
+        found = [link._replace(url=urls.without_userinfo(link.url)) for link in found]
     pattern = traps.pattern(visit.url)
     onward = traps.onward(trail, pattern, trail.scope or _scope_of_start(visit))
     runs = list(link_index.runs(found))

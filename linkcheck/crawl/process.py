@@ -27,9 +27,8 @@ def work(node: WorkerNode, log_level: str, ends_with_stdin: bool = False) -> boo
     settings.setdict(
         {"LOG_LEVEL": log_level, "LOG_VERSIONS": [], "LOG_FORMAT": "%(asctime)s %(levelname)s: %(message)s"}, "project"
     )
-    settings.set(
-        "EXTENSIONS_BASE", {}, "project"
-    )  # feeds and statistics are for `scrapy crawl`, and cost on every item
+    # Feeds and statistics are for `scrapy crawl`, and cost on every item.
+    settings.set("EXTENSIONS_BASE", {}, "project")
     logging.getLogger("scrapy.utils.log").setLevel(logging.WARNING)
     process = AsyncCrawlerProcess(settings)
     logging.getLogger("scrapy").setLevel(logging.WARNING)

@@ -103,10 +103,12 @@ def _note_unread_start(visit: Visit) -> None:
         return
     page = visit.settlement.page
     if page is None or page.record == "[]":
+        codes = {each.code for each in finding.warnings}
         why = "It shows no links without scripts, or is no HTML." if finding.verdict is Verdict.OK else finding.detail
+        why = "It has no links within --max-page-size." if "page_truncated" in codes else why
         url = urls.without_userinfo(visit.target)
         visit.settlement.notices[f"start {url}"] = f"Nothing was crawled from the start page {url}. {why}"
-        visit.settlement.incomplete = page is None or any(each.code == "script_only" for each in finding.warnings)
+        visit.settlement.incomplete = page is None or bool(codes & {"script_only", "page_truncated"})
 
 
 async def _close_job(visit: Visit) -> None:

@@ -106,7 +106,7 @@ def _header(sample: Sequence[Row], column: int) -> int | None:
 
     def could_head(row: Row) -> bool:
         text = row.text(column)
-        return bool(text) and "://" not in text and not row.text(0).startswith("# ") and not has_url(row)
+        return bool(text) and ":/" not in text and not row.text(0).startswith("# ") and not has_url(row)
 
     def merit(index: int) -> tuple[bool, bool, int]:
         row = top[index]

@@ -22,8 +22,14 @@ def listed(lines: Iterable[str]) -> Iterator[str]:
         if " " in entry or "\t" in entry:
             entry = urls.unwrap(_BULLET.sub("", _COMMENT.sub("", entry)))
         if not (is_first and is_url_heading(entry)):
-            yield from _BETWEEN_URLS.split(entry) if " http" in entry and entry.startswith("http") else [entry]
+            yield from _urls_in(entry)
         is_first = False
+
+
+def _urls_in(entry: str) -> list[str]:
+    if "\t" in entry and (cells := [*filter(urls.looks_like_url, entry.split("\t"))]):
+        return [*map(urls.unwrap, cells)]
+    return _BETWEEN_URLS.split(entry) if " http" in entry and entry.startswith("http") else [entry]
 
 
 def pieces(entries: Iterable[str]) -> Iterator[Piece]:

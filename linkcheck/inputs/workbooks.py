@@ -25,6 +25,7 @@ _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})([0-9]+)"[^<>]*(?<!/)>')
 _FORMULA = re.compile(r'\s*=?HYPERLINK\(\s*"((?:[^"]|"")*)"\s*[,;)]', re.I)
 _PARSER = etree.XMLParser(resolve_entities=False, no_network=True)
 _MOST_CELLS_A_LINK = 100_000
+_DAMAGED_ARCHIVE = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError, OSError)
 
 
 def sheets(stream: IO[bytes]) -> Iterator[Sheet]:
@@ -41,7 +42,9 @@ def sheets(stream: IO[bytes]) -> Iterator[Sheet]:
             yield Sheet(name, _rows(book.get_sheet_by_name(name), links.get(name, {})))
     except PasswordError:
         raise InputError("it is protected by a password; save a copy without one") from None
-    except (CalamineError, zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, KeyError, EOFError, RuntimeError):
+    except InputError:
+        raise
+    except (CalamineError, etree.XMLSyntaxError, *_DAMAGED_ARCHIVE):
         raise InputError("it is damaged, or is no spreadsheet") from None
 
 

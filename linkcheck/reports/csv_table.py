@@ -28,7 +28,7 @@ def write(report: Report, out: IO[str]) -> None:
             row: list[Value] = [None] * len(places)
             for place, cell in zip(layout, cells, strict=False):
                 row[place] = cell
-            writer.writerow(map(_inert, row + [grid.name] * (len(found) > 1) + grids.our_cells(result)))
+            writer.writerow(map(_inert, row + [grid.name] * (len(found) > 1) + grids.our_cells(result, cells)))
 
 
 def _keys(columns: list[str]) -> list[tuple[str, int]]:

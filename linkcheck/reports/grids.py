@@ -28,7 +28,7 @@ _COLUMNS: dict[str, Callable[[Result], Value]] = {
         for place in result.referrers
     ),
 }
-OUR_COLUMNS = list(_COLUMNS)
+OUR_COLUMNS = [*_COLUMNS, "hyperlink"]
 _READERS = list(_COLUMNS.values())
 
 
@@ -40,8 +40,12 @@ class Grid:
     titles: list[list[Value]] = field(default_factory=list)
 
 
-def our_cells(result: Result | None) -> list[Value]:
-    return [read(result) for read in _READERS] if result else [None] * len(_READERS)
+def our_cells(result: Result | None, own: list[Value]) -> list[Value]:
+    if result is None:
+        return [None] * len(OUR_COLUMNS)
+    # Where the URL stood behind a cell's text, the row would not show what was checked.
+    is_shown = any(isinstance(cell, str) and result.url in cell for cell in own)
+    return [*(read(result) for read in _READERS), None if is_shown else result.url]
 
 
 def our_headings(taken: list[str]) -> list[str]:

@@ -55,7 +55,7 @@ def _rows(grid: grids.Grid, causes: Counter[str]) -> Iterator[list[Value]]:
     for cells, result in grid.rows:
         if result:
             causes[result.reason] += 1
-        yield cells + [None] * (len(grid.columns) - len(cells)) + grids.our_cells(result)
+        yield cells + [None] * (len(grid.columns) - len(cells)) + grids.our_cells(result, cells)
 
 
 def _places(report: Report) -> Iterator[list[Value]]:

@@ -41,6 +41,12 @@ def inherit_ages(job: Job, baseline: Job) -> None:
         )
 
 
+def _reaches_as_far(new: Job, old: Job) -> bool:
+    ours, theirs = new.spec().options, old.spec().options
+    bounds = ("depth", "include", "subdomains", "robots", "sitemaps", "exclude")
+    return not new.field("met_page_limit") and all(getattr(ours, name) == getattr(theirs, name) for name in bounds)
+
+
 def diff(old: Job | None, new: Job) -> Diff:
     """Without an old job, all that fails is new."""
     changes, status = Diff(old.name if old else None, new.name), new.status()
@@ -49,7 +55,7 @@ def diff(old: Job | None, new: Job) -> Diff:
             if not (before and before.is_broken):
                 changes.newly_broken.append(Change(after.url, after.checked_at or status.created_at, before, after))
     # A link that has been taken out is fixed too, but only a whole run shows that it is out.
-    is_whole = status.state is JobState.DONE and not status.incomplete
+    is_whole = status.state is JobState.DONE and not status.incomplete and (old is None or _reaches_as_far(new, old))
     for batch in _failing(old) if old else ():
         assert old is not None
         for was, now, since in zip(batch, _counterparts(new, batch), _ages(old, batch), strict=True):

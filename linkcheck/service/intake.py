@@ -13,7 +13,7 @@ import redis
 
 from linkcheck.core import screening, seeds, urls
 from linkcheck.core.errors import JobExistsError, UsageError
-from linkcheck.core.findings import Finding, Verdict
+from linkcheck.core.findings import FAILING, Finding, Verdict
 from linkcheck.core.host_rules import rule_for
 from linkcheck.core.jobs import JobSpec, JobState, checked_name
 from linkcheck.core.options import Options
@@ -85,7 +85,7 @@ def _load(job: Job, order: Order, baseline: Job | None) -> None:
     for packed, piece in zip(order.seeds.packed, seeds.unpack(order.seeds.packed), strict=True):
         listed = [url for url in piece.urls if url] if piece.rows else piece.urls
         cached = dict(_cached(cache, listed, spec.options.cache))
-        job.add([NewUrl.decided(url, cached[url]) if url in cached else _new_url(url, spec, state) for url in listed])
+        job.add([_new_url(url, spec, state, cached.get(url)) for url in listed])
         tables += [packed] if piece.rows else []
         sitemaps += piece.sitemaps
     pieces.write_tables(job, tables)
@@ -102,9 +102,11 @@ def _load(job: Job, order: Order, baseline: Job | None) -> None:
     job.start(fields, _sitemap_helpers(job, sitemaps, spec))
 
 
-def _new_url(url: str, spec: JobSpec, state: str | None) -> NewUrl:
+def _new_url(url: str, spec: JobSpec, state: str | None, cached: Finding | None = None) -> NewUrl:
     target = screening.screen_listed(url, spec.ignore)
-    return NewUrl.to_fetch(url, target, state) if isinstance(target, str) else NewUrl.decided(url, target)
+    if not isinstance(target, str):
+        return NewUrl.decided(url, target)
+    return NewUrl.decided(url, cached) if cached else NewUrl.to_fetch(url, target, state)
 
 
 def _sitemap_helpers(job: Job, sitemaps: list[str], spec: JobSpec) -> list[Helper]:
@@ -129,6 +131,10 @@ def _recent_jobs(job: Job, options: Options) -> list[Job]:
             and theirs.soft_404 >= options.soft_404
             and theirs.fragments >= options.fragments
             and theirs.method in ("auto", options.method)
+            and theirs.certificate_days >= options.certificate_days
+            and set(theirs.not_found_phrase) >= set(options.not_found_phrase)
+            and set(theirs.ignore_status) >= set(options.ignore_status)
+            and theirs.hosts == options.hosts
         )
 
     return [
@@ -152,6 +158,8 @@ def _cached(recent: list[Job], listed: list[str], max_age: float) -> Iterator[tu
 def recheck(old: Job, options: Options, name: str | None, public_only: bool) -> Job:
     """A new job with the old one's rows and tables, in which only what was not `ok` is fetched again."""
     spec = old.spec()
+    if spec.audit and any(result.url.startswith("file:") for result in results.with_verdicts(old, FAILING)):
+        raise UsageError(f"job {old.name} found faults in files, which only `linkcheck audit` reads anew")
     fingerprint = f"recheck {old.uid}"
     again = JobSpec(
         sources=spec.sources,

@@ -108,4 +108,6 @@ def _file(folder: Path, rest: str) -> Path:
     name = unquote(rest.partition("?")[0], errors="surrogateescape").replace("\0", "%00")
     path = Path(os.path.abspath(folder / name.lstrip("/")))
     candidates = (str(path), f"{path}/index.html", f"{path}/index.htm", f"{path}.html")
+    if name.endswith("/") and os.path.isfile(path):
+        return path / "index.html"  # a file is no folder
     return Path(next(filter(os.path.isfile, candidates), path))

@@ -18,6 +18,7 @@ from linkcheck.core.jobs import JobSpec, JobState, JobStatus, Node, WaitingHost
 from linkcheck.core.pacing import START_RATE
 from linkcheck.core.results import iso_time
 from linkcheck.core.task import Kind, Task
+from linkcheck.core.text import counted
 from linkcheck.store import keys
 from linkcheck.store.connection import Store
 from linkcheck.store.messages import Helper, NewUrl, limit, to_json
@@ -98,7 +99,7 @@ class Job:
         created, ended = float(fields["created"]), float(fields.get("ended", 0))
         notices = sorted(notice.decode() for notice in notices)
         if "met_page_limit" in fields:
-            notices.insert(0, f"The crawl was cut short at its limit of {int(fields['most_pages']):,} pages.")
+            notices.insert(0, f"The crawl was cut short at its limit of {counted(int(fields['most_pages']), 'page')}.")
         return JobStatus(
             id=self.name,
             state=JobState(fields["state"]),
@@ -124,7 +125,7 @@ class Job:
             host = msgspec.json.decode(lane.state, type=HostState)
             throttled = now - host.pace.cut_at < _LATELY_THROTTLED
             state = "set aside" if host.breaker.trials else "throttled" if throttled else "steady"
-            rate = round(1 / lane.gap, 1) if lane.gap else 0.0
+            rate = round(1 / lane.gap, 1) if lane.gap and not host.breaker.trials else 0.0
             if lane.queued:
                 why = "" if state == "steady" else host.why
                 waiting.append(WaitingHost(lane.lane.partition("//")[2], lane.queued, rate, state, why))

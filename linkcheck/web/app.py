@@ -41,9 +41,8 @@ def create(backend: LocalBackend, access: Access) -> FastAPI:
     app.add_exception_handler(RequestValidationError, _invalid_request)
     api = APIRouter(
         prefix="/api/v1",
-        dependencies=[Depends(HTTPBearer(auto_error=False))]
-        if access.key
-        else [],  # for the document; the guard checks
+        # Only for the OpenAPI document; the guard checks the key.
+        dependencies=[Depends(HTTPBearer(auto_error=False))] if access.key else [],
         responses={status: {"model": models.Problem, "description": text} for status, text in _PROBLEMS.items()},
     )
 
@@ -67,7 +66,10 @@ def _our_error(_: Request, error: Exception) -> Response:
 def _invalid_request(_: Request, error: Exception) -> Response:
     """Names the field, and unlike the default does not repeat its value, which may be a secret."""
     assert isinstance(error, RequestValidationError)
-    faults = (f"{'.'.join(map(str, each['loc'][1:] or each['loc']))}: {each['msg']}" for each in error.errors()[:5])
+    faults = []
+    for each in error.errors()[:5]:
+        place = each["loc"][:1] if each["type"] == "json_invalid" else each["loc"][1:] or each["loc"]
+        faults.append(f"{'.'.join(map(str, place))}: {each['msg']}")
     return JSONResponse({"detail": printable("; ".join(faults))[:2000]}, 422)
 
 

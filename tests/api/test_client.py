@@ -1,14 +1,16 @@
 """The same tests run against Redis directly and against a server."""
 
 import asyncio
+import csv
 import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from linkcheck import Client, JobExistsError, JobNotFoundError, UsageError
+from linkcheck import Client, JobExistsError, JobNotFoundError, RunError, UsageError
 from tests.conftest import QUICK
+from tests.inputs.test_files import xlsx
 from tests.support.sites import Answer, hang, html, in_turn, links, redirect, status
 
 
@@ -106,3 +108,36 @@ def test_it_works_alone_many_times_and_inside_a_running_loop(site):
 
     with ThreadPoolExecutor() as pool:  # the browser tests keep a loop running in the main thread
         assert pool.submit(asyncio.run, main()).result() == ("ok", 1)
+
+
+@pytest.mark.parametrize(
+    ("option", "reason"),
+    [
+        ({"not_found_phrase": "old mill"}, "soft_404"),
+        ({"exclude": "."}, "excluded"),
+        ({"ignore_status": 200}, "ignored_status"),
+    ],
+)
+def test_the_cache_does_not_override_the_new_runs_rules(check, site, option, reason):
+    url = site({"/page": Answer()}).url("/page")
+    assert check(url).reason == "ok"
+    assert check(url, cache="1h", **option).reason == reason
+
+
+def test_a_rate_that_would_stall_the_host_for_other_jobs_is_refused():
+    with pytest.raises(UsageError, match=r"at least 0\.01"):
+        Client(host_rate=0.001)
+
+
+def test_another_kind_of_server_is_named_as_such(site):
+    web = site()
+    with pytest.raises(RunError, match="linkcheck server"):
+        Client(base_url=f"http://{web.address}:{web.port}").jobs()
+
+
+def test_a_hyperlinks_target_is_in_the_report(either, site):
+    url = site().url()
+    Path("in.xlsx").write_bytes(xlsx(S=[["Id", "Link"], [1, ("click", url)], [2, url]]))
+    either.report(either.check_files("in.xlsx", column=2, exclude=".").job, "out.csv")
+    rows = csv.DictReader(Path("out.csv").read_text().splitlines())
+    assert [(row["Link"], row["hyperlink"]) for row in rows] == [("click", url), (url, "")]

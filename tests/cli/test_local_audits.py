@@ -1,6 +1,9 @@
 import json
 from pathlib import Path
 
+import pytest
+
+from linkcheck import UsageError
 from tests.support.sites import Answer, links
 
 
@@ -87,3 +90,16 @@ but [this][ref].
         "::error file=docs/guide.md,line=3,title=broken link (not_found)::docs/gone.md: There is no such file."
         in annotations
     )
+
+
+def test_a_headings_anchor_keeps_its_combining_marks(client):
+    write({"a.md": "## ที่ดี\n## שָׁלוֹם\n[a](#ที่ดี) [b](#שָׁלוֹם) [c](#none)"})
+    assert list(broken(client.audit("a.md"))) == ["a.md#none"]
+
+
+def test_a_file_is_no_folder_and_only_a_new_audit_reads_it_again(client):
+    write({"public/index.html": links("page.html/"), "public/page.html": ""})
+    found = client.audit("public")
+    assert len(found.broken) == 1
+    with pytest.raises(UsageError, match="linkcheck audit"):
+        client.recheck(found.job)

@@ -41,6 +41,8 @@ def found(markup):
             ["/s", "/f", "/p", "/v", "/t"],
         ),
         ('<meta http-equiv="refresh" content="9; url=/next"><meta http-equiv="refresh" content="9">', ["/next"]),
+        ('<svg><use href="/i.svg#a"/><use href="#b"/><image xlink:href="/p.png"/></svg>', ["/i.svg", "/p.png"]),
+        pytest.param(f"<style>a{{b:url(/c);d:{'9' * 5000}}}</style>", ["/c"], id="a huge number"),
         ("<div>" * 300 + '<a href="/deep">', ["/deep"]),
         ('<html><body></body></html><a href="/after">', ["/after"]),
     ],

@@ -109,3 +109,18 @@ def test_the_private_address_rule(address):
 def test_proxies_as_vendors_export_them(line, url):
     assert proxies.proxy_url(line) == proxies.proxy_url(url) == url
     assert "me" not in proxies.label(url)
+
+
+@pytest.mark.parametrize("url", ["http://me:se#cret@a.test/", "http://me:se/cret@a.test/", "me:secret@a.test/x"])
+def test_a_password_is_hidden_even_in_a_malformed_url(url):
+    assert "cret" not in urls.without_password(url) + urls.without_userinfo(url)
+
+
+@pytest.mark.parametrize("url", ["http://a.test:80/@me", "http://[::1]/@me", "mailto:me@a.test", "http://a.test/b:c@d"])
+def test_an_at_sign_elsewhere_is_left_alone(url):
+    assert urls.without_password(url) == urls.without_userinfo(url) == url
+
+
+@pytest.mark.parametrize("text", ["See: https://a.test/", "https://a.test/\nhttps://b.test/", "a.test, http://b.test"])
+def test_a_cell_that_is_more_than_a_url_is_invalid(text):
+    assert screening.screen_listed(text, IgnorePolicy()).reason == "invalid_url"

@@ -7,7 +7,7 @@ import pytest
 
 from linkcheck.store import jobs, keys
 from linkcheck.store.connection import Store
-from tests.support.sites import Answer, html, links, redirect, status
+from tests.support.sites import Answer, html, in_turn, links, redirect, status
 
 IMAGE = Answer("png", type="image/png")
 
@@ -202,3 +202,23 @@ def test_the_archive_is_asked_slowly_and_not_after_a_429(site, client):
         result.suggestion == f"http://web.archive.test/web/2020/{result.url}" for result in found if result.suggestion
     ] == [True]
     assert len(archive.requests) == 2 and archive.requests[1].at - started >= 3
+
+
+def test_a_start_page_whose_links_lie_past_the_size_limit_is_incomplete(site, client):
+    web = site({"/": html("<!--" + "x" * 9000 + "-->" + links("/gone"))})
+    status = client.audit(web.url(), max_page_size=5000).status
+    assert status.incomplete and "--max-page-size" in status.notices[0]
+
+
+def test_links_found_on_a_listed_page_do_not_repeat_its_password(site, client):
+    listed = site({"/": html(links("/gone"))}).url().replace("://", "://me:secret@")
+    found = client.check_urls([listed], depth=1)
+    assert len(found) == 2 and "secret" not in json.dumps(found[1].to_dict())
+
+
+def test_an_outage_makes_no_old_fault_new_and_a_shallower_run_fixes_none(site, client):
+    web = site({"/": in_turn(html(links("/gone")), status(404), html(links("/gone")))})
+    first, _, third = (client.audit(web.url()).job for _ in range(3))
+    changes = client.diff(None, third)
+    assert (changes.old, changes.counts) == (first, {"newly_broken": 0, "fixed": 0, "still_broken": 1})
+    assert not client.diff(None, client.audit(web.url(), depth=0).job).fixed

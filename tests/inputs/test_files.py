@@ -177,3 +177,17 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(name, at, dropped, 
         assert read(data[:at] + inserted + data[at + dropped :], name)
     except UsageError as error:
         assert str(error).startswith(name)
+
+
+def test_a_stray_title_after_a_tab_is_not_glued_to_its_url():
+    assert read(f"{A}\tA title\n{B}\n{B}") == [A, B, B]
+
+
+def test_a_mistyped_first_url_is_no_header():
+    assert read(f"htp:/a.test/\n{B}", "links.csv") == ["htp:/a.test/", B]
+
+
+def test_an_archive_whose_directory_points_nowhere_is_damaged():
+    data = xlsx(S=[[A]])
+    with pytest.raises(UsageError, match="damaged"):
+        read(data[:-6] + b"\xff\xff\xff\x7f" + data[-2:])

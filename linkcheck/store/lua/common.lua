@@ -67,8 +67,10 @@ local function finish(job)
   for _, part in ipairs({ 'nodes', 'fresh', 'closed', 'facts', 'spellings', 'patterns', 'limits' }) do
     call('UNLINK', job.key .. ':' .. part)
   end
-  local row = call('HMGET', job.key, 'series', 'has_webhook')
-  if row[1] then call('HSET', PREFIX .. 'series', row[1], job.uid) end
+  local row = call('HMGET', job.key, 'series', 'has_webhook', 'incomplete', 'unknown', 'total')
+  -- Against a run that saw little, every old fault would look new.
+  local saw_enough = not row[3] and 2 * (tonumber(row[4]) or 0) <= (tonumber(row[5]) or 0)
+  if row[1] and saw_enough then call('HSET', PREFIX .. 'series', row[1], job.uid) end
   if row[2] then call('ZADD', PREFIX .. 'webhooks', now, job.uid) end
 end
 
