@@ -18,7 +18,7 @@ LONG_TEXT = 5000  # characters; past this a page is plainly about something, and
 
 _SENTENCE = 40
 _LONG_INDEX = 300  # links
-_MARKED_MAIN = etree.XPath("(//*[@role='main'])[1]")
+_MARKED_MAIN = re.compile(rb"""role\s*=\s*["']?main""")
 _LINE_BREAK = "\ue000"  # a private character, since line breaks in the source mean nothing
 _UNSEEN = ("script", "style", "noscript", "template", "svg", "select", "textarea", "iframe", "dialog")
 _FRAME_TAGS = frozenset({"nav", "aside", "footer", "menu", "button", "label"})
@@ -74,7 +74,9 @@ def read(page: Page, closely: bool = False) -> Content:
         _note(content, element, page)
     etree.strip_elements(root, "head", "title", *_UNSEEN, with_tail=False)
     main = next(root.iter("main"), None)
-    main = next(iter(_MARKED_MAIN(root)), root) if main is None else main
+    if main is None and _MARKED_MAIN.search(page.source):  # far cheaper than searching the tree in vain
+        main = root.find(".//*[@role='main']")
+    main = root if main is None else main
     if not closely and _is_plainly_long(main, is_marked=main is not root):
         content.headings, content.length = _headings(main), LONG_TEXT
         return content

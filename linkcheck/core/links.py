@@ -42,7 +42,7 @@ _NOT_FETCHED = frozenset(
 )
 _NOT_LINKS = ("javascript:", "data:", "about:", "blob:")
 _CANDIDATE = re.compile(r"[\s,]*([^\s,]\S*?)(?:,+(?=\s|$)|(?=\s|$)(?:[^,(]|\([^)]*\)?)*)")
-_STYLED = etree.XPath("//*[@style][contains(@style, '(')]")
+_STYLED = etree.XPath("descendant-or-self::*/@style[contains(., '(')]/..")
 _HUGE_NUMBER = re.compile(r"(?<![0-9])[0-9]{4000,}")  # the tokenizer would fail on it
 _TEXT_LENGTH = 80
 
