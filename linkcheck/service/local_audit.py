@@ -13,7 +13,7 @@ from linkcheck.core.jobs import JobSpec
 from linkcheck.service import local_files
 from linkcheck.service.local_files import HTML, MARKDOWN, Mapper, Parsed, Source
 from linkcheck.store.jobs import Job
-from linkcheck.store.messages import PART_SIZE, NewUrl, to_json
+from linkcheck.store.messages import NewUrl, to_json
 
 
 def load(job: Job, paths: Sequence[Path], spec: JobSpec) -> None:
@@ -50,9 +50,7 @@ class _LocalAudit:
         for uri, path in self._needed_anchors.items():
             if uri not in self._read and self._rows[uri].verdict == "ok" and os.path.isfile(path):
                 self._parse(path, "https://files.invalid/")
-        rows = list(self._rows.values())
-        for start in range(0, len(rows), PART_SIZE):
-            self._job.add(rows[start : start + PART_SIZE])
+        self._job.add(list(self._rows.values()))
 
     def _parse(self, path: Path, url: str) -> Parsed | None:
         uri, limit = path.as_uri(), self._spec.options.max_page_size

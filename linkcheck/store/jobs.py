@@ -24,6 +24,7 @@ from linkcheck.store.connection import Store
 from linkcheck.store.messages import Helper, NewUrl, limit, to_json
 
 _LATELY_THROTTLED = 600.0
+_ADDED_AT_ONCE = 250  # Redis serves no worker meanwhile
 
 
 class _Backlog(msgspec.Struct):
@@ -57,8 +58,9 @@ class Job:
         return value
 
     def add(self, links: Sequence[NewUrl]) -> None:
-        if not self.store.run("add_urls", job=self.uid, links=links):
-            raise RunError(f"job {self.name} was deleted while it was being written")
+        for start in range(0, len(links), _ADDED_AT_ONCE):
+            if not self.store.run("add_urls", job=self.uid, links=links[start : start + _ADDED_AT_ONCE]):
+                raise RunError(f"job {self.name} was deleted while it was being written")
 
     def write(self, part: keys.JobPart, entries: Iterable[tuple[str, str]]) -> None:
         """Sets entries in one of the job's hashes."""
