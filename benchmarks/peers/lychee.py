@@ -15,7 +15,7 @@ report, listed = Path(os.environ["SCRATCH"], "lychee.json"), Path(os.environ["UR
 command = [
     "lychee",
     "--no-progress",
-    "--verbose",
+    "-vv",  # names each good link too, as it is found
     "--format",
     "json",
     "--output",
