@@ -5,7 +5,7 @@ import time
 import msgspec
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from linkcheck.core.findings import Finding
 from linkcheck.core.jobs import JobSpec
@@ -45,6 +45,7 @@ def urls(count):
 
 
 def test_no_url_is_lost_or_recorded_twice_through_claims_kills_and_late_results(store):
+    # No preconditions: what a claim returns depends on Redis's clock, and Hypothesis needs the same draws on a replay.
     class Machine(RuleBasedStateMachine):
         def __init__(self):
             super().__init__()
@@ -56,9 +57,10 @@ def test_no_url_is_lost_or_recorded_twice_through_claims_kills_and_late_results(
         def claim(self, node, want):
             self.held += [(node, claim) for claim in self.frontier.exchange(node, want).claims]
 
-        @precondition(lambda self: self.held or self.stale)
         @rule(pick=st.integers(0, 99))
         def free_a_slot(self, pick):
+            if not (self.held or self.stale):
+                return
             node, claim = (self.held + self.stale)[pick % len(self.held + self.stale)]
             self.frontier.exchange(node, answered=[claim.token])
             claim.paced = False
@@ -68,18 +70,20 @@ def test_no_url_is_lost_or_recorded_twice_through_claims_kills_and_late_results(
             self.frontier.exchange(node, 3)
             self.frontier.exchange(node, held=[claim.token for holder, claim in self.held if holder == node])
 
-        @precondition(lambda self: self.held)
         @rule(pick=st.integers(0, 99), links=st.lists(st.sampled_from(urls(15)), max_size=2))
         def finish(self, pick, links):
+            if not self.held:
+                return
             node, claim = self.held.pop(pick % len(self.held))
             assert self.frontier.finish(node, claim, "in time", links)
             self.accepted.update(links)
             self.finished.add(claim.unpack()[0])
             self.stale.append((node, claim))
 
-        @precondition(lambda self: self.held)
         @rule(pick=st.integers(0, 99), host=st.sampled_from(HOSTS), wait=st.sampled_from([None, 1e-6]))
         def redirect_or_retry(self, pick, host, wait):
+            if not self.held:
+                return
             node, claim = self.held.pop(pick % len(self.held))
             onward = Onward(claim.unpack()[0], "{}", f"http://{host}", wait)
             self.frontier.exchange(node, settlements=[Settlement(claim.token, onward=onward)])
@@ -90,9 +94,10 @@ def test_no_url_is_lost_or_recorded_twice_through_claims_kills_and_late_results(
             self.stale += [each for each in self.held if each[0] == node]
             self.held = [each for each in self.held if each[0] != node]
 
-        @precondition(lambda self: self.stale)
         @rule(pick=st.integers(0, 99))
         def report_late(self, pick):
+            if not self.stale:
+                return
             assert not self.frontier.finish(*self.stale[pick % len(self.stale)], "late", ["http://a.test/late"])
 
         @invariant()
@@ -124,7 +129,7 @@ def test_no_url_is_lost_or_recorded_twice_through_claims_kills_and_late_results(
                     self.frontier.finish("last", claim, "in time")
             return self.frontier.job.state() == "done"
 
-    run_state_machine_as_test(Machine, settings=settings(max_examples=40, stateful_step_count=40))
+    run_state_machine_as_test(Machine, settings=settings(max_examples=40, stateful_step_count=60))
 
 
 def test_a_worker_with_little_room_serves_the_longest_queue(store):
