@@ -18,7 +18,7 @@ from linkcheck.api.backend import Submission
 from linkcheck.core import option_values, urls
 from linkcheck.core.changes import Diff, diff_from_dict
 from linkcheck.core.errors import JobExistsError, JobNotFoundError, RunError, UsageError
-from linkcheck.core.jobs import JobStatus, Node, Schedule
+from linkcheck.core.jobs import JobStatus, Node, Schedule, name_as_text
 from linkcheck.core.options import JOB_OPTIONS, Options
 from linkcheck.core.results import Result, result_from_row
 
@@ -49,8 +49,9 @@ class RemoteBackend:
     @contextmanager
     def _open(self, method: str, *path: str, **details: Any) -> Iterator[httpx.Response]:
         name = urls.without_userinfo(self._base)
+        route = "/".join(quote(name_as_text(part), safe="") for part in path)
         try:
-            with self._http.stream(method, "/".join(quote(part, safe="") for part in path), **details) as response:
+            with self._http.stream(method, route, **details) as response:
                 if not response.is_success:
                     raise _error(response, name)
                 yield response

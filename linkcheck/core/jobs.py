@@ -91,8 +91,14 @@ class JobStatus:
         return self.state in (JobState.DONE, JobState.CANCELLED)
 
 
+def name_as_text(name: object) -> str:
+    if not isinstance(name, str):
+        raise UsageError(f"give the job's id or the schedule's name as a string, not {type(name).__name__}")
+    return name
+
+
 def checked_name(name: str) -> str:
-    if not re.fullmatch(NAME_PATTERN, name):
+    if not re.fullmatch(NAME_PATTERN, name_as_text(name)):
         raise UsageError(f"the name {name[:100]!r} must be up to 100 letters, digits, dots, dashes and underscores")
     return name
 

@@ -14,7 +14,7 @@ from linkcheck.core import archive
 from linkcheck.core.errors import JobNotFoundError, RunError
 from linkcheck.core.findings import Verdict
 from linkcheck.core.host_state import HostState
-from linkcheck.core.jobs import JobSpec, JobState, JobStatus, Node, WaitingHost
+from linkcheck.core.jobs import JobSpec, JobState, JobStatus, Node, WaitingHost, name_as_text
 from linkcheck.core.pacing import START_RATE
 from linkcheck.core.results import iso_time
 from linkcheck.core.task import Kind, Task
@@ -158,7 +158,7 @@ def create(store: Store, name: str, spec: JobSpec) -> tuple[Job, bool]:
 
 
 def find(store: Store, name: str) -> Job:
-    uid = store.redis.hget(keys.NAMES, name.encode(errors="replace"))
+    uid = store.redis.hget(keys.NAMES, name_as_text(name).encode(errors="replace"))
     if uid is None:
         raise JobNotFoundError(f"there is no job named {name!r}")
     return Job(store, uid.decode(), name)

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from linkcheck.core.errors import JobExistsError, JobNotFoundError
+from linkcheck.core.jobs import name_as_text
 from linkcheck.store import keys, pieces
 from linkcheck.store.connection import Store
 from linkcheck.store.messages import to_json
@@ -40,7 +41,7 @@ def remove(store: Store, name: str) -> None:
 
 
 def find(store: Store, name: str) -> StoredSchedule:
-    stored = store.redis.hget(keys.SCHEDULES, name.encode(errors="replace"))
+    stored = store.redis.hget(keys.SCHEDULES, name_as_text(name).encode(errors="replace"))
     if stored is None:
         raise JobNotFoundError(f"there is no schedule named {name!r}")
     return msgspec.json.decode(stored, type=StoredSchedule)

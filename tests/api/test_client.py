@@ -96,6 +96,11 @@ def test_bad_arguments_name_the_cause(either):
     job = either.submit(["x"])
     with pytest.raises(JobExistsError):
         either.submit(["y"], job=job)
+    for method in (either.status, either.wait, either.recheck, either.cancel, either.run_schedule):
+        with pytest.raises(UsageError, match="string, not NoneType"):
+            method(None)
+    with pytest.raises(UsageError, match="string, not JobStatus"):
+        either.results(either.status(job))
 
 
 def test_it_works_alone_many_times_and_inside_a_running_loop(site):
