@@ -9,7 +9,6 @@ import sys
 from pathlib import Path
 
 import httpx
-import openpyxl
 import pytest
 
 from linkcheck import Client
@@ -17,6 +16,7 @@ from linkcheck.cli.parser import Commands
 from linkcheck.service import config, webhooks
 from tests import reference
 from tests.conftest import ROOT
+from tests.inputs.test_files import xlsx
 from tests.support.processes import PATIENCE
 from tests.support.sites import Answer, html, links, redirect
 
@@ -40,10 +40,7 @@ def example(site, proxy, monkeypatch):
     made = site({"/": home, "/docs/": Answer(), "/moved": redirect("/docs/", 301), "/hook": Answer()})
     listed = [made.url(), made.url("/missing")]
     Path("urls.txt").write_text("\n".join(listed))
-    book = openpyxl.Workbook()
-    for row in [("Owner", "Link"), *(("Sales", url) for url in listed)]:
-        book.active.append(row)
-    book.save("links.xlsx")
+    Path("links.xlsx").write_bytes(xlsx(Sheet=[["Owner", "Link"], *(["Sales", url] for url in listed)]))
     Path("proxies.txt").write_text(f"127.0.0.1:{proxy().port}")
     shutil.copytree(ROOT / "examples/site", "public")
     shutil.copy(ROOT / "scrapy.cfg", ".")
