@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 from linkcheck.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from linkcheck.api.async_checker import AsyncLinkChecker, LinkCheckResult, LinkKind, LinkStatus
-    from linkcheck.api.client import Client
-    from linkcheck.api.results import Results
-    from linkcheck.core.changes import Change, Diff
-    from linkcheck.core.errors import JobExistsError, JobNotFoundError, LinkCheckError, RunError, UsageError
-    from linkcheck.core.findings import Hop, Notice, Referrer, Verdict
-    from linkcheck.core.ignore import IgnorePolicy
-    from linkcheck.core.jobs import JobState, JobStatus, Node, Schedule, WaitingHost
-    from linkcheck.core.results import Result
+    from linkcheck.client.async_checker import AsyncLinkChecker, LinkCheckResult, LinkKind, LinkStatus
+    from linkcheck.client.client import Client
+    from linkcheck.client.results import Results
+    from linkcheck.core.model.changes import Change, Diff
+    from linkcheck.core.model.errors import JobExistsError, JobNotFoundError, LinkCheckError, RunError, UsageError
+    from linkcheck.core.model.findings import Hop, Notice, Referrer, Verdict
+    from linkcheck.core.model.jobs import JobState, JobStatus, Node, Schedule, WaitingHost
+    from linkcheck.core.model.results import Result
+    from linkcheck.core.options.ignore import IgnorePolicy
 
 __all__ = [
     "AsyncLinkChecker",
@@ -46,15 +46,15 @@ __all__ = [
 
 # Loaded on first use, so that a worker does not pay for the client, nor the client for a worker.
 _HOMES = (
-    "core.errors",
-    "core.findings",
-    "core.ignore",
-    "core.results",
-    "core.changes",
-    "core.jobs",
-    "api.results",
-    "api.client",
-    "api.async_checker",
+    "core.model.errors",
+    "core.model.findings",
+    "core.options.ignore",
+    "core.model.results",
+    "core.model.changes",
+    "core.model.jobs",
+    "client.results",
+    "client.client",
+    "client.async_checker",
 )
 
 

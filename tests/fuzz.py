@@ -12,10 +12,13 @@ import traceback
 import zipfile
 
 from linkcheck import UsageError
-from linkcheck.core import content, links, parking, probes, proxies, retry, screening, sitemaps, soft404, traps
-from linkcheck.core.ignore import IgnorePolicy
-from linkcheck.core.markdown import Document
-from linkcheck.core.page import Page
+from linkcheck.core.documents import links
+from linkcheck.core.documents.markdown import Document
+from linkcheck.core.documents.page import Page
+from linkcheck.core.hosts import proxies, retry
+from linkcheck.core.options.ignore import IgnorePolicy
+from linkcheck.core.urls import screening, sitemaps, traps
+from linkcheck.core.verdicts import content, parking, probes, soft404
 from tests.core.test_pages import SOUP, URL
 from tests.inputs.test_files import TEXTS, A, ods, read, xlsx
 from tests.support.sites import html

@@ -5,8 +5,8 @@ from itertools import groupby
 from pathlib import Path
 
 from linkcheck.cli.parser import flag, shown_default
-from linkcheck.core.findings import REASONS, WARNINGS
-from linkcheck.core.options import DECLARATIONS
+from linkcheck.core.model.findings import REASONS, WARNINGS
+from linkcheck.core.options.declarations import DECLARATIONS
 
 DOCS = Path(__file__).parent.parent / "docs"
 

@@ -13,7 +13,7 @@ import pytest
 
 from linkcheck import Client
 from linkcheck.cli.parser import Commands
-from linkcheck.service import config, webhooks
+from linkcheck.jobs import config, webhooks
 from tests import reference
 from tests.conftest import ROOT
 from tests.inputs.test_files import xlsx

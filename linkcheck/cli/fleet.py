@@ -6,12 +6,12 @@ import time
 from argparse import Namespace
 from contextlib import suppress
 
-from linkcheck.api.local_backend import LocalBackend
-from linkcheck.api.local_workers import LocalWorkers
 from linkcheck.cli.terminal import tell
-from linkcheck.core import option_values
-from linkcheck.core.errors import RunError, UsageError
-from linkcheck.service import trust
+from linkcheck.client.local_backend import LocalBackend
+from linkcheck.client.local_workers import LocalWorkers
+from linkcheck.core.model.errors import RunError, UsageError
+from linkcheck.core.options import values as option_values
+from linkcheck.jobs import trust
 from linkcheck.store.connection import Store, public_name
 
 
@@ -51,8 +51,8 @@ def _supervise(crew: LocalWorkers) -> None:
 
 
 def serve(backend: LocalBackend, arguments: Namespace) -> int:
-    from linkcheck.web import server
-    from linkcheck.web.guard import Access
+    from linkcheck.server import server
+    from linkcheck.server.guard import Access
 
     try:
         most_bytes = option_values.size(arguments.max_upload)

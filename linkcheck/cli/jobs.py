@@ -3,15 +3,15 @@
 from argparse import Namespace
 from dataclasses import asdict
 
-from linkcheck.api.local_backend import LocalBackend
 from linkcheck.cli.outputs import Outputs
 from linkcheck.cli.progress import describe_host
 from linkcheck.cli.terminal import duration, say, table
-from linkcheck.core.jobs import JobState, JobStatus
+from linkcheck.client.local_backend import LocalBackend
+from linkcheck.core.model.jobs import JobState, JobStatus
 from linkcheck.core.text import counted
+from linkcheck.jobs import exit_status
 from linkcheck.reports.json_lines import encode
 from linkcheck.reports.source import shown
-from linkcheck.service import exit_status
 
 _HOSTS_SHOWN = 5
 

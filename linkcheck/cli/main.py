@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from importlib import import_module
 
-from linkcheck.core.errors import LinkCheckError
+from linkcheck.core.model.errors import LinkCheckError
 from linkcheck.core.text import printable
 
 _UNFINISHED, _INTERRUPTED = 3, 130
@@ -40,9 +40,9 @@ def main(words: Sequence[str] | None = None) -> int:
 
 
 def _run(words: Sequence[str]) -> int:
-    from linkcheck.api.local_backend import LocalBackend
     from linkcheck.cli.parser import Commands, given_options
-    from linkcheck.service import config
+    from linkcheck.client.local_backend import LocalBackend
+    from linkcheck.jobs import config
 
     arguments = Commands().parse(words)
     module, function = arguments.handler.split(".")

@@ -5,9 +5,9 @@ import sys
 from argparse import Namespace
 from functools import partial
 
-from linkcheck.api.local_backend import LocalBackend
 from linkcheck.cli import summary
-from linkcheck.core.errors import UsageError
+from linkcheck.client.local_backend import LocalBackend
+from linkcheck.core.model.errors import UsageError
 from linkcheck.reports import formats
 from linkcheck.reports.source import Report, checked_filter
 from linkcheck.store import jobs

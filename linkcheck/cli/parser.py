@@ -7,9 +7,9 @@ import dataclasses
 from collections.abc import Collection, Sequence
 from typing import Any, NoReturn
 
-from linkcheck.core import options as declared
-from linkcheck.core.errors import UsageError
-from linkcheck.core.options import DECLARATIONS, Options
+from linkcheck.core.model.errors import UsageError
+from linkcheck.core.options import declaring as declared
+from linkcheck.core.options.declarations import DECLARATIONS, Options
 from linkcheck.core.version import VERSION
 from linkcheck.reports.formats import FORMATS
 

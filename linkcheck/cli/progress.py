@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from linkcheck.cli.terminal import duration, tell
-from linkcheck.core.jobs import JobStatus, WaitingHost
+from linkcheck.core.model.jobs import JobStatus, WaitingHost
 from linkcheck.core.text import printable
 
 _RATE_WINDOW = 8.0

@@ -3,19 +3,19 @@
 from argparse import Namespace
 from contextlib import closing
 
-from linkcheck.api import waiting
-from linkcheck.api.backend import Submission
-from linkcheck.api.local_backend import LocalBackend
 from linkcheck.cli import progress
 from linkcheck.cli.outputs import Outputs
 from linkcheck.cli.parser import given_options
 from linkcheck.cli.terminal import say, tell
-from linkcheck.core.errors import UsageError
-from linkcheck.core.findings import Verdict
-from linkcheck.core.jobs import JobState
+from linkcheck.client import waiting
+from linkcheck.client.backend import Submission
+from linkcheck.client.local_backend import LocalBackend
+from linkcheck.core.model.errors import UsageError
+from linkcheck.core.model.findings import Verdict
+from linkcheck.core.model.jobs import JobState
+from linkcheck.jobs import exit_status, orders
+from linkcheck.jobs.orders import Order
 from linkcheck.reports.source import shown
-from linkcheck.service import exit_status, orders
-from linkcheck.service.orders import Order
 
 _LONELY_AFTER = 5.0
 

@@ -2,11 +2,11 @@
 
 from argparse import Namespace
 
-from linkcheck.api.local_backend import LocalBackend
 from linkcheck.cli import runs
 from linkcheck.cli.outputs import Outputs
 from linkcheck.cli.terminal import say, table, tell
-from linkcheck.core.jobs import Schedule
+from linkcheck.client.local_backend import LocalBackend
+from linkcheck.core.model.jobs import Schedule
 from linkcheck.reports.json_lines import encode
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import IO
 
 from linkcheck.cli.terminal import duration, say, styled
-from linkcheck.core.findings import REASONS, WARNINGS, Verdict
-from linkcheck.core.results import Result
+from linkcheck.core.model.findings import REASONS, WARNINGS, Verdict
+from linkcheck.core.model.results import Result
 from linkcheck.core.text import counted, excerpt
 from linkcheck.reports.source import Report, shown
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
-from linkcheck.core import archive, certificates, content, probes, scope, screening, sitemaps, urls
-from linkcheck.core.reply import Reply, Trouble
-from linkcheck.core.robots import Robots
-from linkcheck.core.task import Kind, Sketch, Task
+from linkcheck.core import urls
+from linkcheck.core.model.reply import Reply, Trouble
+from linkcheck.core.model.task import Kind, Sketch, Task
+from linkcheck.core.urls import scope, screening, sitemaps
+from linkcheck.core.urls.robots import Robots
+from linkcheck.core.verdicts import archive, certificates, content, probes
 from linkcheck.crawl import following, judging
 from linkcheck.crawl.middlewares.redirect import follow
 from linkcheck.crawl.middlewares.tls import NO_ISSUER

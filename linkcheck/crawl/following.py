@@ -1,10 +1,13 @@
 """Crawling: which pages' links are taken, and what each of them becomes in the job."""
 
-from linkcheck.core import link_index, links, scope, screening, sign_in, traps, urls
-from linkcheck.core.findings import Finding, Link
-from linkcheck.core.page import Page, to_utf8
-from linkcheck.core.reply import Reply
-from linkcheck.core.task import Kind, Task, Trail
+from linkcheck.core import urls
+from linkcheck.core.documents import link_index, links
+from linkcheck.core.documents.page import Page, to_utf8
+from linkcheck.core.model.findings import Finding, Link
+from linkcheck.core.model.reply import Reply
+from linkcheck.core.model.task import Kind, Task, Trail
+from linkcheck.core.urls import scope, screening, traps
+from linkcheck.core.verdicts import sign_in
 from linkcheck.crawl.visit import Visit
 from linkcheck.store.messages import Helper, NewUrl, PageRecord, to_json
 

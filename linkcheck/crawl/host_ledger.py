@@ -2,7 +2,7 @@
 
 import msgspec
 
-from linkcheck.core.host_state import HostState
+from linkcheck.core.hosts.host_state import HostState
 from linkcheck.core.recent import Recent
 from linkcheck.store.messages import Closure, HostUpdate, to_json
 

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 
-from linkcheck.core.errors import LinkCheckError
+from linkcheck.core.model.errors import LinkCheckError
 from linkcheck.crawl.node import WorkerNode
-from linkcheck.service import schedules, start_urls, webhooks
+from linkcheck.jobs import schedules, start_urls, webhooks
 from linkcheck.store import jobs
 from linkcheck.store.connection import OUTAGES
 

@@ -2,11 +2,12 @@
 
 import re
 
-from linkcheck.core import proxies, scope
-from linkcheck.core.jobs import JobSpec
+from linkcheck.core.hosts import proxies
+from linkcheck.core.model.jobs import JobSpec
+from linkcheck.core.model.task import Trail
 from linkcheck.core.recent import Recent
-from linkcheck.core.robots import Robots
-from linkcheck.core.task import Trail
+from linkcheck.core.urls import scope
+from linkcheck.core.urls.robots import Robots
 
 _MOST_OFFERED = 200_000
 

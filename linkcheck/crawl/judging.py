@@ -2,12 +2,15 @@
 
 import msgspec
 
-from linkcheck.core import content, fragments, parking, probes, redirects, sign_in, soft404, statuses, urls
-from linkcheck.core.content import Content
-from linkcheck.core.findings import Notice
-from linkcheck.core.page import Page
-from linkcheck.core.reply import PAGE_TYPES, REDIRECT_STATUSES, Reply
-from linkcheck.core.task import Kind, Sketch
+from linkcheck.core import urls
+from linkcheck.core.documents import fragments
+from linkcheck.core.documents.page import Page
+from linkcheck.core.model.findings import Notice
+from linkcheck.core.model.reply import PAGE_TYPES, REDIRECT_STATUSES, Reply
+from linkcheck.core.model.task import Kind, Sketch
+from linkcheck.core.urls import redirects
+from linkcheck.core.verdicts import content, parking, probes, sign_in, soft404, statuses
+from linkcheck.core.verdicts.content import Content
 from linkcheck.crawl import following
 from linkcheck.crawl.middlewares.redirect import follow
 from linkcheck.crawl.middlewares.retry import start_again_by_get

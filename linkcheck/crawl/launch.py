@@ -9,10 +9,10 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy_redis import defaults
 from scrapy_redis.connection import SETTINGS_PARAMS_MAP
 
-from linkcheck.core.errors import UsageError
+from linkcheck.core.model.errors import UsageError
 from linkcheck.core.text import printable
 from linkcheck.crawl.node import WorkerNode
-from linkcheck.service import config, intake, orders, trust, webhooks
+from linkcheck.jobs import config, intake, orders, trust, webhooks
 from linkcheck.store.jobs import Job
 from linkcheck.store.opening import open_store
 

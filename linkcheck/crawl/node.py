@@ -6,7 +6,7 @@ import resource
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from linkcheck.core.options import Options
+from linkcheck.core.options.declarations import Options
 from linkcheck.crawl.clock import Clock
 from linkcheck.crawl.host_ledger import HostLedger
 from linkcheck.crawl.http.resolver import Resolver

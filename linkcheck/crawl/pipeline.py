@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from linkcheck.core import fragments, urls
-from linkcheck.core.findings import Finding, Verdict
-from linkcheck.core.task import Kind
+from linkcheck.core import urls
+from linkcheck.core.documents import fragments
+from linkcheck.core.model.findings import Finding, Verdict
+from linkcheck.core.model.task import Kind
 from linkcheck.crawl.visit import Visit
 from linkcheck.store import results
 from linkcheck.store.messages import Row

@@ -13,7 +13,7 @@ from scrapy import signals
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
-from linkcheck.core.options import Options
+from linkcheck.core.options.declarations import Options
 from linkcheck.crawl.node import WorkerNode
 from linkcheck.crawl.spider import LinkCheckSpider
 from linkcheck.store.connection import Store

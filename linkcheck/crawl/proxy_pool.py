@@ -9,7 +9,7 @@ from collections import defaultdict
 
 import redis
 
-from linkcheck.core.proxy_health import Health
+from linkcheck.core.hosts.proxy_health import Health
 from linkcheck.crawl.job_context import JobContext
 from linkcheck.store import proxy_health
 from linkcheck.store.connection import Store

@@ -17,9 +17,10 @@ import redis
 from scrapy import Request, Spider
 from scrapy_redis.queue import Base
 
-from linkcheck.core import pacing, urls
+from linkcheck.core import urls
+from linkcheck.core.hosts import pacing
+from linkcheck.core.model.task import Kind
 from linkcheck.core.recent import Recent
-from linkcheck.core.task import Kind
 from linkcheck.crawl.job_context import JobContext
 from linkcheck.crawl.node import WorkerNode
 from linkcheck.crawl.visit import Visit

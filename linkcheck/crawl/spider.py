@@ -13,15 +13,16 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from linkcheck.core import archive, urls
-from linkcheck.core.errors import LinkCheckError
-from linkcheck.core.findings import Verdict
-from linkcheck.core.task import Kind
+from linkcheck.core import urls
+from linkcheck.core.model.errors import LinkCheckError
+from linkcheck.core.model.findings import Verdict
+from linkcheck.core.model.task import Kind
+from linkcheck.core.verdicts import archive
 from linkcheck.crawl import facts, judging, launch
 from linkcheck.crawl.middlewares import tls
 from linkcheck.crawl.node import WorkerNode
 from linkcheck.crawl.visit import Visit
-from linkcheck.service import closing
+from linkcheck.jobs import closing
 from linkcheck.store.connection import OUTAGES
 from linkcheck.store.jobs import Job
 from linkcheck.store.messages import Settlement

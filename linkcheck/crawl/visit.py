@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 from scrapy import Request
 from scrapy.http import Response
 
-from linkcheck.core import fragments, pacing, urls
-from linkcheck.core.findings import Finding, Notice
-from linkcheck.core.host_rules import rule_for
-from linkcheck.core.host_state import HostState
-from linkcheck.core.reply import Reply, Trouble
-from linkcheck.core.task import Kind, Task, Tls
+from linkcheck.core import urls
+from linkcheck.core.documents import fragments
+from linkcheck.core.hosts import pacing
+from linkcheck.core.hosts.host_state import HostState
+from linkcheck.core.model.findings import Finding, Notice
+from linkcheck.core.model.reply import Reply, Trouble
+from linkcheck.core.model.task import Kind, Task, Tls
+from linkcheck.core.options.host_rules import rule_for
 from linkcheck.store.messages import Claim, Closure, Helper, Onward, Settlement, lane_of, to_json
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from linkcheck.core import urls
-from linkcheck.core.seeds import Value
+from linkcheck.core.model.seeds import Value
 from linkcheck.inputs.limits import InputError
 
 _PLAIN_HEADING = re.compile(r"(?:url|uri|link|href|hyperlink|address|loc|lien|enlace|adresse)s?", re.I)

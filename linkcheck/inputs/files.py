@@ -12,8 +12,8 @@ from pathlib import PurePath
 from typing import IO
 
 from linkcheck.core import urls
-from linkcheck.core.errors import UsageError
-from linkcheck.core.seeds import Piece, Seeds
+from linkcheck.core.model.errors import UsageError
+from linkcheck.core.model.seeds import Piece, Seeds
 from linkcheck.core.text import printable
 from linkcheck.inputs import decoding, delimited, markup, plain, records, tables
 from linkcheck.inputs.limits import MOST_BYTES, MOST_ROWS, InputError

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from html.parser import HTMLParser
 from itertools import islice
 
-from linkcheck.core import sitemaps, urls
-from linkcheck.core.seeds import PIECE_ROWS, Piece
+from linkcheck.core import urls
+from linkcheck.core.model.seeds import PIECE_ROWS, Piece
+from linkcheck.core.urls import sitemaps
 from linkcheck.inputs import plain
 from linkcheck.inputs.decoding import Text
 from linkcheck.inputs.limits import InputError

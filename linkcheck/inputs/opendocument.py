@@ -12,7 +12,7 @@ from typing import Any
 
 from lxml import etree
 
-from linkcheck.core.seeds import Value
+from linkcheck.core.model.seeds import Value
 from linkcheck.inputs.columns import Row
 from linkcheck.inputs.limits import MOST_ROWS, InputError
 from linkcheck.inputs.tables import Sheet

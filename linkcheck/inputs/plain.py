@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from linkcheck.core import urls
-from linkcheck.core.seeds import PIECE_ROWS, Piece
+from linkcheck.core.model.seeds import PIECE_ROWS, Piece
 from linkcheck.inputs.columns import is_url_heading
 
 _COMMENT = re.compile(r"\s+#\s.*|\s{2,}#.*")

@@ -11,7 +11,7 @@ from typing import Any
 import ijson
 
 from linkcheck.core import urls
-from linkcheck.core.seeds import Piece, Value
+from linkcheck.core.model.seeds import Piece, Value
 from linkcheck.core.text import encodable
 from linkcheck.inputs import plain, tables
 from linkcheck.inputs.columns import Row

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from linkcheck.core import urls
-from linkcheck.core.seeds import PIECE_ROWS, Piece, TableHead, to_cell
+from linkcheck.core.model.seeds import PIECE_ROWS, Piece, TableHead, to_cell
 from linkcheck.core.text import encodable
 from linkcheck.inputs import columns
 from linkcheck.inputs.columns import Layout, NoSuchColumnError, Row

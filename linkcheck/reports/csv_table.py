@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from typing import IO
 
-from linkcheck.core.seeds import Value
+from linkcheck.core.model.seeds import Value
 from linkcheck.reports import grids
 from linkcheck.reports.source import Report
 

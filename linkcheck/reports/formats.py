@@ -13,7 +13,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO
 
-from linkcheck.core.errors import RunError, UsageError
+from linkcheck.core.model.errors import RunError, UsageError
 from linkcheck.reports.source import Report
 
 STDOUT = "-"

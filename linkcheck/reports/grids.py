@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from linkcheck.core.results import Result
-from linkcheck.core.seeds import Value, from_cell
+from linkcheck.core.model.results import Result
+from linkcheck.core.model.seeds import Value, from_cell
 from linkcheck.reports.source import Report, shown
 from linkcheck.store import pieces, results
 

@@ -8,8 +8,8 @@ from typing import IO, Any
 
 import jinja2
 
-from linkcheck.core.findings import REASONS, WARNINGS
-from linkcheck.core.results import Result
+from linkcheck.core.model.findings import REASONS, WARNINGS
+from linkcheck.core.model.results import Result
 from linkcheck.core.version import VERSION
 from linkcheck.reports.json_lines import encode
 from linkcheck.reports.source import Report, shown

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import IO
 from xml.sax.saxutils import escape, quoteattr
 
-from linkcheck.core.findings import Verdict
+from linkcheck.core.model.findings import Verdict
 from linkcheck.core.text import printable
 from linkcheck.reports.source import Report, shown
 

@@ -3,7 +3,7 @@
 import re
 from typing import IO
 
-from linkcheck.core.results import Result
+from linkcheck.core.model.results import Result
 from linkcheck.core.text import printable
 from linkcheck.reports.source import Report, shown
 

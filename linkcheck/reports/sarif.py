@@ -5,7 +5,7 @@ from typing import IO, Any
 from urllib.parse import quote
 
 from linkcheck.core import urls
-from linkcheck.core.findings import REASONS, Referrer
+from linkcheck.core.model.findings import REASONS, Referrer
 from linkcheck.core.version import VERSION
 from linkcheck.reports.json_document import write_array
 from linkcheck.reports.json_lines import encode

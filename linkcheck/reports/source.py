@@ -8,13 +8,14 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from linkcheck.core import option_values, urls
-from linkcheck.core.changes import Diff
-from linkcheck.core.errors import UsageError
-from linkcheck.core.findings import Verdict
-from linkcheck.core.jobs import JobState
-from linkcheck.core.results import Result
-from linkcheck.service import comparison
+from linkcheck.core import urls
+from linkcheck.core.model.changes import Diff
+from linkcheck.core.model.errors import UsageError
+from linkcheck.core.model.findings import Verdict
+from linkcheck.core.model.jobs import JobState
+from linkcheck.core.model.results import Result
+from linkcheck.core.options import values as option_values
+from linkcheck.jobs import comparison
 from linkcheck.store import results
 from linkcheck.store.jobs import Job
 

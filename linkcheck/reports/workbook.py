@@ -12,9 +12,9 @@ from typing import IO, Any
 
 import xlsxwriter
 
-from linkcheck.core.findings import REASONS
-from linkcheck.core.results import Result
-from linkcheck.core.seeds import Value
+from linkcheck.core.model.findings import REASONS
+from linkcheck.core.model.results import Result
+from linkcheck.core.model.seeds import Value
 from linkcheck.reports import grids
 from linkcheck.reports.source import Report, shown
 

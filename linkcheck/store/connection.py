@@ -13,7 +13,7 @@ import redis
 from redis.backoff import ConstantBackoff
 from redis.retry import Retry
 
-from linkcheck.core.errors import RunError, UsageError
+from linkcheck.core.model.errors import RunError, UsageError
 from linkcheck.store import keys, scripts
 
 FORMAT_VERSION = 1

@@ -21,7 +21,7 @@ from typing import IO
 
 import platformdirs
 
-from linkcheck.core.errors import RunError, UsageError
+from linkcheck.core.model.errors import RunError, UsageError
 from linkcheck.store.connection import OLDEST_REDIS
 
 _SETTINGS = {

@@ -20,7 +20,7 @@ import redis.asyncio
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 
-from linkcheck.core.jobs import JobSpec
+from linkcheck.core.model.jobs import JobSpec
 from linkcheck.store import keys, scripts
 from linkcheck.store.connection import CLIENT_SETTINGS
 from linkcheck.store.messages import Answer, Offer

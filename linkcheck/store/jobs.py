@@ -10,15 +10,15 @@ from itertools import islice
 
 import msgspec
 
-from linkcheck.core import archive
-from linkcheck.core.errors import JobNotFoundError, RunError
-from linkcheck.core.findings import Verdict
-from linkcheck.core.host_state import HostState
-from linkcheck.core.jobs import JobSpec, JobState, JobStatus, Node, WaitingHost, name_as_text
-from linkcheck.core.pacing import START_RATE
-from linkcheck.core.results import iso_time
-from linkcheck.core.task import Kind, Task
+from linkcheck.core.hosts.host_state import HostState
+from linkcheck.core.hosts.pacing import START_RATE
+from linkcheck.core.model.errors import JobNotFoundError, RunError
+from linkcheck.core.model.findings import Verdict
+from linkcheck.core.model.jobs import JobSpec, JobState, JobStatus, Node, WaitingHost, name_as_text
+from linkcheck.core.model.results import iso_time
+from linkcheck.core.model.task import Kind, Task
 from linkcheck.core.text import counted
+from linkcheck.core.verdicts import archive
 from linkcheck.store import keys
 from linkcheck.store.connection import Store
 from linkcheck.store.messages import Helper, NewUrl, limit, to_json

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
-from linkcheck.core import archive
-from linkcheck.core.findings import Finding
-from linkcheck.core.task import Kind, Task
+from linkcheck.core.model.findings import Finding
+from linkcheck.core.model.task import Kind, Task
 from linkcheck.core.urls import Location
+from linkcheck.core.verdicts import archive
 
 PART_SIZE = 500  # rows and links in one part of a settlement, which bounds a script's work
 

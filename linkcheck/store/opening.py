@@ -2,7 +2,7 @@
 
 import weakref
 
-from linkcheck.core.options import Options
+from linkcheck.core.options.declarations import Options
 from linkcheck.store.connection import Store
 from linkcheck.store.embedded import EmbeddedServer
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from linkcheck.core import seeds
+from linkcheck.core.model import seeds
 from linkcheck.store import keys
 from linkcheck.store.connection import Store
 from linkcheck.store.jobs import Job

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import msgspec
 
-from linkcheck.core.proxy_health import Health
+from linkcheck.core.hosts.proxy_health import Health
 from linkcheck.store import keys
 from linkcheck.store.connection import Store
 from linkcheck.store.messages import to_json

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 
 import msgspec
 
-from linkcheck.core.findings import Finding, Referrer
-from linkcheck.core.results import Result, result_from_finding
+from linkcheck.core.model.findings import Finding, Referrer
+from linkcheck.core.model.results import Result, result_from_finding
 from linkcheck.store import keys
 from linkcheck.store.jobs import Job
 from linkcheck.store.messages import decode_finding

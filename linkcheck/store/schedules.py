@@ -5,8 +5,8 @@ from typing import Any
 
 import msgspec
 
-from linkcheck.core.errors import JobExistsError, JobNotFoundError
-from linkcheck.core.jobs import name_as_text
+from linkcheck.core.model.errors import JobExistsError, JobNotFoundError
+from linkcheck.core.model.jobs import name_as_text
 from linkcheck.store import keys, pieces
 from linkcheck.store.connection import Store
 from linkcheck.store.messages import to_json

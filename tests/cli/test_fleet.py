@@ -13,8 +13,8 @@ import pytest
 import yaml
 
 from linkcheck import Client, JobExistsError
-from linkcheck.core.options import Options
-from linkcheck.service import orders, schedules
+from linkcheck.core.options.declarations import Options
+from linkcheck.jobs import orders, schedules
 from linkcheck.store import jobs, keys
 from tests.conftest import QUICK, ROOT
 from tests.support.processes import PATIENCE, RedisServer, end, free_port, is_listening, until

@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkcheck.core import content, data_files, links, soft404
-from linkcheck.core.page import Page
+from linkcheck.core import data_files
+from linkcheck.core.documents import links
+from linkcheck.core.documents.page import Page
+from linkcheck.core.verdicts import content, soft404
 from tests.support.sites import PROSE
 
 URL = "https://a.test/dir/page"

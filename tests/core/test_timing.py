@@ -8,11 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkcheck.core import cron, pacing, retry
-from linkcheck.core.pacing import Attempt, Pace
-from linkcheck.core.proxy_health import Health, choose
-from linkcheck.core.reply import Trouble
-from linkcheck.core.results import iso_time
+from linkcheck.core import cron
+from linkcheck.core.hosts import pacing, retry
+from linkcheck.core.hosts.pacing import Attempt, Pace
+from linkcheck.core.hosts.proxy_health import Health, choose
+from linkcheck.core.model.reply import Trouble
+from linkcheck.core.model.results import iso_time
 
 NOW = 1_800_000_000
 

@@ -2,9 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkcheck.core import addresses, proxies, screening, urls
-from linkcheck.core.findings import Finding
-from linkcheck.core.ignore import IgnorePolicy
+from linkcheck.core import urls
+from linkcheck.core.hosts import proxies
+from linkcheck.core.model.findings import Finding
+from linkcheck.core.options.ignore import IgnorePolicy
+from linkcheck.core.urls import addresses, screening
 
 PARTS = [
     "http://",

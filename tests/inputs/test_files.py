@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linkcheck import UsageError
-from linkcheck.core import seeds
+from linkcheck.core.model import seeds
 from linkcheck.inputs.files import read_into
 
 A, B = "https://a.test/é?x=1,2;3", "www.b.test/x"

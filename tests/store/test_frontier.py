@@ -7,8 +7,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from linkcheck.core.findings import Finding
-from linkcheck.core.jobs import JobSpec
+from linkcheck.core.model.findings import Finding
+from linkcheck.core.model.jobs import JobSpec
 from linkcheck.store import jobs, keys, results
 from linkcheck.store.frontier import FATAL_STRIKES
 from linkcheck.store.messages import Answer, HostUpdate, NewUrl, Offer, Onward, Row, Settlement

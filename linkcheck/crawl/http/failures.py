@@ -6,7 +6,7 @@ import re
 
 import pycurl
 
-from linkcheck.core.reply import Trouble
+from linkcheck.core.model.reply import Trouble
 from linkcheck.crawl.http.transfer import Transfer
 from linkcheck.crawl.visit import Visit
 

@@ -10,14 +10,14 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from linkcheck.core import certificates, statuses
+from linkcheck.core.model.reply import Reply
+from linkcheck.core.model.task import Tls
 from linkcheck.core.recent import Recent
-from linkcheck.core.reply import Reply
-from linkcheck.core.task import Tls
+from linkcheck.core.verdicts import certificates, statuses
 from linkcheck.crawl.http import failures
 from linkcheck.crawl.http.transfer import Transfer
 from linkcheck.crawl.visit import Visit
-from linkcheck.service import trust
+from linkcheck.jobs import trust
 
 _EXPIRY_KEPT = 3600.0
 _FIXED: dict[int, Any] = {

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 import aiodns
 from aiodns import error as ares
 
+from linkcheck.core.model.reply import Trouble
 from linkcheck.core.recent import Recent
-from linkcheck.core.reply import Trouble
 
 _KEPT = 300.0
 _FAILURE_KEPT = 0.2

@@ -2,9 +2,9 @@
 
 import pycurl
 
-from linkcheck.core import addresses, robots, sitemaps
-from linkcheck.core.reply import PAGE_TYPES, Reply
-from linkcheck.core.task import Kind
+from linkcheck.core.model.reply import PAGE_TYPES, Reply
+from linkcheck.core.model.task import Kind
+from linkcheck.core.urls import addresses, robots, sitemaps
 from linkcheck.crawl.visit import Visit
 
 _STOP = -1  # any count but the true one makes libcurl end the transfer

@@ -4,7 +4,7 @@ import base64
 
 from scrapy import Request
 
-from linkcheck.core.task import Kind, Tls
+from linkcheck.core.model.task import Kind, Tls
 from linkcheck.crawl.visit import Visit
 
 

@@ -3,7 +3,7 @@
 from scrapy import Request
 from scrapy.http import Response
 
-from linkcheck.core.task import Kind
+from linkcheck.core.model.task import Kind
 from linkcheck.crawl.visit import Visit
 from linkcheck.store.frontier import FATAL_STRIKES
 from linkcheck.store.messages import decode_finding

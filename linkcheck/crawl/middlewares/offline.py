@@ -3,8 +3,8 @@
 from scrapy import Request
 from scrapy.http import Response
 
-from linkcheck.core import addresses
-from linkcheck.core.reply import Trouble
+from linkcheck.core.model.reply import Trouble
+from linkcheck.core.urls import addresses
 from linkcheck.crawl.visit import Visit
 
 _DOUBTFUL = (Trouble.CONNECT_TIMEOUT, Trouble.NO_ROUTE, Trouble.SILENCE)

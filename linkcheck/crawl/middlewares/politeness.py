@@ -5,13 +5,14 @@ import zlib
 from scrapy import Request
 from scrapy.http import Response
 
-from linkcheck.core import pacing, retry, urls
-from linkcheck.core.findings import Finding
-from linkcheck.core.host_state import HostState
+from linkcheck.core import urls
+from linkcheck.core.hosts import pacing, retry
+from linkcheck.core.hosts.host_state import HostState
+from linkcheck.core.hosts.retry import Sign
+from linkcheck.core.model.findings import Finding
+from linkcheck.core.model.reply import Reply, Trouble
+from linkcheck.core.model.task import Kind
 from linkcheck.core.recent import Recent
-from linkcheck.core.reply import Reply, Trouble
-from linkcheck.core.retry import Sign
-from linkcheck.core.task import Kind
 from linkcheck.crawl.visit import Visit
 from linkcheck.store.messages import Closure, to_json
 

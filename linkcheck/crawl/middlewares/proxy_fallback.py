@@ -3,11 +3,11 @@
 from scrapy import Request
 from scrapy.http import Response
 
-from linkcheck.core import retry
-from linkcheck.core.findings import Finding, Verdict
-from linkcheck.core.host_state import Route
-from linkcheck.core.reply import Trouble
-from linkcheck.core.task import Kind
+from linkcheck.core.hosts import retry
+from linkcheck.core.hosts.host_state import Route
+from linkcheck.core.model.findings import Finding, Verdict
+from linkcheck.core.model.reply import Trouble
+from linkcheck.core.model.task import Kind
 from linkcheck.crawl.middlewares.proxy_rotation import is_over_budget, route
 from linkcheck.crawl.visit import Visit
 

@@ -7,11 +7,12 @@ from functools import cache
 from scrapy import Request
 from scrapy.http import Response
 
-from linkcheck.core import proxies, proxy_health, urls
-from linkcheck.core.findings import Finding
-from linkcheck.core.host_state import Route
-from linkcheck.core.reply import Reply, Trouble
-from linkcheck.core.task import Kind
+from linkcheck.core import urls
+from linkcheck.core.hosts import proxies, proxy_health
+from linkcheck.core.hosts.host_state import Route
+from linkcheck.core.model.findings import Finding
+from linkcheck.core.model.reply import Reply, Trouble
+from linkcheck.core.model.task import Kind
 from linkcheck.crawl.visit import Visit
 
 logger = logging.getLogger(__name__)

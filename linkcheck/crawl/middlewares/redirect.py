@@ -3,9 +3,9 @@
 from scrapy import Request
 from scrapy.http import Response
 
-from linkcheck.core import redirects
-from linkcheck.core.page import immediate_target
-from linkcheck.core.reply import REDIRECT_STATUSES, Reply
+from linkcheck.core.documents.page import immediate_target
+from linkcheck.core.model.reply import REDIRECT_STATUSES, Reply
+from linkcheck.core.urls import redirects
 from linkcheck.crawl.middlewares.retry import start_again_by_get
 from linkcheck.crawl.visit import Visit
 

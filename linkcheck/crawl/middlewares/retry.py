@@ -5,10 +5,10 @@ import random
 from scrapy import Request
 from scrapy.http import Response
 
-from linkcheck.core import retry
-from linkcheck.core.reply import Reply, Trouble
-from linkcheck.core.retry import Sign
-from linkcheck.core.task import Kind, Tls
+from linkcheck.core.hosts import retry
+from linkcheck.core.hosts.retry import Sign
+from linkcheck.core.model.reply import Reply, Trouble
+from linkcheck.core.model.task import Kind, Tls
 from linkcheck.crawl.visit import Visit
 
 # In units of the `retry_backoff` option:

@@ -3,9 +3,9 @@
 from scrapy import Request
 from scrapy.http import Response
 
-from linkcheck.core import scope
-from linkcheck.core.robots import Robots
-from linkcheck.core.task import Kind
+from linkcheck.core.model.task import Kind
+from linkcheck.core.urls import scope
+from linkcheck.core.urls.robots import Robots
 from linkcheck.crawl.visit import Visit
 
 

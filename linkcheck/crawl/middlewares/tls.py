@@ -6,13 +6,13 @@ from OpenSSL import crypto
 from scrapy import Request
 from scrapy.http import Response
 
-from linkcheck.core import certificates
-from linkcheck.core.findings import Notice
-from linkcheck.core.reply import Reply, Trouble
-from linkcheck.core.task import Kind, Tls
+from linkcheck.core.model.findings import Notice
+from linkcheck.core.model.reply import Reply, Trouble
+from linkcheck.core.model.task import Kind, Tls
+from linkcheck.core.verdicts import certificates
 from linkcheck.crawl.http import failures
 from linkcheck.crawl.visit import Visit
-from linkcheck.service import trust
+from linkcheck.jobs import trust
 
 NO_ISSUER = "-"
 _UNTRUSTED = "No trusted authority vouches for the certificate"

@@ -1,0 +1,237 @@
+"""The client."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from typing import Self
+
+from linkcheck.client import waiting
+from linkcheck.client.backend import Backend, FilePath, Submission
+from linkcheck.client.local_backend import LocalBackend
+from linkcheck.client.results import Results
+from linkcheck.core.model.changes import Diff
+from linkcheck.core.model.errors import RunError, UsageError
+from linkcheck.core.model.jobs import JobState, JobStatus, Node, Schedule
+from linkcheck.core.model.results import Result
+from linkcheck.jobs import config as configuration
+from linkcheck.reports import formats
+from linkcheck.reports.source import checked_filter
+
+Progress = Callable[[JobStatus], object]
+Paths = FilePath | Sequence[FilePath]
+_PAGE = 1000
+
+
+class Client:
+    """Checks links with the embedded server, a fleet's Redis (`redis_url`) or a linkcheck server (`base_url`).
+
+    `options` are those of the command line, with underscores. They beat the environment and the config file, and
+    those given to a method beat these. Methods block, and work inside a running event loop.
+    """
+
+    def __init__(
+        self,
+        redis_url: str | None = None,
+        *,
+        base_url: str | None = None,
+        api_key: str | None = None,
+        config: FilePath | None = None,
+        **options: object,
+    ) -> None:
+        self._backend: Backend
+        if base_url is None and api_key is None:
+            self._backend = LocalBackend(configuration.load({"redis": redis_url} | options, config))
+        elif base_url is None or redis_url or config:
+            raise UsageError("api_key goes with base_url, and base_url with neither redis_url nor config")
+        else:
+            from linkcheck.client.remote_backend import RemoteBackend
+
+            self._backend = RemoteBackend(base_url, api_key, options)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stops this client's workers, and lets the embedded server go. Unfinished jobs can be resumed."""
+        self._backend.close()
+
+    def check_urls(
+        self, urls: Iterable[str], *, job: str | None = None, progress: Progress | None = None, **options: object
+    ) -> Results:
+        """Checks the URLs, and returns when all have a result."""
+        return self._run(_submission(urls, None, None, None, job, options), progress)
+
+    def check_files(
+        self,
+        files: Paths,
+        *,
+        column: str | int | None = None,
+        job: str | None = None,
+        progress: Progress | None = None,
+        **options: object,
+    ) -> Results:
+        """Checks the URLs in lists and spreadsheets."""
+        return self._run(_submission(None, files, None, column, job, options), progress)
+
+    def audit(
+        self, sites: Paths, *, job: str | None = None, progress: Progress | None = None, **options: object
+    ) -> Results:
+        """Crawls from start URLs, or reads local files and folders, and checks every link."""
+        return self._run(_submission(None, None, sites, None, job, options), progress)
+
+    def explain(self, url: str, **options: object) -> Result:
+        """Checks one URL. The result's `trace` has every hop, try and piece of evidence."""
+        found = self._run(Submission([url], trace=True, options=options | {"cache": 0, "depth": 0}), None)
+        self.delete(found.job)
+        return found[0]
+
+    def recheck(
+        self, old: str, *, job: str | None = None, progress: Progress | None = None, **options: object
+    ) -> Results:
+        """Makes a new job from an old one, and tries again only what was not `ok`."""
+        return self._finish(self._backend.recheck(old, job, options), options, progress)
+
+    def submit(
+        self,
+        urls: Iterable[str] | None = None,
+        *,
+        files: Paths | None = None,
+        sites: Paths | None = None,
+        column: str | int | None = None,
+        job: str | None = None,
+        **options: object,
+    ) -> str:
+        """Starts a job, and returns its id at once."""
+        name = self._backend.submit(_submission(urls, files, sites, column, job, options))
+        self._backend.work_in_background(name, options)
+        return name
+
+    def status(self, job: str) -> JobStatus:
+        return self._backend.status(job)
+
+    def wait(self, job: str, *, timeout: float | None = None, progress: Progress | None = None) -> JobStatus:
+        """Returns when the job is done or cancelled. Raises TimeoutError after `timeout` seconds."""
+        return self._wait(job, {}, progress, timeout)
+
+    def stream(self, job: str) -> Iterator[Result]:
+        """Each result as it comes, until the job is over. An audit's referrers are known only at its end."""
+        cursor = 0
+        with closing(waiting.follow(self._backend, job, {})) as statuses:
+            for status in statuses:
+                while cursor < status.finished:
+                    found, onward = self._backend.page(job, cursor, _PAGE)
+                    if onward == cursor:
+                        break
+                    cursor = onward
+                    yield from found
+
+    def results(self, job: str, *, all_referrers: bool = False) -> Results:
+        """The results so far. A URL that has none yet is `unknown`, as `not_checked`."""
+        return Results(self.status(job), list(self._backend.results(job, all_referrers)))
+
+    def report(
+        self,
+        job: str,
+        path: FilePath,
+        *,
+        format: str | None = None,
+        only: str | Collection[str] = (),
+        all_referrers: bool = False,
+    ) -> None:
+        """Writes a report. The format follows the extension unless it is named."""
+        name = os.fspath(path)
+        format_name, words = formats.format_of(name, format), checked_filter(only)
+        formats.check_writable(name)
+        with formats.destination(name) as out:
+            self._backend.write_report(job, out, format_name, sorted(words), all_referrers)
+
+    def diff(self, old: str | None, new: str) -> Diff:
+        """With None for `old`, compares with the job's own last run."""
+        return self._backend.diff(old, new)
+
+    def jobs(self) -> list[JobStatus]:
+        """Newest first."""
+        return self._backend.jobs()
+
+    def nodes(self) -> list[Node]:
+        return self._backend.nodes()
+
+    def cancel(self, job: str) -> None:
+        """Stops the job, and keeps its results and its place."""
+        self._backend.cancel(job)
+
+    def resume(self, job: str) -> None:
+        """Starts a cancelled or interrupted job again, and returns at once."""
+        self._backend.resume(job)
+        self._backend.work_in_background(job, {})
+
+    def delete(self, job: str) -> None:
+        self._backend.delete(job)
+
+    def add_schedule(
+        self,
+        name: str,
+        urls: Iterable[str] | None = None,
+        *,
+        cron: str,
+        timezone: str = "UTC",
+        files: Paths | None = None,
+        sites: Paths | None = None,
+        column: str | int | None = None,
+        **options: object,
+    ) -> Schedule:
+        """Stores the input as it is now. Running workers fire the schedule."""
+        return self._backend.add_schedule(_submission(urls, files, sites, column, name, options), cron, timezone)
+
+    def schedules(self) -> list[Schedule]:
+        return self._backend.schedules()
+
+    def run_schedule(self, name: str) -> str:
+        """Starts a run now, and returns its job's id."""
+        job = self._backend.run_schedule(name)
+        self._backend.work_in_background(job, {})
+        return job
+
+    def remove_schedule(self, name: str) -> None:
+        self._backend.remove_schedule(name)
+
+    def _run(self, submission: Submission, progress: Progress | None) -> Results:
+        return self._finish(self._backend.submit(submission), submission.options, progress)
+
+    def _finish(self, job: str, options: Mapping[str, object], progress: Progress | None) -> Results:
+        if self._wait(job, options, progress, None).state is not JobState.DONE:
+            raise RunError(f"job {job} was cancelled")
+        return self.results(job)
+
+    def _wait(
+        self, job: str, options: Mapping[str, object], progress: Progress | None, timeout: float | None
+    ) -> JobStatus:
+        started = time.monotonic()
+        with closing(waiting.follow(self._backend, job, options, with_hosts=progress is not None)) as statuses:
+            for status in statuses:
+                if progress:
+                    progress(status)
+                if timeout is not None and not status.is_over and time.monotonic() - started >= timeout:
+                    raise TimeoutError(f"job {job} has not finished after {timeout:g} s")
+        return status
+
+
+def _submission(
+    urls: Iterable[str] | None,
+    files: Paths | None,
+    sites: Paths | None,
+    column: str | int | None,
+    name: str | None,
+    options: Mapping[str, object],
+) -> Submission:
+    listed = [[each] if isinstance(each, str | os.PathLike) else each for each in (files, sites)]
+    if sum(each is not None for each in (urls, files, sites)) != 1 or [] in listed:
+        raise UsageError("give one of urls, files and sites, and not an empty one")
+    column = None if column is None else str(column)
+    return Submission([urls] if isinstance(urls, str) else urls, listed[0], listed[1], column, name, options=options)

@@ -1,0 +1,217 @@
+"""The backend that talks to Redis itself. The command line and the server are built on it too."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import IO, TypeVar
+
+from linkcheck.client.backend import Submission
+from linkcheck.client.local_workers import LocalWorkers, count_for
+from linkcheck.core.model.changes import Diff
+from linkcheck.core.model.errors import JobNotFoundError, RunError
+from linkcheck.core.model.jobs import JobState, JobStatus, Node, ProxyStatus, Schedule
+from linkcheck.core.model.results import Result
+from linkcheck.core.options.declarations import Options
+from linkcheck.jobs import comparison, config, intake, orders, schedules, trust, webhooks
+from linkcheck.jobs.orders import Order
+from linkcheck.reports import formats
+from linkcheck.reports.source import Report
+from linkcheck.store import jobs, proxy_health, results
+from linkcheck.store import schedules as stored_schedules
+from linkcheck.store.connection import OUTAGES, Store
+from linkcheck.store.jobs import Job
+from linkcheck.store.opening import open_store
+
+T = TypeVar("T")
+_OUTAGE_PATIENCE = 600.0
+
+
+class LocalBackend:
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self._store: Store | None = None
+        self._opening = threading.Lock()
+        self._crews: dict[str, LocalWorkers] = {}
+
+    @contextmanager
+    def opened(self) -> Iterator[Store]:
+        """The store, with its errors turned into ours. An embedded server starts on first use."""
+        with self._opening:
+            store = self._store = self._store or open_store(self.options)
+        with store.explained():
+            yield store
+
+    @contextmanager
+    def job(self, name: str) -> Iterator[Job]:
+        with self.opened() as store:
+            yield jobs.find(store, name)
+
+    def close(self) -> None:
+        while self._crews:
+            self._crews.popitem()[1].stop()
+        store, self._store = self._store, None
+        if store:
+            store.close()
+
+    def _options(self, given: Mapping[str, object]) -> Options:
+        return self.options.updated(config.with_pool(given))
+
+    def submit(self, submission: Submission) -> str:
+        options = self._options(submission.options)
+        return self.submit_order(_order(submission), options, submission.name)
+
+    def submit_order(self, order: Order, options: Options, name: str | None) -> str:
+        with self.opened() as store:
+            return intake.submit(store, order, options, name).name
+
+    def recheck(self, job: str, name: str | None, options: Mapping[str, object], public_only: bool = False) -> str:
+        with self.job(job) as old:
+            return intake.recheck(old, old.spec().options.updated(config.with_pool(options)), name, public_only).name
+
+    def work_in_background(self, job: str, options: Mapping[str, object]) -> None:
+        """With the embedded server there is no fleet to leave a submitted job to."""
+        if not self.options.redis:
+            self._hire(job, options)
+
+    def _hire(self, name: str, given: Mapping[str, object]) -> LocalWorkers | None:
+        """New workers for the job, unless it has some of ours or needs none."""
+        options = self._options(given)
+        self._crews = {job: crew for job, crew in self._crews.items() if crew.is_working or crew.failure}
+        with self.job(name) as job:
+            status = job.status(with_hosts=True)
+            count = count_for(status, job.spec().options.host_rate) if options.workers is None else options.workers
+            if name in self._crews or status.state is not JobState.RUNNING or not count:
+                return None
+            trust.bundle()
+            crew = self._crews[name] = LocalWorkers(job.store, options, count, job)
+            return crew
+
+    @contextmanager
+    def working_on(self, job: str, options: Mapping[str, object]) -> Iterator[None]:
+        crew = self._hire(job, options)
+        try:
+            yield
+        finally:
+            if crew:
+                self._crews.pop(job, None)
+                crew.stop()
+        self.patiently(lambda store: webhooks.deliver_for(jobs.find(store, job)))
+
+    def poll(self, job: str, with_hosts: bool) -> JobStatus:
+        if (crew := self._crews.get(job)) and crew.failure:
+            raise crew.failure
+        return self.patiently(lambda store: jobs.find(store, job).status(with_hosts))
+
+    def patiently(self, work: Callable[[Store], T]) -> T:
+        """Rides out a restart of Redis."""
+        deadline = time.monotonic() + _OUTAGE_PATIENCE
+        with self.opened() as store:
+            while time.monotonic() < deadline:
+                with suppress(*OUTAGES):
+                    return work(store)
+                store.revive()
+                time.sleep(0.5)
+            return work(store)
+
+    def status(self, job: str) -> JobStatus:
+        with self.job(job) as found:
+            return found.status(with_hosts=True)
+
+    def jobs(self, most: int | None = None) -> list[JobStatus]:
+        statuses = []
+        with self.opened() as store:
+            for job in jobs.newest(store, most):
+                with suppress(JobNotFoundError):
+                    statuses.append(job.status())
+        return statuses
+
+    def nodes(self) -> list[Node]:
+        with self.opened() as store:
+            return jobs.live_nodes(store)
+
+    def proxies(self) -> list[ProxyStatus]:
+        with self.opened() as store:
+            now, known = store.now(), sorted(proxy_health.read(store).items())
+        return [
+            ProxyStatus(
+                label,
+                "cooling off" if each.cooling_until > now else "on trial" if each.failures else "healthy",
+                each.why,
+            )
+            for label, each in known
+        ]
+
+    def cancel(self, job: str) -> None:
+        with self.job(job) as found:
+            found.cancel()
+
+    def resume(self, job: str) -> None:
+        with self.job(job) as found:
+            if found.state() is JobState.LOADING:
+                raise RunError(f"job {job} has not read all its input; run its command again with --job {job}")
+            found.start()
+
+    def delete(self, job: str) -> None:
+        with self.job(job) as found:
+            found.delete()
+
+    def page(self, job: str, cursor: int, limit: int) -> tuple[list[Result], int]:
+        return self.patiently(lambda store: results.after(jobs.find(store, job), cursor, limit))
+
+    def filtered_page(
+        self, job: str, cursor: int, limit: int, verdicts: Collection[str], search: str
+    ) -> tuple[list[Result], int, bool]:
+        """The results, the next cursor, and whether these are the job's last."""
+        with self.job(job) as found:
+            status = found.status()  # first, so that no result can slip in behind a job that is over
+            page, onward = results.after(found, cursor, limit, verdicts, search)
+            return page, onward, status.is_over and onward >= status.finished
+
+    def results(self, job: str, all_referrers: bool) -> Iterator[Result]:
+        with self.job(job) as found:
+            yield from results.in_order(found, all_referrers)
+
+    def write_report(
+        self, job: str, out: IO[bytes], format_name: str, only: Collection[str], all_referrers: bool
+    ) -> None:
+        with self.job(job) as found:
+            formats.write(Report(found, only, all_referrers), format_name, out)
+
+    def diff(self, old: str | None, new: str) -> Diff:
+        with self.job(new) as found:
+            return comparison.diff(found.baseline() if old is None else jobs.find(found.store, old), found)
+
+    def add_schedule(self, submission: Submission, cron: str, timezone: str) -> Schedule:
+        options = self._options(submission.options)
+        return self.schedule_order(submission.name or "", _order(submission), options, cron, timezone)
+
+    def schedule_order(self, name: str, order: Order, options: Options, cron: str, timezone: str) -> Schedule:
+        with self.opened() as store:
+            return schedules.add(store, name, order, options, cron, timezone)
+
+    def schedules(self) -> list[Schedule]:
+        with self.opened() as store:
+            return [schedules.describe(store, each) for each in stored_schedules.every(store)]
+
+    def remove_schedule(self, name: str) -> None:
+        with self.opened() as store:
+            stored_schedules.remove(store, name)
+
+    def run_schedule(self, name: str) -> str:
+        with self.opened() as store:
+            return schedules.run_now(store, name).name
+
+
+def _order(submission: Submission) -> Order:
+    if submission.files is not None:
+        order = orders.for_files(submission.files, submission.column)
+    elif submission.sites is not None:
+        order = orders.for_audit([os.fspath(site) for site in submission.sites])
+    else:
+        order = orders.for_urls(submission.urls or ())
+    order.trace = submission.trace
+    return order

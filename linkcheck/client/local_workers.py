@@ -1,0 +1,139 @@
+"""Worker processes on this machine. They keep Twisted's reactor out of the caller's process, and end with it."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import subprocess
+import sys
+import sysconfig
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import redis
+
+from linkcheck.core.model.errors import LinkCheckError, RunError
+from linkcheck.core.model.jobs import JobState, JobStatus
+from linkcheck.core.options.declarations import Options
+from linkcheck.store import jobs
+from linkcheck.store.connection import Store
+from linkcheck.store.jobs import Job
+
+_URLS_A_SECOND = 800  # about what one worker does
+_WORTH_A_WORKER = 10.0  # seconds of work
+_MOST_BY_DEFAULT = 8
+_SHORT_LIFE = 10.0
+_MOST_SHORT_LIVES = 8  # more than a URL that kills workers is allowed to cause
+_PATIENCE = 8.0
+
+
+def cores() -> int:
+    found = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(found, _MOST_BY_DEFAULT)
+
+
+def count_for(status: JobStatus, host_rate: float) -> int:
+    """As many as shorten the job, which can't end sooner than its longest host's ceiling allows."""
+    longest = max((host.queued for host in status.waiting), default=0)
+    seconds = max(longest / host_rate if host_rate else 0, _WORTH_A_WORKER)
+    return max(1, min(math.ceil((status.total - status.finished) / _URLS_A_SECOND / seconds), cores()))
+
+
+@dataclass
+class _Worker:
+    name: str
+    process: subprocess.Popen[bytes]
+    born: float = field(default_factory=time.monotonic)
+
+
+class LocalWorkers:
+    """Replaces workers that die, until the job is over. Without a job, they serve all jobs until stopped."""
+
+    def __init__(
+        self, store: Store, options: Options, count: int, job: Job | None = None, log_level: str = "WARNING"
+    ) -> None:
+        self._store, self._job = store, job
+        self._orders = {
+            "redis": store.url,
+            "job": job and job.uid,
+            "options": {"concurrency": options.concurrency, "dns_server": options.dns_server}
+            | ({} if job else options.for_job()),
+            "log_level": log_level,
+        }
+        self._stopping = threading.Event()
+        self._short_lives = 0
+        self.failure: RunError | None = None
+        self._workers = [self._spawn() for _ in range(count)]
+        self._tender = threading.Thread(target=self._tend, daemon=True)
+        self._tender.start()
+
+    @property
+    def is_working(self) -> bool:
+        return self._tender.is_alive()
+
+    def stop(self, drain: bool = False) -> None:
+        """Without `drain`, open requests are dropped and their URLs go back to the job."""
+        self._stopping.set()
+        self._tender.join()
+        for worker in self._workers if drain else ():
+            worker.process.terminate()
+        for worker in self._workers if drain else ():
+            worker.process.wait()
+        for worker in self._workers:
+            _hang_up(worker)
+        for worker in self._workers:
+            try:
+                worker.process.wait(_PATIENCE)
+            except subprocess.TimeoutExpired:
+                worker.process.kill()
+                worker.process.wait()
+        self._workers = []
+
+    def _spawn(self) -> _Worker:
+        environment, home = dict(os.environ), str(Path(__file__).parents[2])
+        if home != sysconfig.get_path("purelib"):
+            environment["PYTHONPATH"] = os.pathsep.join(filter(None, (environment.get("PYTHONPATH"), home)))
+        # -P keeps files in the working folder from standing in for modules. In a session of its own, a worker
+        # does not get the terminal's Ctrl-C, and so leaves in good order when its parent hangs up.
+        command = [sys.executable, "-P", "-m", "linkcheck.crawl.process"]
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=environment, start_new_session=True
+        )
+        worker = _Worker(jobs.new_node_name(), process)
+        assert process.stdin is not None
+        with suppress(BrokenPipeError):
+            process.stdin.write(json.dumps(self._orders | {"name": worker.name}).encode() + b"\n")
+            process.stdin.flush()
+        return worker
+
+    def _tend(self) -> None:
+        while self._workers and not self.failure and not self._stopping.wait(0.2):
+            try:
+                self._store.redis.ping()
+                for worker in [each for each in self._workers if each.process.poll() is not None]:
+                    self._replace(worker)
+            except redis.RedisError:
+                with suppress(LinkCheckError):
+                    self._store.revive()
+
+    def _replace(self, worker: _Worker) -> None:
+        status = worker.process.returncode
+        jobs.dismiss_node(self._store, worker.name, died=status != 0)
+        is_needed = self._job is None or self._job.field("state") == JobState.RUNNING
+        _hang_up(worker)
+        self._workers.remove(worker)
+        self._short_lives = self._short_lives + 1 if time.monotonic() - worker.born < _SHORT_LIFE else 0
+        if is_needed and self._short_lives > _MOST_SHORT_LIVES * (len(self._workers) + 1):
+            self.failure = RunError(f"the local workers keep dying, the last with status {status}")
+        elif is_needed:
+            self._workers.append(self._spawn())
+
+
+def _hang_up(worker: _Worker) -> None:
+    with suppress(OSError):
+        if worker.process.stdin:
+            worker.process.stdin.close()

@@ -1,0 +1,182 @@
+"""The backend that speaks a linkcheck server's REST API."""
+
+from __future__ import annotations
+
+import json
+import os
+import secrets
+import time
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from typing import IO, Any
+from urllib.parse import quote
+
+import httpx
+import msgspec
+
+from linkcheck.client.backend import Submission
+from linkcheck.core import urls
+from linkcheck.core.model.changes import Diff, diff_from_dict
+from linkcheck.core.model.errors import JobExistsError, JobNotFoundError, RunError, UsageError
+from linkcheck.core.model.jobs import JobStatus, Node, Schedule, name_as_text
+from linkcheck.core.model.results import Result, result_from_row
+from linkcheck.core.options import values as option_values
+from linkcheck.core.options.declarations import JOB_OPTIONS, Options
+
+_ERRORS = {404: JobNotFoundError, 409: JobExistsError}
+_RESTART_PATIENCE = 120.0
+
+
+class _ServerAwayError(RunError):
+    pass
+
+
+class RemoteBackend:
+    def __init__(self, base_url: str, api_key: str | None, options: Mapping[str, object]) -> None:
+        try:
+            self._base = option_values.web_url(base_url).rstrip("/")
+        except ValueError as error:
+            raise UsageError(f"base_url: {error}") from None
+        self._defaults = options
+        self._job_options({})
+        headers = {b"Authorization": b"Bearer " + api_key.strip().encode()} if api_key else {}
+        self._http = httpx.Client(
+            base_url=f"{self._base}/api/v1", headers=headers, timeout=httpx.Timeout(300, connect=5)
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    @contextmanager
+    def _open(self, method: str, *path: str, **details: Any) -> Iterator[httpx.Response]:
+        name = urls.without_userinfo(self._base)
+        route = "/".join(quote(name_as_text(part), safe="") for part in path)
+        try:
+            with self._http.stream(method, route, **details) as response:
+                if not response.is_success:
+                    raise _error(response, name)
+                yield response
+        except httpx.TransportError as error:
+            raise _ServerAwayError(f"can't reach the server at {name}: {type(error).__name__}") from None
+
+    def _call(self, method: str, *path: str, **details: Any) -> Any:
+        with self._open(method, *path, **details) as response:
+            return json.loads(response.read() or "null")
+
+    def _patiently(self, method: str, *path: str, **details: Any) -> Any:
+        deadline = time.monotonic() + _RESTART_PATIENCE
+        while True:
+            try:
+                return self._call(method, *path, **details)
+            except _ServerAwayError:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.5)
+
+    def _job_options(self, given: Mapping[str, object]) -> dict[str, Any]:
+        """Checked here, and sent as plain data. How many workers run is the server's affair."""
+        merged = {**self._defaults, **given}
+        parsed = Options().updated(merged).for_job()
+        return {name: parsed[name] for name in merged if name in JOB_OPTIONS}
+
+    def _send(self, resource: str, submission: Submission, **fields: object) -> Any:
+        options = self._job_options(submission.options)
+        fields = {name: value for name, value in (fields | {"name": submission.name}).items() if value is not None}
+        headers = {"Idempotency-Key": secrets.token_hex(16)}
+        if submission.files is None:
+            sites = submission.sites and [os.fspath(site) for site in submission.sites]
+            listed = {"sites": sites} if sites else {"urls": list(submission.urls or ())}
+            body = json.dumps(fields | listed | {"options": options}, default=repr)
+            return self._call("POST", resource, content=body, headers=headers | {"Content-Type": "application/json"})
+        with ExitStack() as stack:
+            try:
+                files = [
+                    ("file", (os.path.basename(path), stack.enter_context(open(path, "rb"))))
+                    for path in submission.files
+                ]
+            except OSError as error:
+                raise UsageError(f"can't read {error.filename}: {error.strerror}") from None
+            form = (
+                fields | {"options": json.dumps(options)} | ({"column": submission.column} if submission.column else {})
+            )
+            return self._call("POST", resource, "upload", data=form, files=files, headers=headers)
+
+    def submit(self, submission: Submission) -> str:
+        return str(self._send("jobs", submission, trace=submission.trace or None)["id"])
+
+    def recheck(self, job: str, name: str | None, options: Mapping[str, object]) -> str:
+        return str(
+            self._call("POST", "jobs", job, "recheck", json={"name": name, "options": self._job_options(options)})["id"]
+        )
+
+    def work_in_background(self, job: str, options: Mapping[str, object]) -> None:
+        """The server's workers do that."""
+
+    def working_on(self, job: str, options: Mapping[str, object]) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def poll(self, job: str, with_hosts: bool) -> JobStatus:
+        return msgspec.convert(self._patiently("GET", "jobs", job), JobStatus)
+
+    def status(self, job: str) -> JobStatus:
+        return msgspec.convert(self._call("GET", "jobs", job), JobStatus)
+
+    def jobs(self) -> list[JobStatus]:
+        return msgspec.convert(self._call("GET", "jobs"), list[JobStatus])
+
+    def nodes(self) -> list[Node]:
+        return msgspec.convert(self._call("GET", "fleet")["nodes"], list[Node])
+
+    def cancel(self, job: str) -> None:
+        self._call("POST", "jobs", job, "cancel")
+
+    def resume(self, job: str) -> None:
+        self._call("POST", "jobs", job, "resume")
+
+    def delete(self, job: str) -> None:
+        self._call("DELETE", "jobs", job)
+
+    def page(self, job: str, cursor: int, limit: int) -> tuple[list[Result], int]:
+        page = self._patiently("GET", "jobs", job, "results", params={"cursor": cursor, "limit": limit})
+        return [*map(result_from_row, page["results"])], page["cursor"]
+
+    def results(self, job: str, all_referrers: bool) -> Iterator[Result]:
+        with self._open(
+            "GET", "jobs", job, "report", params={"format": "jsonl", "all_referrers": all_referrers}
+        ) as response:
+            yield from (result_from_row(json.loads(line)) for line in response.iter_lines())
+
+    def write_report(
+        self, job: str, out: IO[bytes], format_name: str, only: Collection[str], all_referrers: bool
+    ) -> None:
+        query = {"format": format_name, "only": list(only), "all_referrers": all_referrers}
+        with self._open("GET", "jobs", job, "report", params=query) as response:
+            out.writelines(response.iter_bytes())
+
+    def diff(self, old: str | None, new: str) -> Diff:
+        return diff_from_dict(self._call("GET", "jobs", new, "diff", params={} if old is None else {"old": old}))
+
+    def add_schedule(self, submission: Submission, cron: str, timezone: str) -> Schedule:
+        return msgspec.convert(self._send("schedules", submission, cron=cron, timezone=timezone), Schedule)
+
+    def schedules(self) -> list[Schedule]:
+        return msgspec.convert(self._call("GET", "schedules"), list[Schedule])
+
+    def remove_schedule(self, name: str) -> None:
+        self._call("DELETE", "schedules", name)
+
+    def run_schedule(self, name: str) -> str:
+        return str(self._call("POST", "schedules", name, "run")["id"])
+
+
+def _error(response: httpx.Response, server: str) -> Exception:
+    status = response.status_code
+    try:
+        detail = str(json.loads(response.read())["detail"])
+    except (ValueError, LookupError, TypeError):
+        detail = f"the server at {server} answers with status {status}"
+        if status == 404:
+            return RunError(f"{detail}; is it a linkcheck server?")
+    if status in (502, 503, 504):
+        return _ServerAwayError(detail)
+    return _ERRORS.get(status, UsageError if 400 <= status < 500 else RunError)(detail)

@@ -1,0 +1,70 @@
+"""Proxies: reading a pool, naming its members safely, and telling a proxy's reply from the site's."""
+
+import hashlib
+import re
+from urllib.parse import quote, unquote
+
+from linkcheck.core import data_files
+from linkcheck.core.model.reply import Reply, Trouble
+
+_SCHEMES = {"http": "http", "https": "https", "socks5": "socks5h", "socks5h": "socks5h"}
+_ENDPOINT = r"(?P<host>\[[0-9a-fA-F:.]+\]|[\w.-]+):(?P<port>[0-9]{1,5})"
+_FORMS = (
+    re.compile(rf"(?:(?P<user>[^:]*)(?::(?P<password>.*))?@)?{_ENDPOINT}/?"),
+    re.compile(rf"{_ENDPOINT}:(?P<user>[^:]*):(?P<password>.*)"),
+)
+_ERROR_HEADERS = frozenset(data_files.load("proxy_errors")["headers"])
+_SESSION = "{session}"
+
+
+def proxy_url(line: str) -> str:
+    """One spelling for the forms that vendors export. The error never repeats the line, which may hold a password."""
+    scheme, is_url, rest = line.strip().partition("://")
+    if not is_url:
+        scheme, rest = "http", scheme
+    match = _FORMS[0].fullmatch(rest) or _FORMS[1].fullmatch(rest)
+    if not match or scheme.lower() not in _SCHEMES or not 0 < int(match["port"]) < 65_536 or not rest.isprintable():
+        raise ValueError("a proxy must be an http, https or socks5 URL with a port, host:port or host:port:user:pass")
+    escaped = is_url and match.re is _FORMS[0]
+    user, password = (quote(unquote(part) if escaped else part, safe="{}") for part in _credentials(match))
+    userinfo = f"{user}:{password}@" if user else ""
+    return f"{_SCHEMES[scheme.lower()]}://{userinfo}{match['host']}:{match['port']}"
+
+
+def _credentials(match: re.Match[str]) -> tuple[str, str]:
+    return match["user"] or "", match["password"] or ""
+
+
+def label(url: str) -> str:
+    """A name that is safe to show. Accounts on one gateway differ by a digest too short to give a password away."""
+    userinfo, _, endpoint = url.partition("://")[2].rpartition("@")
+    return f"{endpoint}/{hashlib.sha256(userinfo.encode()).hexdigest()[:4]}" if userinfo else endpoint
+
+
+def with_session(url: str, seed: str) -> str:
+    """Fills in a session id of eight digits, which suits every vendor."""
+    number = int.from_bytes(hashlib.sha256(seed.encode()).digest()[:8])
+    return url.replace(_SESSION, str(10**7 + number % (9 * 10**7)))
+
+
+def own_trouble(reply: Reply, tunnelled: bool) -> tuple[Trouble, str] | None:
+    """Where the reply is the proxy's and not the site's: a fault of its own, or a miss that may be the host's."""
+    if reply.tunnel_status and not 200 <= reply.tunnel_status < 300:
+        status = reply.tunnel_status
+    elif tunnelled or not reply.status:
+        return None
+    elif reply.status in (407, 502) or _is_marked(reply):
+        status = reply.status
+    else:
+        return None
+    if status == 407:
+        return Trouble.PROXY_FAULT, "The proxy refuses the credentials, or their quota is spent (status 407)"
+    if status == 402:
+        return Trouble.PROXY_FAULT, "The proxy's quota is spent (status 402)"
+    if status == 429:
+        return Trouble.PROXY_FAULT, "The proxy limits our requests (status 429)"
+    return Trouble.PROXY_MISS, f"The proxy did not reach the host (status {status})"
+
+
+def _is_marked(reply: Reply) -> bool:
+    return not _ERROR_HEADERS.isdisjoint(reply.headers) or "error=" in reply.headers.get("proxy-status", "")

@@ -1,0 +1,52 @@
+"""What changed between two runs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from linkcheck.core.model.results import Result, result_from_row
+
+KINDS = ("newly_broken", "fixed", "still_broken")
+
+
+@dataclass(frozen=True)
+class Change:
+    url: str
+    since: str | None  # when it was first seen to fail, in an unbroken row of runs
+    before: Result | None  # None where the old job did not have it
+    after: Result | None  # None where the new job no longer has it
+
+    def to_dict(self) -> dict[str, Any]:
+        before, after = (result and result.to_dict() for result in (self.before, self.after))
+        return {"url": self.url, "since": self.since, "before": before, "after": after}
+
+
+@dataclass(frozen=True)
+class Diff:
+    old: str | None
+    new: str
+    newly_broken: list[Change] = field(default_factory=list)
+    fixed: list[Change] = field(default_factory=list)
+    still_broken: list[Change] = field(default_factory=list)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {kind: len(getattr(self, kind)) for kind in KINDS}
+
+    @property
+    def tally(self) -> str:
+        return ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in self.counts.items())
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"old": self.old, "new": self.new} | {
+            kind: [each.to_dict() for each in getattr(self, kind)] for kind in KINDS
+        }
+
+
+def diff_from_dict(data: dict[str, Any]) -> Diff:
+    def change(row: dict[str, Any]) -> Change:
+        before, after = (row[side] and result_from_row(row[side]) for side in ("before", "after"))
+        return Change(row["url"], row["since"], before, after)
+
+    return Diff(data["old"], data["new"], *([*map(change, data[kind])] for kind in KINDS))

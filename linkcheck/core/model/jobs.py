@@ -1,0 +1,121 @@
+"""What a job is: its specification, which never changes, and its status."""
+
+import re
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+from linkcheck.core.model.errors import UsageError
+from linkcheck.core.options.declarations import Options
+from linkcheck.core.options.ignore import IgnorePolicy
+
+NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
+
+
+class JobState(StrEnum):
+    LOADING = "loading"
+    RUNNING = "running"
+    CANCELLED = "cancelled"
+    DONE = "done"
+
+
+@dataclass
+class JobSpec:
+    audit: bool = False
+    sources: list[str] = field(default_factory=list)  # what the input was, for people
+    starts: list[str] = field(default_factory=list)  # an audit's start URLs
+    stored_options: dict[str, Any] = field(default_factory=dict, repr=False)
+    public_only: bool = False  # not even a listed URL may be private
+    trace: bool = False
+    schedule: str | None = None
+    fingerprint: str = ""  # of the input, to tell a repeated command from another under the same name
+
+    @cached_property
+    def options(self) -> Options:
+        return Options().updated(self.stored_options)
+
+    @cached_property
+    def ignore(self) -> IgnorePolicy:
+        return IgnorePolicy(self.options.exclude, self.options.exclude_domain, self.options.ignore_status)
+
+    @property
+    def crawls(self) -> bool:
+        return self.audit or bool(self.options.depth)
+
+
+@dataclass(frozen=True)
+class WaitingHost:
+    """A host that the job still has URLs for."""
+
+    host: str
+    queued: int
+    rate: float
+    state: str  # "steady", "throttled" or "set aside"
+    why: str
+
+
+@dataclass(frozen=True)
+class Node:
+    """A live worker."""
+
+    id: str
+    open_requests: int
+
+
+@dataclass(frozen=True)
+class JobStatus:
+    id: str
+    state: JobState
+    kind: str  # "list" or "audit"
+    sources: list[str]
+    total: int
+    finished: int
+    counts: dict[str, int]
+    created_at: str
+    finished_at: str | None
+    elapsed_s: float
+    schedule: str | None
+    baseline: str | None
+    notices: list[str]  # what a reader must know: a crawl cut short, a proxy's bad credentials
+    incomplete: bool  # part of the work could not be done, such as reading an audit's start page
+    proxy_bytes: dict[str, int]
+    waiting: list[WaitingHost]
+
+    @property
+    def tally(self) -> str:
+        return ", ".join(f"{count:,} {verdict}" for verdict, count in self.counts.items() if count) or "no results"
+
+    @property
+    def is_over(self) -> bool:
+        return self.state in (JobState.DONE, JobState.CANCELLED)
+
+
+def name_as_text(name: object) -> str:
+    if not isinstance(name, str):
+        raise UsageError(f"give the job's id or the schedule's name as a string, not {type(name).__name__}")
+    return name
+
+
+def checked_name(name: str) -> str:
+    if not re.fullmatch(NAME_PATTERN, name_as_text(name)):
+        raise UsageError(f"the name {name[:100]!r} must be up to 100 letters, digits, dots, dashes and underscores")
+    return name
+
+
+@dataclass(frozen=True)
+class Schedule:
+    name: str
+    cron: str
+    timezone: str
+    kind: str  # "list" or "audit"
+    sources: list[str]
+    next_run_at: str
+    runs: list[JobStatus]  # newest first
+
+
+@dataclass(frozen=True)
+class ProxyStatus:
+    label: str  # host and port, and never the credentials
+    state: str  # "healthy", "cooling off" or "on trial"
+    why: str

@@ -1,0 +1,105 @@
+"""A result, as users get it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any
+
+from linkcheck.core import urls
+from linkcheck.core.model.findings import FAILING, Finding, Hop, Notice, Referrer, Verdict
+from linkcheck.core.verdicts import statuses
+
+
+@lru_cache(maxsize=1024)
+def iso_time(timestamp: float) -> str:
+    return datetime.fromtimestamp(int(timestamp), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+@dataclass(slots=True, kw_only=True)
+class Result:
+    url: str
+    verdict: Verdict
+    reason: str
+    detail: str
+    status_code: int | None = None
+    final_url: str | None = None
+    redirects: list[Hop] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
+    attempts: int = 0
+    elapsed_ms: int = 0
+    checked_at: str | None = None
+    referrers: list[Referrer] = field(default_factory=list)
+    referrer_count: int = 0
+    suggestion: str | None = None
+    trace: list[str] = field(default_factory=list)
+
+    @property
+    def is_broken(self) -> bool:
+        """True for `broken` and `unreachable`: the verdicts that fail a run."""
+        return self.verdict in FAILING
+
+    @property
+    def is_soft_404(self) -> bool:
+        return self.reason == "soft_404"
+
+    @property
+    def redirect_chain(self) -> list[str]:
+        """Every URL from the first to the final one. Empty where nothing redirected."""
+        return [*(hop.url for hop in self.redirects), self.final_url or self.url] if self.redirects else []
+
+    def matches(self, words: Collection[str]) -> bool:
+        """By its verdict, its reason, a warning's code, or `warning` for any."""
+        warned = any("warning" in words or notice.code in words for notice in self.warnings)
+        return self.verdict in words or self.reason in words or warned
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON Lines row."""
+        row = {
+            "url": self.url,
+            "verdict": self.verdict.value,
+            "reason": self.reason,
+            "detail": self.detail,
+            "status_code": self.status_code,
+            "final_url": self.final_url,
+            "redirects": [{"url": hop.url, "status_code": hop.status_code} for hop in self.redirects],
+            "warnings": [{"code": notice.code, "detail": notice.detail} for notice in self.warnings],
+            "attempts": self.attempts,
+            "elapsed_ms": self.elapsed_ms,
+            "checked_at": self.checked_at,
+            "referrers": [{"url": r.url, "text": r.text, "element": r.element, "line": r.line} for r in self.referrers],
+            "referrer_count": self.referrer_count,
+            "suggestion": self.suggestion,
+        }
+        return row | {"trace": self.trace} if self.trace else row
+
+
+def result_from_row(row: Mapping[str, Any]) -> Result:
+    known = {name: row[name] for name in Result.__dataclass_fields__ if name in row}
+    known["verdict"] = Verdict(row["verdict"])
+    known["redirects"] = [Hop(hop["url"], hop["status_code"]) for hop in row["redirects"]]
+    known["warnings"] = [Notice(notice["code"], notice["detail"]) for notice in row["warnings"]]
+    known["referrers"] = [Referrer(r["url"], r["text"], r["element"], r["line"]) for r in row["referrers"]]
+    return Result(**known)
+
+
+def result_from_finding(url: str, finding: Finding) -> Result:
+    answered = finding.status_code is not None
+    return Result(
+        url=url,
+        verdict=finding.verdict,
+        reason=finding.reason,
+        # The plain status is the commonest detail, so it is not stored.
+        detail=finding.detail or f"{statuses.describe(finding.status_code or 0)}.",
+        status_code=finding.status_code,
+        final_url=finding.final_url or (urls.without_userinfo(url) if answered else None),
+        redirects=list(finding.redirects),
+        warnings=list(finding.warnings),
+        attempts=finding.attempts,
+        elapsed_ms=finding.elapsed_ms,
+        checked_at=iso_time(finding.checked_at) if finding.checked_at else None,
+        suggestion=finding.suggestion,
+        trace=list(finding.trace),
+    )

@@ -1,0 +1,142 @@
+"""Every option, declared once. Flags, TOML keys, variables, spider arguments and the reference come from here."""
+
+from __future__ import annotations
+
+import dataclasses
+import difflib
+import ipaddress
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from linkcheck.core.hosts.proxies import proxy_url
+from linkcheck.core.model.errors import UsageError
+from linkcheck.core.options import values as v
+from linkcheck.core.options.declaring import (
+    CRAWL,
+    GROUPS,
+    NODE,
+    PACE,
+    PROXIES,
+    REQUESTS,
+    STORE,
+    VERDICTS,
+    Declaration,
+    option,
+)
+from linkcheck.core.options.files import FileOptions
+from linkcheck.core.options.host_rules import HostRule, parse_rules
+from linkcheck.core.options.reporting import ReportOptions
+from linkcheck.core.version import VERSION
+
+
+def _dns_server(value: object) -> str:
+    server = v.text(value)
+    try:
+        ipaddress.ip_address(server.partition(":")[0] if server.count(":") == 1 else server)
+    except ValueError:
+        raise ValueError("must be an address such as 9.9.9.9 or 127.0.0.1:5353") from None
+    return server
+
+
+def _pool(value: object) -> tuple[str, ...]:
+    return v.several(lambda line: proxy_url(str(line)))(value)
+
+
+# fmt: off
+@dataclass(frozen=True)
+class Options(FileOptions, ReportOptions):
+    """The value of every option, checked and parsed."""
+
+    redis: str | None = option(None, STORE, v.text, "URL",
+        "Shared Redis, as redis://, rediss:// or unix://. Without it, an embedded server is used", secret=True)
+    data_dir: str | None = option(None, STORE, v.text, "DIR",
+        "Where the embedded server keeps its data. Without it, the user's data folder")
+
+    workers: int | None = option(None, NODE, v.integer(0, 256), "N",
+        "Local worker processes; 0 leaves the work to other nodes. Without it, by cores and job size")
+    concurrency: int = option(256, NODE, v.integer(1, 10_000), "N", "Requests open per worker")
+    dns_server: tuple[str, ...] = option((), NODE, v.several(_dns_server, commas=True), "ADDRESS",
+        "Ask this name server in place of the system's")
+
+    method: str = option("auto", REQUESTS, v.one_of("auto", "head"), "auto|head",
+        "One capped GET; or HEAD first, with every failure confirmed by GET")
+    connect_timeout: float = option(5.0, REQUESTS, v.number(0.01, 3600), "SECONDS", "Time to connect")
+    timeout: float = option(15.0, REQUESTS, v.number(0.01, 3600), "SECONDS", "Time for a whole request")
+    retries: int = option(2, REQUESTS, v.integer(0, 20), "N", "Further tries after a failure")
+    retry_backoff: float = option(1.0, REQUESTS, v.number(0, 600), "SECONDS",
+        "The unit of all waits after a failure or push-back")
+    user_agent: str = option(f"Mozilla/5.0 (compatible; linkcheck/{VERSION})", REQUESTS, v.text, "TEXT",
+        "The User-Agent header")
+    insecure: bool = option(False, REQUESTS, v.boolean, "", "Accept any certificate")
+    allow_private: bool = option(False, REQUESTS, v.boolean, "", "Let public URLs lead to private addresses")
+    max_page_size: int = option(16_000_000, REQUESTS, v.size, "SIZE",
+        "How much is read of a page whose links or anchors are needed")
+
+    host_concurrency: int = option(4, PACE, v.integer(1, 1000), "N", "Requests open per host")
+    host_rate: float = option(30.0, PACE, v.rate, "R", "Ceiling a second per host; 0 for none")
+    max_retry_after: float = option(300.0, PACE, v.duration, "DURATION",
+        "The longest Retry-After that is waited for; past it, the URL is blocked")
+    hosts: dict[str, HostRule] = option({}, PACE, parse_rules, "", "Overrides per host", flag=False, secret=True)
+
+    exclude: tuple[str, ...] = option((), VERDICTS, v.several(v.pattern), "REGEX", "Skip URLs that match")
+    exclude_domain: tuple[str, ...] = option((), VERDICTS, v.several(v.domain, commas=True), "DOMAIN",
+        "Skip a domain and its subdomains")
+    ignore_status: tuple[str, ...] = option((), VERDICTS, v.several(v.status_range, commas=True), "403,500-599",
+        "Count these statuses as skipped")
+    soft_404: bool = option(True, VERDICTS, v.boolean, "", "Detect not-found pages and parked domains behind a 200")
+    not_found_phrase: tuple[str, ...] = option((), VERDICTS, v.several(v.text), "TEXT",
+        "A further wording that marks a not-found page")
+    fragments: bool = option(True, VERDICTS, v.boolean, "", "Check fragments against the page's anchors")
+    certificate_days: int = option(14, VERDICTS, v.integer(0, 3650), "DAYS",
+        "Warn of certificates that expire within this many days; 0 for never")
+    suggest_archive: bool = option(False, VERDICTS, v.boolean, "", "Ask the Wayback Machine for broken links")
+    archive_api: str = option("https://archive.org/wayback/available", VERDICTS, v.web_url, "URL",
+        "The Wayback availability API", flag=False)
+    cache: float = option(0.0, VERDICTS, v.duration, "DURATION", "Reuse ok results of listed URLs up to this old")
+
+    depth: int | None = option(None, CRAWL, v.integer(0, 10_000), "N",
+        "How many links deep to go. Without it, 0 for a list and no limit for an audit")
+    max_pages: int | None = option(None, CRAWL, v.integer(1, 10**9), "N", "Take links from at most this many pages")
+    internal_only: bool = option(False, CRAWL, v.boolean, "", "Skip links to other sites")
+    subdomains: bool = option(False, CRAWL, v.boolean, "", "Crawl the site's subdomains too")
+    include: tuple[str, ...] = option((), CRAWL, v.several(v.pattern), "REGEX",
+        "Take links only from pages that match; the others are still checked")
+    robots: bool = option(True, CRAWL, v.boolean, "", "Obey robots.txt and its Crawl-delay when crawling")
+    sitemaps: bool = option(True, CRAWL, v.boolean, "", "Read the sitemaps that robots.txt names")
+    sitemap: tuple[str, ...] = option((), CRAWL, v.several(v.web_url), "URL", "A further sitemap to read")
+    pattern_budget: int = option(500, CRAWL, v.integer(1, 10**9), "N",
+        "How many URLs of one pattern are followed when only that pattern leads to them")
+
+    proxies: tuple[str, ...] = option((), PROXIES, _pool, "FILE", "The proxy pool, one a line", secret=True)
+    proxy_mode: str = option("fallback", PROXIES, v.one_of("fallback", "always"), "fallback|always",
+        "Use the pool only for hosts that block us or can't be reached; or never go direct")
+    proxy_budget: int = option(0, PROXIES, v.size, "SIZE", "Stop using the pool after this much traffic; 0 for never")
+    # fmt: on
+
+    def updated(self, given: Mapping[str, object], source: str = "") -> Options:
+        """A copy with the given values checked and laid over. `source` says where they were written."""
+        where = f" in {source}" if source else ""
+        parsed = {}
+        for key, value in given.items():
+            name = key.replace("-", "_")
+            if name not in DECLARATIONS:
+                close = difflib.get_close_matches(name, DECLARATIONS, n=1)
+                raise UsageError(f"unknown option {key!r}{where}" + (f"; did you mean {close[0]!r}?" if close else ""))
+            try:
+                if value is not None:
+                    parsed[name] = DECLARATIONS[name].parse(value)
+            except ValueError as error:
+                raise UsageError(f"{key}{where}: {error}") from None
+        return dataclasses.replace(self, **parsed)
+
+    def for_job(self) -> dict[str, Any]:
+        """The options that travel with a job, as plain data."""
+        return {name: value for name, value in dataclasses.asdict(self).items() if name in JOB_OPTIONS}
+
+
+DECLARATIONS: dict[str, Declaration] = {
+    each.name: each.metadata["declaration"]
+    for each in sorted(dataclasses.fields(Options), key=lambda each: GROUPS.index(each.metadata["declaration"].group))
+}
+JOB_OPTIONS = frozenset(name for name, declared in DECLARATIONS.items() if declared.group not in (STORE, NODE))

@@ -1,0 +1,89 @@
+"""Per-host overrides: the `[hosts."name"]` tables of the config file."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from linkcheck.core.options import values
+
+_TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+
+
+@dataclass(frozen=True)
+class HostRule:
+    rate: float | None = None
+    concurrency: int | None = None
+    user_agent: str | None = None
+    soft_404: bool | None = None
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    cookies: dict[str, str] = field(default_factory=dict, repr=False)
+    basic_auth: str | None = field(default=None, repr=False)
+
+    @property
+    def has_secrets(self) -> bool:
+        return bool(self.headers or self.cookies or self.basic_auth)
+
+
+NO_RULE = HostRule()
+
+
+def rule_for(rules: Mapping[str, HostRule], host: str) -> HostRule:
+    """The rule for this very host, or else for the nearest `*.domain` above it."""
+    if not rules:
+        return NO_RULE
+    name = host
+    while name not in rules:
+        parent = name.removeprefix("*.").partition(".")[2]
+        if not parent:
+            return NO_RULE
+        name = "*." + parent
+    return rules[name]
+
+
+def parse_rules(value: object) -> dict[str, HostRule]:
+    if not isinstance(value, Mapping):
+        raise ValueError("must be a table of host names")
+    return {
+        ("*." if str(name).startswith("*.") else "") + values.domain(name): _rule(name, value[name]) for name in value
+    }
+
+
+def _rule(host: str, table: object) -> HostRule:
+    if isinstance(table, HostRule):
+        return table
+    if not isinstance(table, Mapping):
+        raise ValueError(f"{host!r} must be a table")
+    parsed: dict[str, Any] = {}
+    for key, value in table.items():
+        if key not in _PARSERS:
+            raise ValueError(f"{host!r} has an unknown key {key!r}; the keys are {', '.join(_PARSERS)}")
+        try:
+            if value is not None:
+                parsed[key] = _PARSERS[key](value)
+        except ValueError as error:
+            raise ValueError(f"{key} of {host!r} {error}") from None
+    return HostRule(**parsed)
+
+
+def _pairs(value: object) -> dict[str, str]:
+    if not isinstance(value, Mapping) or not all(_TOKEN.fullmatch(str(name)) for name in value):
+        raise ValueError("must be a table whose names hold no spaces or separators")
+    return {name: values.text(content) for name, content in value.items()}
+
+
+def _credentials(value: object) -> str:
+    if ":" not in values.text(value):
+        raise ValueError("must be user:password")
+    return values.text(value)
+
+
+_PARSERS: dict[str, values.Parser[object]] = {
+    "rate": values.rate,
+    "concurrency": values.integer(1, 1000),
+    "user_agent": values.text,
+    "soft_404": values.boolean,
+    "headers": _pairs,
+    "cookies": _pairs,
+    "basic_auth": _credentials,
+}

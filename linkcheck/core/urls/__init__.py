@@ -1,0 +1,33 @@
+"""URLs, and which of them a crawl may fetch. The names of `parsing` are used so widely that they stand here too."""
+
+from linkcheck.core.urls.parsing import (
+    MAX_URL_LENGTH,
+    InvalidUrlError,
+    Location,
+    is_under_domain,
+    is_web,
+    looks_like_url,
+    normalise,
+    registrable_domain,
+    resolve,
+    split_fragment,
+    unwrap,
+    without_password,
+    without_userinfo,
+)
+
+__all__ = [
+    "MAX_URL_LENGTH",
+    "InvalidUrlError",
+    "Location",
+    "is_under_domain",
+    "is_web",
+    "looks_like_url",
+    "normalise",
+    "registrable_domain",
+    "resolve",
+    "split_fragment",
+    "unwrap",
+    "without_password",
+    "without_userinfo",
+]

@@ -1,0 +1,36 @@
+"""Recognising a redirect to a sign-in page, and a link that signs out."""
+
+import re
+
+from linkcheck.core.urls import Location
+from linkcheck.core.verdicts.content import Content
+
+_SIGN_IN = re.compile(
+    r"(?:^|[/._-])(?:log[-_]?in|log[-_]?on|sign[-_]?in|sign[-_]?on|servicelogin|authwall|sso|saml2?|authorize|"
+    r"anmelden|connexion|sessions?/new)(?:\.\w+)?(?:/|$)",
+    re.I,
+)
+_SIGN_IN_HOST = re.compile(r"(?:login|signin|sso|auth|accounts?|id)\.")
+_WAY_BACK = re.compile(r"(?:^|&)(?:next|continue|return\w*|redirect\w*|came_from|destination|service)=", re.I)
+_SIGN_OUT = re.compile(r"(?:^|[/=])(?:log[-_]?out|log[-_]?off|sign[-_]?out)(?:\.\w+)?/?(?:[?&]|$)", re.I)
+
+
+def is_demanded(target: str, final_url: str, content: Content | None) -> bool:
+    """True where the link led to a sign-in page. A link straight to such a page asks for nothing else."""
+    asked, landed = Location(target), Location(final_url)
+    if (
+        asked.path.strip("/") == landed.path.strip("/")
+        or _SIGN_IN.search(asked.path)
+        or _SIGN_IN_HOST.match(asked.host)
+    ):
+        return False
+    length = content.length if content else 0
+    way_back = _WAY_BACK.search(landed.query) is not None
+    if _SIGN_IN.search(landed.path) or _SIGN_IN_HOST.match(landed.host):
+        return way_back or length < 1500
+    # Many ordinary pages carry a sign-in box, so a password field counts only where there is little else.
+    return content is not None and content.has_password_field and length < (1500 if way_back else 300)
+
+
+def signs_out(url: str) -> bool:
+    return _SIGN_OUT.search(url.partition("://")[2].partition("/")[2]) is not None

@@ -1,0 +1,84 @@
+"""Gathering options: flags beat the environment, which beats the file."""
+
+from __future__ import annotations
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from linkcheck.core.hosts.proxies import proxy_url
+from linkcheck.core.model.errors import UsageError
+from linkcheck.core.options.declarations import DECLARATIONS, Options
+
+DEFAULT_FILE = "linkcheck.toml"
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_PORT = re.compile(r":[0-9]{1,5}(?:[:/,@\s]|$)")
+
+
+def variable(option: str) -> str:
+    return "LINKCHECK_REDIS_URL" if option == "redis" else f"LINKCHECK_{option.upper()}"
+
+
+def load(given: Mapping[str, object], file: str | os.PathLike[str] | None = None) -> Options:
+    options = Options()
+    named = file or os.environ.get("LINKCHECK_CONFIG")
+    if named or os.path.isfile(DEFAULT_FILE):
+        path = Path(named or DEFAULT_FILE)
+        options = options.updated(with_pool(_read(path), path.parent), str(path))
+    for name, declared in DECLARATIONS.items():
+        if (declared.flag or name != "hosts") and (value := os.environ.get(variable(name))):
+            options = options.updated(with_pool({name: value}), variable(name))
+    return options.updated(with_pool(given))
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise UsageError(f"can't read the config file {path}: {error.strerror}") from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise UsageError(f"the config file {path} is not valid TOML: {error}") from None
+    secret = {name for name, declared in DECLARATIONS.items() if declared.secret}
+    return {key: _expanded(value, path) if key.replace("-", "_") in secret else value for key, value in table.items()}
+
+
+def _expanded(value: Any, path: Path) -> Any:
+    """Fills in ${NAME}, so that secrets need not stand in the file."""
+
+    def fill(match: re.Match[str]) -> str:
+        if match[1] not in os.environ:
+            raise UsageError(f"{path} uses the variable {match[1]}, which is not set")
+        return os.environ[match[1]]
+
+    if isinstance(value, dict):
+        return {key: _expanded(each, path) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_expanded(each, path) for each in value]
+    return _VARIABLE.sub(fill, value) if isinstance(value, str) else value
+
+
+def with_pool(given: Mapping[str, object], folder: Path = Path()) -> dict[str, object]:
+    """Reads the pool where `proxies` names a file. It may also hold the proxies themselves."""
+    named = given.get("proxies")
+    if not isinstance(named, str | os.PathLike):
+        return dict(given)
+    path = folder / named
+    if _PORT.search(str(named)) and not os.path.exists(path):
+        return {**given, "proxies": re.split(r",?\s+|,(?=\w+://|[\w.-]+:[0-9]+)", str(named).strip())}
+    try:
+        lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    except OSError as error:
+        shown = "given" if "@" in str(named) else path  # a mistyped proxy may hold a password
+        raise UsageError(f"can't read the proxy file {shown}: {error.strerror}") from None
+    pool = []
+    for number, line in enumerate(lines, 1):
+        try:
+            pool += [proxy_url(line)] if line.strip() and not line.lstrip().startswith("#") else []
+        except ValueError as error:
+            raise UsageError(f"{path}, line {number}: {error}") from None
+    if not pool:
+        raise UsageError(f"the proxy file {path} lists no proxy")
+    return {**given, "proxies": pool}

@@ -1,0 +1,193 @@
+"""Turning an order into a running job. Every step is safe to repeat, so a killed intake can be run again."""
+
+from __future__ import annotations
+
+import dataclasses
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from urllib.parse import unquote, urlsplit
+
+import redis
+
+from linkcheck.core import urls
+from linkcheck.core.model import seeds
+from linkcheck.core.model.errors import JobExistsError, UsageError
+from linkcheck.core.model.findings import FAILING, Finding, Verdict
+from linkcheck.core.model.jobs import JobSpec, JobState, checked_name
+from linkcheck.core.model.task import Kind, Task, Trail
+from linkcheck.core.options.declarations import Options
+from linkcheck.core.options.host_rules import rule_for
+from linkcheck.core.urls import screening
+from linkcheck.jobs import comparison
+from linkcheck.jobs.orders import Order
+from linkcheck.store import jobs, pieces, results
+from linkcheck.store.connection import Store
+from linkcheck.store.jobs import Job
+from linkcheck.store.messages import Helper, NewUrl, to_json
+
+_JOBS_IN_CACHE = 30
+
+
+def submit(store: Store, order: Order, options: Options, name: str | None = None) -> Job:
+    """Where the name belongs to a job with the same input, that job goes on, with the options that it has."""
+    name = checked_name(name) if name is not None else f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+    spec = spec_of(order, options)
+    baseline = jobs.find(store, options.baseline) if options.baseline else None
+    jobs.delete_expired(store)
+    job, is_new = jobs.create(store, name, spec)
+    if not is_new and job.spec().fingerprint != spec.fingerprint:
+        raise JobExistsError(f"the job {name!r} exists with other input; choose another name, or delete it")
+    if job.state() is not JobState.LOADING:
+        job.start()
+        return job
+    try:
+        _load(job, order, baseline)
+    except (redis.ResponseError, UsageError):
+        with suppress(redis.RedisError):
+            job.delete()  # half a job would only take up the room that is short
+        raise
+    return job
+
+
+def spec_of(order: Order, options: Options) -> JobSpec:
+    if (options.base_url or options.remap) and order.starts and not order.paths:
+        raise UsageError("base_url and remap are for audits of files and folders")
+    if options.proxy_mode == "always" and not options.proxies:
+        raise UsageError("proxy_mode: 'always' needs a pool; name one with --proxies")
+    return JobSpec(
+        audit=order.is_audit,
+        sources=order.sources,
+        starts=[*map(urls.without_userinfo, order.starts)],
+        stored_options=_with_logins(options, order.starts).for_job(),
+        public_only=order.public_only,
+        trace=order.trace,
+        schedule=order.schedule,
+        fingerprint=order.fingerprint(),
+    )
+
+
+def _with_logins(options: Options, starts: Sequence[str]) -> Options:
+    """Moves a start URL's password into its host's rule, or every link found would repeat it in the report."""
+    hosts = dict(options.hosts)
+    for url in starts:
+        if url != urls.without_userinfo(url):
+            host, login = urls.Location(url).host, urlsplit(url)
+            basic_auth = f"{unquote(login.username or '')}:{unquote(login.password or '')}"
+            hosts[host] = dataclasses.replace(rule_for(hosts, host), basic_auth=basic_auth)
+    return dataclasses.replace(options, hosts=hosts)
+
+
+def _load(job: Job, order: Order, baseline: Job | None) -> None:
+    spec = job.spec()
+    state = to_json(Task(trail=Trail())) if spec.crawls else None
+    cache = [] if spec.crawls else _recent_jobs(job, spec.options)
+    tables, sitemaps = [], []
+    for packed, piece in zip(order.seeds.packed, seeds.unpack(order.seeds.packed), strict=True):
+        listed = [url for url in piece.urls if url] if piece.rows else piece.urls
+        cached = dict(_cached(cache, listed, spec.options.cache))
+        job.add([_new_url(url, spec, state, cached.get(url)) for url in listed])
+        tables += [packed] if piece.rows else []
+        sitemaps += piece.sitemaps
+    pieces.write_tables(job, tables)
+    job.add([_new_url(url, spec, state) for url in spec.starts])
+    if order.paths:
+        from linkcheck.jobs import local_audit
+
+        local_audit.load(job, order.paths, spec)
+    series = f"schedule:{order.schedule}" if order.schedule else order.series or spec.fingerprint
+    fields = {} if order.trace else {"series": series}
+    if baseline := baseline or jobs.last_of_series(job.store, series):
+        comparison.inherit_ages(job, baseline)
+        fields |= {"baseline": baseline.uid, "baseline_name": baseline.name}
+    job.start(fields, _sitemap_helpers(job, sitemaps, spec))
+
+
+def _new_url(url: str, spec: JobSpec, state: str | None, cached: Finding | None = None) -> NewUrl:
+    target = screening.screen_listed(url, spec.ignore)
+    if not isinstance(target, str):
+        return NewUrl.decided(url, target)
+    return NewUrl.decided(url, cached) if cached else NewUrl.to_fetch(url, target, state)
+
+
+def _sitemap_helpers(job: Job, sitemaps: list[str], spec: JobSpec) -> list[Helper]:
+    helpers = []
+    for url in sitemaps:
+        target = screening.screen_listed(url, spec.ignore)
+        if isinstance(target, str):
+            helpers.append(Helper.of(target, Task(Kind.SITEMAP, f"sitemap::{target}")))
+        else:
+            job.add([NewUrl.decided(url, target)])
+    return helpers
+
+
+def _recent_jobs(job: Job, options: Options) -> list[Job]:
+    """Those that judged at least as strictly as this one will."""
+    if not options.cache:
+        return []
+
+    def is_as_strict(theirs: Options) -> bool:
+        return (
+            theirs.insecure <= options.insecure
+            and theirs.soft_404 >= options.soft_404
+            and theirs.fragments >= options.fragments
+            and theirs.method in ("auto", options.method)
+            and theirs.certificate_days >= options.certificate_days
+            and set(theirs.not_found_phrase) >= set(options.not_found_phrase)
+            and set(theirs.ignore_status) >= set(options.ignore_status)
+            and theirs.hosts == options.hosts
+        )
+
+    return [
+        each
+        for each in jobs.newest(job.store, _JOBS_IN_CACHE)
+        if each.uid != job.uid and is_as_strict(each.spec().options)
+    ]
+
+
+def _cached(recent: list[Job], listed: list[str], max_age: float) -> Iterator[tuple[str, Finding]]:
+    """The newest word on each URL counts, so an `ok` is not reused after a later failure."""
+    for job in recent:
+        oldest = job.store.now() - max_age
+        found = list(zip(listed, results.findings(job, listed), strict=True))
+        yield from (
+            (url, each) for url, each in found if each and each.verdict is Verdict.OK and each.checked_at >= oldest
+        )
+        listed = [url for url, each in found if each is None]
+
+
+def recheck(old: Job, options: Options, name: str | None, public_only: bool) -> Job:
+    """A new job with the old one's rows and tables, in which only what was not `ok` is fetched again."""
+    spec = old.spec()
+    if spec.audit and any(result.url.startswith("file:") for result in results.with_verdicts(old, FAILING)):
+        raise UsageError(f"job {old.name} found faults in files, which only `linkcheck audit` reads anew")
+    fingerprint = f"recheck {old.uid}"
+    again = JobSpec(
+        sources=spec.sources,
+        stored_options=options.for_job() | {"depth": None},
+        public_only=public_only or spec.public_only,
+        fingerprint=fingerprint,
+    )
+    job, is_new = jobs.create(old.store, checked_name(name or f"{old.name[:80]}-recheck-{secrets.token_hex(2)}"), again)
+    if not is_new and job.spec().fingerprint != fingerprint:
+        raise JobExistsError(f"the job {job.name!r} exists with other input; choose another name, or delete it")
+    for listed in results.url_batches(old):
+        found = zip(listed, results.findings(old, listed), strict=True)
+        job.add(
+            [
+                NewUrl.decided(url, each) if each and _stands(url, each, spec) else _new_url(url, again, None)
+                for url, each in found
+            ]
+        )
+    pieces.copy_tables(old, job)
+    job.write("referrers", ((url, stored.decode()) for url, stored in old.read("referrers")))
+    comparison.inherit_ages(job, old)
+    job.start({"baseline": old.uid, "baseline_name": old.name})
+    return job
+
+
+def _stands(url: str, finding: Finding, spec: JobSpec) -> bool:
+    """What a crawl left out, or found on disk, would mean something else as a listed URL."""
+    is_the_crawls_word = finding.verdict is Verdict.SKIPPED or not urls.is_web(url)
+    return finding.verdict is Verdict.OK or (spec.crawls and is_the_crawls_word)

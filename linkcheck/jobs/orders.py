@@ -1,0 +1,148 @@
+"""An order: a job's input, read and found sound, before anything is stored."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO
+
+from linkcheck.core import urls
+from linkcheck.core.model.errors import UsageError
+from linkcheck.core.model.seeds import Seeds
+from linkcheck.core.text import counted, encodable, excerpt, printable
+from linkcheck.inputs import files, plain
+from linkcheck.inputs.limits import MOST_ROWS
+
+# `urls.txt` has the form of a host name, but one that is missing is a missing file.
+_FILE_NAME = re.compile(
+    r"[^/:]*\.(?:txt|[ct]sv|tab|xls[xmb]?|ods|jsonl?|ndjson|xml|html?|gz|md|markdown|lst|list)", re.I
+)
+_SHOWN_SOURCES = 5
+
+
+@dataclass
+class Order:
+    sources: list[str]  # for people
+    seeds: Seeds = field(default_factory=Seeds)
+    starts: list[str] = field(default_factory=list)
+    paths: list[Path] = field(default_factory=list)
+    series: str = ""  # what its runs have in common, though the input may change between them
+    public_only: bool = False
+    trace: bool = False
+    schedule: str | None = None
+
+    @property
+    def is_audit(self) -> bool:
+        return bool(self.starts or self.paths)
+
+    def fingerprint(self) -> str:
+        return _digest([self.seeds.digest(), *map(urls.without_userinfo, self.starts), *map(str, self.paths)])
+
+
+def _digest(parts: Iterable[str]) -> str:
+    return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:32]
+
+
+def _is_url(argument: str) -> bool:
+    if os.path.exists(argument):
+        return False
+    return "://" in argument or (urls.looks_like_url(argument) and not _FILE_NAME.fullmatch(argument))
+
+
+def _shown(sources: Sequence[str]) -> list[str]:
+    shown = [excerpt(encodable(urls.without_userinfo(source)), 200) for source in sources[:_SHOWN_SOURCES]]
+    return shown + [f"{len(sources) - _SHOWN_SOURCES:,} more"] * (len(sources) > _SHOWN_SOURCES)
+
+
+def for_list(arguments: Sequence[str], column: str | None = None) -> Order:
+    """From URLs, files, or `-` for standard input."""
+    order = Order(_shown(["standard input" if argument == "-" else argument for argument in arguments]))
+    for argument in arguments:
+        if argument == "-":
+            files.read_into(order.seeds, sys.stdin.buffer, "standard input", column)
+        elif _is_url(argument):
+            _add(order.seeds, [argument])
+        else:
+            _read_file(order.seeds, argument, column)
+    if "-" not in arguments:
+        order.series = _digest(each if _is_url(each) else os.path.abspath(each) for each in arguments)
+    return order
+
+
+def for_files(paths: Sequence[str | os.PathLike[str]], column: str | None = None) -> Order:
+    order = Order(_shown([os.fspath(path) for path in paths]), series=_digest(map(os.path.abspath, paths)))
+    for path in paths:
+        _read_file(order.seeds, os.fspath(path), column)
+    return order
+
+
+def _read_file(seeds: Seeds, path: str, column: str | None) -> None:
+    try:
+        with open(path, "rb") as stream:
+            files.read_into(seeds, stream, path, column)
+    except IsADirectoryError:
+        raise UsageError(
+            printable(f"{path} is a folder; `linkcheck audit` checks the links in a folder's files")
+        ) from None
+    except OSError as error:
+        raise UsageError(printable(f"can't read {path}: {error.strerror}")) from None
+
+
+def for_uploads(uploads: Sequence[tuple[IO[bytes], str]], column: str | None = None) -> Order:
+    order = Order(_shown([name for _, name in uploads]))
+    for stream, name in uploads:
+        files.read_into(order.seeds, stream, name, column)
+    return order
+
+
+def for_urls(listed: Iterable[str]) -> Order:
+    seeds = Seeds()
+    _add(seeds, listed)
+    if not seeds.count:
+        raise UsageError("urls: the list is empty")
+    return Order([counted(seeds.count, "URL")], seeds)
+
+
+def _add(seeds: Seeds, listed: Iterable[str]) -> None:
+    for piece in plain.pieces(map(_text, listed)):
+        seeds.add(piece)
+        if seeds.count > MOST_ROWS:
+            raise UsageError(f"urls: there are more than {MOST_ROWS:,}; split the list")
+
+
+def _text(url: object) -> str:
+    if not isinstance(url, str):
+        raise UsageError(f"urls: each must be text, and one is {type(url).__name__}")
+    return encodable(url)
+
+
+def for_audit(arguments: Sequence[str]) -> Order:
+    """From start URLs, files and folders."""
+    paths = [Path(argument) for argument in arguments if not _is_url(argument)]
+    for path in paths:
+        if not os.path.exists(path):
+            raise UsageError(printable(f"{path} is neither a URL nor a file or folder that exists"))
+    starts = [_start(argument) for argument in arguments if _is_url(argument)]
+    return Order(_shown(arguments), starts=starts, paths=[path.resolve() for path in paths])
+
+
+def for_sites(sites: Sequence[str]) -> Order:
+    """From start URLs alone, so that no file can be named."""
+    if not sites:
+        raise UsageError("sites: the list is empty")
+    return Order(_shown(sites), starts=[*map(_start, sites)])
+
+
+def _start(given: str) -> str:
+    try:
+        url = urls.split_fragment(urls.normalise(_text(given)))[0]
+    except urls.InvalidUrlError:
+        url = ""
+    if not urls.is_web(url):
+        raise UsageError(printable(f"sites: {excerpt(urls.without_userinfo(given))} is not an http or https URL"))
+    return url

@@ -1,0 +1,94 @@
+"""Recurring jobs. Any worker may fire one: a run is named after its due time, so it can exist only once."""
+
+from __future__ import annotations
+
+import logging
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from linkcheck.core import cron, urls
+from linkcheck.core.model.errors import JobExistsError, JobNotFoundError, RunError, UsageError
+from linkcheck.core.model.jobs import JobState, JobStatus, Schedule, checked_name
+from linkcheck.core.model.results import iso_time
+from linkcheck.core.model.seeds import Seeds
+from linkcheck.core.options.declarations import Options
+from linkcheck.jobs import intake
+from linkcheck.jobs.orders import Order
+from linkcheck.store import jobs, schedules
+from linkcheck.store.connection import Store
+from linkcheck.store.jobs import Job
+from linkcheck.store.schedules import StoredSchedule
+
+logger = logging.getLogger(__name__)
+
+LONGEST_NAME = 70  # a run's name adds its time
+_LOCK_WAIT = 35.0
+
+
+def add(store: Store, name: str, order: Order, options: Options, expression: str, timezone: str) -> Schedule:
+    if len(checked_name(name)) > LONGEST_NAME:
+        raise UsageError(f"name: a schedule's may have up to {LONGEST_NAME} characters")
+    if order.paths:
+        raise UsageError("a schedule can't audit files, since the workers don't see them; give a URL")
+    due = cron.next_due(expression, timezone, store.now())
+    kept = intake.spec_of(order, options).stored_options | {"baseline": None}
+    starts = [*map(urls.without_userinfo, order.starts)]
+    stored = StoredSchedule(name, expression, timezone, order.sources, starts, kept, order.public_only)
+    with store.lock(f"schedule:{name}", _LOCK_WAIT):
+        schedules.add(store, stored, order.seeds.packed, due)
+    return describe(store, stored)
+
+
+def describe(store: Store, stored: StoredSchedule) -> Schedule:
+    runs: list[JobStatus] = []
+    for name in schedules.runs(store, stored.name):
+        with suppress(JobNotFoundError):
+            runs.append(jobs.find(store, name).status())
+    due = iso_time(schedules.due_time(store, stored.name) or 0)
+    return Schedule(
+        stored.name, stored.cron, stored.timezone, "audit" if stored.starts else "list", stored.sources, due, runs
+    )
+
+
+def run_now(store: Store, name: str) -> Job:
+    stored = schedules.find(store, name)
+    with store.lock(f"schedule:{name}", _LOCK_WAIT) as is_held:
+        if not is_held:
+            raise RunError(f"the schedule {name!r} is being started by another node")
+        if going := _run_in_progress(store, name):
+            raise JobExistsError(f"the schedule's last run, {going}, has not finished; resume or cancel it")
+        return _start(store, stored, f"{name}-{datetime.fromtimestamp(store.now(), UTC):%Y%m%d-%H%M%S-%f}"[:-3])
+
+
+def fire_due(store: Store) -> None:
+    for name in schedules.due_names(store):
+        with store.lock(f"schedule:{name}") as is_held, suppress(JobNotFoundError):
+            due = schedules.due_time(store, name)
+            if is_held and due is not None and due <= store.now():
+                _fire(store, schedules.find(store, name), due)
+
+
+def _fire(store: Store, stored: StoredSchedule, due: float) -> None:
+    if going := _run_in_progress(store, stored.name):
+        logger.warning("Schedule %s skips %s, since %s is still running", stored.name, iso_time(due), going)
+    else:
+        with suppress(JobExistsError):
+            job = _start(store, stored, f"{stored.name}-{datetime.fromtimestamp(due, UTC):%Y%m%d-%H%M%S}")
+            logger.info("Schedule %s started %s", stored.name, job.name)
+    # Counted from now, so that downtime is caught up with one run.
+    schedules.set_due_time(store, stored.name, cron.next_due(stored.cron, stored.timezone, store.now()))
+
+
+def _run_in_progress(store: Store, name: str) -> str | None:
+    for run in schedules.runs(store, name)[:1]:
+        with suppress(JobNotFoundError):
+            return run if jobs.find(store, run).state() is JobState.RUNNING else None
+    return None
+
+
+def _start(store: Store, stored: StoredSchedule, job_name: str) -> Job:
+    seeds = Seeds(schedules.packed_input(store, stored.name))
+    order = Order(stored.sources, seeds, stored.starts, public_only=stored.public_only, schedule=stored.name)
+    job = intake.submit(store, order, Options().updated(stored.options), job_name)
+    schedules.add_run(store, stored.name, job.name)
+    return job

@@ -1,0 +1,37 @@
+"""URLs pushed on scrapy-redis's `linkcheck:start_urls` list. Each batch becomes a job with the worker's options."""
+
+import json
+import logging
+import secrets
+from datetime import UTC, datetime
+
+from linkcheck.core.options.declarations import Options
+from linkcheck.core.text import counted
+from linkcheck.jobs import intake, orders
+from linkcheck.store import mailboxes
+from linkcheck.store.connection import Store
+
+logger = logging.getLogger(__name__)
+
+
+def take(store: Store, options: Options) -> None:
+    while mailboxes.has_start_urls(store):
+        with store.lock("start_urls") as is_held:
+            entries = mailboxes.take_start_urls(store) if is_held else []
+            if not entries:
+                return
+            order = orders.for_urls(map(_url, entries))
+            order.sources = ["linkcheck:start_urls"]
+            name = f"start-urls-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+            intake.submit(store, order, options, name)
+            mailboxes.forget_start_urls(store)
+            logger.info("Job %s holds %s from the start list", name, counted(len(entries), "URL"))
+
+
+def _url(entry: bytes) -> str:
+    """scrapy-redis takes a bare URL, or a JSON object with one."""
+    text = entry.decode(errors="replace")
+    try:
+        return str(json.loads(text)["url"])
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return text

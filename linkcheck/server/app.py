@@ -1,0 +1,104 @@
+"""The application: the API, the dashboard's files, health and metrics."""
+
+from importlib.resources import files
+
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.security import HTTPBearer
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
+
+from linkcheck.client.local_backend import LocalBackend
+from linkcheck.core.model.errors import JobExistsError, JobNotFoundError, LinkCheckError, RunError
+from linkcheck.core.text import printable
+from linkcheck.core.version import VERSION
+from linkcheck.reports import html_page
+from linkcheck.reports.json_lines import encode
+from linkcheck.server import job_routes, models, schedule_routes
+from linkcheck.server.guard import Access, Guard
+from linkcheck.server.metrics import FleetCollector
+
+_STATUSES: dict[type, int] = {JobNotFoundError: 404, JobExistsError: 409, RunError: 503}
+_PROBLEMS = {
+    400: "The body can't be read",
+    401: "The API key is missing or wrong",
+    403: "The Host or Origin is refused",
+    404: "No job or schedule has that name",
+    409: "The name belongs to other input, or a run is still going",
+    413: "The request is too large",
+    422: "A field is wrong; `detail` names it",
+    503: "Redis is away or full",
+}
+_SCRIPTS = ("api.js", "forms.js", "home.js", "job.js", "schedules.js", "router.js")
+
+
+def create(backend: LocalBackend, access: Access) -> FastAPI:
+    # The framework's own documentation pages would load scripts from a CDN.
+    app = FastAPI(title="linkcheck", version=VERSION, docs_url=None, redoc_url=None, redirect_slashes=False)
+    app.state.backend = backend
+    app.add_middleware(Guard, access=access)
+    app.add_exception_handler(LinkCheckError, _our_error)
+    app.add_exception_handler(RequestValidationError, _invalid_request)
+    api = APIRouter(
+        prefix="/api/v1",
+        # Only for the OpenAPI document; the guard checks the key.
+        dependencies=[Depends(HTTPBearer(auto_error=False))] if access.key else [],
+        responses={status: {"model": models.Problem, "description": text} for status, text in _PROBLEMS.items()},
+    )
+
+    @api.get("/fleet", tags=["fleet"])
+    def fleet() -> models.Fleet:
+        """The live workers, and the proxies' health."""
+        return models.Fleet(nodes=backend.nodes(), proxies=backend.proxies())
+
+    api.include_router(job_routes.router)
+    api.include_router(schedule_routes.router)
+    app.include_router(api)
+    _add_monitoring(app, backend)
+    _add_dashboard(app)
+    return app
+
+
+def _our_error(_: Request, error: Exception) -> Response:
+    return JSONResponse({"detail": printable(str(error))[:2000]}, _STATUSES.get(type(error), 422))
+
+
+def _invalid_request(_: Request, error: Exception) -> Response:
+    """Names the field, and unlike the default does not repeat its value, which may be a secret."""
+    assert isinstance(error, RequestValidationError)
+    faults = []
+    for each in error.errors()[:5]:
+        place = each["loc"][:1] if each["type"] == "json_invalid" else each["loc"][1:] or each["loc"]
+        faults.append(f"{'.'.join(map(str, place))}: {each['msg']}")
+    return JSONResponse({"detail": printable("; ".join(faults))[:2000]}, 422)
+
+
+def _add_monitoring(app: FastAPI, backend: LocalBackend) -> None:
+    registry = CollectorRegistry()
+    registry.register(FleetCollector(backend))
+
+    @app.get("/healthz", tags=["monitoring"], responses={503: {"model": models.Problem}})
+    def health() -> dict[str, str]:
+        """Needs no key, and so says no more than whether Redis answers."""
+        try:
+            backend.nodes()
+        except RunError:
+            raise RunError("Redis does not answer") from None
+        return {"status": "ok"}
+
+    @app.get("/metrics", include_in_schema=False)
+    def metrics() -> Response:
+        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
+
+
+def _add_dashboard(app: FastAPI) -> None:
+    def static(name: str) -> str:
+        return (files("linkcheck.server") / "static" / name).read_text(encoding="utf-8")
+
+    shared = [*map(html_page.asset, html_page.SHARED_SCRIPTS), f"const MEANINGS = {encode(html_page.MEANINGS)};"]
+    script = "\n".join([*shared, *map(static, _SCRIPTS)])
+    style = html_page.asset("style.css") + static("dashboard.css")
+    page = static("index.html")
+    app.get("/", include_in_schema=False)(lambda: HTMLResponse(page))
+    app.get("/dashboard.js", include_in_schema=False)(lambda: Response(script, media_type="text/javascript"))
+    app.get("/dashboard.css", include_in_schema=False)(lambda: Response(style, media_type="text/css"))

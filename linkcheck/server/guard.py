@@ -1,0 +1,103 @@
+"""Who may ask: the API key, the Host and Origin headers, and the size of a request."""
+
+from __future__ import annotations
+
+import hashlib
+import hmac
+import ipaddress
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from linkcheck.core.model.errors import UsageError
+
+_NEEDS_KEY = ("/api/", "/metrics")
+_SHORTEST_KEY = 8
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; form-action 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+@dataclass(frozen=True)
+class Access:
+    address: str = "127.0.0.1"
+    key: str | None = field(default=None, repr=False)
+    names: Sequence[str] = ()
+    most_bytes: int = 100_000_000
+
+    def __post_init__(self) -> None:
+        if self.key is None and (self.names or not _is_loopback(self.address)):
+            raise UsageError("to be reached from other machines, the server needs a key: set LINKCHECK_API_KEY")
+        if self.key is not None and len(self.key) < _SHORTEST_KEY:
+            raise UsageError(f"the API key must have at least {_SHORTEST_KEY} characters")
+
+    def answers_to(self, authority: str) -> bool:
+        """A page that points its own name at this machine must not be taken for the dashboard."""
+        host = authority if authority.endswith("]") else authority.rpartition(":")[0] or authority
+        # On a public address the names are not known unless they are given, and the key protects it.
+        is_open = not self.names and not _is_loopback(self.address)
+        return is_open or _is_loopback(host.lower()) or host.lower() in map(str.lower, self.names)
+
+    def admits(self, authorization: str) -> bool:
+        scheme, _, given = authorization.partition(" ")
+        # Digests have one length, so not even that of the key shows in the timing.
+        digests = (
+            hashlib.sha256(each).digest() for each in (given.strip().encode("latin-1"), (self.key or "").encode())
+        )
+        return self.key is None or (hmac.compare_digest(*digests) and scheme.lower() == "bearer")
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app, self._access = app, access
+        self._too_large = f"the request is larger than {access.most_bytes:,} bytes"
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        received = 0
+
+        async def limited() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > self._access.most_bytes:
+                raise HTTPException(413, self._too_large)
+            return message
+
+        async def hardened(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        if scope["type"] == "http" and (refusal := self._refusal(scope["path"], Headers(scope=scope))):
+            challenge = {"WWW-Authenticate": "Bearer"} if refusal[0] == 401 else None
+            await JSONResponse({"detail": refusal[1]}, refusal[0], challenge)(scope, receive, hardened)
+        else:
+            await self._app(scope, limited, hardened)
+
+    def _refusal(self, path: str, headers: Headers) -> tuple[int, str] | None:
+        host, origin, length = headers.get("host", ""), headers.get("origin"), headers.get("content-length", "")
+        if not self._access.answers_to(host):
+            return 403, "Host: this server does not answer to that name; see --allow-host"
+        is_guarded = path.startswith(_NEEDS_KEY)
+        is_foreign = origin is not None and origin.partition("://")[2].lower() != host.lower()
+        if is_foreign or (is_guarded and headers.get("sec-fetch-site") in ("cross-site", "same-site")):
+            return 403, "Origin: other sites' pages may not use this server"
+        if is_guarded and not self._access.admits(headers.get("authorization", "")):
+            return 401, "Authorization: send the API key as 'Bearer KEY'"
+        if length.isdecimal() and int(length) > self._access.most_bytes:
+            return 413, self._too_large
+        return None

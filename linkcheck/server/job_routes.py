@@ -1,0 +1,133 @@
+"""The routes for jobs."""
+
+import hashlib
+import tempfile
+from collections.abc import Iterator
+from typing import IO, Annotated
+
+from fastapi import APIRouter, Form, Header, Query, Response
+from fastapi.responses import StreamingResponse
+
+from linkcheck.client.local_backend import LocalBackend
+from linkcheck.core.model.findings import Verdict
+from linkcheck.core.model.jobs import JobStatus
+from linkcheck.reports.formats import FORMATS, format_of
+from linkcheck.reports.json_lines import encode
+from linkcheck.server import models, submissions
+from linkcheck.server.submissions import Backend
+
+router = APIRouter(prefix="/jobs", tags=["jobs"])
+
+IdempotencyKey = Annotated[str | None, Header(max_length=255, description="Sent again, it returns the same job")]
+
+
+def _submit(backend: LocalBackend, body: models.NewJob | models.UploadedJob, key: str | None) -> JobStatus:
+    order, options = submissions.read(backend.options, body)
+    order.trace = body.trace
+    name = body.name or (key and f"api-{hashlib.sha256(key.encode()).hexdigest()[:16]}")
+    return backend.status(backend.submit_order(order, options, name or None))
+
+
+def _json(content: object) -> Response:
+    """Past the framework's validation, which would cost more than the rest of the request."""
+    return Response(encode(content), media_type="application/json")
+
+
+@router.post("", status_code=202)
+def submit_job(backend: Backend, body: models.NewJob, idempotency_key: IdempotencyKey = None) -> JobStatus:
+    """Checks a list, or audits sites."""
+    return _submit(backend, body, idempotency_key)
+
+
+@router.post("/upload", status_code=202)
+def upload_job(
+    backend: Backend,
+    body: Annotated[models.UploadedJob, Form(media_type="multipart/form-data")],
+    idempotency_key: IdempotencyKey = None,
+) -> JobStatus:
+    """Checks the URLs in files."""
+    return _submit(backend, body, idempotency_key)
+
+
+@router.get("")
+def list_jobs(backend: Backend, limit: Annotated[int | None, Query(ge=1, le=100_000)] = None) -> list[JobStatus]:
+    """Newest first."""
+    return backend.jobs(limit)
+
+
+@router.get("/{job}")
+def job_status(backend: Backend, job: str) -> JobStatus:
+    return backend.status(job)
+
+
+@router.get("/{job}/results", response_model=models.ResultPage)
+def job_results(
+    backend: Backend,
+    job: str,
+    cursor: Annotated[int, Query(ge=0, le=10**12)] = 0,
+    limit: Annotated[int, Query(ge=1, le=5000)] = 100,
+    verdict: Annotated[list[Verdict], Query()] = [],  # noqa: B006
+    search: Annotated[str, Query(max_length=2000, description="Text that the URL must hold")] = "",
+) -> Response:
+    """Results in the order in which they came."""
+    found, onward, is_last = backend.filtered_page(job, cursor, limit, verdict, search)
+    return _json({"results": [result.to_dict() for result in found], "cursor": onward, "done": is_last})
+
+
+@router.get(
+    "/{job}/report",
+    response_class=StreamingResponse,
+    responses={200: {"content": {each.media_type: {} for each in FORMATS.values()}}},
+)
+def job_report(
+    backend: Backend,
+    job: str,
+    format: Annotated[str, Query(json_schema_extra={"enum": [*FORMATS]})] = "jsonl",
+    only: Annotated[list[str], Query(description="Verdicts, reasons or warnings")] = [],  # noqa: B006
+    all_referrers: bool = False,
+) -> StreamingResponse:
+    """The whole report, finished or not."""
+    chosen = FORMATS[format_of("", format)]
+    # Written first, so that a failure is an error and not half a download.
+    spool = tempfile.TemporaryFile()  # noqa: SIM115
+    backend.write_report(job, spool, format, only, all_referrers)
+    name = job + (chosen.extensions or (".txt",))[0]
+    headers = {"Content-Disposition": f'attachment; filename="{name}"', "Content-Length": str(spool.tell())}
+    return StreamingResponse(_chunks(spool), media_type=chosen.media_type, headers=headers)
+
+
+def _chunks(spool: IO[bytes]) -> Iterator[bytes]:
+    with spool:
+        spool.seek(0)
+        yield from iter(lambda: spool.read(1 << 18), b"")
+
+
+@router.get("/{job}/diff", response_model=models.Diff)
+def job_diff(backend: Backend, job: str, old: str | None = None) -> Response:
+    """What changed since the job `old`; without it, since the last run."""
+    return _json(backend.diff(old, job).to_dict())
+
+
+@router.post("/{job}/cancel")
+def cancel_job(backend: Backend, job: str) -> JobStatus:
+    backend.cancel(job)
+    return backend.status(job)
+
+
+@router.post("/{job}/resume")
+def resume_job(backend: Backend, job: str) -> JobStatus:
+    backend.resume(job)
+    return backend.status(job)
+
+
+@router.post("/{job}/recheck", status_code=202)
+def recheck_job(backend: Backend, job: str, body: models.Recheck | None = None) -> JobStatus:
+    """Makes a new job that tries again what was not `ok`."""
+    body = body or models.Recheck(options={})
+    submissions.checked_options(backend.options, body.options)
+    return backend.status(backend.recheck(job, body.name, body.options, not backend.options.allow_private))
+
+
+@router.delete("/{job}", status_code=204)
+def delete_job(backend: Backend, job: str) -> None:
+    backend.delete(job)

@@ -1,0 +1,127 @@
+"""The bodies of requests and responses."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+from fastapi import UploadFile
+from pydantic import BaseModel, ConfigDict, Field
+
+from linkcheck.core.model.findings import Verdict
+from linkcheck.core.model.jobs import NAME_PATTERN, Node, ProxyStatus
+
+Name = Annotated[str, Field(pattern=NAME_PATTERN)]
+_OPTIONS = 'Options as in the configuration reference, such as `{"host_rate": 5}`'
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Listed(Strict):
+    urls: list[str] | None = Field(None, description="The URLs to check", examples=[["https://example.com/"]])
+    sites: list[str] | None = Field(None, max_length=1000, description="In place of `urls`, where an audit starts")
+    options: dict[str, Any] = Field({}, description=_OPTIONS)
+
+
+class Uploaded(Strict):
+    file: list[UploadFile] = Field(description="Lists or spreadsheets")
+    column: str | None = Field(None, description="A table's column of URLs, by heading, letter or number")
+    options: str = Field("{}", description=f"{_OPTIONS}, as JSON")
+
+
+class JobFields(Strict):
+    name: Name | None = Field(None, description="Sent again with the same input, it returns the same job")
+    trace: bool = Field(False, description="Record every hop and try in the results")
+
+
+class ScheduleFields(Strict):
+    name: Name
+    cron: str = Field(max_length=200, examples=["0 3 * * 1"])
+    timezone: str = Field("UTC", max_length=100)
+
+
+class NewJob(Listed, JobFields):
+    pass
+
+
+class UploadedJob(Uploaded, JobFields):
+    pass
+
+
+class NewSchedule(Listed, ScheduleFields):
+    pass
+
+
+class UploadedSchedule(Uploaded, ScheduleFields):
+    pass
+
+
+class Recheck(Strict):
+    name: Name | None = None
+    options: dict[str, Any] = Field({}, description=_OPTIONS)
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+class Hop(BaseModel):
+    url: str
+    status_code: int
+
+
+class Warning(BaseModel):
+    code: str
+    detail: str
+
+
+class Referrer(BaseModel):
+    url: str
+    text: str
+    element: str
+    line: int | None
+
+
+class Result(BaseModel):
+    url: str
+    verdict: Verdict
+    reason: str
+    detail: str
+    status_code: int | None
+    final_url: str | None
+    redirects: list[Hop]
+    warnings: list[Warning]
+    attempts: int
+    elapsed_ms: int
+    checked_at: str | None
+    referrers: list[Referrer]
+    referrer_count: int
+    suggestion: str | None
+    trace: list[str] = []
+
+
+class ResultPage(BaseModel):
+    results: list[Result]
+    cursor: int = Field(description="Where the next page starts")
+    done: bool = Field(description="True once the job is over and no result follows. Until then, a page may be empty")
+
+
+class Change(BaseModel):
+    url: str
+    since: str | None
+    before: Result | None
+    after: Result | None
+
+
+class Diff(BaseModel):
+    old: str | None
+    new: str
+    newly_broken: list[Change]
+    fixed: list[Change]
+    still_broken: list[Change]
+
+
+class Fleet(BaseModel):
+    nodes: list[Node]
+    proxies: list[ProxyStatus]

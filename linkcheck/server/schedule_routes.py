@@ -1,0 +1,45 @@
+"""The routes for schedules."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form
+
+from linkcheck.client.local_backend import LocalBackend
+from linkcheck.core.model.jobs import JobStatus, Schedule
+from linkcheck.server import models, submissions
+from linkcheck.server.submissions import Backend
+
+router = APIRouter(prefix="/schedules", tags=["schedules"])
+
+
+def _add(backend: LocalBackend, body: models.NewSchedule | models.UploadedSchedule) -> Schedule:
+    order, options = submissions.read(backend.options, body)
+    return backend.schedule_order(body.name, order, options, body.cron, body.timezone)
+
+
+@router.post("", status_code=201)
+def add_schedule(backend: Backend, body: models.NewSchedule) -> Schedule:
+    return _add(backend, body)
+
+
+@router.post("/upload", status_code=201)
+def upload_schedule(
+    backend: Backend, body: Annotated[models.UploadedSchedule, Form(media_type="multipart/form-data")]
+) -> Schedule:
+    return _add(backend, body)
+
+
+@router.get("")
+def list_schedules(backend: Backend) -> list[Schedule]:
+    """Each with its latest runs."""
+    return backend.schedules()
+
+
+@router.post("/{name}/run", status_code=202)
+def run_schedule(backend: Backend, name: str) -> JobStatus:
+    return backend.status(backend.run_schedule(name))
+
+
+@router.delete("/{name}", status_code=204)
+def remove_schedule(backend: Backend, name: str) -> None:
+    backend.remove_schedule(name)

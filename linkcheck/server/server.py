@@ -1,0 +1,41 @@
+"""Running the application, with local workers where there is no fleet."""
+
+import socket
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+
+import uvicorn
+
+from linkcheck.client.local_backend import LocalBackend
+from linkcheck.client.local_workers import LocalWorkers, cores
+from linkcheck.core.model.errors import UsageError
+from linkcheck.jobs import trust
+from linkcheck.server import app
+from linkcheck.server.guard import Access
+
+
+def run(backend: LocalBackend, access: Access, port: int, announce: Callable[[str], None]) -> None:
+    options = backend.options
+    count = options.workers if options.workers is not None else 0 if options.redis else max(cores() // 2, 1)
+    trust.bundle()
+    with ExitStack() as stack, suppress(KeyboardInterrupt):
+        listener = stack.enter_context(_listen(access.address, port))
+        with backend.opened() as store:
+            if count:
+                stack.callback(LocalWorkers(store, options, count).stop)
+        config = uvicorn.Config(
+            app.create(backend, access), log_level="warning", server_header=False, timeout_graceful_shutdown=5
+        )
+        host = f"[{access.address}]" if ":" in access.address else access.address
+        announce(f"The dashboard is at http://{host}:{listener.getsockname()[1]}/ and the API under /api/v1.")
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(address: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((address, port), family=socket.AF_INET6 if ":" in address else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        raise UsageError(f"can't listen on {address}, port {port}: {cause}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
