@@ -13,7 +13,7 @@ from linkcheck.client.local_backend import LocalBackend
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.jobs import JobState
-from linkcheck.jobs import exit_status, orders
+from linkcheck.jobs import audit_orders, exit_status, orders
 from linkcheck.jobs.orders import Order
 from linkcheck.reports.source import shown
 
@@ -27,7 +27,7 @@ def check(backend: LocalBackend, arguments: Namespace) -> int:
 
 def audit(backend: LocalBackend, arguments: Namespace) -> int:
     outputs = Outputs(arguments)
-    return _run(backend, orders.for_audit(arguments.inputs), arguments, outputs)
+    return _run(backend, audit_orders.for_audit(arguments.inputs), arguments, outputs)
 
 
 def _run(backend: LocalBackend, order: Order, arguments: Namespace, outputs: Outputs) -> int:
@@ -54,7 +54,11 @@ def resume(backend: LocalBackend, arguments: Namespace) -> int:
 def list_or_site(arguments: Namespace) -> Order:
     if bool(arguments.inputs) == bool(arguments.site):
         raise UsageError("give either inputs to check or --site URL")
-    return orders.for_audit(arguments.site) if arguments.site else orders.for_list(arguments.inputs, arguments.column)
+    return (
+        audit_orders.for_audit(arguments.site)
+        if arguments.site
+        else orders.for_list(arguments.inputs, arguments.column)
+    )
 
 
 def submit(backend: LocalBackend, arguments: Namespace) -> int:

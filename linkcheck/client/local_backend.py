@@ -16,7 +16,7 @@ from linkcheck.core.model.errors import JobNotFoundError, RunError
 from linkcheck.core.model.jobs import JobState, JobStatus, Node, ProxyStatus, Schedule
 from linkcheck.core.model.results import Result
 from linkcheck.core.options.declarations import Options
-from linkcheck.jobs import comparison, config, intake, orders, schedules, trust, webhooks
+from linkcheck.jobs import audit_orders, comparison, config, intake, orders, schedules, trust, webhooks
 from linkcheck.jobs.orders import Order
 from linkcheck.reports import formats
 from linkcheck.reports.source import Report
@@ -210,7 +210,7 @@ def _order(submission: Submission) -> Order:
     if submission.files is not None:
         order = orders.for_files(submission.files, submission.column)
     elif submission.sites is not None:
-        order = orders.for_audit([os.fspath(site) for site in submission.sites])
+        order = audit_orders.for_audit([os.fspath(site) for site in submission.sites])
     else:
         order = orders.for_urls(submission.urls or ())
     order.trace = submission.trace

@@ -14,13 +14,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import redis
-
 from linkcheck.core.model.errors import LinkCheckError, RunError
 from linkcheck.core.model.jobs import JobState, JobStatus
 from linkcheck.core.options.declarations import Options
 from linkcheck.store import jobs
-from linkcheck.store.connection import Store
+from linkcheck.store.connection import Store, StoreError
 from linkcheck.store.jobs import Job
 
 _URLS_A_SECOND = 800  # about what one worker does
@@ -113,10 +111,10 @@ class LocalWorkers:
     def _tend(self) -> None:
         while self._workers and not self.failure and not self._stopping.wait(0.2):
             try:
-                self._store.redis.ping()
+                self._store.ping()
                 for worker in [each for each in self._workers if each.process.poll() is not None]:
                     self._replace(worker)
-            except redis.RedisError:
+            except StoreError:
                 with suppress(LinkCheckError):
                     self._store.revive()
 

@@ -7,8 +7,9 @@ from linkcheck.core.model.reply import Reply, Trouble
 from linkcheck.core.model.task import Kind, Sketch, Task
 from linkcheck.core.urls import scope, screening, sitemaps
 from linkcheck.core.urls.robots import Robots
-from linkcheck.core.verdicts import archive, certificates, content, probes
-from linkcheck.crawl import following, judging
+from linkcheck.core.verdicts import archive, certificates
+from linkcheck.core.verdicts.examination import examine_probe
+from linkcheck.crawl import following
 from linkcheck.crawl.middlewares.redirect import follow
 from linkcheck.crawl.middlewares.tls import NO_ISSUER
 from linkcheck.crawl.visit import Visit
@@ -39,13 +40,11 @@ def establish(visit: Visit) -> None:
 
 
 def _probe(visit: Visit, reply: Reply) -> str | None:
-    page = judging.parse(visit, reply)
-    if page and (onward := page.immediate_refresh()):
-        follow(visit, reply, onward)
+    seen = examine_probe(visit.target, visit.url, reply)
+    if seen.onward:
+        follow(visit, reply, seen.onward)
         return None
-    return to_json(
-        probes.sketch(visit.target, visit.url, reply.status, content.read(page, closely=True) if page else None)
-    )
+    return to_json(seen.sketch)
 
 
 def _robots(visit: Visit, reply: Reply) -> str:

@@ -1,8 +1,7 @@
 """Crawling: which pages' links are taken, and what each of them becomes in the job."""
 
 from linkcheck.core import urls
-from linkcheck.core.documents import link_index, links
-from linkcheck.core.documents.page import Page, to_utf8
+from linkcheck.core.documents import link_index, registry
 from linkcheck.core.model.findings import Finding, Link
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import Kind, Task, Trail
@@ -24,13 +23,11 @@ def takes_links(visit: Visit, is_style_sheet: bool = False) -> bool:
     return scope.contains(scopes, visit.url, options.subdomains) and visit.job.includes(visit.url)
 
 
-def links_on(visit: Visit, reply: Reply, page: Page | None) -> list[Link] | None:
-    """None where this is no page to crawl."""
-    if page:
-        return links.from_page(page) if takes_links(visit) else None
-    if reply.media_type == "text/css" and takes_links(visit, is_style_sheet=True):
-        css = to_utf8(reply.body, reply.headers["content-type"]).decode(errors="replace")
-        return links.from_style_sheet(visit.url, css)
+def links_on(visit: Visit, reply: Reply) -> list[Link] | None:
+    """For a document that is no HTML. None where its links are not taken."""
+    reader = registry.for_reply(reply.media_type, visit.url)
+    if reader and reader is not registry.HTML and takes_links(visit, is_style_sheet=reader is registry.CSS):
+        return reader.read(visit.url, reply.body, reply.headers.get("content-type", "")).links
     return None
 
 

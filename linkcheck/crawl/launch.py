@@ -12,7 +12,7 @@ from scrapy_redis.connection import SETTINGS_PARAMS_MAP
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.text import printable
 from linkcheck.crawl.node import WorkerNode
-from linkcheck.jobs import config, intake, orders, trust, webhooks
+from linkcheck.jobs import audit_orders, config, intake, orders, trust, webhooks
 from linkcheck.store.jobs import Job
 from linkcheck.store.opening import open_store
 
@@ -40,7 +40,7 @@ def from_arguments(crawler: Crawler, arguments: dict[str, Any]) -> WorkerNode:
         raise UsageError("give -a urls=... or -a site=..., not both")
     if not (listed or site or options.redis):
         raise UsageError("give -a urls=FILE_OR_URL or -a site=URL; or, for a worker, -s REDIS_URL=URL")
-    order = orders.for_list([listed], column) if listed else orders.for_audit(site.split()) if site else None
+    order = orders.for_list([listed], column) if listed else audit_orders.for_audit(site.split()) if site else None
     store = open_store(options)
     with store.explained():
         job = intake.submit(store, order, options, name) if order else None

@@ -7,12 +7,10 @@ import contextlib
 import time
 from collections import defaultdict
 
-import redis
-
 from linkcheck.core.hosts.proxy_health import Health
 from linkcheck.crawl.job_context import JobContext
 from linkcheck.store import proxy_health
-from linkcheck.store.connection import Store
+from linkcheck.store.connection import Store, StoreError
 
 _SHARE_EVERY = 1.0
 
@@ -36,7 +34,7 @@ class ProxyPool:
         if job is None and not self.health:
             return
         # The worker goes on with what it knows while Redis is away.
-        with contextlib.suppress(redis.RedisError):
+        with contextlib.suppress(StoreError):
             stored = await asyncio.to_thread(proxy_health.read, self._store)
             for label, theirs in stored.items():
                 if theirs.changed_at > self.health[label].changed_at:

@@ -13,7 +13,6 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-import redis
 from scrapy import Request, Spider
 from scrapy_redis.queue import Base
 
@@ -25,7 +24,7 @@ from linkcheck.crawl.job_context import JobContext
 from linkcheck.crawl.node import WorkerNode
 from linkcheck.crawl.visit import Visit
 from linkcheck.store import jobs, keys
-from linkcheck.store.connection import public_name
+from linkcheck.store.connection import StoreError, public_name
 from linkcheck.store.frontier import LEASE_SECONDS, SUSPECT_STRIKES, Frontier
 from linkcheck.store.messages import Answer, HostUpdate, Offer, Settlement
 
@@ -92,7 +91,7 @@ class FrontierQueue(Base):  # type: ignore[misc]
         self._leaving = True
         self._ready.clear()
         self._news.set()
-        with contextlib.suppress(TimeoutError, redis.RedisError):
+        with contextlib.suppress(TimeoutError, StoreError):
             await asyncio.wait_for(self._pump, _LEAVING_PATIENCE)
             await asyncio.to_thread(jobs.dismiss_node, self._node.store, self._node.name, False)
             await self._node.proxies.share()
@@ -124,7 +123,7 @@ class FrontierQueue(Base):  # type: ignore[misc]
 
     async def _ride_out(self, error: Exception) -> None:
         if not self._in_doubt:
-            is_outage = isinstance(error, redis.RedisError | OSError)
+            is_outage = isinstance(error, StoreError | OSError)
             name = public_name(self._node.store.url)
             logger.warning("Waiting for Redis at %s: %s", name, error, exc_info=not is_outage)
         self._in_doubt = True

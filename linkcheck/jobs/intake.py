@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import dataclasses
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from urllib.parse import unquote, urlsplit
-
-import redis
 
 from linkcheck.core import urls
 from linkcheck.core.model import seeds
@@ -18,12 +14,11 @@ from linkcheck.core.model.findings import FAILING, Finding, Verdict
 from linkcheck.core.model.jobs import JobSpec, JobState, checked_name
 from linkcheck.core.model.task import Kind, Task, Trail
 from linkcheck.core.options.declarations import Options
-from linkcheck.core.options.host_rules import rule_for
 from linkcheck.core.urls import screening
-from linkcheck.jobs import comparison
+from linkcheck.jobs import comparison, logins
 from linkcheck.jobs.orders import Order
 from linkcheck.store import jobs, pieces, results
-from linkcheck.store.connection import Store
+from linkcheck.store.connection import Store, StoreError, StoreRefusal
 from linkcheck.store.jobs import Job
 from linkcheck.store.messages import Helper, NewUrl, to_json
 
@@ -44,8 +39,8 @@ def submit(store: Store, order: Order, options: Options, name: str | None = None
         return job
     try:
         _load(job, order, baseline)
-    except (redis.ResponseError, UsageError):
-        with suppress(redis.RedisError):
+    except (StoreRefusal, UsageError):
+        with suppress(StoreError):
             job.delete()  # half a job would only take up the room that is short
         raise
     return job
@@ -60,23 +55,12 @@ def spec_of(order: Order, options: Options) -> JobSpec:
         audit=order.is_audit,
         sources=order.sources,
         starts=[*map(urls.without_userinfo, order.starts)],
-        stored_options=_with_logins(options, order.starts).for_job(),
+        stored_options=logins.bind(options, order).to_store(),
         public_only=order.public_only,
         trace=order.trace,
         schedule=order.schedule,
         fingerprint=order.fingerprint(),
     )
-
-
-def _with_logins(options: Options, starts: Sequence[str]) -> Options:
-    """Moves a start URL's password into its host's rule, or every link found would repeat it in the report."""
-    hosts = dict(options.hosts)
-    for url in starts:
-        if url != urls.without_userinfo(url):
-            host, login = urls.Location(url).host, urlsplit(url)
-            basic_auth = f"{unquote(login.username or '')}:{unquote(login.password or '')}"
-            hosts[host] = dataclasses.replace(rule_for(hosts, host), basic_auth=basic_auth)
-    return dataclasses.replace(options, hosts=hosts)
 
 
 def _load(job: Job, order: Order, baseline: Job | None) -> None:
@@ -165,7 +149,7 @@ def recheck(old: Job, options: Options, name: str | None, public_only: bool) -> 
     fingerprint = f"recheck {old.uid}"
     again = JobSpec(
         sources=spec.sources,
-        stored_options=options.for_job() | {"depth": None},
+        stored_options=options.to_store() | {"depth": None},
         public_only=public_only or spec.public_only,
         fingerprint=fingerprint,
     )

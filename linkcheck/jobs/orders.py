@@ -48,34 +48,34 @@ def _digest(parts: Iterable[str]) -> str:
     return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:32]
 
 
-def _is_url(argument: str) -> bool:
+def names_a_url(argument: str) -> bool:
     if os.path.exists(argument):
         return False
     return "://" in argument or (urls.looks_like_url(argument) and not _FILE_NAME.fullmatch(argument))
 
 
-def _shown(sources: Sequence[str]) -> list[str]:
+def shown_sources(sources: Sequence[str]) -> list[str]:
     shown = [excerpt(encodable(urls.without_userinfo(source)), 200) for source in sources[:_SHOWN_SOURCES]]
     return shown + [f"{len(sources) - _SHOWN_SOURCES:,} more"] * (len(sources) > _SHOWN_SOURCES)
 
 
 def for_list(arguments: Sequence[str], column: str | None = None) -> Order:
     """From URLs, files, or `-` for standard input."""
-    order = Order(_shown(["standard input" if argument == "-" else argument for argument in arguments]))
+    order = Order(shown_sources(["standard input" if argument == "-" else argument for argument in arguments]))
     for argument in arguments:
         if argument == "-":
             files.read_into(order.seeds, sys.stdin.buffer, "standard input", column)
-        elif _is_url(argument):
+        elif names_a_url(argument):
             _add(order.seeds, [argument])
         else:
             _read_file(order.seeds, argument, column)
     if "-" not in arguments:
-        order.series = _digest(each if _is_url(each) else os.path.abspath(each) for each in arguments)
+        order.series = _digest(each if names_a_url(each) else os.path.abspath(each) for each in arguments)
     return order
 
 
 def for_files(paths: Sequence[str | os.PathLike[str]], column: str | None = None) -> Order:
-    order = Order(_shown([os.fspath(path) for path in paths]), series=_digest(map(os.path.abspath, paths)))
+    order = Order(shown_sources([os.fspath(path) for path in paths]), series=_digest(map(os.path.abspath, paths)))
     for path in paths:
         _read_file(order.seeds, os.fspath(path), column)
     return order
@@ -94,7 +94,7 @@ def _read_file(seeds: Seeds, path: str, column: str | None) -> None:
 
 
 def for_uploads(uploads: Sequence[tuple[IO[bytes], str]], column: str | None = None) -> Order:
-    order = Order(_shown([name for _, name in uploads]))
+    order = Order(shown_sources([name for _, name in uploads]))
     for stream, name in uploads:
         files.read_into(order.seeds, stream, name, column)
     return order
@@ -121,24 +121,14 @@ def _text(url: object) -> str:
     return encodable(url)
 
 
-def for_audit(arguments: Sequence[str]) -> Order:
-    """From start URLs, files and folders."""
-    paths = [Path(argument) for argument in arguments if not _is_url(argument)]
-    for path in paths:
-        if not os.path.exists(path):
-            raise UsageError(printable(f"{path} is neither a URL nor a file or folder that exists"))
-    starts = [_start(argument) for argument in arguments if _is_url(argument)]
-    return Order(_shown(arguments), starts=starts, paths=[path.resolve() for path in paths])
-
-
 def for_sites(sites: Sequence[str]) -> Order:
     """From start URLs alone, so that no file can be named."""
     if not sites:
         raise UsageError("sites: the list is empty")
-    return Order(_shown(sites), starts=[*map(_start, sites)])
+    return Order(shown_sources(sites), starts=[*map(start_url, sites)])
 
 
-def _start(given: str) -> str:
+def start_url(given: str) -> str:
     try:
         url = urls.split_fragment(urls.normalise(_text(given)))[0]
     except urls.InvalidUrlError:

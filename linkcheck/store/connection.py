@@ -18,6 +18,9 @@ from linkcheck.store import keys, scripts
 
 FORMAT_VERSION = 1
 OLDEST_REDIS = (6, 2)
+# For the layers above, which don't import redis:
+StoreError = redis.RedisError
+StoreRefusal = redis.ResponseError
 OUTAGES = (redis.ConnectionError, redis.TimeoutError, redis.ReadOnlyError)
 CLIENT_SETTINGS: dict[str, Any] = {"protocol": 2, "socket_connect_timeout": 3, "socket_timeout": 20}
 _LOCK_SECONDS = 30
@@ -75,6 +78,9 @@ class Store:
         if script not in self._scripts:
             self._scripts[script] = self.redis.register_script(scripts.source(script))
         return self._scripts[script](args=[msgspec.msgpack.encode(request)])
+
+    def ping(self) -> None:
+        self.redis.ping()
 
     def now(self) -> float:
         seconds, microseconds = self.redis.time()

@@ -39,6 +39,8 @@ RULES = {
     Trouble.UNAUTHORIZED: Rule("login_required", Sign.ANSWERING),
     Trouble.UNACCEPTABLE: Rule("forbidden", Sign.ANSWERING),
     Trouble.WALL: Rule("bot_wall", Sign.NOTHING, proxy_may_help=True),
+    Trouble.CONSENT_WALL: Rule("consent_wall", Sign.ANSWERING),
+    Trouble.PARKED: Rule("parked", Sign.ANSWERING),
     Trouble.FORBIDDEN: Rule("forbidden", Sign.NOTHING, push_back_in_a_run=True, proxy_may_help=True),
     Trouble.VENDOR_FORBIDDEN: Rule("bot_wall", Sign.NOTHING, push_back_in_a_run=True, proxy_may_help=True),
     Trouble.TOO_MANY_REQUESTS: Rule("rate_limited", Sign.NOTHING),

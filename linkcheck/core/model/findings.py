@@ -36,6 +36,9 @@ REASONS: dict[str, tuple[Verdict, str]] = {
     "redirect_loop": (Verdict.BROKEN, "The redirects never end"),
     "bad_redirect": (Verdict.BROKEN, "A redirect leads nowhere"),
     "missing_fragment": (Verdict.BROKEN, "The page has no such anchor"),
+    "wrong_type": (Verdict.BROKEN, "An image, script or style sheet is answered with a page"),
+    "wrong_target": (Verdict.BROKEN, "It does not end where the redirect map says"),
+    "wrong_status": (Verdict.BROKEN, "It does not answer as the redirect map says"),
     "invalid_url": (Verdict.BROKEN, "Not a valid URL"),
     "timeout": (Verdict.UNREACHABLE, "No answer in time"),
     "connection_refused": (Verdict.UNREACHABLE, "The connection is refused"),
@@ -45,6 +48,7 @@ REASONS: dict[str, tuple[Verdict, str]] = {
     "server_error": (Verdict.UNREACHABLE, "The server reports an error"),
     "host_down": (Verdict.UNREACHABLE, "The whole host is down"),
     "bot_wall": (Verdict.BLOCKED, "A bot wall stands in front"),
+    "consent_wall": (Verdict.BLOCKED, "A consent page stands in front"),
     "rate_limited": (Verdict.BLOCKED, "The host keeps asking us to slow down"),
     "login_required": (Verdict.BLOCKED, "It needs a sign-in"),
     "forbidden": (Verdict.BLOCKED, "The server refuses to show it"),
@@ -52,6 +56,7 @@ REASONS: dict[str, tuple[Verdict, str]] = {
     "legacy_tls": (Verdict.BLOCKED, "The server's TLS is too old to talk to"),
     "proxy_failed": (Verdict.UNKNOWN, "No proxy would carry the request"),
     "network_down": (Verdict.UNKNOWN, "Our own network is down"),
+    "name_filtered": (Verdict.UNKNOWN, "Our resolver withholds the name"),
     "no_ipv6": (Verdict.UNKNOWN, "The host has only IPv6, and the worker has none"),
     "worker_crashed": (Verdict.UNKNOWN, "Workers die on this URL"),
     "internal_error": (Verdict.UNKNOWN, "A fault in linkcheck"),
@@ -63,6 +68,7 @@ REASONS: dict[str, tuple[Verdict, str]] = {
     "private_address": (Verdict.SKIPPED, "It leads to a private address"),
     "robots": (Verdict.SKIPPED, "Disallowed by robots.txt"),
     "crawl_trap": (Verdict.SKIPPED, "Cut as a crawl trap"),
+    "action_link": (Verdict.SKIPPED, "Fetching it might change something"),
     "sign_out": (Verdict.SKIPPED, "A sign-out link"),
 }
 
@@ -95,11 +101,16 @@ class Notice(Struct, array_like=True, frozen=True):
 
 
 class Link(NamedTuple):
+    """One place in a document where a link stands."""
+
     url: str  # absolute; or as written, where `valid` is false
     text: str
     element: str
     line: int | None
     valid: bool = True
+    written: str = ""  # as it stands in the source
+    column: int | None = None
+    acts: bool = False  # its markup says that a click changes something: `data-method`, a confirmation
 
 
 class Referrer(Struct, array_like=True, frozen=True):
@@ -109,9 +120,22 @@ class Referrer(Struct, array_like=True, frozen=True):
     text: str = ""
     element: str = ""
     line: int | None = None
+    written: str = ""
+    column: int | None = None
+
+
+class PageFacts(Struct, array_like=True, frozen=True):
+    """What one of an audited site's own pages says of itself."""
+
+    content_type: str
+    title: str = ""
+    canonical: str | None = None
+    noindex: bool = False
 
 
 class Finding(Struct, array_like=True, omit_defaults=True):
+    """The verdict on one URL, with its evidence."""
+
     reason: str
     detail: str = ""
     status_code: int | None = None
@@ -123,6 +147,7 @@ class Finding(Struct, array_like=True, omit_defaults=True):
     warnings: tuple[Notice, ...] = ()
     suggestion: str | None = None
     trace: tuple[str, ...] = ()
+    page: PageFacts | None = None
 
     @property
     def verdict(self) -> Verdict:

@@ -36,6 +36,8 @@ class Trouble(Enum):
     VENDOR_FORBIDDEN = auto()
     UNACCEPTABLE = auto()
     WALL = auto()
+    CONSENT_WALL = auto()
+    PARKED = auto()
     TOO_MANY_REQUESTS = auto()
     UNAVAILABLE = auto()
     SERVER_ERROR = auto()

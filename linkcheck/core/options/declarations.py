@@ -26,6 +26,7 @@ from linkcheck.core.options.declaring import (
 )
 from linkcheck.core.options.files import FileOptions
 from linkcheck.core.options.host_rules import HostRule, parse_rules
+from linkcheck.core.options.judging import JudgingOptions
 from linkcheck.core.options.reporting import ReportOptions
 from linkcheck.core.version import VERSION
 
@@ -45,7 +46,7 @@ def _pool(value: object) -> tuple[str, ...]:
 
 # fmt: off
 @dataclass(frozen=True)
-class Options(FileOptions, ReportOptions):
+class Options(JudgingOptions, FileOptions, ReportOptions):
     """The value of every option, checked and parsed."""
 
     redis: str | None = option(None, STORE, v.text, "URL",
@@ -84,10 +85,6 @@ class Options(FileOptions, ReportOptions):
         "Skip a domain and its subdomains")
     ignore_status: tuple[str, ...] = option((), VERDICTS, v.several(v.status_range, commas=True), "403,500-599",
         "Count these statuses as skipped")
-    soft_404: bool = option(True, VERDICTS, v.boolean, "", "Detect not-found pages and parked domains behind a 200")
-    not_found_phrase: tuple[str, ...] = option((), VERDICTS, v.several(v.text), "TEXT",
-        "A further wording that marks a not-found page")
-    fragments: bool = option(True, VERDICTS, v.boolean, "", "Check fragments against the page's anchors")
     certificate_days: int = option(14, VERDICTS, v.integer(0, 3650), "DAYS",
         "Warn of certificates that expire within this many days; 0 for never")
     suggest_archive: bool = option(False, VERDICTS, v.boolean, "", "Ask the Wayback Machine for broken links")
@@ -133,6 +130,11 @@ class Options(FileOptions, ReportOptions):
     def for_job(self) -> dict[str, Any]:
         """The options that travel with a job, as plain data."""
         return {name: value for name, value in dataclasses.asdict(self).items() if name in JOB_OPTIONS}
+
+    def to_store(self) -> dict[str, Any]:
+        """Only those that differ from their defaults, so that an older worker can serve a job that uses nothing new."""
+        defaults = Options().for_job()
+        return {name: value for name, value in self.for_job().items() if value != defaults[name]}
 
 
 DECLARATIONS: dict[str, Declaration] = {

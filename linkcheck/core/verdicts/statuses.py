@@ -3,6 +3,7 @@
 from http import HTTPStatus
 
 from linkcheck.core.model.reply import Reply, Trouble
+from linkcheck.core.options.judging import JudgingOptions
 from linkcheck.core.verdicts import walls
 
 _TROUBLES = {
@@ -34,7 +35,7 @@ def describe(status: int) -> str:
     return _PHRASES.get(status) or f"Status {status}"
 
 
-def diagnose(reply: Reply) -> tuple[Trouble | None, str]:
+def diagnose(reply: Reply, url: str, options: JudgingOptions) -> tuple[Trouble | None, str]:
     """The trouble that the reply shows, if any, and the evidence. A wall counts before the status."""
     status, evidence = reply.status, describe(reply.status)
     if challenger := walls.challenger(reply):

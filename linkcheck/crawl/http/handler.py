@@ -70,7 +70,7 @@ class CurlDownloadHandler:
             if not reply.status:
                 reply.trouble, reply.evidence = failures.name(curl, code, message, transfer)
             else:
-                reply.trouble, reply.evidence = statuses.diagnose(reply)
+                reply.trouble, reply.evidence = statuses.diagnose(reply, visit.url, visit.options)
                 if code and not transfer.stopped:
                     reply.flaw = _FLAWS.get(code, "The reply broke off")
         finally:

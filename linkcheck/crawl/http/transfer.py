@@ -2,6 +2,7 @@
 
 import pycurl
 
+from linkcheck.core.documents import registry
 from linkcheck.core.model.reply import PAGE_TYPES, Reply
 from linkcheck.core.model.task import Kind
 from linkcheck.core.urls import addresses, robots, sitemaps
@@ -66,7 +67,11 @@ class Transfer:
         if reply.media_type in PAGE_TYPES:
             in_full = visit.job.spec.crawls or visit.listed_fragments
             return visit.options.max_page_size if in_full else min(_LISTED_PAGE, visit.options.max_page_size)
-        return visit.options.max_page_size if reply.media_type == "text/css" and visit.job.spec.crawls else 0
+        return (
+            visit.options.max_page_size
+            if visit.job.spec.crawls and registry.for_reply(reply.media_type, visit.url)
+            else 0
+        )
 
     def on_body(self, chunk: bytes) -> int | None:
         if self._keeps_body:
