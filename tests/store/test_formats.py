@@ -1,7 +1,8 @@
 """What a release has stored opens whole in every later one. A sample, once committed, is never changed."""
 
-import base64
 import json
+import re
+import time
 from pathlib import Path
 
 import pytest
@@ -9,34 +10,10 @@ import pytest
 from linkcheck import Client
 from linkcheck.store.connection import FORMAT_VERSION
 from tests.conftest import QUICK
+from tests.store import in_flight, samples
 from tests.support.sites import Answer, html, links, redirect
 
-SAMPLES = Path(__file__).with_name("formats")
 FINISHED = ("first", "second", "audit")
-
-
-def encoded(value):
-    try:
-        return value.decode()
-    except UnicodeDecodeError:
-        return {"base64": base64.b64encode(value).decode()}
-
-
-def as_commands(redis):
-    """Plain commands, since one server's dump need not load in another."""
-    for key in sorted(redis.keys()):
-        kind = redis.type(key).decode()
-        words = {
-            "string": lambda key: [b"SET", redis.get(key)],
-            "list": lambda key: [b"RPUSH", *redis.lrange(key, 0, -1)],
-            "set": lambda key: [b"SADD", *redis.smembers(key)],
-            "hash": lambda key: [b"HSET", *(part for pair in redis.hgetall(key).items() for part in pair)],
-            "zset": lambda key: [
-                b"ZADD",
-                *(part for name, score in redis.zrange(key, 0, -1, withscores=True) for part in (b"%r" % score, name)),
-            ],
-        }[kind](key)
-        yield [*map(encoded, [words[0], key, *words[1:]])]
 
 
 def what_users_see(client):
@@ -57,7 +34,7 @@ def holds(new, old):
 
 
 def test_the_current_format_has_a_sample(own_redis, site):
-    path = SAMPLES / f"{FORMAT_VERSION}.json"
+    path = samples.FOLDER / f"{FORMAT_VERSION}.json"
     if path.exists():
         assert ["SET", "linkcheck:format", str(FORMAT_VERSION)] in json.loads(path.read_text())["commands"]
         return
@@ -72,18 +49,58 @@ def test_the_current_format_has_a_sample(own_redis, site):
         client.audit(made.url(), job="audit")
         client.submit([f"http://gone{n}.test/" for n in range(3)], job="unfinished", workers=0)
         client.add_schedule("weekly", ["http://gone.test/"], cron="0 3 * * 1", timezone="Europe/Berlin")
-        sample = {"expected": what_users_see(client), "commands": list(as_commands(own_redis.client))}
-    path.write_text(json.dumps(sample).replace('], ["', '],\n["') + "\n")
+        sample = {"expected": what_users_see(client), "commands": list(samples.as_commands(own_redis.client))}
+    samples.write(path.name, sample)
     pytest.fail(f"{path.name} has been written; commit it")
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_stored_data_opens_whole_and_its_work_goes_on(version, own_redis):
-    sample = json.loads((SAMPLES / f"{version}.json").read_text())
-    for words in sample["commands"]:
-        own_redis.client.execute_command(*(w if isinstance(w, str) else base64.b64decode(w["base64"]) for w in words))
+    sample = samples.load(f"{version}.json", own_redis.client)
     with Client(own_redis.url) as client:
         assert holds(what_users_see(client), sample["expected"])
         for job, size in (("unfinished", 3), (client.run_schedule("weekly"), 1)):
             client.wait(job)
             assert [result.reason for result in client.results(job)] == ["no_such_domain"] * size
+
+
+def five_minutes_old(made_at):
+    """Moves a sample's times, so that its waits and leases have run out, whatever today's date is."""
+    shift = int(time.time()) - 300 - made_at
+
+    def moved(match):
+        return b"%d" % (int(match[0]) + shift) if abs(int(match[0]) - made_at) < 3600 else match[0]
+
+    return lambda word: re.sub(rb"(?<![\d.])\d{10}(?!\d)", moved, word)
+
+
+def test_the_sample_of_work_in_flight_holds_every_kind_of_waiting():
+    stored = (samples.FOLDER / "1-in-flight.json").read_text().replace("\\", "")
+    marks = ('"hops":', '"awaiting":"probe"', '"awaiting":"robots"', '"failures":1', '"throttles":1', '"links":')
+    assert [mark for mark in (*marks, '"draft":["forbidden"', ":later", ":leases:") if mark not in stored] == []
+
+
+def test_work_in_flight_ends_in_the_right_verdicts(own_redis, dns, request, spawn):
+    made_at = json.loads((samples.FOLDER / "1-in-flight.json").read_text())["made_at"]
+    samples.load("1-in-flight.json", own_redis.client, five_minutes_old(made_at))
+    sites = in_flight.start_sites(dns)
+    for each in sites.values():
+        request.addfinalizer(each.stop)
+    spawn("worker", "--redis", own_redis.url)
+    with Client(own_redis.url, workers=0) as client:
+        scheduled = client.run_schedule("yearly")
+        found = {}
+        for job in ("list", "audit", scheduled):
+            client.wait(job)
+            found[job] = {result.url: result for result in client.results(job)}
+    reasons = {job: {url: result.reason for url, result in rows.items()} for job, rows in found.items()}
+    guarded = {url: reason for url, reason in in_flight.AUDITED.items() if "guarded" in url}
+    assert reasons == {"list": in_flight.LISTED, "audit": in_flight.AUDITED, scheduled: guarded}
+
+    first = in_flight.url("moving", "/first")
+    assert found["list"][first].redirect_chain == [first, in_flight.url("moved", "/here")]
+    behind = found["audit"][in_flight.url("shop", "/behind")]
+    assert [(each.url, each.text) for each in behind.referrers] == [(in_flight.url("shop", "/terse"), "to /behind")]
+    # What was finished is not fetched again, and what robots.txt forbids is never fetched.
+    assert "/" not in sites["shop"].paths
+    assert "/private" not in sites["guarded"].paths
