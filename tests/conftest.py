@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import shutil
 import ssl
 import subprocess
 from pathlib import Path
@@ -10,11 +9,10 @@ from pathlib import Path
 import pytest
 import trustme
 from hypothesis import settings
-from playwright.sync_api import expect, sync_playwright
 
 from linkcheck import Client
 from linkcheck.store.connection import Store
-from tests.support import sites
+from tests.support import needs, sites
 from tests.support.dns import NameServer
 from tests.support.processes import COMMAND, PATIENCE, RedisServer, end, serve
 from tests.support.proxies import Proxy
@@ -145,7 +143,9 @@ def spawn(request):
 
 @pytest.fixture(scope="session")
 def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    from playwright.sync_api import sync_playwright
+
+    program = needs.browser()
     # No name resolves, so that the browser can't call home.
     flags = ["--no-sandbox", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     with sync_playwright() as playwright:
@@ -154,6 +154,8 @@ def browser():
 
 @pytest.fixture
 def page(browser):
+    from playwright.sync_api import expect
+
     expect.set_options(timeout=PATIENCE * 500)
     opened, faults = browser.new_page(viewport={"width": 1280, "height": 900}), []
     opened.on("pageerror", faults.append)

@@ -1,0 +1,31 @@
+"""What some tests need beside Python. Without it they are skipped, which `--no-skips` turns into a failure."""
+
+import glob
+import os
+import shutil
+
+import pytest
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+_SYSTEM_FOLDERS = ("/usr/local/sbin", "/usr/sbin")  # Debian keeps servers there, off an ordinary user's PATH
+
+
+def find(*names):
+    path = os.pathsep.join([os.environ.get("PATH", ""), *_SYSTEM_FOLDERS])
+    return next(filter(None, (shutil.which(name, path=path) for name in names)), None)
+
+
+def program(*names, package=None):
+    """The path of the first of these programs that is installed. Each must also be listed in .ci/run."""
+    return find(*names) or pytest.skip(f"needs {names[0]}: apt install {package or names[0]}")
+
+
+def browser():
+    """The path of a Chromium: the system's, or else the one that Playwright has downloaded."""
+    return find(*BROWSERS) or _playwrights_browser() or pytest.skip("needs Chromium: apt install chromium")
+
+
+def _playwrights_browser():
+    home = os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or os.path.expanduser("~/.cache/ms-playwright")
+    found = glob.glob(f"{glob.escape(home)}/chromium_headless_shell-*/*/*headless?shell")
+    return max(found, default=None)
