@@ -19,6 +19,7 @@ def main(words: Sequence[str] | None = None) -> int:
     logging.basicConfig(format="linkcheck: %(message)s", level=logging.WARNING)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell turns it off for what it starts with &
+    _replace_closed_streams()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         status = _run(sys.argv[1:] if words is None else words)
@@ -37,6 +38,13 @@ def main(words: Sequence[str] | None = None) -> int:
         else:
             logging.exception("a fault in linkcheck; please report it")
         return _UNFINISHED  # left to Python, the status would be 1, which says that a link is broken
+
+
+def _replace_closed_streams() -> None:
+    """After `>&-` Python has None for the stream, and the next file to be opened would take its descriptor."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
 
 
 def _run(words: Sequence[str]) -> int:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from functools import lru_cache, partial
 
 import msgspec
 
 from linkcheck.core import urls
-from linkcheck.core.documents import fragments, link_index
+from linkcheck.core.documents import link_index
+from linkcheck.core.documents.join import CUT, Join
 from linkcheck.core.documents.link_index import Referrers
 from linkcheck.core.model.findings import Finding, Notice, Referrer, Verdict
 from linkcheck.core.model.jobs import JobSpec
-from linkcheck.core.recent import Recent
 from linkcheck.core.text import counted
 from linkcheck.core.urls import traps
 from linkcheck.store import results
@@ -20,60 +20,40 @@ from linkcheck.store.jobs import Job
 from linkcheck.store.messages import NewUrl, to_json
 
 _PATTERNS_NAMED = 5
-_CUT = Finding(
-    "crawl_trap", "Too many URLs of its pattern are linked only from each other; --pattern-budget raises the limit."
-)
+_PAGES_OF_ANCHORS = 20_000
+# For these warnings it is the link that must change, so every place where it stands is kept.
+_MENDED_WHERE_LINKED = ("permanent_redirect", "redirected_to_home", "https_downgrade", "undefined_reference")
 
 
 def close(job: Job, spec: JobSpec) -> tuple[list[NewUrl], dict[str, str]]:
     """Stores the referrers, and returns the rows to add and the notices."""
-    join = _Join(job)
-    index = link_index.invert(job.read("pages"), job.read("runs"), join.rows_for)
+    join = _join_of(job, spec)
+    index = link_index.invert(job.read("pages"), job.read("runs"), partial(job.look_up, "runs"), join.claims_of)
     _mark_orphans(job, spec, index)
     job.write("referrers", ((url, to_json((found.count, found.places))) for url, found in index.items()))
     added = [NewUrl.decided(url, finding) for url, finding in sorted(join.added.items())]
     return added, _trap_notices(job, join)
 
 
-class _Join:
-    def __init__(self, job: Job) -> None:
-        self._job = job
-        self.verdicts = dict(results.verdicts(job))
-        self.added: dict[str, Finding] = {}
-        self._spellings = {
-            target: msgspec.json.decode(b"[%s]" % listed[:-1]) for target, listed in job.read("spellings")
-        }
-        self._anchors: Recent[tuple[frozenset[str] | None]] = Recent(20_000)
+def _join_of(job: Job, spec: JobSpec) -> Join:
+    @lru_cache(_PAGES_OF_ANCHORS)
+    def anchors_of(target: str) -> frozenset[str] | None:
+        (stored,) = job.look_up("anchors", [target])
+        return frozenset(msgspec.json.decode(stored)) if stored else None
 
-    def rows_for(self, url: str, is_first: bool) -> Iterator[tuple[str, bool]]:
-        target, _, fragment = url.partition("#")
-        if fragment and target not in self.verdicts and url in self.verdicts:
-            target, fragment = url, ""  # an invalid link, whose row has it as written
-        rows = [target] if target in self.verdicts else self._spellings.get(target, [])
-        if not rows:
-            self.added[target], rows = _CUT, [target]
-        verdict = self.verdicts.get(rows[0])
-        if is_first:
-            yield from ((row, verdict not in (Verdict.OK, Verdict.SKIPPED, None)) for row in rows)
-        if fragment and verdict == Verdict.OK and (url in self.added or self._is_missing(url, rows[0])):
-            yield url, True
+    def finding_of(row: str) -> Finding:
+        (finding,) = results.findings(job, [row])
+        assert finding is not None
+        return finding
 
-    def _is_missing(self, url: str, row: str) -> bool:
-        target, _, fragment = url.partition("#")
-        name, anchors = fragments.anchor_name(fragment), self._anchors_of(target)
-        if not name or anchors is None or fragments.is_found(name, anchors):
-            return False
-        (page,) = results.findings(self._job, [row])
-        assert page is not None
-        self.added[url] = fragments.missing(page, target, name, fragments.nearest(name, anchors))
-        return True
-
-    def _anchors_of(self, target: str) -> frozenset[str] | None:
-        known = self._anchors.get(target)
-        if known is None:
-            (stored,) = self._job.look_up("anchors", [target])
-            known = self._anchors.put(target, (frozenset(msgspec.json.decode(stored)) if stored else None,))
-        return known[0]
+    warned = {
+        url
+        for batch in results.url_batches(job)
+        for url, finding in zip(batch, results.findings(job, batch), strict=True)
+        if finding and any(notice.code in _MENDED_WHERE_LINKED for notice in finding.warnings)
+    }
+    spellings = {target: msgspec.json.decode(b"[%s]" % listed[:-1]) for target, listed in job.read("spellings")}
+    return Join(dict(results.verdicts(job)), warned, finding_of, spec.ignore, anchors_of, spellings)
 
 
 def _mark_orphans(job: Job, spec: JobSpec, index: dict[str, Referrers]) -> None:
@@ -101,10 +81,10 @@ def _mark_orphans(job: Job, spec: JobSpec, index: dict[str, Referrers]) -> None:
     )
 
 
-def _trap_notices(job: Job, join: _Join) -> dict[str, str]:
+def _trap_notices(job: Job, join: Join) -> dict[str, str]:
     skipped = results.with_verdicts(job, [Verdict.SKIPPED])
     cut = {result.url for result in skipped if result.reason == "crawl_trap"}
-    cut |= {url for url, finding in join.added.items() if finding is _CUT and urls.is_web(url)}
+    cut |= {url for url, finding in join.added.items() if finding is CUT and urls.is_web(url)}
     if not cut:
         return {}
     patterns = Counter(map(traps.pattern, sorted(cut)))

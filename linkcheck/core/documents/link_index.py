@@ -2,14 +2,19 @@
 
 A page's links are cut into runs at points that depend only on the links themselves, so the same menu gives the
 same runs on every page. Each run is stored once, under its digest, and a page is a list of digests.
+
+A run and a page keep the shape that every release can read. What was added later, the spellings and columns, stands in
+a second entry under the run's digest and `+`, which an older worker never asks for.
 """
 
 import hashlib
 import heapq
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
 
 import msgspec
 
@@ -18,81 +23,138 @@ from linkcheck.core.model.findings import Link, Referrer
 SAMPLE = 5  # referrers kept for a link that works
 _MEAN_RUN = 16
 _LONGEST_RUN = 64
+_RUNS_AT_ONCE = 200
+_SPELLINGS = "+"
+_COLUMN = "@"  # after a digest in a page's list: the number beside it is that run's first column
 
 # URL, text, element, lines below the run's first, and whether it is the page's first link to that target.
 _Entry = tuple[str, str, str, int | None, bool]
-_Placement = tuple[str, int]  # a run's digest and its first line
+# As written (None where that is the URL), column, and whether it is the page's first link to that very URL.
+# On a run's first line the column counts from the run's own, since a minified page has its menu at any column.
+_Spelling = tuple[str | None, int | None, bool]
+_NO_SPELLING: _Spelling = ("", None, True)
 _run_decoder = msgspec.json.Decoder(list[_Entry])
-_page_decoder = msgspec.json.Decoder(list[_Placement])
+_spellings_decoder = msgspec.json.Decoder(list[_Spelling])
+_page_decoder = msgspec.json.Decoder(list[tuple[str, int]])
 
 
 @dataclass(slots=True)
 class Run:
+    """One entry to store, under `digest`: some neighbouring links, or their spellings."""
+
     digest: str
     encoded: str
-    first_line: int
-    links: list[Link]
+    first_line: int = 0
+    first_column: int = 0
 
 
 def runs(links: list[Link]) -> Iterator[Run]:
     targets: set[str] = set()
-    batch: list[Link] = []
+    urls: set[str] = set()
     entries: list[_Entry] = []
-    first_line = 0
+    spellings: list[_Spelling] = []
+    first_line = first_column = 0
     for n, link in enumerate(links, 1):
         target = link.url.partition("#")[0] if link.valid else link.url
-        if not batch:
-            first_line = link.line or 0
-        batch.append(link)
-        entries.append((link.url, link.text, link.element, link.line and link.line - first_line, target not in targets))
+        if not entries:
+            first_line, first_column = link.line or 0, link.column or 0
+        lines_down = link.line and link.line - first_line
+        column = link.column - first_column if link.column and lines_down == 0 else link.column
+        entries.append((link.url, link.text, link.element, lines_down, target not in targets))
+        spellings.append((None if link.written == link.url else link.written, column, link.url not in urls))
         targets.add(target)
-        if n == len(links) or len(batch) == _LONGEST_RUN or zlib.crc32(link.url.encode()) % _MEAN_RUN == 0:
-            encoded = msgspec.json.encode(entries)
-            yield Run(hashlib.blake2b(encoded, digest_size=8).hexdigest(), encoded.decode(), first_line, batch)
-            batch, entries = [], []
+        urls.add(link.url)
+        if n == len(links) or len(entries) == _LONGEST_RUN or zlib.crc32(link.url.encode()) % _MEAN_RUN == 0:
+            encoded, spelled = msgspec.json.encode(entries), msgspec.json.encode(spellings)
+            digest = hashlib.blake2b(encoded + spelled, digest_size=8).hexdigest()
+            yield Run(digest, encoded.decode(), first_line, first_column)
+            yield Run(digest + _SPELLINGS, spelled.decode())
+            entries, spellings = [], []
 
 
 def encode_page(page_runs: Iterable[Run]) -> str:
-    return msgspec.json.encode([(run.digest, run.first_line) for run in page_runs]).decode()
+    listed = []
+    for run in page_runs:
+        if not run.digest.endswith(_SPELLINGS):
+            listed.append((run.digest, run.first_line))
+            if run.first_column:
+                listed.append((run.digest + _COLUMN, run.first_column))
+    return msgspec.json.encode(listed).decode()
+
+
+class Claim(NamedTuple):
+    """A row that a link counts for."""
+
+    row: str
+    in_full: bool  # all its referrers are wanted, and not a sample
+    is_for_fragment: bool = False  # the row is for the URL with its fragment, and not for the page
 
 
 @dataclass(slots=True)
 class Referrers:
-    count: int = 0
+    count: int = 0  # of pages
     places: list[Referrer] = field(default_factory=list)
     from_elsewhere: bool = False  # some page other than the target itself links to it
+
+
+class _Placement(NamedTuple):
+    page: str
+    line: int
+    column: int = 0
 
 
 def invert(
     pages: Iterable[tuple[str, bytes]],
     stored_runs: Iterable[tuple[str, bytes]],
-    rows_for: Callable[[str, bool], Iterable[tuple[str, bool]]],
+    look_up_runs: Callable[[Sequence[str]], Sequence[bytes | None]],
+    claims_of: Callable[[str], Iterable[Claim]],
 ) -> dict[str, Referrers]:
-    """The referrers of each row, the same in whatever order the pages were crawled.
-
-    `rows_for` gets a link's URL and whether it is its page's first to that target. It names the rows that the link
-    counts for, each with whether its referrers are wanted in full.
-    """
-    placements: dict[str, list[tuple[str, int]]] = defaultdict(list)
-    for page, encoded in pages:
-        for digest, first_line in _page_decoder.decode(encoded):
-            placements[digest].append((page, first_line))
+    """The referrers of each row, the same in whatever order the pages were crawled."""
+    placements = _placements(pages)
     index: dict[str, Referrers] = defaultdict(Referrers)
-    for digest, encoded in stored_runs:
-        placed = sorted(placements.pop(digest, ()))
-        for url, text, element, offset, is_first in _run_decoder.decode(encoded) if placed else ():
-            for row, in_full in rows_for(url, is_first):
-                referrers = index[row]
-                referrers.count += len(placed)
-                referrers.from_elsewhere |= len(placed) > 1 or placed[0][0] != row
-                for page, line in placed if in_full else placed[:SAMPLE]:
-                    referrers.places.append(Referrer(page, text, element, None if offset is None else line + offset))
-                if not in_full and len(referrers.places) > SAMPLE:
-                    referrers.places = heapq.nsmallest(SAMPLE, referrers.places, key=_page_of)
+    # A scan of the store may give an entry twice, so each is taken only while it is still wanted.
+    wanted = ((digest, run, placed) for digest, run in stored_runs if (placed := placements.pop(digest, None)))
+    while batch := list(islice(wanted, _RUNS_AT_ONCE)):
+        spelled = look_up_runs([digest + _SPELLINGS for digest, _, _ in batch])
+        for (_, encoded, placed), encoded_spellings in zip(batch, spelled, strict=True):
+            placed.sort()
+            entries = _run_decoder.decode(encoded)
+            spellings = _spellings_decoder.decode(encoded_spellings) if encoded_spellings else None
+            for entry, spelling in zip(entries, spellings or [_NO_SPELLING] * len(entries), strict=True):
+                for claim in claims_of(entry[0]):
+                    _count(index[claim.row], claim, entry, spelling, placed)
     for referrers in index.values():
-        referrers.places.sort(key=_page_of)
+        referrers.places.sort(key=_position)
     return index
 
 
-def _page_of(referrer: Referrer) -> str:
-    return referrer.url
+def _placements(pages: Iterable[tuple[str, bytes]]) -> dict[str, list[_Placement]]:
+    placements: dict[str, list[_Placement]] = defaultdict(list)
+    for page, encoded in pages:
+        for digest, number in _page_decoder.decode(encoded):
+            if digest.endswith(_COLUMN):
+                placed = placements[digest.removesuffix(_COLUMN)]
+                placed[-1] = _Placement(page, placed[-1].line, number)
+            else:
+                placements[digest].append(_Placement(page, number))
+    return placements
+
+
+def _count(referrers: Referrers, claim: Claim, entry: _Entry, spelling: _Spelling, placed: list[_Placement]) -> None:
+    url, text, element, lines_down, is_first_to_page = entry
+    written, column, is_first_to_url = spelling
+    if is_first_to_url if claim.is_for_fragment else is_first_to_page:
+        referrers.count += len(placed)
+        referrers.from_elsewhere |= len(placed) > 1 or placed[0].page != claim.row
+    elif not claim.in_full:
+        return  # a sample has one place a page
+    for page, first_line, first_column in placed if claim.in_full else placed[:SAMPLE]:
+        line = None if lines_down is None else first_line + lines_down
+        at = column + first_column if column is not None and lines_down == 0 else column
+        referrers.places.append(Referrer(page, text, element, line, url if written is None else written, at))
+    if not claim.in_full and len(referrers.places) > SAMPLE:
+        referrers.places = heapq.nsmallest(SAMPLE, referrers.places, key=_position)
+
+
+def _position(referrer: Referrer) -> tuple[str, int, int, str, str]:
+    return referrer.url, referrer.line or 0, referrer.column or 0, referrer.element, referrer.written

@@ -7,6 +7,11 @@ from pathlib import PurePath
 from linkcheck.core.documents import links, markdown
 from linkcheck.core.documents.page import Page, to_utf8
 from linkcheck.core.model.findings import Link
+from linkcheck.core.text import excerpt
+
+
+class UnreadableError(Exception):
+    """A reader failed on a document. The message is one sentence for people."""
 
 
 @dataclass(frozen=True)
@@ -51,3 +56,12 @@ def for_reply(media_type: str, url: str) -> Reader | None:
 
 def for_file(path: PurePath) -> Reader | None:
     return next((reader for reader in READERS if path.suffix.lower() in reader.suffixes), None)
+
+
+def read_safely(reader: Reader, url: str, body: bytes, content_type: str = "") -> Document:
+    try:
+        return reader.read(url, body, content_type)
+    except (KeyboardInterrupt, SystemExit, UnreadableError):
+        raise
+    except BaseException as error:  # a panic in a library that is written in Rust is no Exception
+        raise UnreadableError(f"Reading it failed: {excerpt(str(error) or type(error).__name__, 150)}.") from error

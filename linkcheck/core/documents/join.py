@@ -1,0 +1,63 @@
+"""Which rows a link counts for, once every page is in. Fragments that are missing get rows of their own here."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+
+from linkcheck.core import urls
+from linkcheck.core.documents import fragments
+from linkcheck.core.documents.link_index import Claim
+from linkcheck.core.model.findings import Finding, Verdict
+from linkcheck.core.options.ignore import IgnorePolicy
+
+CUT = Finding(
+    "crawl_trap", "Too many URLs of its pattern are linked only from each other; --pattern-budget raises the limit."
+)
+
+
+@dataclass
+class Join:
+    """The rows as they stand, and those that joining adds. It reads and writes no store."""
+
+    verdicts: Mapping[str, str]
+    warned: Collection[str]  # rows that work, and yet have all their referrers kept
+    finding_of: Callable[[str], Finding]
+    ignore: IgnorePolicy
+    anchors_of: Callable[[str], Collection[str] | None] = lambda _: None
+    spellings: Mapping[str, list[str]] = field(default_factory=dict)  # the listed rows of a target that has none
+    added: dict[str, Finding] = field(default_factory=dict)
+
+    def claims_of(self, url: str) -> list[Claim]:
+        target, mark, fragment = url.partition("#")
+        has_own_row = bool(mark) and url in self.verdicts
+        if has_own_row and not _is_valid(url):
+            return [self._claim(url)]  # its row has it as written, and what follows the # is no fragment
+        rows = [target] if target in self.verdicts else self.spellings.get(target, [url] if has_own_row else [])
+        if not rows:
+            self.added[target], rows = CUT, [target]
+        claims = [self._claim(row) for row in rows]
+        if fragment and url not in rows and (has_own_row or url in self.added or self._adds_row(url, rows[0])):
+            claims.append(Claim(url, in_full=True, is_for_fragment=True))
+        return claims
+
+    def _claim(self, row: str) -> Claim:
+        return Claim(row, row in self.warned or self.verdicts.get(row) not in (Verdict.OK, Verdict.SKIPPED, None))
+
+    def _adds_row(self, url: str, row: str) -> bool:
+        target, _, fragment = url.partition("#")
+        name = fragments.anchor_name(fragment)
+        anchors = self.anchors_of(target) if name and self.verdicts.get(row) == Verdict.OK else None
+        if anchors is None or fragments.is_found(name, anchors):
+            return False
+        if excluded := self.ignore.url_reason(url):
+            self.added[url] = Finding("excluded", excluded)
+        else:
+            self.added[url] = fragments.missing(self.finding_of(row), target, name, fragments.nearest(name, anchors))
+        return True
+
+
+def _is_valid(url: str) -> bool:
+    try:
+        urls.resolve("about:blank", url)
+    except urls.InvalidUrlError:
+        return False
+    return True
