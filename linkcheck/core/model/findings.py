@@ -60,6 +60,7 @@ REASONS: dict[str, tuple[Verdict, str]] = {
     "no_ipv6": (Verdict.UNKNOWN, "The host has only IPv6, and the worker has none"),
     "worker_crashed": (Verdict.UNKNOWN, "Workers die on this URL"),
     "internal_error": (Verdict.UNKNOWN, "A fault in linkcheck"),
+    "unreadable": (Verdict.UNKNOWN, "The document can't be read"),
     "not_checked": (Verdict.UNKNOWN, "The job has not got to it"),
     "excluded": (Verdict.SKIPPED, "Excluded by a pattern or domain"),
     "ignored_status": (Verdict.SKIPPED, "Its status is on the ignore list"),
@@ -68,6 +69,7 @@ REASONS: dict[str, tuple[Verdict, str]] = {
     "private_address": (Verdict.SKIPPED, "It leads to a private address"),
     "robots": (Verdict.SKIPPED, "Disallowed by robots.txt"),
     "crawl_trap": (Verdict.SKIPPED, "Cut as a crawl trap"),
+    "generated": (Verdict.SKIPPED, "Only the built site can tell"),
     "action_link": (Verdict.SKIPPED, "Fetching it might change something"),
     "sign_out": (Verdict.SKIPPED, "A sign-out link"),
 }
@@ -82,6 +84,7 @@ WARNINGS: dict[str, str] = {
     "malformed_reply": "The reply is malformed or cut short",
     "page_truncated": "The page is larger than the size limit",
     "script_only": "The page is built by scripts, so its content was not seen",
+    "undefined_reference": "A reference's label is not defined",
     "orphan": "Only the sitemap lists this page",
 }
 
@@ -111,6 +114,7 @@ class Link(NamedTuple):
     written: str = ""  # as it stands in the source
     column: int | None = None
     acts: bool = False  # its markup says that a click changes something: `data-method`, a confirmation
+    expects: str = ""  # "image", "script" or "style sheet", where a browser loads it as one
 
 
 class Referrer(Struct, array_like=True, frozen=True):

@@ -17,11 +17,12 @@ local function open_job(uid)
   if jobs[uid] == nil then
     local key = PREFIX .. 'job:' .. uid
     local row = call('HMGET', key, 'state', 'least_delay', 'start_delay', 'most_open', 'most_pages', 'has_limits',
-      'has_spellings', 'has_closed')
+      'has_spellings', 'has_closed', 'has_cache')
     jobs[uid] = row[1] and {
       uid = uid, key = key, rows = key .. ':rows', fresh = key .. ':fresh', state = row[1],
       least_delay = tonumber(row[2]), start_delay = tonumber(row[3]), most_open = tonumber(row[4]),
-      most_pages = tonumber(row[5]), has_limits = row[6], has_spellings = row[7], has_closed = row[8], counts = {},
+      most_pages = tonumber(row[5]), has_limits = row[6], has_spellings = row[7], has_closed = row[8],
+      has_cache = row[9], counts = {},
     }
   end
   return jobs[uid] or nil
@@ -64,7 +65,7 @@ local function finish(job)
   for _, node in ipairs(call('SMEMBERS', job.key .. ':nodes')) do
     call('UNLINK', job.key .. ':warm:' .. node)
   end
-  for _, part in ipairs({ 'nodes', 'fresh', 'closed', 'facts', 'spellings', 'patterns', 'limits' }) do
+  for _, part in ipairs({ 'nodes', 'fresh', 'closed', 'facts', 'spellings', 'patterns', 'limits', 'cached' }) do
     call('UNLINK', job.key .. ':' .. part)
   end
   local row = call('HMGET', job.key, 'series', 'has_webhook', 'incomplete', 'unknown', 'total')

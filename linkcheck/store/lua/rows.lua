@@ -30,7 +30,10 @@ local function accept(job, link)
   if link.sitemap then call('HSETNX', job.key .. ':sitemap', link.url, link.sitemap) end
   if call('HEXISTS', job.rows, link.url) == 1 or (link.pattern and not within_budget(job, link)) then return false end
   open_row(job, link.url)
-  if link.finding then
+  local cached = not link.finding and job.has_cache and call('HGET', job.key .. ':cached', link.url)
+  if cached then
+    record(job, link.url, 'ok', cached)
+  elseif link.finding then
     record(job, link.url, link.verdict, link.finding)
   else
     push(job, link.lane, envelope(link.url, link.state))
