@@ -23,6 +23,7 @@ from redis.backoff import NoBackoff
 from linkcheck.core.model.jobs import JobSpec
 from linkcheck.store import keys, scripts
 from linkcheck.store.connection import CLIENT_SETTINGS
+from linkcheck.store.jobs import decode_spec
 from linkcheck.store.messages import Answer, Offer
 
 LEASE_SECONDS = 12.0
@@ -43,8 +44,9 @@ class Frontier:
         return _decoder.decode(await self._exchange(args=[_encoder.encode(offer)]))
 
     async def job(self, uid: str) -> JobSpec | None:
+        """None for a job that has been deleted. Raises `UnreadableJobError` for one that a later release stored."""
         spec = await self._redis.hget(keys.job(uid), "spec")
-        return msgspec.json.decode(spec, type=JobSpec) if spec else None
+        return decode_spec(spec, with_options=True) if spec else None
 
     async def close(self) -> None:
         await self._redis.aclose()

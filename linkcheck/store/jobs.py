@@ -5,26 +5,51 @@ from __future__ import annotations
 import secrets
 import socket
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import msgspec
 
 from linkcheck.core.hosts.host_state import HostState
 from linkcheck.core.hosts.pacing import START_RATE
-from linkcheck.core.model.errors import JobNotFoundError, RunError
+from linkcheck.core.model.errors import JobNotFoundError, RunError, UsageError
 from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.jobs import JobSpec, JobState, JobStatus, Node, WaitingHost, name_as_text
 from linkcheck.core.model.results import iso_time
 from linkcheck.core.model.task import Kind, Task
 from linkcheck.core.text import counted
 from linkcheck.core.verdicts import archive
-from linkcheck.store import keys
+from linkcheck.store import keys, removal
 from linkcheck.store.connection import Store
 from linkcheck.store.messages import Helper, NewUrl, limit, to_json
 
 _LATELY_THROTTLED = 600.0
 _ADDED_AT_ONCE = 250  # Redis serves no worker meanwhile
+
+
+class UnreadableJobError(RunError):
+    """The job's stored specification means nothing to this release. Redis itself is fine."""
+
+
+class JobDeletedError(RunError):
+    """A write came after the job's deletion, and stored nothing."""
+
+
+class LeaseLostError(RunError):
+    """Another worker has taken over the task on whose behalf this one tried to write."""
+
+
+def decode_spec(stored: bytes | str, with_options: bool = False) -> JobSpec:
+    try:
+        spec = msgspec.json.decode(stored, type=JobSpec)
+        if with_options:
+            spec.ignore  # noqa: B018 (reads the options, and compiles their patterns)
+    except (msgspec.DecodeError, UsageError) as error:
+        raise UnreadableJobError(
+            f"this release can't read the job, which a later one may have stored: {error}"
+        ) from None
+    return spec
 
 
 class _Backlog(msgspec.Struct):
@@ -41,13 +66,17 @@ class Job:
     store: Store
     uid: str
     name: str
+    lease: tuple[str, int] | None = None  # node and token. With one, the handle writes only while that lease lasts
+
+    def under_lease(self, node: str, token: int) -> Job:
+        return replace(self, lease=(node, token))
 
     def field(self, name: str) -> str | None:
         value = self.store.redis.hget(keys.job(self.uid), name)
         return None if value is None else str(value.decode())
 
     def spec(self) -> JobSpec:
-        return msgspec.json.decode(self._existing(self.field("spec")), type=JobSpec)
+        return decode_spec(self._existing(self.field("spec")))
 
     def state(self) -> JobState:
         return JobState(self._existing(self.field("state")))
@@ -59,14 +88,20 @@ class Job:
 
     def add(self, links: Sequence[NewUrl]) -> None:
         for start in range(0, len(links), _ADDED_AT_ONCE):
-            if not self.store.run("add_urls", job=self.uid, links=links[start : start + _ADDED_AT_ONCE]):
-                raise RunError(f"job {self.name} was deleted while it was being written")
+            self._change("add_urls", links=links[start : start + _ADDED_AT_ONCE])
 
     def write(self, part: keys.JobPart, entries: Iterable[tuple[str, str]]) -> None:
         """Sets entries in one of the job's hashes."""
         entries = iter(entries)
         while batch := dict(islice(entries, 500)):
-            self.store.redis.hset(keys.job(self.uid, part), mapping=batch)
+            self._change("write_part", part=part, entries=batch)
+
+    def _change(self, script: str, **request: object) -> None:
+        answer = self.store.run(script, job=self.uid, lease=self.lease, **request)
+        if answer == b"deleted":
+            raise JobDeletedError(f"job {self.name} was deleted while it was being written")
+        if answer == b"lease lost":
+            raise LeaseLostError(f"another worker has taken over job {self.name}")
 
     def read(self, part: keys.JobPart) -> Iterator[tuple[str, bytes]]:
         return self.store.scan_hash(keys.job(self.uid, part))
@@ -75,17 +110,18 @@ class Job:
         return list(self.store.redis.hmget(keys.job(self.uid, part), names)) if names else []
 
     def note(self, subject: str, notice: str) -> None:
-        self.store.redis.hset(keys.job(self.uid, "notices"), subject, notice)
+        with suppress(JobDeletedError):
+            self.write("notices", [(subject, notice)])
 
     def start(self, fields: Mapping[str, str] | None = None, helpers: Sequence[Helper] = ()) -> None:
-        self.store.run("start_job", job=self.uid, fields=fields or {}, helpers=helpers)
+        if not self.store.run("start_job", job=self.uid, fields=fields or {}, helpers=helpers):
+            removal.remove_keys(self.store, self.uid)  # its tables, which are binary and so pass through no script
 
     def cancel(self) -> None:
         self.store.run("stop_job", job=self.uid)
 
     def delete(self) -> None:
-        self.store.run("stop_job", job=self.uid, delete=True)
-        _empty_trash(self.store)
+        removal.delete(self.store, self.uid)
 
     def baseline(self) -> Job | None:
         uid = self.field("baseline")
@@ -96,7 +132,9 @@ class Job:
         pipeline.hgetall(keys.job(self.uid)).hvals(keys.job(self.uid, "notices"))
         stored, notices, proxy_bytes, clock = pipeline.hgetall(keys.job(self.uid, "proxy_bytes")).time().execute()
         fields = {name.decode(): value.decode() for name, value in stored.items()}
-        spec = msgspec.json.decode(self._existing(fields.get("spec")), type=JobSpec)
+        spec = JobSpec()
+        with suppress(UnreadableJobError):  # such a job must still be listed, to be deleted
+            spec = decode_spec(self._existing(fields.get("spec")))
         counts = {verdict.value: int(fields.get(verdict, 0)) for verdict in Verdict}
         created, ended = float(fields["created"]), float(fields.get("ended", 0))
         notices = sorted(notice.decode() for notice in notices)
@@ -174,8 +212,13 @@ def last_of_series(store: Store, series: str) -> Job | None:
     return by_uid(store, uid.decode()) if uid else None
 
 
-def newest(store: Store, most: int | None = None) -> list[Job]:
-    uids = [uid.decode() for uid in store.redis.zrevrange(keys.JOBS, 0, -1 if most is None else most - 1)]
+def count(store: Store) -> int:
+    return int(store.redis.zcard(keys.JOBS))
+
+
+def newest(store: Store, most: int | None = None, skip: int = 0) -> list[Job]:
+    found = store.redis.zrevrangebyscore(keys.JOBS, "+inf", "-inf", start=skip, num=-1 if most is None else most)
+    uids = [uid.decode() for uid in found]
     pipeline = store.redis.pipeline(transaction=False)
     for uid in uids:
         pipeline.hget(keys.job(uid), "name")
@@ -197,22 +240,4 @@ def dismiss_node(store: Store, node: str, died: bool) -> None:
 
 
 def delete_expired(store: Store) -> None:
-    jobs, now = newest(store), store.now()
-    pipeline = store.redis.pipeline(transaction=False)
-    for job in jobs:
-        pipeline.hmget(keys.job(job.uid), "touched", "retention")
-    ages = pipeline.execute()
-    # A schedule's last run stays, however rare the runs, since the next is compared with it.
-    baselines = {store.redis.hget(keys.SERIES, b"schedule:" + name) for name in store.redis.hkeys(keys.SCHEDULES)}
-    for job, (touched, retention) in zip(jobs, ages, strict=True):
-        if touched and 0 < float(retention) < now - float(touched) and job.uid.encode() not in baselines:
-            store.run("stop_job", job=job.uid, delete=True)
-    _empty_trash(store)
-
-
-def _empty_trash(store: Store) -> None:
-    for uid in store.redis.smembers(keys.TRASH):
-        found = store.redis.scan_iter(keys.job(uid.decode()) + ":*", count=5000)
-        while batch := list(islice(found, 500)):
-            store.redis.unlink(*batch)
-        store.redis.srem(keys.TRASH, uid)
+    removal.delete_expired(store)

@@ -13,6 +13,7 @@ JOBS = PREFIX + "jobs"  # sorted set: uid by time of creation
 ACTIVE = PREFIX + "active"  # sorted set: running jobs by when they were last served
 SERIES = PREFIX + "series"  # hash: digest of an input -> the last job that finished it
 TRASH = PREFIX + "trash"  # set: deleted jobs whose keys are still to be removed
+SWEPT = PREFIX + "swept"  # exists for as long as no job can have expired
 NODES = PREFIX + "nodes"  # sorted set: node by the end of its leases
 WEBHOOKS = PREFIX + "webhooks"  # sorted set: uid by when its webhook is due
 SCHEDULES = PREFIX + "schedules"  # hash: name -> schedule
@@ -34,6 +35,9 @@ JobPart = Literal[
     "referrers",  # hash: URL -> count and places
     "spellings",  # hash: target -> the other ways in which it was listed
     "since",  # hash: failing URL -> when it was first seen to fail
+    "before",  # hash: URL -> a fault that is still open from before the baseline, or from a baseline file
+    "plans",  # hash: URL -> what a redirect map expects of it
+    "extras",  # hash: what travels with a job for its reports: accepted findings, the input's order, its workbook
     "proxy_bytes",  # hash: proxy label -> bytes
 ]
 # Only the scripts touch a running job's frontier:
@@ -41,8 +45,10 @@ JobPart = Literal[
 #   fresh       sorted set: lanes that no node has started, by length
 #   warm:NODE   sorted set: a node's lanes, by due time; `nodes` lists who has one
 #   later       sorted set: tasks that wait out a backoff, by due time
-#   closed, facts, patterns, limits
 # and, for all jobs, host:NAME (pace, open requests and state of a host or family).
+# A job is deleted by these names, so a script's new key must be added here. A queue is found through `fresh`, a
+# `warm:NODE`, or its fact in `facts`.
+FRONTIER_PARTS = ("fresh", "nodes", "later", "closed", "facts", "patterns", "limits")
 
 
 def job(uid: str, part: JobPart | None = None) -> str:

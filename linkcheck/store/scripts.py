@@ -4,15 +4,18 @@ from functools import cache
 from importlib.resources import files
 
 _PARTS = {
-    "add_urls": ("rows",),
+    "add_urls": ("fence", "rows"),
+    "write_part": ("fence",),
     "start_job": ("rows",),
     "dismiss_node": ("leases",),
     "exchange": ("rows", "leases", "settle", "claim"),
 }
+_FOLDER = files("linkcheck.store") / "lua"
+_SHARED = {"common", *(part for parts in _PARTS.values() for part in parts)}
+NAMES = sorted({file.name.removesuffix(".lua") for file in _FOLDER.iterdir()} - _SHARED)
 
 
 @cache
 def source(name: str) -> str:
-    folder = files("linkcheck.store") / "lua"
     parts = ("common", *_PARTS.get(name, ()), name)
-    return "\n".join((folder / f"{part}.lua").read_text(encoding="utf-8") for part in parts)
+    return "\n".join((_FOLDER / f"{part}.lua").read_text(encoding="utf-8") for part in parts)

@@ -2,10 +2,15 @@
 --
 -- job      the job's uid
 -- links    each {url, finding, verdict}, or {url, lane, state, target}; `target` where it is spelled differently
--- returns  1, or 0 where the job is gone
+-- lease    {node, token}, where the write needs one
+-- returns  'done', 'deleted' or 'lease lost'
+-- takes    from common: call, request, open_job, count, raise_flag, envelope, push, close_jobs;
+--          from fence: refusal; from rows: open_row, record, accept
 
 local job = open_job(request.job)
-if not job then return 0 end
+local refused = refusal(job)
+if refused then return refused end
+if job.state == 'done' then return 'done' end -- it has all its URLs, perhaps in compact form
 local spellings = {}
 
 for _, link in ipairs(request.links) do
@@ -37,4 +42,4 @@ for target, added in pairs(spellings) do
 end
 count(job, 'outstanding', 0)
 close_jobs()
-return 1
+return 'done'

@@ -2,14 +2,16 @@
 --
 -- job
 -- returns  a list of {lane, queued, state, gap}
+-- takes    from common: PREFIX, call, request
 
+local AWAITS_A_FACT = '~'
 local key = PREFIX .. 'job:' .. request.job
 local nodes = call('SRANDMEMBER', key .. ':nodes', 20)
 local lanes, seen = {}, {}
 
 local function look_at(found)
   for _, lane in ipairs(found) do
-    if not seen[lane] and string.byte(lane) ~= 126 then
+    if not seen[lane] and string.sub(lane, 1, 1) ~= AWAITS_A_FACT then
       seen[lane] = true
       lanes[#lanes + 1] = { lane = lane, queued = call('LLEN', key .. ':queue:' .. lane) }
     end

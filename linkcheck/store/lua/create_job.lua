@@ -2,6 +2,7 @@
 --
 -- uid, name, fields (of the job's hash), limits (host to "delay open")
 -- returns  the uid of the job that has the name
+-- takes    from common: PREFIX, call, request, now
 
 if call('HSETNX', PREFIX .. 'names', request.name, request.uid) == 0 then
   return call('HGET', PREFIX .. 'names', request.name)
@@ -14,4 +15,6 @@ for host, limit in pairs(request.limits) do
   call('HSET', key .. ':limits', host, limit)
   call('HSET', key, 'has_limits', 1)
 end
+local kept_ms = request.fields.retention * 1000
+if kept_ms > 0 and kept_ms < call('PTTL', PREFIX .. 'swept') then call('DEL', PREFIX .. 'swept') end
 return request.uid

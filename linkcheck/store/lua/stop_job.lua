@@ -1,6 +1,7 @@
 -- Takes a job from the workers. Its queues stay, so that it can be resumed, unless it is deleted.
 --
 -- job, delete
+-- takes  from common: PREFIX, ACTIVE, call, request, now, open_job
 
 call('ZREM', ACTIVE, request.job) -- first, since a full Redis lets a script go on once it has removed something
 local job = open_job(request.job)

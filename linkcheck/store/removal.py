@@ -1,0 +1,66 @@
+"""Deleting jobs. One script takes a job out of sight and into the trash; its keys then go in small steps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import get_args
+
+from linkcheck.store import keys
+from linkcheck.store.connection import Store, StoreRefusal
+
+_LONGEST_BETWEEN_SWEEPS = 600.0
+
+
+def delete(store: Store, uid: str) -> None:
+    store.run("stop_job", job=uid, delete=True)
+    _empty_trash(store)
+
+
+def delete_expired(store: Store) -> None:
+    """Reads every job's age, but only once one of them may have expired."""
+    if store.redis.exists(keys.SWEPT):
+        return
+    uids, now = [uid.decode() for uid in store.redis.zrange(keys.JOBS, 0, -1)], store.now()
+    pipeline = store.redis.pipeline(transaction=False)
+    for uid in uids:
+        pipeline.hmget(keys.job(uid), "touched", "retention")
+    ages = pipeline.execute()
+    # A schedule's last run stays, however rare the runs, since the next is compared with it.
+    baselines = {store.redis.hget(keys.SERIES, b"schedule:" + name) for name in store.redis.hkeys(keys.SCHEDULES)}
+    next_sweep = _LONGEST_BETWEEN_SWEEPS
+    for uid, (touched, retention) in zip(uids, ages, strict=True):
+        if not touched or not float(retention):
+            continue
+        left = float(touched) + float(retention) - now
+        if left < 0 and uid.encode() not in baselines:
+            store.run("stop_job", job=uid, delete=True)
+        else:
+            next_sweep = min(next_sweep, left if left > 0 else float(retention))
+    _empty_trash(store)
+    with suppress(StoreRefusal):  # a full Redis is swept every time
+        store.redis.set(keys.SWEPT, 1, px=max(int(next_sweep * 1000), 1))
+
+
+def _empty_trash(store: Store) -> None:
+    for uid in store.redis.smembers(keys.TRASH):
+        remove_keys(store, uid.decode())
+        store.redis.srem(keys.TRASH, uid)
+
+
+def remove_keys(store: Store, uid: str) -> None:
+    found = _keys_of(store, uid)
+    while batch := list(islice(found, 500)):
+        store.redis.unlink(*batch)
+
+
+def _keys_of(store: Store, uid: str) -> Iterator[str]:
+    """Each key comes before the one that leads to it, so a removal that is cut short can be repeated."""
+    job, redis = keys.job(uid), store.redis
+    warm = [f"{job}:warm:{node.decode()}" for node in redis.smembers(f"{job}:nodes")]
+    for schedule in (f"{job}:fresh", *warm):
+        yield from (f"{job}:queue:{lane.decode()}" for lane, _ in redis.zscan_iter(schedule, count=1000))
+    yield from (f"{job}:queue:~{fact}" for fact, _ in store.scan_hash(f"{job}:facts"))
+    yield from warm
+    yield from (f"{job}:{part}" for part in (*get_args(keys.JobPart), *keys.FRONTIER_PARTS))
