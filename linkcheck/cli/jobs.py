@@ -3,6 +3,7 @@
 from argparse import Namespace
 from dataclasses import asdict
 
+from linkcheck.cli import runs
 from linkcheck.cli.outputs import Outputs
 from linkcheck.cli.progress import describe_host
 from linkcheck.cli.terminal import duration, say, table
@@ -29,12 +30,11 @@ def list_jobs(backend: LocalBackend, arguments: Namespace) -> int:
 
 def _table(found: list[JobStatus]) -> None:
     def row(job: JobStatus) -> tuple[str, ...]:
-        failing = job.counts["broken"] + job.counts["unreachable"]
         return (
             job.id,
             job.state,
             f"{job.finished:,}/{job.total:,}",
-            f"{failing:,}",
+            f"{job.failing:,}",
             job.created_at,
             ", ".join(job.sources),
         )
@@ -71,7 +71,7 @@ def _describe(job: JobStatus) -> None:
 
 
 def report(backend: LocalBackend, arguments: Namespace) -> int:
-    Outputs(arguments).write(backend, arguments.job)
+    runs.conclude(backend, arguments.job, Outputs(arguments, backend.options))
     return 0
 
 
@@ -91,10 +91,8 @@ def diff(backend: LocalBackend, arguments: Namespace) -> int:
 def cancel(backend: LocalBackend, arguments: Namespace) -> int:
     backend.cancel(arguments.job)
     state = backend.status(arguments.job).state
-    say(
-        f"Job {arguments.job} is {state}."
-        + f" To go on: linkcheck resume {arguments.job}" * (state is JobState.CANCELLED)
-    )
+    hint = f" To go on: linkcheck resume {arguments.job}" if state is JobState.CANCELLED else ""
+    say(f"Job {arguments.job} is {state}.{hint}")
     return 0
 
 

@@ -3,24 +3,25 @@
 import os
 import sys
 from argparse import Namespace
-from functools import partial
+from collections.abc import Collection
 
 from linkcheck.cli import summary
-from linkcheck.client.local_backend import LocalBackend
 from linkcheck.core.model.errors import UsageError
+from linkcheck.core.options.declarations import Options
+from linkcheck.jobs import accepted_file, exit_status
+from linkcheck.jobs.assessment import Assessment
+from linkcheck.jobs.source import Source
 from linkcheck.reports import formats
 from linkcheck.reports.source import Report, checked_filter
-from linkcheck.store import jobs
-from linkcheck.store.connection import Store
 
 
 class Outputs:
     """Made before the run, so that a path that can't be written is refused then."""
 
-    def __init__(self, arguments: Namespace) -> None:
-        paths = arguments.output or [formats.STDOUT] * bool(arguments.format)
-        self._formats = {path: _format(path, arguments.format, len(paths)) for path in paths}
+    def __init__(self, arguments: Namespace, options: Options) -> None:
+        self._formats = _formats(arguments.output, arguments.format)
         self._only, self._all_referrers = checked_filter(arguments.only), arguments.all_referrers
+        self._accepted = accepted_file.load(options.accepted)
         self.quiet: bool = arguments.quiet
         inputs = {os.path.realpath(each) for each in getattr(arguments, "inputs", ()) if os.path.isfile(each)}
         for path, format_name in self._formats.items():
@@ -30,24 +31,25 @@ class Outputs:
             if path == formats.STDOUT and format_name == "xlsx" and sys.stdout.isatty():
                 raise UsageError("a workbook can't be shown on a terminal; name a file with -o")
 
-    def write(self, backend: LocalBackend, job: str) -> None:
-        for path in self._formats:
-            backend.patiently(partial(self._write_one, job, path))
+    def conclude(self, source: Source, fail_on: Collection[str] | None = None) -> int:
+        """Writes the reports and the summary, and returns the exit status. Without `fail_on`, the run's rule counts."""
+        run = Assessment(source, accepted_file.in_force(source, self._accepted), fail_on)
+        report = Report(run, self._only, self._all_referrers)
+        for path, format_name in self._formats.items():
+            with formats.destination(path) as out:
+                formats.write(report, format_name, out)
         if not self.quiet:
             files = [path for path in self._formats if path != formats.STDOUT]
-            with backend.job(job) as found:
-                out = sys.stderr if formats.STDOUT in self._formats else sys.stdout
-                summary.show(Report(found, self._only, self._all_referrers), files, out)
-
-    def _write_one(self, job: str, path: str, store: Store) -> None:
-        with formats.destination(path) as out:
-            formats.write(Report(jobs.find(store, job), self._only, self._all_referrers), self._formats[path], out)
+            summary.show(report, files, sys.stderr if formats.STDOUT in self._formats else sys.stdout)
+        return exit_status.of(run)
 
 
-def _format(path: str, named: str | None, outputs: int) -> str:
-    """Among several outputs, --format is for those whose names don't say."""
-    if outputs > 1 and path.lower().endswith(
-        tuple(each for known in formats.FORMATS.values() for each in known.extensions)
-    ):
-        named = None
-    return formats.format_of(path, named)
+def _formats(paths: list[str], named: str | None) -> dict[str, str]:
+    """By path. --format is for a single file, or else for those whose names don't say, or else for standard output."""
+    # Annotations are of no use in a file that is named as another format.
+    if len(paths) == 1 and named != "github":
+        return {paths[0]: formats.format_of(paths[0], named)}
+    chosen = {path: formats.by_extension(path) or formats.format_of(path, named) for path in paths}
+    if named and named not in chosen.values():
+        chosen[formats.STDOUT] = named
+    return chosen

@@ -10,12 +10,13 @@ from typing import Any, NoReturn
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.options import declaring as declared
 from linkcheck.core.options.declarations import DECLARATIONS, Options
+from linkcheck.core.options.reporting import LOCAL_OPTIONS
 from linkcheck.core.version import VERSION
 from linkcheck.reports.formats import FORMATS
 
-_STORE = (declared.STORE,)
-_WORK = (*_STORE, declared.NODE)
-_JOB = (declared.REQUESTS, declared.PACE, declared.VERDICTS, declared.CRAWL, declared.PROXIES, declared.JOB)
+STORE = (declared.STORE,)
+WORK = (*STORE, declared.NODE)
+JOB = (declared.REQUESTS, declared.PACE, declared.VERDICTS, declared.CRAWL, declared.PROXIES, declared.JOB)
 _INPUT = "a URL, a file of URLs (text, CSV, XLSX, ODS, JSON, sitemap, bookmarks), or - for standard input"
 _EXIT = "Exit status: 0 nothing is broken; 1 something is; 2 bad usage or input; 3 not finished; 130 interrupted."
 
@@ -41,8 +42,8 @@ class Commands:
                 return command.parse_intermixed_args(words[length:])  # inputs may stand after flags too
         return self.top.parse_args(words or ["--help"])
 
-    def _add(
-        self, name: str, handler: str, summary: str, groups: Collection[str] = _STORE, report: bool = False
+    def add(
+        self, name: str, handler: str, summary: str, groups: Collection[str] = STORE, report: bool = False
     ) -> Parser:
         words = tuple(name.split())
         command: Parser = self._groups[words[:-1]].add_parser(
@@ -54,36 +55,34 @@ class Commands:
         )
         if report:
             _add_report_flags(command)
-        _add_option_flags(command, groups)
+        _add_option_flags(command, groups, LOCAL_OPTIONS if report else ())
         self.by_words[words] = command
         return command
 
     def _add_runs(self) -> None:
-        check = self._add("check", "runs.check", "Check URLs and files of URLs", (*_WORK, *_JOB), report=True)
+        check = self.add("check", "runs.check", "Check URLs and files of URLs", (*WORK, *JOB), report=True)
         check.add_argument("inputs", nargs="+", metavar="INPUT", help=_INPUT)
-        audit = self._add(
+        audit = self.add(
             "audit",
             "runs.audit",
             "Crawl a site, or read local files, and check every link",
-            (*_WORK, *_JOB, declared.FILES),
+            (*WORK, *JOB, declared.FILES),
             report=True,
         )
         audit.add_argument(
             "inputs", nargs="+", metavar="URL_OR_PATH", help="a start URL, a folder, or an HTML or Markdown file"
         )
-        explain = self._add(
-            "explain", "runs.explain", "Show every hop, try and piece of evidence for one link", (*_WORK, *_JOB)
+        explain = self.add(
+            "explain", "runs.explain", "Show every hop, try and piece of evidence for one link", (*WORK, *JOB)
         )
         explain.add_argument("url", metavar="URL")
-        recheck = self._add(
-            "recheck", "runs.recheck", "Try again what was not ok in a job", (*_WORK, *_JOB), report=True
-        )
+        recheck = self.add("recheck", "runs.recheck", "Try again what was not ok in a job", (*WORK, *JOB), report=True)
         recheck.add_argument("old", metavar="JOB")
-        submit = self._add(
-            "submit", "runs.submit", "Start a job for the workers, and print its id", (*_STORE, *_JOB, declared.FILES)
+        submit = self.add(
+            "submit", "runs.submit", "Start a job for the workers, and print its id", (*STORE, *JOB, declared.FILES)
         )
         _add_list_or_site(submit)
-        resume = self._add("resume", "runs.resume", "Finish an interrupted or cancelled job", _WORK, report=True)
+        resume = self.add("resume", "runs.resume", "Finish an interrupted or cancelled job", WORK, report=True)
         resume.add_argument("job", metavar="JOB")
         _add_option_flags(resume, (), ["fail_on"])
         _add_column(check)
@@ -91,23 +90,29 @@ class Commands:
             command.add_argument("--job", metavar="NAME", help="the job's name; with the same input again, it resumes")
 
     def _add_jobs(self) -> None:
-        jobs = self._add("jobs", "jobs.list_jobs", "List the jobs")
-        status = self._add("status", "jobs.status", "Show a job's progress, and the live nodes")
+        jobs = self.add("jobs", "jobs.list_jobs", "List the jobs")
+        status = self.add("status", "jobs.status", "Show a job's progress, and the live nodes")
         status.add_argument("job", metavar="JOB", nargs="?")
-        report = self._add("report", "jobs.report", "Write a job's report, finished or not", report=True)
-        diff = self._add("diff", "jobs.diff", "Compare two jobs; exit 1 if anything is newly broken")
+        report = self.add("report", "jobs.report", "Write a job's report, finished or not", report=True)
+        diff = self.add("diff", "jobs.diff", "Compare two jobs; exit 1 if anything is newly broken")
         diff.add_argument("old", metavar="OLD")
         diff.add_argument("new", metavar="NEW")
-        cancel = self._add("cancel", "jobs.cancel", "Stop a job, and keep its results")
-        delete = self._add("delete", "jobs.delete", "Delete a job and its results")
+        accept = self.add("accept", "accepting.accept", "Write findings to the accepted file, so that they fail no run")
+        accept.add_argument("job", metavar="JOB", help="a job, or a JSON Lines report")
+        accept.add_argument("urls", nargs="*", metavar="URL", help="the links to accept (default: all that fail)")
+        accept.add_argument("--note", default="", metavar="TEXT", help="why they are accepted")
+        accept.add_argument("--until", metavar="DATE", help="their last day, such as 2030-12-31")
+        _add_option_flags(accept, (), ["accepted"])
+        cancel = self.add("cancel", "jobs.cancel", "Stop a job, and keep its results")
+        delete = self.add("delete", "jobs.delete", "Delete a job and its results")
         for command in (report, cancel, delete):
             command.add_argument("job", metavar="JOB")
         for command in (jobs, status, diff):
             command.add_argument("--json", action="store_true", help="print JSON")
 
     def _add_fleet(self) -> None:
-        self._add("worker", "fleet.worker", "Work on all jobs and fire schedules, until stopped", (*_WORK, *_JOB))
-        serve = self._add("serve", "fleet.serve", "Run the REST API and the dashboard", (*_WORK, *_JOB))
+        self.add("worker", "fleet.worker", "Work on all jobs and fire schedules, until stopped", (*WORK, *JOB))
+        serve = self.add("serve", "fleet.serve", "Run the REST API and the dashboard", (*WORK, *JOB))
         serve.add_argument("--host", default="127.0.0.1", help="the address to listen on; any but loopback needs a key")
         serve.add_argument("--port", type=int, default=8080, help="(default: 8080)")
         serve.add_argument(
@@ -119,20 +124,20 @@ class Commands:
         serve.add_argument("--max-upload", default="100MB", metavar="SIZE", help="the largest request (default: 100MB)")
         group = self._groups[()].add_parser("schedule", help="Manage recurring jobs")
         self._groups["schedule",] = group.add_subparsers(metavar="ACTION", required=True)
-        add = self._add(
-            "schedule add", "schedules.add", "Store a list or a site to be checked again and again", (*_STORE, *_JOB)
+        add = self.add(
+            "schedule add", "schedules.add", "Store a list or a site to be checked again and again", (*STORE, *JOB)
         )
         add.add_argument("name", metavar="NAME")
         _add_list_or_site(add)
         add.add_argument("--cron", required=True, metavar="EXPR", help="when, such as '0 3 * * 1'")
         add.add_argument("--timezone", default="UTC", metavar="ZONE", help="such as Europe/Berlin (default: UTC)")
-        self._add("schedule list", "schedules.list_schedules", "List the schedules").add_argument(
+        self.add("schedule list", "schedules.list_schedules", "List the schedules").add_argument(
             "--json", action="store_true", help="print JSON"
         )
-        self._add("schedule remove", "schedules.remove", "Remove a schedule, and keep its jobs").add_argument(
+        self.add("schedule remove", "schedules.remove", "Remove a schedule, and keep its jobs").add_argument(
             "name", metavar="NAME"
         )
-        run = self._add("schedule run", "schedules.run", "Run a schedule now, and wait for it", _WORK, report=True)
+        run = self.add("schedule run", "schedules.run", "Run a schedule now, and wait for it", WORK, report=True)
         run.add_argument("name", metavar="NAME")
         _add_option_flags(run, (), ["fail_on"])
 
@@ -166,7 +171,11 @@ def _add_report_flags(command: Parser) -> None:
         help="the report's format; without -o, it goes to standard output",
     )
     group.add_argument(
-        "--only", action="append", default=[], metavar="WHAT", help="keep only these verdicts, reasons or warnings"
+        "--only",
+        action="append",
+        default=[],
+        metavar="WHAT",
+        help="keep only these verdicts, reasons or warnings, or what is new, still, fixed or accepted",
     )
     group.add_argument("--all-referrers", action="store_true", help="list every page that a broken link stands on")
     group.add_argument("-q", "--quiet", action="store_true", help="show neither progress nor summary")
@@ -200,9 +209,8 @@ def _add_option_flags(command: Parser, groups: Collection[str], names: Collectio
             details = {"action": argparse.BooleanOptionalAction}
         elif isinstance(default, tuple) and name != "proxies":
             details["action"] = "append"
-        section.add_argument(
-            flag(name), default=None, help=option.help + f" (default: {shown})" * bool(shown), **details
-        )
+        described = f"{option.help} (default: {shown})" if shown else option.help
+        section.add_argument(flag(name), default=None, help=described, **details)
 
 
 def given_options(arguments: argparse.Namespace) -> dict[str, object]:

@@ -1,7 +1,7 @@
 """The commands that run a job."""
 
 from argparse import Namespace
-from contextlib import closing
+from contextlib import closing, suppress
 
 from linkcheck.cli import progress
 from linkcheck.cli.outputs import Outputs
@@ -10,28 +10,32 @@ from linkcheck.cli.terminal import say, tell
 from linkcheck.client import waiting
 from linkcheck.client.backend import Submission
 from linkcheck.client.local_backend import LocalBackend
-from linkcheck.core.model.errors import UsageError
+from linkcheck.core.model.errors import JobNotFoundError, UsageError
 from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.jobs import JobState
 from linkcheck.jobs import audit_orders, exit_status, orders
 from linkcheck.jobs.orders import Order
+from linkcheck.jobs.stored_source import StoredSource
 from linkcheck.reports.source import shown
+from linkcheck.store import jobs
 
 _LONELY_AFTER = 5.0
 
 
 def check(backend: LocalBackend, arguments: Namespace) -> int:
-    outputs = Outputs(arguments)
+    outputs = Outputs(arguments, backend.options)
     return _run(backend, orders.for_list(arguments.inputs, arguments.column), arguments, outputs)
 
 
 def audit(backend: LocalBackend, arguments: Namespace) -> int:
-    outputs = Outputs(arguments)
+    outputs = Outputs(arguments, backend.options)
     return _run(backend, audit_orders.for_audit(arguments.inputs), arguments, outputs)
 
 
 def _run(backend: LocalBackend, order: Order, arguments: Namespace, outputs: Outputs) -> int:
-    earlier = next((each for each in backend.jobs() if each.id == arguments.job), None) if arguments.job else None
+    earlier = None
+    with suppress(JobNotFoundError):
+        earlier = backend.status(arguments.job) if arguments.job else None
     job = backend.submit_order(order, backend.options, arguments.job)
     if earlier and earlier.state is JobState.DONE:
         tell(f"Job {job} finished at {earlier.finished_at}; these are its results. To check anew, use a new name.")
@@ -41,12 +45,12 @@ def _run(backend: LocalBackend, order: Order, arguments: Namespace, outputs: Out
 
 
 def recheck(backend: LocalBackend, arguments: Namespace) -> int:
-    outputs = Outputs(arguments)
+    outputs = Outputs(arguments, backend.options)
     return finish(backend, backend.recheck(arguments.old, arguments.job, given_options(arguments)), outputs)
 
 
 def resume(backend: LocalBackend, arguments: Namespace) -> int:
-    outputs = Outputs(arguments)
+    outputs = Outputs(arguments, backend.options)
     backend.resume(arguments.job)
     return finish(backend, arguments.job, outputs, arguments.fail_on and backend.options.fail_on)
 
@@ -93,15 +97,19 @@ def finish(backend: LocalBackend, job: str, outputs: Outputs, fail_on: tuple[str
     try:
         _wait(backend, job, outputs.quiet)
     except KeyboardInterrupt:
-        outputs.write(backend, job)
+        conclude(backend, job, outputs, fail_on)
         where = " (with the same --redis)" if backend.options.redis else ""
         tell(f"Interrupted. Nothing is lost; to go on{where}: linkcheck resume {job}")
         return exit_status.INTERRUPTED
-    outputs.write(backend, job)
+    status = conclude(backend, job, outputs, fail_on)
     with backend.job(job) as found:
         if found.state() is JobState.CANCELLED:
             tell(f"Job {job} was cancelled. To go on: linkcheck resume {job}")
-        return exit_status.of(found, fail_on or found.spec().options.fail_on)
+    return status
+
+
+def conclude(backend: LocalBackend, job: str, outputs: Outputs, fail_on: tuple[str, ...] | None = None) -> int:
+    return backend.patiently(lambda store: outputs.conclude(StoredSource(jobs.find(store, job)), fail_on))
 
 
 def _wait(backend: LocalBackend, job: str, quiet: bool) -> None:

@@ -41,7 +41,7 @@ def remove(backend: LocalBackend, arguments: Namespace) -> int:
 
 
 def run(backend: LocalBackend, arguments: Namespace) -> int:
-    outputs = Outputs(arguments)
+    outputs = Outputs(arguments, backend.options)
     return runs.finish(
         backend, backend.run_schedule(arguments.name), outputs, arguments.fail_on and backend.options.fail_on
     )

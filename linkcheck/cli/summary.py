@@ -12,16 +12,24 @@ from linkcheck.reports.source import Report, shown
 
 _FEW = 20  # so many findings are all shown
 _EXAMPLES = 3
+_REMEDIES = {"action_link": ". These were left alone; --follow-actions fetches them"}
 
 
 def show(report: Report, files: Sequence[str], out: IO[str]) -> None:
-    causes, warnings = Counter[str](), Counter[str]()
+    causes, new_causes, warnings = Counter[str](), Counter[str](), Counter[str]()
     examples: dict[str, list[Result]] = defaultdict(list)
-    for result in report.results():
+    accepted: list[Result] = []
+    for result in report.results(all_referrers=True):
+        if result.accepted and "accepted" not in report.only:
+            accepted.append(result)
+            continue
         causes[result.reason] += 1
         if result.warnings:
             warnings.update(notice.code for notice in result.warnings)
-        if report.only or len(examples[result.reason]) < _FEW:
+        if result.change == "new":
+            examples[result.reason].insert(new_causes[result.reason], result)
+            new_causes[result.reason] += 1
+        elif report.only or len(examples[result.reason]) < _FEW:
             examples[result.reason].append(result)
     ranked = sorted(causes, key=lambda reason: (list(Verdict).index(REASONS[reason][0]), -causes[reason]))
     quiet = () if report.only else (Verdict.OK, Verdict.SKIPPED)
@@ -36,35 +44,49 @@ def show(report: Report, files: Sequence[str], out: IO[str]) -> None:
             say(f"  and {causes[reason] - most:,} more", "quiet", out)
     for reason in ranked:
         if REASONS[reason][0] is Verdict.SKIPPED and reason not in listed:
-            say(f"skipped: {REASONS[reason][1]} ({causes[reason]:,})", "quiet", out)
+            say(f"skipped: {REASONS[reason][1]} ({causes[reason]:,}){_REMEDIES.get(reason, '')}", "quiet", out)
+    if accepted:
+        _accepted(accepted, out)
     for code, count in warnings.most_common():
         say(f"warning: {WARNINGS[code]} ({count:,})", "quiet", out)
-    if listed or warnings:
+    if listed or warnings or accepted:
         print(file=out)
     _totals(report, files, out)
     if most and not files:
-        say(f"For all of them: linkcheck report {report.status.id} -o report.html", "quiet", out)
+        command = f"linkcheck report {report.status.id}" if report.status.id else "run it again with"
+        say(f"For all of them: {command} -o report.html", "quiet", out)
+
+
+def _accepted(accepted: list[Result], out: IO[str]) -> None:
+    say(f"accepted: These don't fail the run ({len(accepted):,})", "quiet", out)
+    for result in accepted[:_EXAMPLES]:
+        note = "" if result.accepted == "accepted" else f": {result.accepted}"
+        say(f"  {excerpt(shown(result.url), 300)} ({result.reason}){note}", "quiet", out)
+    if len(accepted) > _EXAMPLES:
+        say(f"  and {len(accepted) - _EXAMPLES:,} more; --only accepted lists them", "quiet", out)
 
 
 def _example(result: Result, all_referrers: bool, out: IO[str]) -> None:
-    say(f"  {excerpt(shown(result.url), 300)}", out=out)
+    standing = {"new": " (new)", "still": f" (since {(result.failing_since or '')[:10]})"}.get(result.change or "", "")
+    say(f"  {excerpt(shown(result.url), 300)}{standing}", out=out)
     say(f"    {' '.join([result.detail, *(notice.detail for notice in result.warnings)])}", "quiet", out)
     if result.suggestion and result.reason != "missing_fragment":
         say(f"    try {shown(result.suggestion)}", "quiet", out)
     places = result.referrers if all_referrers else result.referrers[:1]
+    left_out = result.referrer_count - len({place.url for place in places})
     for place in places:
+        more = f", and {counted(left_out, 'more page')}" if left_out > 0 and place is places[-1] else ""
         line = "" if not place.line else f":{place.line}" if place.url.startswith("file:") else f", line {place.line}"
-        more = f", and {counted(result.referrer_count - 1, 'more page')}" if result.referrer_count > len(places) else ""
         say(f"    on {shown(place.url)}{line}{f' (“{place.text}”)' if place.text else ''}{more}", "quiet", out)
 
 
 def _totals(report: Report, files: Sequence[str], out: IO[str]) -> None:
     status = report.status
     tally = ", ".join(styled(f"{count:,} {verdict}", verdict, out) for verdict, count in status.counts.items() if count)
-    print(
-        f"{counted(status.total, 'URL')} in {duration(status.elapsed_s)}: {tally or 'no results'}. Job {status.id}.",
-        file=out,
-    )
+    if accepted := report.run.accepted_failures:
+        tally += f"; {accepted:,} accepted"
+    job = f" Job {status.id}." if status.id else ""
+    print(f"{counted(status.total, 'URL')} in {duration(status.elapsed_s)}: {tally or 'no results'}.{job}", file=out)
     if changes := report.changes:
         say(f"Since {changes.old}: {changes.tally}.", out=out)
     if status.proxy_bytes:

@@ -16,11 +16,13 @@ from linkcheck.core.model.errors import JobNotFoundError, RunError
 from linkcheck.core.model.jobs import JobState, JobStatus, Node, ProxyStatus, Schedule
 from linkcheck.core.model.results import Result
 from linkcheck.core.options.declarations import Options
-from linkcheck.jobs import audit_orders, comparison, config, intake, orders, schedules, trust, webhooks
+from linkcheck.jobs import accepted_file, audit_orders, comparison, config, intake, orders, schedules, trust, webhooks
+from linkcheck.jobs.assessment import Assessment
 from linkcheck.jobs.orders import Order
+from linkcheck.jobs.stored_source import StoredSource
 from linkcheck.reports import formats
 from linkcheck.reports.source import Report
-from linkcheck.store import jobs, proxy_health, results
+from linkcheck.store import jobs, proxy_health
 from linkcheck.store import schedules as stored_schedules
 from linkcheck.store.connection import OUTAGES, Store
 from linkcheck.store.jobs import Job
@@ -65,6 +67,7 @@ class LocalBackend:
         return self.submit_order(_order(submission), options, submission.name)
 
     def submit_order(self, order: Order, options: Options, name: str | None) -> str:
+        order.accepted = accepted_file.load(options.accepted)
         with self.opened() as store:
             return intake.submit(store, order, options, name).name
 
@@ -160,7 +163,7 @@ class LocalBackend:
             found.delete()
 
     def page(self, job: str, cursor: int, limit: int) -> tuple[list[Result], int]:
-        return self.patiently(lambda store: results.after(jobs.find(store, job), cursor, limit))
+        return self.patiently(lambda store: _page(jobs.find(store, job), cursor, limit))
 
     def filtered_page(
         self, job: str, cursor: int, limit: int, verdicts: Collection[str], search: str
@@ -168,28 +171,30 @@ class LocalBackend:
         """The results, the next cursor, and whether these are the job's last."""
         with self.job(job) as found:
             status = found.status()  # first, so that no result can slip in behind a job that is over
-            page, onward = results.after(found, cursor, limit, verdicts, search)
+            page, onward = _page(found, cursor, limit, verdicts, search)
             return page, onward, status.is_over and onward >= status.finished
 
     def results(self, job: str, all_referrers: bool) -> Iterator[Result]:
         with self.job(job) as found:
-            yield from results.in_order(found, all_referrers)
+            yield from Assessment(StoredSource(found)).results(all_referrers)
 
     def write_report(
         self, job: str, out: IO[bytes], format_name: str, only: Collection[str], all_referrers: bool
     ) -> None:
         with self.job(job) as found:
-            formats.write(Report(found, only, all_referrers), format_name, out)
+            formats.write(Report(Assessment(StoredSource(found)), only, all_referrers), format_name, out)
 
     def diff(self, old: str | None, new: str) -> Diff:
         with self.job(new) as found:
-            return comparison.diff(found.baseline() if old is None else jobs.find(found.store, old), found)
+            baseline = None if old is None else comparison.as_baseline(StoredSource(jobs.find(found.store, old)))
+            return Assessment(StoredSource(found), baseline=baseline).diff
 
     def add_schedule(self, submission: Submission, cron: str, timezone: str) -> Schedule:
         options = self._options(submission.options)
         return self.schedule_order(submission.name or "", _order(submission), options, cron, timezone)
 
     def schedule_order(self, name: str, order: Order, options: Options, cron: str, timezone: str) -> Schedule:
+        order.accepted = accepted_file.load(options.accepted)
         with self.opened() as store:
             return schedules.add(store, name, order, options, cron, timezone)
 
@@ -204,6 +209,14 @@ class LocalBackend:
     def run_schedule(self, name: str) -> str:
         with self.opened() as store:
             return schedules.run_now(store, name).name
+
+
+def _page(
+    job: Job, cursor: int, limit: int, verdicts: Collection[str] = (), search: str = ""
+) -> tuple[list[Result], int]:
+    source = StoredSource(job)
+    found, onward = source.after(cursor, limit, verdicts, search)
+    return [*map(Assessment(source).marked, found)] if found else [], onward
 
 
 def _order(submission: Submission) -> Order:

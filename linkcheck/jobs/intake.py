@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import Any
 
 from linkcheck.core import urls
 from linkcheck.core.model import seeds
@@ -14,8 +15,9 @@ from linkcheck.core.model.findings import FAILING, Finding, Verdict
 from linkcheck.core.model.jobs import JobSpec, JobState, checked_name
 from linkcheck.core.model.task import Kind, Task, Trail
 from linkcheck.core.options.declarations import Options
+from linkcheck.core.options.reporting import LOCAL_OPTIONS
 from linkcheck.core.urls import screening
-from linkcheck.jobs import comparison, logins
+from linkcheck.jobs import baselines, extras, logins
 from linkcheck.jobs.orders import Order
 from linkcheck.store import jobs, pieces, results
 from linkcheck.store.connection import Store, StoreError, StoreRefusal
@@ -27,9 +29,9 @@ _JOBS_IN_CACHE = 30
 
 def submit(store: Store, order: Order, options: Options, name: str | None = None) -> Job:
     """Where the name belongs to a job with the same input, that job goes on, with the options that it has."""
-    name = checked_name(name) if name is not None else f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+    name = checked_name(name) if name is not None else f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(5)}"
     spec = spec_of(order, options)
-    baseline = jobs.find(store, options.baseline) if options.baseline else None
+    baseline = baselines.named(store, options.baseline, order.may_read_files)
     jobs.delete_expired(store)
     job, is_new = jobs.create(store, name, spec)
     if not is_new and job.spec().fingerprint != spec.fingerprint:
@@ -55,7 +57,7 @@ def spec_of(order: Order, options: Options) -> JobSpec:
         audit=order.is_audit,
         sources=order.sources,
         starts=[*map(urls.without_userinfo, order.starts)],
-        stored_options=logins.bind(options, order).to_store(),
+        stored_options=stored_options(options, order),
         public_only=order.public_only,
         trace=order.trace,
         schedule=order.schedule,
@@ -63,7 +65,12 @@ def spec_of(order: Order, options: Options) -> JobSpec:
     )
 
 
-def _load(job: Job, order: Order, baseline: Job | None) -> None:
+def stored_options(options: Options, order: Order) -> dict[str, Any]:
+    stored = logins.bind(options, order).to_store()
+    return {name: value for name, value in stored.items() if name not in LOCAL_OPTIONS}
+
+
+def _load(job: Job, order: Order, baseline: Job | str | None) -> None:
     spec = job.spec()
     state = to_json(Task(trail=Trail())) if spec.crawls else None
     cache = [] if spec.crawls else _recent_jobs(job, spec.options)
@@ -80,11 +87,14 @@ def _load(job: Job, order: Order, baseline: Job | None) -> None:
         from linkcheck.jobs import local_audit
 
         local_audit.load(job, order.paths, spec)
-    series = f"schedule:{order.schedule}" if order.schedule else order.series or spec.fingerprint
-    fields = {} if order.trace else {"series": series}
-    if baseline := baseline or jobs.last_of_series(job.store, series):
-        comparison.inherit_ages(job, baseline)
-        fields |= {"baseline": baseline.uid, "baseline_name": baseline.name}
+    if order.accepted:
+        extras.write(job, extras.ACCEPTED, to_json(order.accepted).encode())
+    series = baselines.series(order, spec)
+    if not baseline and order.is_upload and not order.schedule:
+        baseline = baselines.last_upload_like(job)
+    fields = baselines.adopt(job, baseline or baselines.last_like(job, series))
+    if not order.trace:
+        fields["series"] = series
     job.start(fields, _sitemap_helpers(job, sitemaps, spec))
 
 
@@ -166,8 +176,7 @@ def recheck(old: Job, options: Options, name: str | None, public_only: bool) -> 
         )
     pieces.copy_tables(old, job)
     job.write("referrers", ((url, stored.decode()) for url, stored in old.read("referrers")))
-    comparison.inherit_ages(job, old)
-    job.start({"baseline": old.uid, "baseline_name": old.name})
+    job.start(baselines.adopt(job, old))
     return job
 
 

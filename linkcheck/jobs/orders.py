@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from linkcheck.core import urls
+from linkcheck.core.model.accepted import AcceptedLink
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.model.seeds import Seeds
 from linkcheck.core.text import counted, encodable, excerpt, printable
@@ -34,7 +35,10 @@ class Order:
     series: str = ""  # what its runs have in common, though the input may change between them
     public_only: bool = False
     trace: bool = False
+    is_upload: bool = False
     schedule: str | None = None
+    accepted: list[AcceptedLink] = field(default_factory=list)
+    may_read_files: bool = True  # whether its options may name files on this machine
 
     @property
     def is_audit(self) -> bool:
@@ -94,7 +98,7 @@ def _read_file(seeds: Seeds, path: str, column: str | None) -> None:
 
 
 def for_uploads(uploads: Sequence[tuple[IO[bytes], str]], column: str | None = None) -> Order:
-    order = Order(shown_sources([name for _, name in uploads]))
+    order = Order(shown_sources([name for _, name in uploads]), is_upload=True)
     for stream, name in uploads:
         files.read_into(order.seeds, stream, name, column)
     return order

@@ -31,9 +31,10 @@ def add(store: Store, name: str, order: Order, options: Options, expression: str
     if order.paths:
         raise UsageError("a schedule can't audit files, since the workers don't see them; give a URL")
     due = cron.next_due(expression, timezone, store.now())
-    kept = intake.spec_of(order, options).stored_options | {"baseline": None}
+    kept = intake.spec_of(order, options).stored_options
+    kept.pop("baseline", None)
     starts = [*map(urls.without_userinfo, order.starts)]
-    stored = StoredSchedule(name, expression, timezone, order.sources, starts, kept, order.public_only)
+    stored = StoredSchedule(name, expression, timezone, order.sources, starts, kept, order.public_only, order.accepted)
     with store.lock(f"schedule:{name}", _LOCK_WAIT):
         schedules.add(store, stored, order.seeds.packed, due)
     return describe(store, stored)
@@ -89,6 +90,7 @@ def _run_in_progress(store: Store, name: str) -> str | None:
 def _start(store: Store, stored: StoredSchedule, job_name: str) -> Job:
     seeds = Seeds(schedules.packed_input(store, stored.name))
     order = Order(stored.sources, seeds, stored.starts, public_only=stored.public_only, schedule=stored.name)
+    order.accepted = stored.accepted
     job = intake.submit(store, order, Options().updated(stored.options), job_name)
     schedules.add_run(store, stored.name, job.name)
     return job

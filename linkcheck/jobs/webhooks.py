@@ -9,14 +9,17 @@ import json
 import logging
 import socket
 import time
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from linkcheck.core import urls
 from linkcheck.core.model.changes import Diff
 from linkcheck.core.model.jobs import JobSpec, JobStatus
+from linkcheck.core.text import printable
 from linkcheck.core.urls import addresses
-from linkcheck.jobs import comparison, trust
+from linkcheck.jobs import trust
+from linkcheck.jobs.assessment import Assessment
+from linkcheck.jobs.stored_source import StoredSource
 from linkcheck.store import jobs, mailboxes
 from linkcheck.store.connection import Store
 from linkcheck.store.jobs import Job
@@ -51,7 +54,10 @@ def deliver_for(job: Job) -> None:
 
 def _try_once(job: Job) -> None:
     spec, tries = job.spec(), mailboxes.count_webhook_try(job)
-    status, changes = job.status(), comparison.diff(job.baseline(), job)
+    run = Assessment(StoredSource(job))
+    status = replace(run.status, notices=run.notices, accepted=run.accepted_failures)
+    unaccepted = [change for change in run.diff.newly_broken if not (change.after and change.after.accepted)]
+    changes = replace(run.diff, newly_broken=unaccepted)
     message = _slack(status, changes) if spec.options.webhook_format == "slack" else _event(status, changes)
     fault = _post(spec, job.uid, json.dumps(message).encode())
     if fault and tries <= len(_WAITS):
@@ -81,7 +87,7 @@ def _slack(status: JobStatus, changes: Diff) -> dict[str, Any]:
         lines.append(f"Since {changes.old}: {len(changes.newly_broken):,} newly broken, {len(changes.fixed):,} fixed.")
     named = (change.after for change in changes.newly_broken[:_LINKS_NAMED] if change.after)
     lines += [f"• {urls.without_password(result.url)[:200]} ({result.reason})" for result in named]
-    return {"text": html.escape("\n".join(lines), quote=False), "mrkdwn": False, "unfurl_links": False}
+    return {"text": html.escape("\n".join(map(printable, lines)), quote=False), "mrkdwn": False, "unfurl_links": False}
 
 
 def _post(spec: JobSpec, delivery: str, body: bytes) -> str:

@@ -39,6 +39,11 @@ FORMATS = {
 }
 
 
+def by_extension(path: str) -> str | None:
+    name = path.lower().replace(".sarif.json", ".sarif")
+    return next((key for key, known in FORMATS.items() if name.endswith(known.extensions)), None)
+
+
 def format_of(path: str, named: str | None) -> str:
     if named is not None:
         if named not in FORMATS:
@@ -46,10 +51,8 @@ def format_of(path: str, named: str | None) -> str:
         return named
     if path == STDOUT:
         return "jsonl"
-    name = path.lower().replace(".sarif.json", ".sarif")
-    for key, known in FORMATS.items():
-        if name.endswith(known.extensions):
-            return key
+    if found := by_extension(path):
+        return found
     endings = ", ".join(known.extensions[0] for known in FORMATS.values() if known.extensions)
     raise UsageError(f"can't tell the format of {path}: end it in {endings}, or give --format")
 

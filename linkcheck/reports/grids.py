@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from linkcheck.core.model.results import Result
 from linkcheck.core.model.seeds import Value, from_cell
 from linkcheck.reports.source import Report, shown
-from linkcheck.store import pieces, results
 
 _COLUMNS: dict[str, Callable[[Result], Value]] = {
     "verdict": lambda result: result.verdict.value,
@@ -62,7 +61,7 @@ def grids(report: Report) -> list[Grid]:
     """One for each table, and one for the URLs that came in no table."""
     found: list[Grid] = []
     covered: set[str] = set()
-    for index, piece in enumerate(pieces.tables(report.job)):
+    for index, piece in enumerate(report.source.tables()):
         if piece.head:
             titles = [[*map(from_cell, row)] for row in piece.head.titles]
             found.append(Grid(piece.head.name, list(piece.head.columns), _table_rows(report, index), titles))
@@ -74,13 +73,13 @@ def grids(report: Report) -> list[Grid]:
 
 
 def _table_rows(report: Report, first: int) -> Iterator[tuple[list[Value], Result | None]]:
-    for index, piece in enumerate(pieces.tables(report.job, first)):
+    for index, piece in enumerate(report.source.tables(first)):
         if index and piece.head:
             return
-        checked = results.for_urls(report.job, piece.urls, report.all_referrers)
-        for cells, result in zip(piece.rows, checked, strict=True):
-            if report.keeps(result) if result.url else not report.only:
-                yield [*map(from_cell, cells)], result if result.url else None
+        for cells, found in zip(piece.rows, report.source.look_up(piece.urls), strict=True):
+            result = found and report.run.marked(found, report.all_referrers)
+            if report.keeps(result) if result else not report.only:
+                yield [*map(from_cell, cells)], result
 
 
 def _other_rows(report: Report, covered: set[str]) -> Iterator[tuple[list[Value], Result | None]]:

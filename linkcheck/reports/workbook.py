@@ -41,7 +41,7 @@ def write(report: Report, out: IO[bytes]) -> None:
         for grid in grids.grids(report):
             headings = [*grid.columns, *grids.our_headings(grid.columns)]
             book.add_table(grid.name, headings, _rows(grid, causes), grid.titles, verdicts_at=len(grid.columns))
-        if report.job.spec().crawls:
+        if report.source.spec.crawls:
             book.add_table(
                 "Where to fix",
                 ["page", "line", "element", "text", "link", "verdict", "detail"],

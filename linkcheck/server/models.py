@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import UploadFile
 from pydantic import BaseModel, ConfigDict, Field
@@ -81,6 +81,8 @@ class Referrer(BaseModel):
     text: str
     element: str
     line: int | None
+    written: str = Field(description="The link as it stands in the source")
+    column: int | None
 
 
 class Result(BaseModel):
@@ -98,6 +100,13 @@ class Result(BaseModel):
     referrers: list[Referrer]
     referrer_count: int
     suggestion: str | None
+    change: Literal["new", "still", "fixed"] | None
+    failing_since: str | None
+    accepted: str | None = Field(description="The note with which it was accepted")
+    title: str | None
+    content_type: str | None
+    canonical: str | None
+    noindex: bool | None
     trace: list[str] = []
 
 

@@ -13,12 +13,13 @@ from linkcheck.client.local_backend import LocalBackend
 from linkcheck.core import urls
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.options.declarations import DECLARATIONS, JOB_OPTIONS, Options
+from linkcheck.core.options.reporting import LOCAL_OPTIONS
 from linkcheck.core.urls import addresses
 from linkcheck.jobs import orders
 from linkcheck.jobs.orders import Order
 from linkcheck.server.models import Listed, Uploaded
 
-_SERVERS_OWN = (DECLARATIONS.keys() - JOB_OPTIONS) | {"allow_private", "base_url", "remap", "proxies"}
+_SERVERS_OWN = (DECLARATIONS.keys() - JOB_OPTIONS) | {"allow_private", "base_url", "remap", "proxies", *LOCAL_OPTIONS}
 
 
 def _backend(request: Request) -> LocalBackend:
@@ -59,7 +60,7 @@ def read(server: Options, body: Listed | Uploaded) -> tuple[Order, Options]:
         raise UsageError("give either urls or sites")
     else:
         order = orders.for_urls(body.urls) if body.urls is not None else orders.for_sites(body.sites or ())
-    order.public_only = not server.allow_private
+    order.public_only, order.may_read_files = not server.allow_private, options.baseline == server.baseline
     return order, options
 
 

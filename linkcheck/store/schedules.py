@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from linkcheck.core.model.accepted import AcceptedLink
 from linkcheck.core.model.errors import JobExistsError, JobNotFoundError
 from linkcheck.core.model.jobs import name_as_text
 from linkcheck.store import keys, pieces
@@ -22,6 +23,8 @@ class StoredSchedule(msgspec.Struct):
     starts: list[str]
     options: dict[str, Any]
     public_only: bool
+    accepted: list[AcceptedLink] = []
+    notes: list[str] = []  # on how its input was read
 
 
 def add(store: Store, schedule: StoredSchedule, packed: Sequence[bytes], due: float) -> None:
@@ -30,6 +33,10 @@ def add(store: Store, schedule: StoredSchedule, packed: Sequence[bytes], due: fl
     pieces.write(store, keys.schedule(schedule.name, "input"), packed)
     pipeline = store.redis.pipeline().hset(keys.SCHEDULES, schedule.name, to_json(schedule))
     pipeline.zadd(keys.SCHEDULES_DUE, {schedule.name: due}).execute()
+
+
+def update(store: Store, schedule: StoredSchedule) -> None:
+    store.redis.hset(keys.SCHEDULES, schedule.name, to_json(schedule))
 
 
 def remove(store: Store, name: str) -> None:

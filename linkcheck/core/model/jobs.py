@@ -30,6 +30,8 @@ class JobSpec:
     trace: bool = False
     schedule: str | None = None
     fingerprint: str = ""  # of the input, to tell a repeated command from another under the same name
+    planned: bool = False  # its input is a redirect map
+    rechecks: bool = False  # it takes over what was `ok` in its baseline
 
     @cached_property
     def options(self) -> Options:
@@ -81,10 +83,21 @@ class JobStatus:
     incomplete: bool  # part of the work could not be done, such as reading an audit's start page
     proxy_bytes: dict[str, int]
     waiting: list[WaitingHost]
+    accepted: int = 0  # how many of the broken and unreachable are accepted
 
     @property
     def tally(self) -> str:
         return ", ".join(f"{count:,} {verdict}" for verdict, count in self.counts.items() if count) or "no results"
+
+    @property
+    def failing(self) -> int:
+        """The broken and unreachable, without those that are accepted."""
+        return self.counts["broken"] + self.counts["unreachable"] - self.accepted
+
+    @property
+    def saw_little(self) -> bool:
+        """Such a run's count of failures says nothing of the site."""
+        return self.incomplete or 2 * self.counts["unknown"] > self.total
 
     @property
     def is_over(self) -> bool:

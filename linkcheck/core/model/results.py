@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
+
+from msgspec.structs import asdict
 
 from linkcheck.core import urls
 from linkcheck.core.model.findings import FAILING, Finding, Hop, Notice, Referrer, Verdict
@@ -20,6 +25,8 @@ def iso_time(timestamp: float) -> str:
 
 @dataclass(slots=True, kw_only=True)
 class Result:
+    """The verdict on one URL, with its evidence and the places where it stands."""
+
     url: str
     verdict: Verdict
     reason: str
@@ -35,6 +42,14 @@ class Result:
     referrer_count: int = 0
     suggestion: str | None = None
     trace: list[str] = field(default_factory=list)
+    change: str | None = None  # "new", "still" or "fixed", against the baseline
+    failing_since: str | None = None
+    accepted: str | None = None  # the note with which it was accepted
+    # Of an audited site's own pages:
+    title: str | None = None
+    content_type: str | None = None
+    canonical: str | None = None
+    noindex: bool | None = None
 
     @property
     def is_broken(self) -> bool:
@@ -50,10 +65,16 @@ class Result:
         """Every URL from the first to the final one. Empty where nothing redirected."""
         return [*(hop.url for hop in self.redirects), self.final_url or self.url] if self.redirects else []
 
+    @property
+    def pages(self) -> set[str]:
+        """The pages among its referrers. One page may link to it in several places."""
+        return {place.url for place in self.referrers}
+
     def matches(self, words: Collection[str]) -> bool:
-        """By its verdict, its reason, a warning's code, or `warning` for any."""
+        """By its verdict, its reason, its change, `accepted`, a warning's code, or `warning` for any."""
         warned = any("warning" in words or notice.code in words for notice in self.warnings)
-        return self.verdict in words or self.reason in words or warned
+        is_accepted = self.accepted is not None and "accepted" in words
+        return self.verdict in words or self.reason in words or self.change in words or is_accepted or warned
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON Lines row."""
@@ -69,9 +90,16 @@ class Result:
             "attempts": self.attempts,
             "elapsed_ms": self.elapsed_ms,
             "checked_at": self.checked_at,
-            "referrers": [{"url": r.url, "text": r.text, "element": r.element, "line": r.line} for r in self.referrers],
+            "referrers": [asdict(place) for place in self.referrers],
             "referrer_count": self.referrer_count,
             "suggestion": self.suggestion,
+            "change": self.change,
+            "failing_since": self.failing_since,
+            "accepted": self.accepted,
+            "title": self.title,
+            "content_type": self.content_type,
+            "canonical": self.canonical,
+            "noindex": self.noindex,
         }
         return row | {"trace": self.trace} if self.trace else row
 
@@ -81,13 +109,16 @@ def result_from_row(row: Mapping[str, Any]) -> Result:
     known["verdict"] = Verdict(row["verdict"])
     known["redirects"] = [Hop(hop["url"], hop["status_code"]) for hop in row["redirects"]]
     known["warnings"] = [Notice(notice["code"], notice["detail"]) for notice in row["warnings"]]
-    known["referrers"] = [Referrer(r["url"], r["text"], r["element"], r["line"]) for r in row["referrers"]]
+    known["referrers"] = [
+        Referrer(**{name: place[name] for name in Referrer.__struct_fields__ if name in place})
+        for place in row["referrers"]
+    ]
     return Result(**known)
 
 
 def result_from_finding(url: str, finding: Finding) -> Result:
     answered = finding.status_code is not None
-    return Result(
+    result = Result(
         url=url,
         verdict=finding.verdict,
         reason=finding.reason,
@@ -103,3 +134,16 @@ def result_from_finding(url: str, finding: Finding) -> Result:
         suggestion=finding.suggestion,
         trace=list(finding.trace),
     )
+    if page := finding.page:
+        result.title, result.content_type = page.title or None, page.content_type or None
+        result.canonical, result.noindex = page.canonical, page.noindex
+    return result
+
+
+def shown(url: str) -> str:
+    """A file by its path from the working folder, and a URL without its password."""
+    if not url.startswith("file:///"):
+        return urls.without_password(url)
+    target, mark, fragment = url.partition("#")
+    path = Path(unquote(target.removeprefix("file://")))
+    return (os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)) + mark + fragment

@@ -1,9 +1,17 @@
 """The options that say what becomes of a job's results."""
 
+import os
 from dataclasses import dataclass
 
 from linkcheck.core.options import values as v
 from linkcheck.core.options.declaring import JOB, option
+
+# These are read where a job is submitted or its report is written. They are not stored with it.
+LOCAL_OPTIONS = ("accepted",)
+
+
+def _path(value: object) -> str:
+    return v.text(os.fspath(value) if isinstance(value, os.PathLike) else value)
 
 
 # fmt: off
@@ -11,8 +19,12 @@ from linkcheck.core.options.declaring import JOB, option
 class ReportOptions:
     fail_on: tuple[str, ...] = option(("broken", "unreachable"), JOB, v.several(v.failure_rule, commas=True), "WHAT",
         "What fails the run: verdicts, reasons, warning codes, 'warning', 'new' or 'none'")
-    baseline: str | None = option(None, JOB, v.text, "JOB",
-        "The job to compare with. Without it, the last finished job with the same input")
+    unreachable_grace: float = option(0.0, JOB, v.duration, "DURATION",
+        "An unreachable link fails the run only once it has failed for this long")
+    baseline: str | None = option(None, JOB, _path, "JOB|FILE",
+        "The job or JSON Lines report to compare with. Without it, the last finished job with the same input")
+    accepted: str | None = option(None, JOB, _path, "FILE",
+        "Findings that keep their verdict, and don't fail the run. Without it, linkcheck-accepted.toml if present")
     retention: float = option(30 * 86_400.0, JOB, v.duration, "DURATION",
         "How long a job is kept after its last activity; 0 for ever")
     webhook: str | None = option(None, JOB, v.web_url, "URL", "Called when the job finishes", secret=True)

@@ -1,0 +1,35 @@
+"""The `accept` command."""
+
+import os
+from argparse import Namespace
+from collections.abc import Iterable
+from pathlib import Path
+
+from linkcheck.cli.terminal import say
+from linkcheck.client.local_backend import LocalBackend
+from linkcheck.core.model.results import Result
+from linkcheck.core.text import counted
+from linkcheck.jobs import accepted_file, accepting, report_files
+from linkcheck.jobs.stored_source import StoredSource
+from linkcheck.reports import formats
+
+
+def accept(backend: LocalBackend, arguments: Namespace) -> int:
+    path = Path(backend.options.accepted or accepted_file.DEFAULT_FILE)
+    formats.check_writable(str(path))
+    if os.path.isfile(arguments.job) or arguments.job.endswith(".jsonl"):
+        return _write(path, report_files.read(arguments.job), arguments)
+    with backend.job(arguments.job) as job:
+        return _write(path, StoredSource(job).results(), arguments)
+
+
+def _write(path: Path, results: Iterable[Result], arguments: Namespace) -> int:
+    entries = accepting.entries(results, arguments.urls, arguments.note, arguments.until)
+    if not entries:
+        say(f"Nothing fails in {arguments.job}, so there is nothing to accept.")
+        return 0
+    text = accepted_file.updated(path, entries)
+    with formats.destination(str(path)) as out:
+        out.write(text.encode())
+    say(f"Accepted {counted(len(entries), 'finding')} in {path}. Commit it, so that other runs have it too.")
+    return 0

@@ -1,0 +1,25 @@
+"""What travels with a job for the sake of its reports, and is nothing to a worker."""
+
+import base64
+import zlib
+
+from linkcheck.store.jobs import Job
+
+ACCEPTED, LISTED, WORKBOOK = "accepted", "listed", "workbook"
+_CHUNK = 1 << 20  # Redis serves no worker while it takes one in
+
+
+def write(job: Job, name: str, content: bytes) -> None:
+    text = base64.b64encode(zlib.compress(content, 1)).decode()
+    starts = range(0, len(text), _CHUNK)
+    for number, start in enumerate(starts):
+        job.write("extras", [(f"{name}:{number}", text[start : start + _CHUNK])])
+    job.write("extras", [(name, str(len(starts)))])
+
+
+def read(job: Job, name: str) -> bytes | None:
+    (count,) = job.look_up("extras", [name])
+    if count is None:
+        return None
+    chunks = (job.look_up("extras", [f"{name}:{number}"])[0] or b"" for number in range(int(count)))
+    return zlib.decompress(base64.b64decode(b"".join(chunks)))

@@ -1,0 +1,123 @@
+"""What comparisons, reports and the exit status read of a run, whether it is stored or held in memory."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from linkcheck.core.model.accepted import AcceptedLink
+from linkcheck.core.model.findings import Verdict
+from linkcheck.core.model.jobs import JobSpec, JobState, JobStatus
+from linkcheck.core.model.results import Result, iso_time
+from linkcheck.core.model.seeds import Piece
+
+
+class Source(Protocol):
+    """One run. Its results have all their referrers, and say nothing yet of changes or acceptance."""
+
+    @property
+    def spec(self) -> JobSpec: ...
+    def status(self) -> JobStatus: ...
+    def results(self) -> Iterator[Result]:
+        """One for every URL, in the order of the input."""
+
+    def with_verdicts(self, verdicts: Collection[str]) -> Iterator[Result]: ...
+    def look_up(self, urls: Sequence[str]) -> list[Result | None]:
+        """None for a URL that the run does not have."""
+
+    def tables(self, start: int = 0) -> Iterator[Piece]: ...
+    def workbook(self) -> bytes | None:
+        """The input file itself, if the run was asked to keep it."""
+
+    def baseline(self) -> Baseline | None: ...
+    def accepted(self) -> list[AcceptedLink]: ...
+    def met_page_limit(self) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """What was known before a run."""
+
+    name: str
+    # Each link that had failed and had not been seen to be mended, with its `failing_since` and its referrers.
+    faults: dict[str, Result]
+    run: Source | None = None  # None for a report that was read from a file
+
+    def look_up(self, urls: Sequence[str]) -> list[Result | None]:
+        return self.run.look_up(urls) if self.run else [self.faults.get(url) for url in urls]
+
+
+class MemorySource:
+    """A finished run that is not stored."""
+
+    def __init__(
+        self, status: JobStatus, spec: JobSpec, results: Sequence[Result], baseline: Baseline | None = None
+    ) -> None:
+        self.spec, self._status, self._baseline = spec, status, baseline
+        self._results = {result.url: result for result in results}
+
+    @classmethod
+    def of_run(
+        cls,
+        results: Sequence[Result],
+        spec: JobSpec,
+        started: float,
+        notices: Sequence[str] = (),
+        incomplete: bool = False,
+    ) -> MemorySource:
+        """For a run that ends now. It has no id, and its `baseline` option must name a JSON Lines report."""
+        tally, now = Counter(result.verdict for result in results), time.time()
+        baseline = None
+        if spec.options.baseline:
+            from linkcheck.jobs import report_files
+
+            baseline = report_files.baseline(spec.options.baseline, (result.url for result in results))
+        status = JobStatus(
+            id="",
+            state=JobState.DONE,
+            kind="audit" if spec.audit else "list",
+            sources=spec.sources,
+            total=len(results),
+            finished=len(results),
+            counts={verdict.value: tally[verdict] for verdict in Verdict},
+            created_at=iso_time(started),
+            finished_at=iso_time(now),
+            elapsed_s=round(now - started, 1),
+            schedule=None,
+            baseline=baseline.name if baseline else None,
+            notices=list(notices),
+            incomplete=incomplete,
+            proxy_bytes={},
+            waiting=[],
+        )
+        return cls(status, spec, results, baseline)
+
+    def status(self) -> JobStatus:
+        return self._status
+
+    def results(self) -> Iterator[Result]:
+        return iter(self._results.values())
+
+    def with_verdicts(self, verdicts: Collection[str]) -> Iterator[Result]:
+        return (result for result in self.results() if result.verdict in verdicts)
+
+    def look_up(self, urls: Sequence[str]) -> list[Result | None]:
+        return [self._results.get(url) for url in urls]
+
+    def tables(self, start: int = 0) -> Iterator[Piece]:
+        return iter(())
+
+    def workbook(self) -> bytes | None:
+        return None
+
+    def baseline(self) -> Baseline | None:
+        return self._baseline
+
+    def accepted(self) -> list[AcceptedLink]:
+        return []
+
+    def met_page_limit(self) -> bool:
+        return False
