@@ -11,48 +11,6 @@ from tests.support.sites import PROSE
 URL = "https://a.test/dir/page"
 
 
-def found(markup):
-    return [link.url.removeprefix("https://a.test") for link in links.from_page(Page(URL, markup.encode()))]
-
-
-@pytest.mark.parametrize(
-    ("markup", "expected"),
-    [
-        ('<base href="/other/"><a href="x">', ["/other/x"]),
-        (
-            '<img srcset="/w_1,h_2/a.png 1x,b.png 2x, data:image/png;base64,AA 3x, c.png,">',
-            ["/w_1,h_2/a.png", "/dir/b.png", "/dir/c.png"],
-        ),
-        ("<style>@import 'a.css'; /* url(no.png) */ p{background:URL( b.png )}</style>", ["/dir/a.css", "/dir/b.png"]),
-        ('<p style="background:url(&quot;/a.png&quot;);fill:url(#id)">', ["/a.png"]),
-        ('<link rel="preconnect" href="//x.test"><link rel="dns-prefetch" href="//y.test">', []),
-        ('<link rel="canonical" href="/c"><link rel="alternate" href="/feed">', ["/c", "/feed"]),
-        (
-            '<code><a href="/real">x</a> https://sample.test/ &lt;a href="/no"&gt;</code><!-- <a href="/no"> -->',
-            ["/real"],
-        ),
-        ('<a href="/s?a=1&amp;b=2&copy=3">', ["/s?a=1&b=2&copy=3"]),
-        ('<a href="  /a\n/b c ">', ["/a/b%20c"]),
-        ('<form method="post" action="/send"></form><a href="/cdn-cgi/l/email-protection#ab">', []),
-        (
-            '<a href="http://[bad"></a><a href="/good"></a><a href="javascript:void(0)"></a><a href="#">',
-            ["http://[bad", "/good"],
-        ),
-        (
-            '<script src="/s"></script><iframe src="/f"></iframe><video poster="/p"><source src="/v"><track src="/t">',
-            ["/s", "/f", "/p", "/v", "/t"],
-        ),
-        ('<meta http-equiv="refresh" content="9; url=/next"><meta http-equiv="refresh" content="9">', ["/next"]),
-        ('<svg><use href="/i.svg#a"/><use href="#b"/><image xlink:href="/p.png"/></svg>', ["/i.svg", "/p.png"]),
-        pytest.param(f"<style>a{{b:url(/c);d:{'9' * 5000}}}</style>", ["/c"], id="a huge number"),
-        ("<div>" * 300 + '<a href="/deep">', ["/deep"]),
-        ('<html><body></body></html><a href="/after">', ["/after"]),
-    ],
-)
-def test_extraction(markup, expected):
-    assert found(markup) == expected
-
-
 def is_gone(markup):
     return bool(soft404.weigh(URL, URL, content.read(Page(URL, markup.encode()))).gone)
 

@@ -1,153 +1,121 @@
-"""Taking links from HTML and CSS as a browser does."""
-
-from __future__ import annotations
+"""Taking links from HTML and CSS as a browser does, one for each place where a link stands."""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from functools import lru_cache
+from operator import itemgetter
+from urllib.parse import quote
 
-import tinycss2
-from lxml import etree
+from turbohtml import Element
 
 from linkcheck.core import urls
-from linkcheck.core.documents.page import Page, refresh_target
+from linkcheck.core.documents import css, html_references
+from linkcheck.core.documents.html_ignoring import Ignored
+from linkcheck.core.documents.html_places import places
+from linkcheck.core.documents.html_references import srcset
+from linkcheck.core.documents.page import Page
 from linkcheck.core.model.findings import Link
 from linkcheck.core.text import encodable
 
-if TYPE_CHECKING:
-    from lxml.etree import _Element as Element
+__all__ = ["from_page", "from_style_sheet", "resolved", "srcset"]
 
-
-_SOURCES = {
-    "a": ("href",),
-    "area": ("href",),
-    "audio": ("src",),
-    "embed": ("src",),
-    "frame": ("src",),
-    "iframe": ("src",),
-    "image": ("href", "xlink:href"),
-    "img": ("src", "srcset"),
-    "input": ("src",),
-    "link": ("href", "imagesrcset"),
-    "object": ("data",),
-    "script": ("src",),
-    "source": ("src", "srcset"),
-    "track": ("src",),
-    "use": ("href", "xlink:href"),
-    "video": ("src", "poster"),
-}
-# These name an origin or an endpoint, and no page.
-_NOT_FETCHED = frozenset(
-    {"preconnect", "dns-prefetch", "pingback", "profile", "webmention", "edituri", "https://api.w.org/"}
-)
 _NOT_LINKS = ("javascript:", "data:", "about:", "blob:")
-_CANDIDATE = re.compile(r"[\s,]*([^\s,]\S*?)(?:,+(?=\s|$)|(?=\s|$)(?:[^,(]|\([^)]*\)?)*)")
-_STYLED = etree.XPath("descendant-or-self::*/@style[contains(., '(')]/..")
-_HUGE_NUMBER = re.compile(r"(?<![0-9])[0-9]{4000,}")  # the tokenizer would fail on it
+_CONTROLS_AND_SPACE = "".join(map(chr, range(33)))  # browsers strip these, and keep a no-break space
+_PLAIN_FRAGMENT = re.compile(r"[\w.:/%-]+", re.A)
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _TEXT_LENGTH = 80
+_WRITTEN_LENGTH = 2000
 
 
 def from_page(page: Page) -> list[Link]:
-    """The page's links in order, each URL once."""
-    found: dict[str, Link] = {}
-    written: set[str] = set()
-    for element, reference, lines_down in _references(page.root):
-        if reference in written:
-            continue
-        written.add(reference)
-        url, valid = resolved(page.base, reference)
-        if url and url not in found:
-            line = page.line_of(element)
-            found[url] = Link(url, _label(element), str(element.tag), line and line + lines_down, valid)
-    return list(found.values())
+    """In the order of the source. Line and column, both from 1, are those of the first character of `written`."""
+    found = []
+    ignored, lines = Ignored(page), _Lines(page.source)
+    own_url = page.url.partition("#")[0]
+    for offset, written, reference, element, acts in sorted(places(page), key=itemgetter(0)):
+        url, valid = resolved(page.base, _with_encoded_query(reference.value, page.encoding))
+        line, column = lines.position(offset)
+        if url and (ignored.is_empty or not ignored.covers(element, line, column)):
+            # A placeholder such as src="#none" is the page itself, which must not be taken for a faulty image.
+            expects = "" if reference.expects and url.partition("#")[0] == own_url else reference.expects
+            known_column = column if written and page.has_true_columns else None
+            found.append(Link(url, _label(element), element.tag, line, valid, written, known_column, acts, expects))
+    return found
 
 
-def from_style_sheet(url: str, css: str) -> list[Link]:
-    found: dict[str, Link] = {}
-    for reference, line in _css_references(css):
-        absolute, valid = resolved(url, reference)
+def from_style_sheet(url: str, text: str) -> list[Link]:
+    found, lines = [], _Lines(text)
+    for reference in css.references(text):
+        absolute, valid = resolved(url, reference.value)
         if absolute:
-            found.setdefault(absolute, Link(absolute, "", "style", line, valid))
-    return list(found.values())
+            line, column = lines.position(reference.offset)
+            expects = html_references.expected_in_css(reference)
+            found.append(Link(absolute, "", "style", line, valid, reference.written, column, expects=expects))
+    return found
 
 
 def resolved(base: str, reference: str) -> tuple[str, bool]:
-    reference = reference.strip()
-    if reference in ("", "#"):
+    """The absolute URL and whether it is valid. The URL is empty for what leads nowhere, such as `javascript:`."""
+    reference = reference.strip(_CONTROLS_AND_SPACE)
+    if reference in ("", "#") or reference.startswith("data:"):
         return "", True
     try:
-        url = urls.resolve(base, reference)
+        url = _resolve(base, reference)
     except urls.InvalidUrlError:
-        return encodable(reference[:2000]), False
+        return encodable(reference[:_WRITTEN_LENGTH]), False
     return ("" if url.startswith(_NOT_LINKS) or "/cdn-cgi/l/email-protection" in url else url), True
 
 
-def _references(root: Element) -> Iterator[tuple[Element, str, int]]:
-    for element in root.iter("meta", "style", *_SOURCES):
-        tag = element.tag
-        if tag == "a":
-            if href := element.get("href"):
-                yield element, href, 0
-        elif tag == "style":
-            yield from ((element, reference, line - 1) for reference, line in _css_references(element.text or ""))
-        elif tag == "meta":
-            if element.get("http-equiv", "").lower() == "refresh":
-                yield element, refresh_target(element.get("content", ""))[1], 0
-        elif tag != "link" or _NOT_FETCHED.isdisjoint(element.get("rel", "").lower().split()):
-            for name in _SOURCES[str(tag)]:
-                value = element.get(name, "")
-                # An icon's symbol is often put on the page by a script.
-                value = value.partition("#")[0] if tag == "use" else value
-                yield from ((element, each, 0) for each in (srcset(value) if name.endswith("srcset") else [value]))
-    for element in _STYLED(root):
-        yield from ((element, reference, 0) for reference, _ in _css_references(element.get("style", "")))
+def _resolve(base: str, reference: str) -> str:
+    """Most links of a page differ only in their fragment, so the rest is resolved once."""
+    target, _, fragment = reference.partition("#")
+    if len(reference) > _WRITTEN_LENGTH or "#" in base:
+        return urls.resolve(base, reference)
+    if target == reference:
+        return _resolve_cached(base, reference)
+    if _PLAIN_FRAGMENT.fullmatch(fragment):
+        return _resolve_cached(base, target + "#") + fragment
+    return urls.resolve(base, reference)
 
 
-def srcset(value: str) -> list[str]:
-    """A comma ends a candidate only after white space or a descriptor, so URLs may hold commas."""
-    found, at = [], 0
-    while match := _CANDIDATE.match(value, at):
-        found.append(match[1])
-        at = match.end()
-    return found
+_resolve_cached = lru_cache(maxsize=1024)(urls.resolve)
+
+
+def _with_encoded_query(reference: str, encoding: str) -> str:
+    """Browsers send a query in the page's own encoding, and the rest of a URL in UTF-8."""
+    if reference.isascii() or encoding.startswith("utf") or reference.lower().startswith(("mailto:", "tel:")):
+        return reference
+
+    def escaped(run: re.Match[str]) -> str:
+        return quote(run[0], safe="", encoding=encoding, errors="xmlcharrefreplace")
+
+    target, hash_sign, fragment = reference.partition("#")
+    path, question_mark, query = target.partition("?")
+    try:
+        return path + question_mark + _NOT_ASCII.sub(escaped, query) + hash_sign + fragment
+    except LookupError:
+        return reference  # the standard has two encodings that Python lacks
 
 
 def _label(element: Element) -> str:
     text = ""
     if element.tag == "a":
-        text = (
-            etree.tostring(element, method="text", encoding="unicode", with_tail=False)
-            if len(element)
-            else element.text or ""
-        )
+        text = element.text
         if not text.strip():
-            text = element.get("aria-label") or next((image.get("alt", "") for image in element.iter("img")), "")
-    return " ".join((text or element.get("alt") or element.get("title") or "")[:400].split())[:_TEXT_LENGTH]
+            image = element.find("img")
+            text = element.attr("aria-label") or (image.attr("alt") if image else "") or ""
+    text = (text or element.attr("alt") or element.attr("title") or "").lstrip()
+    return " ".join(text[:400].split())[:_TEXT_LENGTH]
 
 
-def _css_references(css: str) -> Iterator[tuple[str, int]]:
-    lowered = css.lower()
-    if "url(" in lowered or "@import" in lowered or "image-set(" in lowered:
-        found = _in_tokens(tinycss2.parse_component_value_list(_HUGE_NUMBER.sub("0", css), skip_comments=True))
-        # `url(#id)` points into the document that uses the sheet.
-        yield from ((reference, line) for reference, line in found if not reference.startswith("#"))
+class _Lines:
+    """Turns offsets, given in rising order, into lines and columns."""
 
+    def __init__(self, text: str) -> None:
+        self._text, self._offset, self._line, self._line_start = text, 0, 1, 0
 
-def _in_tokens(tokens: Iterable[Any], strings_are_urls: bool = False, depth: int = 0) -> Iterator[tuple[str, int]]:
-    rule = ""
-    for token in tokens:
-        if token.type == "at-keyword":
-            rule = token.lower_value
-        elif token == ";":
-            rule = ""
-        elif rule == "namespace" or depth > 50:
-            continue
-        elif token.type == "url" or (token.type == "string" and (strings_are_urls or rule == "import")):
-            yield token.value, token.source_line
-        elif token.type == "function":
-            yield from _in_tokens(
-                token.arguments, token.lower_name == "url" or token.lower_name.endswith("image-set"), depth + 1
-            )
-        elif token.type.endswith("block"):
-            rule = ""
-            yield from _in_tokens(token.content, depth=depth + 1)
+    def position(self, offset: int) -> tuple[int, int]:
+        if line_ends := self._text.count("\n", self._offset, offset):
+            self._line += line_ends
+            self._line_start = self._text.rindex("\n", self._offset, offset) + 1
+        self._offset = offset
+        return self._line, offset - self._line_start + 1

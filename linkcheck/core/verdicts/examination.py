@@ -22,7 +22,7 @@ class Question:
     finds_soft_404s: bool = True
     wants_links: bool = False
     wants_anchors: bool = False
-    element: str = ""  # in a crawl, the element that first linked to it, such as "img"
+    expects: str = ""  # in a crawl, what the link that first led here loads it as: see `Link.expects`
 
 
 @dataclass(slots=True)
@@ -86,7 +86,7 @@ def _judge(question: Question, page: Page | None, seen: Content | None) -> Exami
         return Examination(reason="parked", evidence=parked)
     if page is None or seen is None:
         return Examination()
-    if parked := parking.by_content(url, page.source, seen):
+    if parked := parking.by_content(url, page.source[:5000].encode(), seen):
         return Examination(reason="parked", evidence=parked)
     opinion = soft404.weigh(target, url, seen, question.options.not_found_phrase)
     if opinion.gone:

@@ -1,0 +1,92 @@
+"""Where in a page's source each reference stands, and how it is spelled there."""
+
+import html
+import re
+from collections.abc import Iterator
+
+from turbohtml import Element
+
+from linkcheck.core import urls
+from linkcheck.core.documents import html_references
+from linkcheck.core.documents.html_references import Reference
+from linkcheck.core.documents.page import Page
+
+Place = tuple[int, str, Reference, Element, bool]  # offset, spelling, reference, element, and whether a click acts
+
+_VALUE_START = re.compile(r"""[^=]*+=\s*+(["']?)""")
+_CHARACTER_REFERENCE = re.compile(r"&#?\w+;")
+_MAY_ACT = re.compile("confirm|method|hx-|onclick")
+_CONFIRMS = re.compile(r"confirm|are you sure|\.warn\(", re.I)
+_WRITING_METHODS = ("post", "put", "patch", "delete")
+_SLACK = 2000  # how far past its expected place a value is looked for
+
+
+def places(page: Page) -> Iterator[Place]:
+    for element in page.root.iter_elements(html_references.TAGS):
+        if element.tag != "a":
+            yield from _locate(page.source, element, list(html_references.in_element(element)))
+        elif href := element.attr("href"):
+            yield from _locate(page.source, element, [Reference("href", href.strip(" \t\n\f"))])
+    for element in page.root.select("[style*='(']"):
+        yield from _locate(page.source, element, list(html_references.in_css("style", element.attr("style") or "")))
+
+
+def _locate(source: str, element: Element, references: list[Reference]) -> Iterator[Place]:
+    # The copies of an element that the parser makes to mend bad nesting have no location.
+    location = element.source_location if references else None
+    if location is None:
+        return
+    acts = _MAY_ACT.search(" ".join(location.attrs)) is not None and _acts(element)
+    attribute, start, end, cursor = None, 0, 0, 0
+    for reference in references:
+        if reference.attribute != attribute:
+            attribute = reference.attribute
+            if span := location.attrs.get(attribute):
+                opening = _VALUE_START.match(source, span.start_offset, span.end_offset)
+                start, end = (opening.end(), span.end_offset - len(opening[1])) if opening else (0, 0)
+            else:
+                start = location.start_tag.end_offset
+                end = location.end_tag.start_offset if location.end_tag else len(source)
+            cursor = start
+        if len(reference.value) > urls.MAX_URL_LENGTH:
+            yield start, "", reference, element, acts
+            continue
+        # Character references make the source longer than the value, never shorter.
+        cursor = max(cursor, start + (reference.offset or 0))
+        offset, written = cursor, reference.spelling or reference.value
+        if attribute or not source.startswith(written, cursor):
+            offset, written = _spelling(source, cursor, end, written)
+        cursor = offset + len(written)
+        yield offset, written, reference, element, acts
+
+
+def _spelling(source: str, start: int, end: int, value: str) -> tuple[int, str]:
+    """Where the value next stands in the source, and how it is written there, perhaps with character references."""
+    end = min(end, start + 10 * len(value) + _SLACK)
+    if "&" not in value and (found := source.find(value, start, end)) >= 0:
+        return found, value
+    # For each character of the decoded text, where it starts in the source.
+    decoded, offsets, at = [], list[int](), start
+    for match in _CHARACTER_REFERENCE.finditer(source, start, end):
+        characters = html.unescape(match[0])
+        characters = characters if len(characters) <= 2 else match[0]
+        decoded += [source[at : match.start()], characters]
+        offsets += range(at, match.start() + len(characters))
+        at = match.end()
+    offsets += range(at, end + 1)
+    found = "".join([*decoded, source[at:end]]).find(value)
+    return (offsets[found], source[offsets[found] : offsets[found + len(value)]]) if found >= 0 else (start, "")
+
+
+def _acts(element: Element) -> bool:
+    """Whether the markup says that a click changes something, in the conventions of Rails, Turbo, htmx and others."""
+    for name in element.attrs:
+        value = element.attr(name) or ""
+        if (
+            ("confirm" in name and value != "false")
+            or (name.endswith("method") and value.lower() in _WRITING_METHODS)
+            or name.removeprefix("data-").partition("hx-")[2] in _WRITING_METHODS
+            or (name == "onclick" and _CONFIRMS.search(value))
+        ):
+            return True
+    return False

@@ -1,0 +1,165 @@
+"""Which parts of an element are URLs that a browser or a link preview would fetch."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from linkcheck.core.documents import css
+from linkcheck.core.documents.html_refresh import refresh_target
+
+IMAGE, SCRIPT, STYLE_SHEET = "image", "script", "style sheet"
+
+_ATTRIBUTES = {
+    "a": ("href",),
+    "area": ("href",),
+    "audio": ("src",),
+    "embed": ("src",),
+    "frame": ("src",),
+    "iframe": ("src",),
+    "image": ("href", "xlink:href"),
+    "img": ("src", "srcset"),
+    "input": ("src",),
+    "link": ("href", "imagesrcset"),
+    "object": ("data",),
+    "script": ("src",),
+    "source": ("src", "srcset"),
+    "track": ("src",),
+    "use": ("href", "xlink:href"),
+    "video": ("src", "poster"),
+}
+TAGS = ("meta", "style", *_ATTRIBUTES)
+_LAZY = ("data-src", "data-srcset", "data-lazy-src", "data-lazy-srcset", "data-original", "data-lazy")
+# Scripts fill in what stands in braces, and other uses of these attributes hold ids.
+_LAZY_URL = re.compile(r"(?=[^{}]*+$)(?:[^/]*+/|.*\.(?:avif|gif|jpe?g|png|svg|webp)\b)", re.I | re.S)
+_PREVIEW_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"})
+_JSON_LD_IMAGES = frozenset({"image", "logo", "thumbnailUrl"})
+_JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+# These name an origin or an endpoint for programs, which no reader can click and no author need mend.
+_NOT_FETCHED = frozenset(
+    {"preconnect", "dns-prefetch", "pingback", "profile", "webmention", "edituri", "https://api.w.org/", "shortlink"}
+    | {"wlwmanifest", "hub", "micropub", "microsub", "authorization_endpoint", "token_endpoint", "indieauth-metadata"}
+    | {"openid.server", "openid.delegate", "openid2.provider", "openid2.local_id"}
+)
+_API_TYPE = re.compile(r"\+oembed$|^application/(?:activity\+)?json$", re.I)
+_SPACE = " \t\n\r\f"
+_CANDIDATE_URL = re.compile(r"[\s,]*+(\S++)", re.A)
+_DESCRIPTORS = re.compile(r"(?:[^,(]++|\([^)]*+\)?)*+")
+
+
+class Reference(NamedTuple):
+    attribute: str  # empty for the element's text
+    value: str
+    expects: str = ""
+    spelling: str = ""  # where a syntax inside the attribute or text has escapes of its own
+    offset: int | None = None  # in the attribute's value or the text, where known
+
+
+def in_element(element: Element) -> Iterator[Reference]:
+    """Apart from its `style` attribute."""
+    tag = element.tag
+    if tag == "style":
+        yield from in_css("", element.text)
+    elif tag == "meta":
+        yield from _in_meta(element)
+    elif tag == "script" and element.attr("type") == "application/ld+json":
+        yield from _in_json_ld(element.text)
+    elif tag != "link" or _is_fetched(element):
+        for name in _ATTRIBUTES[tag]:
+            if value := element.attr(name):
+                yield from _in_attribute(element, name, value)
+        for name in _LAZY if tag in ("img", "source", "iframe") else ():
+            if (value := element.attr(name)) and _LAZY_URL.match(value):
+                yield from _in_attribute(element, name, value)
+
+
+def in_css(attribute: str, text: str) -> Iterator[Reference]:
+    for found in css.references(text):
+        yield Reference(attribute, found.value, expected_in_css(found), found.written, found.offset)
+
+
+def expected_in_css(reference: css.Reference) -> str:
+    if reference.is_import:
+        return STYLE_SHEET
+    return "" if re.search(r"\.(?:woff2?|[ot]tf|eot|htc|cur)\b", reference.value) else IMAGE
+
+
+def srcset(value: str) -> list[str]:
+    """A comma ends a candidate only after white space or a descriptor, so URLs may hold commas."""
+    found, at = [], 0
+    while candidate := _CANDIDATE_URL.match(value, at):
+        found.append(candidate[1].rstrip(","))
+        at = candidate.end()
+        if not candidate[1].endswith(",") and (descriptors := _DESCRIPTORS.match(value, at)):
+            at = descriptors.end()
+    return found
+
+
+def _in_attribute(element: Element, name: str, value: str) -> Iterator[Reference]:
+    expects = _expected(element, name)
+    if name.endswith("srcset"):
+        yield from (Reference(name, each, expects) for each in srcset(value))
+    elif element.tag == "use":
+        yield Reference(name, value.partition("#")[0].strip(_SPACE))  # the symbol is often put there by a script
+    else:
+        yield Reference(name, value.strip(_SPACE), expects)
+
+
+def _expected(element: Element, attribute: str) -> str:
+    tag = element.tag
+    if tag == "img":
+        is_beacon = element.attr("width") in ("0", "1") or element.attr("height") in ("0", "1")
+        return "" if is_beacon else IMAGE
+    if tag in ("image", "input") or attribute == "poster" or attribute.endswith("srcset"):
+        return IMAGE
+    if tag == "link":
+        relations = (element.attr("rel") or "").lower().split()
+        if "stylesheet" in relations:
+            return STYLE_SHEET
+        return IMAGE if "icon" in relations or "apple-touch-icon" in relations else ""
+    return SCRIPT if tag == "script" else ""
+
+
+def _is_fetched(link: Element) -> bool:
+    relations = (link.attr("rel") or "").lower().split()
+    is_api = "alternate" in relations and _API_TYPE.search(link.attr("type") or "")
+    return _NOT_FETCHED.isdisjoint(relations) and not is_api
+
+
+def _in_meta(meta: Element) -> Iterator[Reference]:
+    content = (meta.attr("content") or "").strip(_SPACE)
+    if (meta.attr("http-equiv") or "").lower() == "refresh":
+        target = refresh_target(content)[1]
+        yield Reference("content", target, offset=content.rfind(target))
+    elif (meta.attr("property") or meta.attr("name") or "").lower() in _PREVIEW_IMAGES and _LAZY_URL.match(content):
+        yield Reference("content", content, IMAGE)
+
+
+def _in_json_ld(text: str) -> Iterator[Reference]:
+    images: set[str] = set()
+    try:
+        _collect_images(json.loads(text, strict=False), images, is_image=False)
+    except (ValueError, RecursionError):
+        return
+    for literal in _JSON_STRING.finditer(text) if images else ():
+        if (value := json.loads(literal[0], strict=False)) in images:
+            # Content systems escape this as if it were HTML, and search engines undo that.
+            yield Reference("", re.sub("&(?:amp|#0?38);", "&", value), IMAGE, literal[0][1:-1], literal.start() + 1)
+
+
+def _collect_images(node: object, images: set[str], is_image: bool) -> None:
+    if isinstance(node, str):
+        # With a fragment, it is the name of another node.
+        if is_image and node.startswith(("http://", "https://", "/")) and "#" not in node:
+            images.add(node)
+    elif isinstance(node, list):
+        for item in node:
+            _collect_images(item, images, is_image)
+    elif isinstance(node, dict):
+        # Where there is a `contentUrl`, the `url` is that of a page about the image.
+        own_key = "contentUrl" if "contentUrl" in node else "url"
+        is_image = is_image or node.get("@type") == "ImageObject"
+        for key, value in node.items():
+            _collect_images(value, images, key in _JSON_LD_IMAGES or (is_image and key == own_key))
