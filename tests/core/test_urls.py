@@ -123,6 +123,14 @@ def test_an_at_sign_elsewhere_is_left_alone(url):
     assert urls.without_password(url) == urls.without_userinfo(url) == url
 
 
-@pytest.mark.parametrize("text", ["See: https://a.test/", "https://a.test/\nhttps://b.test/", "a.test, http://b.test"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "See: https://a.test/",
+        "https://a.test/\nhttps://b.test/",
+        "a.test, http://b.test",
+        "http://a.test/,http://b.test",
+    ],
+)
 def test_a_cell_that_is_more_than_a_url_is_invalid(text):
     assert screening.screen_listed(text, IgnorePolicy()).reason == "invalid_url"

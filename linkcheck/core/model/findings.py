@@ -76,6 +76,8 @@ REASONS: dict[str, tuple[Verdict, str]] = {
 
 WARNINGS: dict[str, str] = {
     "permanent_redirect": "It has moved for good",
+    "redirect_chain": "It takes several redirects",
+    "temporary_redirect": "The redirect is temporary, where the map wants a move",
     "redirected_to_home": "It redirects to the home page",
     "https_downgrade": "HTTPS falls back to HTTP",
     "certificate_expiring": "The certificate expires soon",
@@ -85,6 +87,8 @@ WARNINGS: dict[str, str] = {
     "page_truncated": "The page is larger than the size limit",
     "script_only": "The page is built by scripts, so its content was not seen",
     "undefined_reference": "A reference's label is not defined",
+    "sitemap_redirect": "The sitemap lists a URL that redirects",
+    "sitemap_noindex": "The sitemap lists a page that may not be indexed",
     "orphan": "Only the sitemap lists this page",
 }
 

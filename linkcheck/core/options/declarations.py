@@ -50,7 +50,8 @@ class Options(JudgingOptions, FileOptions, ReportOptions):
     """The value of every option, checked and parsed."""
 
     redis: str | None = option(None, STORE, v.text, "URL",
-        "Shared Redis, as redis://, rediss:// or unix://. Without it, an embedded server is used", secret=True)
+        "Shared Redis, as redis://, rediss://, redis+sentinel:// or unix://. Without it, an embedded server is used",
+        secret=True)
     data_dir: str | None = option(None, STORE, v.text, "DIR",
         "Where the embedded server keeps its data. Without it, the user's data folder")
 

@@ -19,6 +19,7 @@ _USER = r"(?:(?<=://)[^/?#\s:\[]*|^(?!mailto:|sips?:|xmpp:)[\w.-]+(?=:[^/\s]+@))
 _USERINFO = re.compile(rf"{_USER}{_SECRET}|(?<=://)[^/?#\s]*@", re.I)
 _PASSWORD = re.compile(rf"({_USER}){_SECRET}", re.I)
 _ANOTHER_URL = re.compile(r"[\t\r\n] *(?:https?://|www\.)|^[^?#]* https?://")
+_JOINED = re.compile(r"[^?#]*[,;|]https?://")  # after a ? or #, a URL may be a parameter
 _WRAPPERS = {'"': '"', "'": "'", "<": ">", "“": "”", "‘": "’"}
 _BLANKS = " \t\r\n\u00a0\u200b\ufeff"
 
@@ -43,7 +44,8 @@ def looks_like_url(text: str) -> bool:
 def normalise(given: str) -> str:
     """The absolute URL that a listed one stands for. A missing scheme means https."""
     text = unwrap(given)
-    if (" " in text or not text.isprintable()) and _ANOTHER_URL.search(text):
+    is_spaced = " " in text or not text.isprintable()
+    if (is_spaced and _ANOTHER_URL.search(text)) or (text.count("://") > 1 and _JOINED.match(text)):
         raise InvalidUrlError("It holds several URLs, or text before its URL.")
     if text.startswith("//"):
         text = "https:" + text
