@@ -14,11 +14,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from linkcheck.core.model.errors import LinkCheckError, RunError
+from linkcheck.core.model.errors import RunError
 from linkcheck.core.model.jobs import JobState, JobStatus
 from linkcheck.core.options.declarations import Options
 from linkcheck.store import jobs
-from linkcheck.store.connection import Store, StoreError
+from linkcheck.store.connection import Store, StoreError, disk_trouble
 from linkcheck.store.jobs import Job
 
 _URLS_A_SECOND = 800  # about what one worker does
@@ -83,13 +83,22 @@ class LocalWorkers:
             worker.process.wait()
         for worker in self._workers:
             _hang_up(worker)
-        for worker in self._workers:
-            try:
-                worker.process.wait(_PATIENCE)
-            except subprocess.TimeoutExpired:
+        try:
+            # The workers of a finished job may still be handing its results to the user's Scrapy pipelines.
+            patience = 0 if self.failure else None if self._job_is_done() else _PATIENCE
+            for worker in self._workers:
+                with suppress(subprocess.TimeoutExpired):
+                    worker.process.wait(patience)
+        finally:
+            for worker in self._workers:
                 worker.process.kill()
                 worker.process.wait()
-        self._workers = []
+            self._workers = []
+
+    def _job_is_done(self) -> bool:
+        with suppress(StoreError):
+            return self._job is not None and self._job.field("state") == JobState.DONE
+        return False
 
     def _spawn(self) -> _Worker:
         environment, home = dict(os.environ), str(Path(__file__).parents[2])
@@ -114,9 +123,20 @@ class LocalWorkers:
                 self._store.ping()
                 for worker in [each for each in self._workers if each.process.poll() is not None]:
                     self._replace(worker)
-            except StoreError:
-                with suppress(LinkCheckError):
-                    self._store.revive()
+            except StoreError as error:
+                self._recover(error)
+
+    def _recover(self, error: Exception) -> None:
+        """A shared Redis is waited for. Nobody but our user can help the embedded one, so its trouble ends the work."""
+        if self._store.folder and (cause := disk_trouble(error)):
+            self.failure = RunError(
+                f"the embedded server can't write to {self._store.folder}: {cause}. Make room, and resume the job"
+            )
+            return
+        try:
+            self._store.revive()
+        except RunError as failure:
+            self.failure = failure
 
     def _replace(self, worker: _Worker) -> None:
         status = worker.process.returncode

@@ -6,32 +6,27 @@ import logging
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import msgspec
 import redis
-from redis.backoff import ConstantBackoff
-from redis.retry import Retry
+from redis.sentinel import MasterNotFoundError
 
 from linkcheck.core.model.errors import RunError, UsageError
-from linkcheck.store import keys, scripts
+from linkcheck.store import addresses, clients, keys, scripts
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # the newest that this release can read
 OLDEST_REDIS = (6, 2)
 # For the layers above, which don't import redis:
 StoreError = redis.RedisError
 StoreRefusal = redis.ResponseError
-OUTAGES = (redis.ConnectionError, redis.TimeoutError, redis.ReadOnlyError)
-CLIENT_SETTINGS: dict[str, Any] = {"protocol": 2, "socket_connect_timeout": 3, "socket_timeout": 20}
+OUTAGES = clients.OUTAGES
+public_name = addresses.public_name
+_FIRST_FORMAT = 1  # new data starts with it, so that earlier releases can share it for as long as possible
 _LOCK_SECONDS = 30
 
 logger = logging.getLogger(__name__)
-
-
-def public_name(url: str) -> str:
-    """The URL without the password, which may stand before an @ or in the query."""
-    scheme, _, rest = url.partition("://")
-    return f"{scheme}://{re.split('[?#]', rest.rpartition('@')[2])[0]}" if rest else "the given URL"
 
 
 class Store:
@@ -39,13 +34,8 @@ class Store:
 
     def __init__(self, url: str) -> None:
         self.url = url
-        try:
-            # Everything sent through this client is safe to repeat.
-            self.redis: Any = redis.Redis.from_url(url, retry=Retry(ConstantBackoff(0.1), 2), **CLIENT_SETTINGS)
-        except (ValueError, TypeError):
-            raise UsageError(
-                "the Redis URL must look like redis://[:password@]host:6379/0, rediss:// or unix://"
-            ) from None
+        self.redis: Any = clients.blocking(addresses.parse(url))
+        self.folder: Path | None = None  # an embedded server's
         self._scripts: dict[str, Any] = {}
         # An embedded server is started again after a crash, and let go on closing.
         self.revive: Callable[[], object] = lambda: None
@@ -55,14 +45,14 @@ class Store:
         """Refuses a server that is too old and data that is too new, and warns of settings that lose data."""
         with self.explained():
             try:
-                info = self.redis.info("server") | self.redis.info("memory")
+                info = self._describe()
             except TypeError:
                 raise UsageError("the Redis URL has a query parameter that the client does not know") from None
             if tuple(map(int, str(info["redis_version"]).split(".")[:2])) < OLDEST_REDIS:
                 raise RunError(f"Redis {info['redis_version']} is too old: linkcheck needs 6.2 or later")
             stored = self.redis.get(keys.FORMAT)
             if stored is None:
-                self.redis.set(keys.FORMAT, FORMAT_VERSION, nx=True)
+                self.redis.set(keys.FORMAT, _FIRST_FORMAT, nx=True)
             elif not stored.isdigit() or int(stored) > FORMAT_VERSION:
                 raise RunError(
                     f"the data in this Redis has format {stored.decode(errors='replace')}, and this release knows "
@@ -74,9 +64,23 @@ class Store:
                 info["maxmemory_policy"],
             )
 
+    def _describe(self) -> dict[str, Any]:
+        try:
+            return dict(self.redis.info("server") | self.redis.info("memory"))
+        except StoreRefusal:
+            # INFO counts as dangerous, and hosted services and careful operators deny it. HELLO has the version too.
+            hello = self.redis.execute_command("HELLO", 2)
+            return {"redis_version": hello[hello.index(b"version") + 1].decode()}
+
     def run(self, script: str, **request: object) -> Any:
         if script not in self._scripts:
             self._scripts[script] = self.redis.register_script(scripts.source(script))
+        try:
+            return self._scripts[script](args=[msgspec.msgpack.encode(request)])
+        except StoreRefusal as error:
+            if not clients.is_demotion(error):
+                raise
+        self.redis.connection_pool.disconnect(inuse_connections=False)
         return self._scripts[script](args=[msgspec.msgpack.encode(request)])
 
     def ping(self) -> None:
@@ -116,14 +120,39 @@ class Store:
             raise
         except redis.AuthenticationError:
             raise RunError(f"Redis at {name} refuses the password, or needs one") from None
+        except redis.ReadOnlyError:
+            raise RunError(f"Redis at {name} is a read-only replica; give the address of its primary") from None
+        except MasterNotFoundError as error:
+            raise RunError(f"can't reach Redis at {name}: {_why_no_primary(str(error))}") from None
         except OUTAGES as error:
             cause = re.sub(r"^Error -?\d* ?(while )?connecting to \S+\. ", "", str(error)).rstrip(".")
             raise RunError(f"can't reach Redis at {name}: {cause}") from None
         except redis.RedisError as error:
             if isinstance(error, redis.OutOfMemoryError) or "OOM " in str(error):
                 raise RunError(f"Redis at {name} is full: delete old jobs, or raise its maxmemory") from None
+            if cause := disk_trouble(error):
+                where = (
+                    f"the embedded server can't write to {self.folder}"
+                    if self.folder
+                    else f"Redis at {name} can't write to its disk"
+                )
+                raise RunError(f"{where}: {cause}") from None
             raise RunError(f"Redis at {name} reports: {error}") from None
 
     def close(self) -> None:
         self.redis.close()
         self.release()
+
+
+def disk_trouble(error: Exception) -> str:
+    """Why Redis takes no writes, where that is because it can't write its own files."""
+    found = re.search(r"MISCONF (?:Errors writing to the AOF file: )?([^.]+?)(?:\.| script:|$)", str(error))
+    return found[1] if found else ""
+
+
+def _why_no_primary(report: str) -> str:
+    if "Authentication" in report:
+        return "the Sentinels refuse the password, or need one; give it as ?sentinel_password="
+    if "Error" in report:
+        return "no Sentinel that answers knows a working primary of that name"
+    return "the Sentinels know no working primary of that name"

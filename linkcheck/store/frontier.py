@@ -13,16 +13,16 @@ Invariants, held by the scripts:
 
 from __future__ import annotations
 
+import asyncio
+from collections.abc import Awaitable
+from contextlib import suppress
 from typing import Any
 
 import msgspec
-import redis.asyncio
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
+import redis
 
 from linkcheck.core.model.jobs import JobSpec
-from linkcheck.store import keys, scripts
-from linkcheck.store.connection import CLIENT_SETTINGS
+from linkcheck.store import addresses, clients, keys, scripts
 from linkcheck.store.jobs import decode_spec
 from linkcheck.store.messages import Answer, Offer
 
@@ -30,23 +30,65 @@ LEASE_SECONDS = 12.0
 SUSPECT_STRIKES = 2  # as in claim.lua
 FATAL_STRIKES = 4
 
+_ASKS_SENTINEL_EVERY = 1.0
+
 _encoder = msgspec.msgpack.Encoder()
 _decoder = msgspec.msgpack.Decoder(Answer)
 
 
 class Frontier:
+    """A lost connection is never mended in silence: the call fails, and the worker must then say which leases it
+    knows of, since the Redis that answers next may have lost its last moments."""
+
     def __init__(self, url: str) -> None:
-        # No silent retries: after a lost answer the worker must say which leases it knows of.
-        self._redis: Any = redis.asyncio.Redis.from_url(url, retry=Retry(NoBackoff(), 0), **CLIENT_SETTINGS)
+        self._address = addresses.parse(url)
+        self._redis: Any = clients.asynchronous(self._address)
         self._exchange = self._redis.register_script(scripts.source("exchange"))
+        self._watch: asyncio.Task[None] | None = None
 
     async def exchange(self, offer: Offer) -> Answer:
-        return _decoder.decode(await self._exchange(args=[_encoder.encode(offer)]))
+        return _decoder.decode(await self._send(self._exchange(args=[_encoder.encode(offer)])))
 
     async def job(self, uid: str) -> JobSpec | None:
         """None for a job that has been deleted. Raises `UnreadableJobError` for one that a later release stored."""
-        spec = await self._redis.hget(keys.job(uid), "spec")
+        spec = await self._send(self._redis.hget(keys.job(uid), "spec"))
         return decode_spec(spec, with_options=True) if spec else None
 
+    async def _send(self, command: Awaitable[Any]) -> Any:
+        try:
+            return await (self._unless_deposed(command) if self._address.sentinels else command)
+        except redis.RedisError as error:
+            if isinstance(error, clients.OUTAGES) or clients.is_demotion(error):
+                # Back to the pool, since only a connection that is taken from there asks Sentinel where to go.
+                await self._redis.aclose(close_connection_pool=True)
+            raise
+
+    async def _unless_deposed(self, command: Awaitable[Any]) -> Any:
+        """A primary that Sentinel has replaced may hang, or go on taking writes that will be thrown away."""
+        self._watch = watch = self._watch or asyncio.create_task(self._until_deposed())
+        call = asyncio.ensure_future(command)
+        try:
+            await asyncio.wait((call, watch), return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            call.cancel()
+        if not watch.done():
+            return call.result()
+        self._watch = None
+        await asyncio.gather(call, return_exceptions=True)
+        raise redis.ConnectionError("Sentinel names another primary")
+
+    async def _until_deposed(self) -> None:
+        sentinel = self._redis.connection_pool.sentinel_manager
+        while True:
+            await asyncio.sleep(_ASKS_SENTINEL_EVERY)
+            with suppress(redis.RedisError):
+                primary, ours = await sentinel.discover_master(self._address.service), self._redis.connection
+                if ours and ours.is_connected and primary != (ours.host, ours.port):
+                    return
+
     async def close(self) -> None:
-        await self._redis.aclose()
+        if self._watch:
+            self._watch.cancel()
+        await self._redis.aclose(close_connection_pool=True)
+        if self._address.sentinels:
+            await self._redis.connection_pool.sentinel_manager.aclose()

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 import secrets
 import socket
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 
 import msgspec
@@ -23,6 +25,7 @@ from linkcheck.core.verdicts import archive
 from linkcheck.store import keys, removal
 from linkcheck.store.connection import Store
 from linkcheck.store.messages import Helper, NewUrl, limit, to_json
+from linkcheck.store.parts import Parts
 
 _LATELY_THROTTLED = 600.0
 _ADDED_AT_ONCE = 250  # Redis serves no worker meanwhile
@@ -104,10 +107,18 @@ class Job:
             raise LeaseLostError(f"another worker has taken over job {self.name}")
 
     def read(self, part: keys.JobPart) -> Iterator[tuple[str, bytes]]:
-        return self.store.scan_hash(keys.job(self.uid, part))
+        return self._parts.read(part)
 
     def look_up(self, part: keys.JobPart, names: Sequence[str]) -> list[bytes | None]:
-        return list(self.store.redis.hmget(keys.job(self.uid, part), names)) if names else []
+        return self._parts.look_up(part, names)
+
+    def batches(self, part: keys.JobPart, start: int = 0) -> Iterator[list[bytes]]:
+        """The entries of one of the job's lists, from the one at `start`."""
+        return self._parts.batches(part, start)
+
+    @cached_property
+    def _parts(self) -> Parts:
+        return Parts(self.store, self.uid)
 
     def note(self, subject: str, notice: str) -> None:
         with suppress(JobDeletedError):
@@ -226,7 +237,12 @@ def newest(store: Store, most: int | None = None, skip: int = 0) -> list[Job]:
 
 
 def new_node_name() -> str:
-    return f"{socket.gethostname()}-{secrets.token_hex(3)}"
+    return f"{socket.gethostname()}-{secrets.token_hex(4)}"
+
+
+def knows_only_format_1(node: str) -> bool:
+    """The workers of release 0.1.0 tell nothing of themselves but a name, which ends in six digits and not eight."""
+    return re.search(r"-[0-9a-f]{6}$", node) is not None
 
 
 def live_nodes(store: Store) -> list[Node]:

@@ -38,7 +38,10 @@ JobPart = Literal[
     "before",  # hash: URL -> a fault that is still open from before the baseline, or from a baseline file
     "plans",  # hash: URL -> what a redirect map expects of it
     "extras",  # hash: what travels with a job for its reports: accepted findings, the input's order, its workbook
+    "unread",  # hash: an audited site's own page -> why its links were not seen
+    "held",  # hash: URL -> finding, for a link that is left alone unless another page links to it plainly
     "proxy_bytes",  # hash: proxy label -> bytes
+    "packed",  # hash: the other parts of a finished job, once it has been compacted; see parts.py
 ]
 # Only the scripts touch a running job's frontier:
 #   queue:LANE  list of tasks. A lane is an origin, or ~FACT for the tasks that wait for that fact
@@ -48,7 +51,7 @@ JobPart = Literal[
 # and, for all jobs, host:NAME (pace, open requests and state of a host or family).
 # A job is deleted by these names, so a script's new key must be added here. A queue is found through `fresh`, a
 # `warm:NODE`, or its fact in `facts`.
-FRONTIER_PARTS = ("fresh", "nodes", "later", "closed", "facts", "patterns", "limits")
+FRONTIER_PARTS = ("fresh", "nodes", "later", "closed", "facts", "patterns", "limits", "watches", "next_level")
 
 
 def job(uid: str, part: JobPart | None = None) -> str:

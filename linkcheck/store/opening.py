@@ -15,6 +15,7 @@ def open_store(options: Options) -> Store:
         server = EmbeddedServer(options.data_dir)
         server.ensure_running()
         store = Store(server.url)
+        store.folder = server.folder
         store.revive, store.release = server.ensure_running, weakref.finalize(store, server.release)
     store.check()
     return store

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, islice
 
 import msgspec
 
 from linkcheck.core.model.findings import Finding, Referrer
 from linkcheck.core.model.results import Result, result_from_finding
-from linkcheck.store import keys
 from linkcheck.store.jobs import Job
 from linkcheck.store.messages import decode_finding
 
@@ -28,17 +28,15 @@ def for_urls(job: Job, urls: Sequence[str], all_referrers: bool = False) -> list
     found = [
         result_from_finding(url, each or _NOT_CHECKED) for url, each in zip(urls, findings(job, urls), strict=True)
     ]
-    key = keys.job(job.uid, "referrers")
-    if urls and job.store.redis.exists(key):
-        for result, stored in zip(found, job.store.redis.hmget(key, urls), strict=True):
-            if stored:
-                result.referrer_count, places = _referrers_decoder.decode(stored)
-                result.referrers = places if all_referrers else places[:SHOWN_REFERRERS]
+    for result, stored in zip(found, job.look_up("referrers", urls), strict=True):
+        if stored:
+            result.referrer_count, places = _referrers_decoder.decode(stored)
+            result.referrers = places if all_referrers else places[:SHOWN_REFERRERS]
     return found
 
 
 def url_batches(job: Job) -> Iterator[list[str]]:
-    for batch in job.store.list_batches(keys.job(job.uid, "order"), _BATCH):
+    for batch in job.batches("order"):
         yield [url.decode() for url in batch]
 
 
@@ -54,23 +52,18 @@ def after(
     """Results in the order in which they finished, and the cursor to go on from. The work of one call is bounded."""
     prefixes, wanted = tuple(f"{verdict} ".encode() for verdict in verdicts) or b"", search.lower()
     urls: list[str] = []
-    end = cursor + _LONGEST_SCAN
-    while len(urls) < most and cursor < end:
-        entries = job.store.redis.lrange(keys.job(job.uid, "log"), cursor, cursor + _BATCH - 1)
-        for entry in entries:
-            cursor += 1
-            if entry.startswith(prefixes) and wanted in (url := entry.partition(b" ")[2].decode()).lower():
-                urls.append(url)
-                if len(urls) == most:
-                    break
-        if len(entries) < _BATCH:
-            break
+    for entry in islice(chain.from_iterable(job.batches("log", cursor)), _LONGEST_SCAN if most else 0):
+        cursor += 1
+        if entry.startswith(prefixes) and wanted in (url := entry.partition(b" ")[2].decode()).lower():
+            urls.append(url)
+            if len(urls) == most:
+                break
     return for_urls(job, urls), cursor
 
 
 def verdicts(job: Job) -> Iterator[tuple[str, str]]:
     """Each finished URL with its verdict, without the cost of reading its finding."""
-    for batch in job.store.list_batches(keys.job(job.uid, "log"), _BATCH):
+    for batch in job.batches("log"):
         for entry in batch:
             verdict, _, url = entry.decode().partition(" ")
             yield url, verdict

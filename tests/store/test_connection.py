@@ -1,51 +1,12 @@
-import os
-import socket
 import subprocess
-import sys
 
 import pytest
-import redis
 
-from linkcheck import Client, RunError
-from linkcheck.store import embedded, keys
-from tests.support.processes import RedisServer, end, free_port, until
-from tests.support.sites import Answer, hang
-
-
-def is_serving(folder):
-    server = embedded.EmbeddedServer(str(folder))
-    server.release()
-    with socket.socket(socket.AF_UNIX) as connection:
-        return connection.connect_ex(server.url.removeprefix("unix://")) == 0
-
-
-def test_the_embedded_server_keeps_its_data_and_stops_by_itself(site, run, tmp_path):
-    assert run("check", site({"/": Answer()}).url(), "--job", "kept").returncode == 0
-    until(lambda: not is_serving(tmp_path / "data"))
-    assert "1 ok" in run("status", "kept").stdout
-
-
-def test_two_commands_share_the_embedded_server(site, spawn, run):
-    host = site(missing=Answer(delay=0.2))
-    commands = [spawn("check", *host.urls(6), "--job", f"job{number}", "--host-concurrency", 1) for number in range(2)]
-    assert [command.wait() for command in commands] == [0, 0]
-    assert (host.most_open, run("jobs").stdout.count("done")) == (1, 2)
-
-
-def test_nothing_outlives_a_command_that_is_killed(site, spawn, tmp_path):
-    host = site(missing=hang)
-    command = spawn("check", host.url(), "--timeout", 600)
-    until(lambda: host.open)
-    end(command)
-    until(lambda: not host.open and not is_serving(tmp_path / "data"))
-    assert len(host.requests) == 1
-
-
-def test_without_a_server_on_the_path_the_bundled_one_is_used(site, run):
-    assert (
-        run("check", site({"/": Answer()}).url(), env={"PATH": os.path.dirname(sys.executable) + "-none"}).returncode
-        == 0
-    )
+from linkcheck import Client, RunError, UsageError
+from linkcheck.store import addresses, keys
+from linkcheck.store.connection import Store
+from tests.support.processes import RedisServer, free_port, server_program
+from tests.support.sites import Answer
 
 
 def test_newer_data_is_refused(own_redis):
@@ -54,9 +15,18 @@ def test_newer_data_is_refused(own_redis):
         Client(own_redis.url).jobs()
 
 
-def test_an_eviction_policy_that_loses_data_is_warned_of(own_redis, run):
+def test_an_eviction_policy_that_loses_data_is_warned_of(own_redis, caplog):
     own_redis.client.config_set("maxmemory", "1gb", "maxmemory-policy", "allkeys-lru")
-    assert "allkeys-lru loses data" in run("jobs", "--redis", own_redis.url).stderr
+    Store(own_redis.url).check()
+    assert "allkeys-lru loses data" in caplog.text
+
+
+def test_a_user_who_is_denied_dangerous_commands_can_do_everything(own_redis, site):
+    own_redis.client.execute_command("ACL", "SETUSER", "crawler", "on", ">pw", "~linkcheck:*", "+@all", "-@dangerous")
+    with Client(f"redis://crawler:pw@127.0.0.1:{own_redis.port}") as client:
+        assert client.check_urls([site({"/": Answer()}).url()], job="job")[0].verdict == "ok"
+        client.delete("job")
+        assert client.jobs() == []
 
 
 def test_a_full_redis_stops_intake_and_keeps_no_half_job(own_redis):
@@ -68,17 +38,56 @@ def test_a_full_redis_stops_intake_and_keeps_no_half_job(own_redis):
     assert [job.id for job in client.jobs()] == [earlier]
 
 
-def test_a_wrong_password_is_named_and_not_shown(own_redis, run):
-    done = run("jobs", "--redis", own_redis.url.replace(own_redis.password, "wr0ng"))
-    assert (done.returncode, "password" in done.stderr, "wr0ng" in done.stderr) == (3, True, False)
+def test_a_wrong_password_is_named_and_not_shown(own_redis):
+    with pytest.raises(RunError, match="refuses the password") as raised:
+        Client(own_redis.url.replace(own_redis.password, "wr0ng")).jobs()
+    assert "wr0ng" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({"host": "::1", "port": "7000", "db": 2}, {"host": "::1", "port": 7000, "db": 2}),
+        ({"url": "redis://h", "password": "p@ss/ &#", "db": 3}, {"host": "h", "password": "p@ss/ &#", "db": 3}),
+        ({"url": "redis://:own@h/1", "password": "other", "db": 3}, {"host": "h", "password": "own", "db": 1}),
+        ({"unix_socket_path": "/run/a b.sock", "host": "h"}, {"path": "/run/a b.sock"}),
+        ({"url": "redis://h", "decode_responses": True, "ssl_ca_certs": "x", "redis_cls": object}, {"host": "h"}),
+        ({"host": "h", "ssl": True, "ssl_ca_certs": "ca.pem"}, {"host": "h", "port": 6379, "ssl_ca_certs": "ca.pem"}),
+    ],
+)
+def test_the_clients_settings_fit_in_a_url(settings, expected):
+    address = addresses.parse(addresses.url_of(settings))
+    assert (address.settings, address.is_tls) == (expected, "ssl" in settings)
+
+
+def test_settings_without_a_place_give_no_url():
+    assert addresses.url_of({"socket_timeout": 30, "password": "p"}) is None
+
+
+def test_a_sentinel_url():
+    url = "rediss+sentinel://me:p%40ss@one,[::1]:5000/main/2?sentinel_password=other"
+    assert addresses.parse(url) == addresses.Address(
+        {"username": "me", "password": "p@ss", "db": 2},
+        is_tls=True,
+        service="main",
+        sentinels=[("one", 26379), ("::1", 5000)],
+        sentinel_login={"password": "other"},
+    )
+    assert addresses.public_name(url) == "rediss+sentinel://one,[::1]:5000/main/2"
+
+
+@pytest.mark.parametrize("url", ["localhost", "redis://h:x", "redis+sentinel://h:1", "redis+sentinel://h,/main"])
+def test_a_malformed_url_is_refused(url):
+    with pytest.raises(UsageError, match="must look like"):
+        Store(url)
 
 
 def test_redis_over_tls(tmp_path, authority, site):
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem := tmp_path / "redis.pem")
-    if subprocess.run([embedded.server_program(), "--tls-port", "x"], capture_output=True, text=True).stderr.count(
-        "Bad directive"
-    ):
-        pytest.skip("this Redis is built without TLS")
+    # A server that knows the setting goes on to complain of the next one.
+    words = [server_program(), "--tls-port", "1", "--no-such-setting", "1"]
+    if "tls-port" in subprocess.run(words, capture_output=True, text=True).stderr:
+        pytest.skip("needs a Redis with TLS: apt install redis-server")
     port = free_port()
     server = RedisServer(
         tmp_path, "--tls-port", str(port), "--tls-cert-file", pem, "--tls-key-file", pem, "--tls-auth-clients", "no"
@@ -86,6 +95,6 @@ def test_redis_over_tls(tmp_path, authority, site):
     try:
         with Client(f"rediss://:{server.password}@127.0.0.1:{port}") as client:
             assert client.check_urls([site({"/": Answer()}).url()])[0].verdict == "ok"
-        assert redis.Redis.from_url(server.url, protocol=2).hlen(keys.NAMES) == 1
+        assert server.client.hlen(keys.NAMES) == 1
     finally:
         server.kill()

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from linkcheck import Client
-from linkcheck.store.connection import FORMAT_VERSION
+from linkcheck.store import compaction, jobs, keys
+from linkcheck.store.connection import FORMAT_VERSION, Store
 from tests.conftest import QUICK
 from tests.store import in_flight, samples
 from tests.support.sites import Answer, html, links, redirect
@@ -49,6 +50,8 @@ def test_the_current_format_has_a_sample(own_redis, site):
         client.audit(made.url(), job="audit")
         client.submit([f"http://gone{n}.test/" for n in range(3)], job="unfinished", workers=0)
         client.add_schedule("weekly", ["http://gone.test/"], cron="0 3 * * 1", timezone="Europe/Berlin")
+        store = Store(own_redis.url)
+        assert all(compaction.compact(jobs.find(store, job)) for job in FINISHED)
         sample = {"expected": what_users_see(client), "commands": list(samples.as_commands(own_redis.client))}
     samples.write(path.name, sample)
     pytest.fail(f"{path.name} has been written; commit it")
@@ -62,6 +65,14 @@ def test_stored_data_opens_whole_and_its_work_goes_on(version, own_redis):
         for job, size in (("unfinished", 3), (client.run_schedule("weekly"), 1)):
             client.wait(job)
             assert [result.reason for result in client.results(job)] == ["no_such_domain"] * size
+
+
+def test_format_1_becomes_format_2_and_shows_the_same(own_redis, store):
+    expected = samples.load("1.json", own_redis.client)["expected"]
+    assert [compaction.compact(jobs.find(store, job)) for job in (*FINISHED, "unfinished")] == [True] * 3 + [False]
+    assert (store.redis.get(keys.FORMAT), len(store.redis.keys("*:rows"))) == (b"2", 1)
+    with Client(own_redis.url) as client:
+        assert holds(what_users_see(client), expected)
 
 
 def five_minutes_old(made_at):

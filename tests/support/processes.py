@@ -1,6 +1,7 @@
 """Real processes: the command, and Redis."""
 
 import contextlib
+import functools
 import socket
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import time
 
 import redis
 
-from linkcheck.store.embedded import server_program
+from linkcheck.store import server_programs
 
 COMMAND = [sys.executable, "-m", "linkcheck"]
 PATIENCE = 90  # only ever reached by a test that is failing
@@ -32,12 +33,17 @@ def end(process):
     process.wait()
 
 
+@functools.cache
+def server_program():
+    return next(server_programs.candidates())
+
+
 class RedisServer:
-    def __init__(self, folder, *settings, password="s3cret-for-redis"):
+    def __init__(self, folder, *settings, password="s3cret-for-redis", program=None):
         self.port, self.password = free_port(), password
         self.url = f"redis://:{password}@127.0.0.1:{self.port}"
         self._command = [
-            server_program(),
+            program or server_program(),
             *settings,
             "--port",
             str(self.port),

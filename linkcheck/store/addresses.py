@@ -1,0 +1,89 @@
+"""Where Redis is: one URL says it all, so that it can be handed to a worker process."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
+
+from redis.connection import parse_url
+
+from linkcheck.core.model.errors import UsageError
+
+_SENTINEL_URL = re.compile(
+    r"(?P<scheme>rediss?)\+sentinel://(?P<login>[^/?#]*@)?(?P<hosts>[^/?#@]+)/(?P<service>[^/?#]+)(?P<rest>.*)", re.I
+)
+_SENTINEL_PORT = 26379
+# The store reads bytes, over one protocol, and decides itself what may be sent twice.
+_OURS_TO_SET = ("decode_responses", "encoding", "encoding_errors", "protocol", "retry_on_timeout", "retry_on_error")
+
+
+@dataclass(frozen=True)
+class Address:
+    """A server, or the Sentinels that know the primary of a service. Settings are redis-py's keyword arguments."""
+
+    settings: dict[str, Any] = field(repr=False)
+    is_tls: bool = False
+    service: str = ""
+    sentinels: list[tuple[str, int]] = field(default_factory=list)
+    sentinel_login: dict[str, str] = field(default_factory=dict, repr=False)
+
+
+def parse(url: str) -> Address:
+    try:
+        if match := _SENTINEL_URL.fullmatch(url):
+            return _behind_sentinels(match)
+        return Address(_settings(url), url.lower().startswith("rediss:"))
+    except (ValueError, TypeError):
+        raise UsageError(
+            "the Redis URL must look like redis://[:password@]host:6379/0, rediss://, unix:// or "
+            "redis+sentinel://[:password@]host:26379,host:26379/service"
+        ) from None
+
+
+def _settings(url: str) -> dict[str, Any]:
+    parsed: dict[str, Any] = parse_url(url)  # type: ignore[no-untyped-call]
+    return {name: value for name, value in parsed.items() if name not in (*_OURS_TO_SET, "connection_class")}
+
+
+def _behind_sentinels(match: re.Match[str]) -> Address:
+    settings = _settings(f"{match['scheme']}://{match['login'] or ''}{match['rest']}")
+    login = {
+        name: settings.pop(f"sentinel_{name}") for name in ("username", "password") if f"sentinel_{name}" in settings
+    }
+    places = [urlsplit(f"//{host}") for host in match["hosts"].split(",")]
+    if not all(place.hostname for place in places):
+        raise ValueError("a Sentinel without a name")
+    sentinels = [(str(place.hostname), place.port or _SENTINEL_PORT) for place in places]
+    return Address(settings, match["scheme"].lower() == "rediss", match["service"], sentinels, login)
+
+
+def url_of(settings: Mapping[str, Any]) -> str | None:
+    """From redis-py's keyword arguments, as scrapy-redis gathers them. What a `url` among them says counts first."""
+    given = {name: value for name, value in settings.items() if isinstance(value, str | int | float)}
+    url, host, port = given.pop("url", None), given.pop("host", None), given.pop("port", 6379)
+    socket_path, is_tls = given.pop("unix_socket_path", None), given.pop("ssl", False)
+    if not url and socket_path:
+        url = f"unix://{quote(str(socket_path))}"
+    elif not url and host:
+        host = f"[{host}]" if ":" in str(host) else host
+        url = f"{'rediss' if is_tls else 'redis'}://{host}:{port}"
+    if not url:
+        return None
+    address = parse(str(url))
+    added = {
+        name: value
+        for name, value in given.items()
+        if name not in (*address.settings, *_OURS_TO_SET) and (address.is_tls or not name.startswith("ssl_"))
+    }
+    base, _, query = str(url).partition("?")
+    query = urlencode([*parse_qsl(query), *added.items()])
+    return f"{base}?{query}" if query else base
+
+
+def public_name(url: str) -> str:
+    """The URL without the password, which may stand before an @ or in the query."""
+    scheme, _, rest = url.partition("://")
+    return f"{scheme}://{re.split('[?#]', rest.rpartition('@')[2])[0]}" if rest else "the given URL"

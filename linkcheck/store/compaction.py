@@ -1,0 +1,111 @@
+"""Storing large finished jobs compactly, which turns format 1 into format 2. `parts` describes the result.
+
+Release 0.1.0 can't read format 2, so nothing is compacted while one of its workers is at work. Beyond that, the
+embedded server compacts by itself, and a shared Redis only once its operator has asked for it.
+"""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import get_args
+
+from linkcheck.core.model.errors import RunError
+from linkcheck.core.model.jobs import JobState
+from linkcheck.store import jobs, keys, parts
+from linkcheck.store.connection import Store
+
+FORMAT = 2
+LEAST_URLS = 1000  # a smaller job takes too little room to matter
+_LISTS = ("order", "log")
+_LEFT_PLAIN = ("tables", "notices", "proxy_bytes", "packed")  # compressed already, or small and read with the status
+# A lookup inflates one piece, so pieces are small. Sorted URLs are alike, so they still compress well.
+_PIECE_ENTRIES, _PIECE_BYTES = 32, 16_000
+_BATCH = 1000
+_ABANDONED_AFTER = 3600
+
+
+def is_allowed(store: Store) -> bool:
+    is_chosen = store.folder is not None or int(store.redis.get(keys.FORMAT) or 0) >= FORMAT
+    return is_chosen and not _workers_of_format_1(store)
+
+
+def allow(store: Store) -> None:
+    """For good: from now on, releases that know only format 1 refuse this Redis."""
+    if old := _workers_of_format_1(store):
+        raise RunError(f"these workers can't read compact jobs, so upgrade or stop them first: {', '.join(old)}")
+    store.run("raise_format", format=FORMAT)
+
+
+def compact_if_allowed(store: Store) -> None:
+    if is_allowed(store):
+        with store.lock("compaction") as is_held:
+            if is_held:
+                compact_finished(store)
+
+
+def compact_finished(store: Store) -> int:
+    """Returns how many jobs it compacted."""
+    found, pipeline = jobs.newest(store), store.redis.pipeline(transaction=False)
+    for job in found:
+        pipeline.hmget(keys.job(job.uid), "state", "total", "is_packed")
+    return sum(
+        compact(job)
+        for job, (state, total, is_packed) in zip(found, pipeline.execute(), strict=True)
+        if state == JobState.DONE.encode() and int(total or 0) >= LEAST_URLS and not is_packed
+    )
+
+
+def compact(job: jobs.Job) -> bool:
+    """The pieces gather under a key of their own, which takes the plain parts' place only if nothing has changed."""
+    redis, draft = job.store.redis, f"{keys.PREFIX}packing:{secrets.token_hex(8)}"
+    names = [part for part in get_args(keys.JobPart) if part not in _LEFT_PLAIN]
+    writes, count = job.field("writes") or "", 0
+    try:
+        pieces = (piece for part in names for piece in _pieces(job, part))
+        while batch := dict(islice(pieces, 100)):
+            redis.pipeline().hset(draft, mapping=batch).expire(draft, _ABANDONED_AFTER).execute()
+            count += len(batch)
+        swap = {"job": job.uid, "draft": draft, "pieces": count, "parts": names, "writes": writes, "format": FORMAT}
+        return bool(job.store.run("swap_packed", **swap))
+    finally:
+        redis.unlink(draft)
+
+
+def _pieces(job: jobs.Job, part: keys.JobPart) -> Iterator[tuple[str, bytes]]:
+    if part in _LISTS:
+        batches = job.store.list_batches(keys.job(job.uid, part), parts.LIST_PIECE)
+        yield from ((f"{part}:{number}", parts.pack(batch)) for number, batch in enumerate(batches))
+        return
+    index: list[str] = []
+    for entries in _grouped(_sorted_entries(job, part)):
+        yield f"{part}:{len(index)}", parts.pack(entries)
+        index.append(next(iter(entries)))
+    if index:
+        yield f"{part}:index", parts.pack(index)
+
+
+def _sorted_entries(job: jobs.Job, part: keys.JobPart) -> Iterator[tuple[str, bytes | None]]:
+    key = keys.job(job.uid, part)
+    names = sorted({name for name, _ in job.store.scan_hash(key)})
+    for start in range(0, len(names), _BATCH):
+        batch = names[start : start + _BATCH]
+        yield from zip(batch, job.store.redis.hmget(key, batch), strict=True)
+
+
+def _grouped(entries: Iterable[tuple[str, bytes | None]]) -> Iterator[dict[str, bytes | None]]:
+    group: dict[str, bytes | None] = {}
+    size = 0
+    for name, value in entries:
+        group[name] = value
+        size += len(name) + len(value or b"")
+        if len(group) == _PIECE_ENTRIES or size > _PIECE_BYTES:
+            yield group
+            group, size = {}, 0
+    if group:
+        yield group
+
+
+def _workers_of_format_1(store: Store) -> list[str]:
+    return [node.id for node in jobs.live_nodes(store) if jobs.knows_only_format_1(node.id)]

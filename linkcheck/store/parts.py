@@ -1,0 +1,86 @@
+"""Reading a job's hashes and lists, whether they are plain or have been compacted.
+
+A compacted job (format 2) has one hash, `packed`, of pieces in MessagePack and zlib:
+
+    LIST:N      the Nth thousand of a list's entries
+    HASH:N      a map of a few of a hash's entries, which are cut into pieces in the order of their names
+    HASH:index  the first name of each piece
+
+What is written later goes to the plain hash again, and counts first. Compaction swaps the two forms in one step, so a
+reader that looks at the plain form first and then at the packed one misses nothing.
+"""
+
+from __future__ import annotations
+
+import zlib
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from linkcheck.store import keys
+from linkcheck.store.connection import Store
+
+LIST_PIECE = 1000
+_PIECES_AT_ONCE = 50
+
+
+def pack(value: object) -> bytes:
+    return zlib.compress(msgspec.msgpack.encode(value))
+
+
+def _unpack(piece: bytes) -> Any:
+    return msgspec.msgpack.decode(zlib.decompress(piece))
+
+
+class Parts:
+    def __init__(self, store: Store, uid: str) -> None:
+        self._store, self._uid, self._packed = store, uid, keys.job(uid, "packed")
+        self._indexes: dict[str, list[str]] = {}
+
+    def look_up(self, part: keys.JobPart, names: Sequence[str]) -> list[bytes | None]:
+        redis, key = self._store.redis, keys.job(self._uid, part)
+        # Most lookups are in a hash that does not exist, and asking that is cheaper than sending the names.
+        found = redis.hmget(key, names) if names and redis.exists(key) else [None] * len(names)
+        if None not in found or not (index := self._index(part)):
+            return list(found)
+        wanted: dict[int, list[int]] = {}
+        for place, name in enumerate(names):
+            if found[place] is None:
+                wanted.setdefault(bisect_right(index, name) - 1, []).append(place)
+        for places, entries in zip(wanted.values(), self._hash_pieces(part, list(wanted)), strict=True):
+            for place in places:
+                found[place] = entries.get(names[place])
+        return list(found)
+
+    def read(self, part: keys.JobPart) -> Iterator[tuple[str, bytes]]:
+        seen = set()
+        for name, value in self._store.scan_hash(keys.job(self._uid, part)):
+            if name not in seen:
+                seen.add(name)
+                yield name, value
+        numbers = range(len(self._index(part)))
+        for start in numbers[::_PIECES_AT_ONCE]:
+            for entries in self._hash_pieces(part, numbers[start : start + _PIECES_AT_ONCE]):
+                yield from (entry for entry in entries.items() if entry[0] not in seen)
+
+    def batches(self, part: keys.JobPart, start: int = 0) -> Iterator[list[bytes]]:
+        """A list's entries, from the one at `start`."""
+        for batch in self._store.list_batches(keys.job(self._uid, part), LIST_PIECE, start):
+            start += len(batch)
+            yield batch
+        while piece := self._store.redis.hget(self._packed, f"{part}:{start // LIST_PIECE}"):
+            if not (batch := _unpack(piece)[start % LIST_PIECE :]):
+                return
+            start += len(batch)
+            yield batch
+
+    def _index(self, part: keys.JobPart) -> list[str]:
+        if part not in self._indexes and (stored := self._store.redis.hget(self._packed, f"{part}:index")):
+            self._indexes[part] = _unpack(stored)
+        return self._indexes.get(part, [])
+
+    def _hash_pieces(self, part: keys.JobPart, numbers: Sequence[int]) -> Iterator[dict[str, bytes]]:
+        stored = self._store.redis.hmget(self._packed, [f"{part}:{number}" for number in numbers])
+        return (_unpack(piece) if piece else {} for piece in stored)
