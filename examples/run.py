@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parent.parent
 COMMANDS = (["check", "examples/urls.txt"], ["audit", "examples/site"])
 
 
-def install(extras: str = "") -> Path:
+def install(extras: str = "", *pip_flags: str) -> Path:
     """Returns the environment's folder of programs. It installs again only when the dependencies have changed."""
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("linkcheck needs Python 3.11 or later")
@@ -19,7 +19,7 @@ def install(extras: str = "") -> Path:
         print("Installing into .venv; this takes a minute.", flush=True)
         venv.create(ROOT / ".venv", with_pip=True, symlinks=True)
         subprocess.run(
-            [programs / "pip", "install", "--quiet", "--disable-pip-version-check", "-e", f".{extras}"],
+            [programs / "pip", "install", "--quiet", "--disable-pip-version-check", *pip_flags, "-e", f".{extras}"],
             cwd=ROOT,
             check=True,
         )

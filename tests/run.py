@@ -1,16 +1,42 @@
-"""Installs what the tests need in .venv, and runs them. Needs only Python 3.11+. Arguments go to pytest."""
+"""Installs what the tests need in .venv, and runs them. Needs only Python 3.11+. Arguments go to pytest.
 
+A test that needs a program which is not there is skipped, with a line that says what to install.
+"""
+
+import os
 import runpy
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+# The tests mostly wait, so more of them than cores can run at once. Each process takes a few tests at a time, so that
+# the slow ones, which come first, are spread out.
+PYTEST = ("-m", "pytest", "-q", "-rfEs", "-n", "4", "--maxschedchunk", "4")
+
+
+def get_browser(programs):
+    if any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
+        return
+    print("No Chromium is on PATH, so Playwright is asked for its own.", flush=True)
+    with suppress(subprocess.SubprocessError):
+        words = [programs / "playwright", "install", "--only-shell", "chromium"]
+        subprocess.run(words, capture_output=True, timeout=180, check=True)
+        return
+    print("It could not be downloaded. The tests that need a browser will be skipped.", flush=True)
+
+
+def main(arguments):
+    # Modules are compiled when they are first imported, since most of those that are installed never are.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    programs = runpy.run_path(str(ROOT / "examples/run.py"))["install"]("[dev]", "--no-compile")
+    if arguments == ["--install-only"]:
+        return 0
+    get_browser(programs)
+    return subprocess.run([programs / "python", *PYTEST, *arguments], cwd=ROOT).returncode
+
 
 if __name__ == "__main__":
-    programs = runpy.run_path(str(ROOT / "examples/run.py"))["install"]("[dev]")
-    if not any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
-        subprocess.run([programs / "playwright", "install", "--only-shell", "chromium"], check=True)
-    # The tests mostly wait, so more of them than cores can run at once.
-    sys.exit(subprocess.run([programs / "python", "-m", "pytest", "-q", "-n", "4", *sys.argv[1:]], cwd=ROOT).returncode)
+    sys.exit(main(sys.argv[1:]))

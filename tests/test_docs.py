@@ -17,6 +17,7 @@ from linkcheck.jobs import config, webhooks
 from tests import reference
 from tests.conftest import ROOT
 from tests.inputs.test_files import xlsx
+from tests.support import needs
 from tests.support.processes import PATIENCE
 from tests.support.sites import Answer, html, links, redirect
 
@@ -61,6 +62,8 @@ def succeeds(*words):
 def test_the_shell_examples_run(page, example, fleet, server):
     script = "".join(blocks(page, "sh")).replace("https://example.com/", example.url())
     script = script.replace("redis://:PASSWORD@redis.example.com:6379/0", fleet.url)
+    for program in set(re.findall(r"\b(?:curl|git)(?= )", script)):
+        needs.program(program)
     succeeds("bash", "-c", TOLERANT + script.replace("http://127.0.0.1:8080", server))
 
 

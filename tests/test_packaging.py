@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import ROOT
+from tests.support import needs
 from tests.support.sites import Answer
 
 
@@ -36,6 +37,7 @@ def wheel(source):
 
 
 def git_url(source):
+    needs.program("git")
     for words in (
         ["init"],
         ["add", "."],

@@ -17,7 +17,10 @@ _SHARED = {"common", *(part for parts in _PARTS.values() for part in parts)}
 NAMES = sorted({file.name.removesuffix(".lua") for file in _FOLDER.iterdir()} - _SHARED)
 
 
+def parts(name: str) -> tuple[str, ...]:
+    return ("common", *_PARTS.get(name, ()), name)
+
+
 @cache
 def source(name: str) -> str:
-    parts = ("common", *_PARTS.get(name, ()), name)
-    return "\n".join((_FOLDER / f"{part}.lua").read_text(encoding="utf-8") for part in parts)
+    return "\n".join((_FOLDER / f"{part}.lua").read_text(encoding="utf-8") for part in parts(name))

@@ -1,8 +1,10 @@
 """What some tests need beside Python. Without it they are skipped, which `--no-skips` turns into a failure."""
 
+import functools
 import glob
 import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -25,7 +27,9 @@ def browser():
     return find(*BROWSERS) or _playwrights_browser() or pytest.skip("needs Chromium: apt install chromium")
 
 
+@functools.cache
 def _playwrights_browser():
     home = os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or os.path.expanduser("~/.cache/ms-playwright")
-    found = glob.glob(f"{glob.escape(home)}/chromium_headless_shell-*/*/*headless?shell")
-    return max(found, default=None)
+    found = max(glob.glob(f"{glob.escape(home)}/chromium_headless_shell-*/*/*headless?shell"), default=None)
+    # It comes without the system libraries that it needs.
+    return found if found and subprocess.run([found, "--version"], capture_output=True).returncode == 0 else None
