@@ -36,6 +36,7 @@ class Store:
         self.url = url
         self.redis: Any = clients.blocking(addresses.parse(url))
         self.folder: Path | None = None  # an embedded server's
+        self.unpacked: dict[tuple[str, str, int], dict[str, bytes]] = {}  # pieces of compact jobs, which never change
         self._scripts: dict[str, Any] = {}
         # An embedded server is started again after a crash, and let go on closing.
         self.revive: Callable[[], object] = lambda: None

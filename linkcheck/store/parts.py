@@ -24,6 +24,7 @@ from linkcheck.store.connection import Store
 
 LIST_PIECE = 1000
 _PIECES_AT_ONCE = 50
+_PIECES_KEPT, _LARGEST_KEPT = 4000, 20_000  # usually about 40 MB, which hold the rows of 128,000 URLs
 
 
 def pack(value: object) -> bytes:
@@ -82,5 +83,15 @@ class Parts:
         return self._indexes.get(part, [])
 
     def _hash_pieces(self, part: keys.JobPart, numbers: Sequence[int]) -> Iterator[dict[str, bytes]]:
-        stored = self._store.redis.hmget(self._packed, [f"{part}:{number}" for number in numbers])
-        return (_unpack(piece) if piece else {} for piece in stored)
+        """A report asks in the input's order and not in that of the pieces, so it needs each piece many times."""
+        kept = self._store.unpacked
+        found = {number: kept.get((self._uid, part, number)) for number in numbers}
+        missing = [number for number, entries in found.items() if entries is None]
+        stored = self._store.redis.hmget(self._packed, [f"{part}:{number}" for number in missing]) if missing else []
+        for number, piece in zip(missing, stored, strict=True):
+            found[number] = entries = _unpack(piece) if piece else {}
+            if len(kept) >= _PIECES_KEPT:
+                kept.clear()
+            if entries and sum(map(len, entries.values())) <= _LARGEST_KEPT:
+                kept[self._uid, part, number] = entries
+        return (found[number] or {} for number in numbers)
