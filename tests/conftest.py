@@ -14,6 +14,7 @@ from linkcheck import Client
 from linkcheck.store.connection import Store
 from tests.support import needs, sites
 from tests.support.dns import NameServer
+from tests.support.forking import Forker
 from tests.support.processes import COMMAND, PATIENCE, RedisServer, end, serve
 from tests.support.proxies import Proxy
 
@@ -120,13 +121,23 @@ def proxy(dns, request):
     return make
 
 
+@pytest.fixture(scope="session")
+def forker(environment):
+    started = Forker()
+    yield started
+    end(started.process)
+
+
 @pytest.fixture
-def run():
+def run(forker):
+    """Runs the command to its end. With `env`, it gets an interpreter of its own."""
+
     def command(*words, stdin="", env=None):
-        words = [*COMMAND, *map(str, words)]
-        return subprocess.run(
-            words, input=stdin, capture_output=True, text=True, timeout=PATIENCE, env=os.environ | (env or {})
-        )
+        words = [*map(str, words)]
+        if env is None and forker.is_usable():
+            return forker.run(words, stdin, PATIENCE)
+        details = {"capture_output": True, "text": True, "timeout": PATIENCE, "env": os.environ | (env or {})}
+        return subprocess.run([*COMMAND, *words], input=stdin, **details)
 
     return command
 
@@ -141,8 +152,9 @@ def spawn(request):
     return start
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the whole session, since Playwright keeps an event loop running, and `asyncio.run` refuses that."""
     from playwright.sync_api import sync_playwright
 
     program = needs.browser()
@@ -183,7 +195,12 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "slow: takes several seconds, and so starts first")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    # The tests that share a costly fixture run in one process, so that it starts once.
+    for item in items:
+        if shared := next((name for name in ("browser", "server") if name in item.fixturenames), None):
+            item.add_marker(pytest.mark.xdist_group(shared))
     items.sort(key=lambda item: item.get_closest_marker("slow") is None)
 
 

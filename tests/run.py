@@ -12,9 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-# The tests mostly wait, so more of them than cores can run at once. Each process takes a few tests at a time, so that
-# the slow ones, which come first, are spread out.
-PYTEST = ("-m", "pytest", "-q", "-rfEs", "-n", "4", "--maxschedchunk", "4")
+# The tests wait a good deal, so more of them than cores can run at once. conftest.py forms the groups.
+PYTEST = ("-m", "pytest", "-q", "-rfEs", "-n", "4", "--dist", "loadgroup")
 
 
 def get_browser(programs):

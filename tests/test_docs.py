@@ -58,13 +58,16 @@ def succeeds(*words):
     assert done.returncode == 0 and "Traceback" not in done.stderr, done.stdout + done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", with_blocks("sh"))
-def test_the_shell_examples_run(page, example, fleet, server):
+def test_the_shell_examples_run(page, example, fleet, request):
     script = "".join(blocks(page, "sh")).replace("https://example.com/", example.url())
     script = script.replace("redis://:PASSWORD@redis.example.com:6379/0", fleet.url)
     for program in set(re.findall(r"\b(?:curl|git)(?= )", script)):
         needs.program(program)
-    succeeds("bash", "-c", TOLERANT + script.replace("http://127.0.0.1:8080", server))
+    if "http://127.0.0.1:8080" in script:
+        script = script.replace("http://127.0.0.1:8080", request.getfixturevalue("server"))
+    succeeds("bash", "-c", TOLERANT + script)
 
 
 def test_the_python_examples_run(example):

@@ -47,6 +47,7 @@ def git_url(source):
     return f"git+{source.as_uri()}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("package", [wheel, git_url])
 def test_an_installed_copy_works_from_an_empty_folder(source, package, site, tmp_path):
     clean, empty = tmp_path / "clean", tmp_path / "empty"

@@ -40,6 +40,7 @@ JobPart = Literal[
     "extras",  # hash: what travels with a job for its reports: accepted findings, the input's order, its workbook
     "unread",  # hash: an audited site's own page -> why its links were not seen
     "held",  # hash: URL -> finding, for a link that is left alone unless another page links to it plainly
+    "cached",  # hash: URL -> an `ok` finding of an earlier audit, which a crawl records in place of a fetch
     "proxy_bytes",  # hash: proxy label -> bytes
     "packed",  # hash: the other parts of a finished job, once it has been compacted; see parts.py
 ]

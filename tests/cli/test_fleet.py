@@ -30,6 +30,7 @@ def start_workers(spawn, server, count):
     return client, workers
 
 
+@pytest.mark.slow
 def test_a_job_survives_a_killed_worker_a_frozen_one_and_a_redis_restart(site, spawn, own_redis):
     hosts = [site({"/0": status(404)}, missing=Answer(delay=0.3)) for _ in range(40)]
     listed = [url for host in hosts for url in host.urls(15)]
@@ -85,6 +86,7 @@ def test_scrapy_crawl_is_a_worker_that_takes_start_urls(site, spawn, own_redis):
     assert own_redis.password not in worker.communicate(timeout=PATIENCE)[1]
 
 
+@pytest.mark.slow
 def test_three_workers_start_one_job_for_each_due_time(site, spawn, own_redis):
     host = site(missing=Answer())
     client, _ = start_workers(spawn, own_redis, 3)
@@ -153,6 +155,7 @@ def test_a_slack_message_can_not_be_made_to_mention_anyone(site, client):
     assert "&lt;!channel&gt; hello (invalid_url)" in json.loads(receiver.requests[0].body)["text"]
 
 
+@pytest.mark.slow
 def test_the_compose_files_commands_work_as_plain_processes(site, spawn, tmp_path, monkeypatch):
     services = yaml.safe_load((ROOT / "docker/compose.yaml").read_text())["services"]
     assert "ports" not in services["redis"]
