@@ -9,8 +9,7 @@ from linkcheck.cli.terminal import say
 from linkcheck.client.local_backend import LocalBackend
 from linkcheck.core.model.results import Result
 from linkcheck.core.text import counted
-from linkcheck.jobs import accepted_file, accepting, report_files
-from linkcheck.jobs.stored_source import StoredSource
+from linkcheck.jobs import accepted_file, accepting, report_files, stored_source
 from linkcheck.reports import formats
 
 
@@ -20,7 +19,7 @@ def accept(backend: LocalBackend, arguments: Namespace) -> int:
     if os.path.isfile(arguments.job) or arguments.job.endswith(".jsonl"):
         return _write(path, report_files.read(arguments.job), arguments)
     with backend.job(arguments.job) as job:
-        return _write(path, StoredSource(job).results(), arguments)
+        return _write(path, stored_source.of(job).results(), arguments)
 
 
 def _write(path: Path, results: Iterable[Result], arguments: Namespace) -> int:

@@ -6,13 +6,15 @@ from dataclasses import asdict
 from linkcheck.cli import runs
 from linkcheck.cli.outputs import Outputs
 from linkcheck.cli.progress import describe_host
-from linkcheck.cli.terminal import duration, say, table
+from linkcheck.cli.terminal import duration, say, table, tell
 from linkcheck.client.local_backend import LocalBackend
+from linkcheck.core.model.errors import UsageError
 from linkcheck.core.model.jobs import JobState, JobStatus
 from linkcheck.core.text import counted
-from linkcheck.jobs import exit_status
+from linkcheck.jobs import exit_status, stored_source
 from linkcheck.reports.json_lines import encode
 from linkcheck.reports.source import shown
+from linkcheck.store import compaction
 
 _HOSTS_SHOWN = 5
 
@@ -71,6 +73,9 @@ def _describe(job: JobStatus) -> None:
 
 
 def report(backend: LocalBackend, arguments: Namespace) -> int:
+    with backend.job(arguments.job) as job:
+        if arguments.keep_workbook and not stored_source.of(job).workbook():
+            raise UsageError(f"job {job.name} does not have its workbook; give --keep-workbook when checking it")
     runs.conclude(backend, arguments.job, Outputs(arguments, backend.options))
     return 0
 
@@ -93,6 +98,14 @@ def cancel(backend: LocalBackend, arguments: Namespace) -> int:
     state = backend.status(arguments.job).state
     hint = f" To go on: linkcheck resume {arguments.job}" if state is JobState.CANCELLED else ""
     say(f"Job {arguments.job} is {state}.{hint}")
+    return 0
+
+
+def compact(backend: LocalBackend, arguments: Namespace) -> int:
+    with backend.opened() as store:
+        compaction.allow(store)
+        done = compaction.compact_finished(store)
+    tell(f"Compacted {counted(done, 'job')}.")
     return 0
 
 

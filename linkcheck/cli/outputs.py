@@ -12,6 +12,7 @@ from linkcheck.jobs import accepted_file, exit_status
 from linkcheck.jobs.assessment import Assessment
 from linkcheck.jobs.source import Source
 from linkcheck.reports import formats
+from linkcheck.reports.look import Look
 from linkcheck.reports.source import Report, checked_filter
 
 
@@ -22,6 +23,7 @@ class Outputs:
         self._formats = _formats(arguments.output, arguments.format)
         self._only, self._all_referrers = checked_filter(arguments.only), arguments.all_referrers
         self._accepted = accepted_file.load(options.accepted)
+        self._look = Look.of(options)
         self.quiet: bool = arguments.quiet
         inputs = {os.path.realpath(each) for each in getattr(arguments, "inputs", ()) if os.path.isfile(each)}
         for path, format_name in self._formats.items():
@@ -34,7 +36,7 @@ class Outputs:
     def conclude(self, source: Source, fail_on: Collection[str] | None = None) -> int:
         """Writes the reports and the summary, and returns the exit status. Without `fail_on`, the run's rule counts."""
         run = Assessment(source, accepted_file.in_force(source, self._accepted), fail_on)
-        report = Report(run, self._only, self._all_referrers)
+        report = Report(run, self._only, self._all_referrers, self._look)
         for path, format_name in self._formats.items():
             with formats.destination(path) as out:
                 formats.write(report, format_name, out)

@@ -86,6 +86,7 @@ class Commands:
         resume.add_argument("job", metavar="JOB")
         _add_option_flags(resume, (), ["fail_on"])
         _add_column(check)
+        _add_option_flags(check, (), ["base_url"])
         for command in (check, audit, recheck, submit):
             command.add_argument("--job", metavar="NAME", help="the job's name; with the same input again, it resumes")
 
@@ -94,6 +95,9 @@ class Commands:
         status = self.add("status", "jobs.status", "Show a job's progress, and the live nodes")
         status.add_argument("job", metavar="JOB", nargs="?")
         report = self.add("report", "jobs.report", "Write a job's report, finished or not", report=True)
+        report.add_argument(
+            "--keep-workbook", action="store_true", help="insist that the XLSX report is the input itself"
+        )
         diff = self.add("diff", "jobs.diff", "Compare two jobs; exit 1 if anything is newly broken")
         diff.add_argument("old", metavar="OLD")
         diff.add_argument("new", metavar="NEW")
@@ -105,6 +109,11 @@ class Commands:
         _add_option_flags(accept, (), ["accepted"])
         cancel = self.add("cancel", "jobs.cancel", "Stop a job, and keep its results")
         delete = self.add("delete", "jobs.delete", "Delete a job and its results")
+        self.add(
+            "compact",
+            "jobs.compact",
+            "Store large finished jobs compactly, now and from now on; release 0.1 can then no longer use the store",
+        )
         for command in (report, cancel, delete):
             command.add_argument("job", metavar="JOB")
         for command in (jobs, status, diff):
@@ -129,6 +138,7 @@ class Commands:
         )
         add.add_argument("name", metavar="NAME")
         _add_list_or_site(add)
+        _add_option_flags(add, (), ["base_url"])
         add.add_argument("--cron", required=True, metavar="EXPR", help="when, such as '0 3 * * 1'")
         add.add_argument("--timezone", default="UTC", metavar="ZONE", help="such as Europe/Berlin (default: UTC)")
         self.add("schedule list", "schedules.list_schedules", "List the schedules").add_argument(
@@ -143,7 +153,15 @@ class Commands:
 
 
 def _add_column(command: Parser) -> None:
-    command.add_argument("--column", metavar="NAME", help="a table's column of URLs, by heading, letter or number")
+    group = command.add_argument_group("Tables")
+    group.add_argument(
+        "--column", action="append", metavar="NAME", help="a column of URLs, by heading, letter or number (repeatable)"
+    )
+    group.add_argument("--expect-column", metavar="NAME", help="in a redirect map, where each URL should end")
+    group.add_argument("--expect-status-column", metavar="NAME", help="in a redirect map, how each URL should answer")
+    group.add_argument(
+        "--keep-workbook", action="store_true", help="the XLSX report is the input itself, with columns appended"
+    )
 
 
 def _add_list_or_site(command: Parser) -> None:

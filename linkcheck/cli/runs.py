@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from contextlib import closing, suppress
+from dataclasses import replace
 
 from linkcheck.cli import progress
 from linkcheck.cli.outputs import Outputs
@@ -13,9 +14,10 @@ from linkcheck.client.local_backend import LocalBackend
 from linkcheck.core.model.errors import JobNotFoundError, UsageError
 from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.jobs import JobState
-from linkcheck.jobs import audit_orders, exit_status, orders
+from linkcheck.core.options.declarations import Options
+from linkcheck.inputs.reading import Reading
+from linkcheck.jobs import audit_orders, exit_status, orders, stored_source
 from linkcheck.jobs.orders import Order
-from linkcheck.jobs.stored_source import StoredSource
 from linkcheck.reports.source import shown
 from linkcheck.store import jobs
 
@@ -24,7 +26,7 @@ _LONELY_AFTER = 5.0
 
 def check(backend: LocalBackend, arguments: Namespace) -> int:
     outputs = Outputs(arguments, backend.options)
-    return _run(backend, orders.for_list(arguments.inputs, arguments.column), arguments, outputs)
+    return _run(backend, _list(arguments, backend.options), arguments, outputs)
 
 
 def audit(backend: LocalBackend, arguments: Namespace) -> int:
@@ -55,18 +57,21 @@ def resume(backend: LocalBackend, arguments: Namespace) -> int:
     return finish(backend, arguments.job, outputs, arguments.fail_on and backend.options.fail_on)
 
 
-def list_or_site(arguments: Namespace) -> Order:
+def _list(arguments: Namespace, options: Options) -> Order:
+    reading = Reading.of(
+        arguments.column, arguments.expect_column, arguments.expect_status_column, arguments.keep_workbook
+    )
+    return orders.for_list(arguments.inputs, replace(reading, base_url=options.base_url))
+
+
+def list_or_site(arguments: Namespace, options: Options) -> Order:
     if bool(arguments.inputs) == bool(arguments.site):
         raise UsageError("give either inputs to check or --site URL")
-    return (
-        audit_orders.for_audit(arguments.site)
-        if arguments.site
-        else orders.for_list(arguments.inputs, arguments.column)
-    )
+    return audit_orders.for_audit(arguments.site) if arguments.site else _list(arguments, options)
 
 
 def submit(backend: LocalBackend, arguments: Namespace) -> int:
-    job = backend.submit_order(list_or_site(arguments), backend.options, arguments.job)
+    job = backend.submit_order(list_or_site(arguments, backend.options), backend.options, arguments.job)
     say(job)
     if not backend.nodes():
         tell(f"No worker is running. Start `linkcheck worker`, or do the work here with `linkcheck resume {job}`.")
@@ -109,7 +114,7 @@ def finish(backend: LocalBackend, job: str, outputs: Outputs, fail_on: tuple[str
 
 
 def conclude(backend: LocalBackend, job: str, outputs: Outputs, fail_on: tuple[str, ...] | None = None) -> int:
-    return backend.patiently(lambda store: outputs.conclude(StoredSource(jobs.find(store, job)), fail_on))
+    return backend.patiently(lambda store: outputs.conclude(stored_source.of(jobs.find(store, job)), fail_on))
 
 
 def _wait(backend: LocalBackend, job: str, quiet: bool) -> None:

@@ -11,7 +11,7 @@ from linkcheck.reports.json_lines import encode
 
 
 def add(backend: LocalBackend, arguments: Namespace) -> int:
-    order = runs.list_or_site(arguments)
+    order = runs.list_or_site(arguments, backend.options)
     schedule = backend.schedule_order(arguments.name, order, backend.options, arguments.cron, arguments.timezone)
     say(f"Schedule {schedule.name} is first due at {schedule.next_run_at}.")
     if not backend.nodes():

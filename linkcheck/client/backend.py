@@ -11,6 +11,7 @@ from typing import IO, Protocol
 from linkcheck.core.model.changes import Diff
 from linkcheck.core.model.jobs import JobStatus, Node, Schedule
 from linkcheck.core.model.results import Result
+from linkcheck.inputs.reading import PLAINLY, Reading
 
 FilePath = str | os.PathLike[str]
 
@@ -22,7 +23,7 @@ class Submission:
     urls: Iterable[str] | None = None
     files: Sequence[FilePath] | None = None
     sites: Sequence[FilePath] | None = None
-    column: str | None = None
+    reading: Reading = PLAINLY
     name: str | None = None
     trace: bool = False
     options: Mapping[str, object] = field(default_factory=dict, repr=False)
@@ -44,8 +45,15 @@ class Backend(Protocol):
     def delete(self, job: str) -> None: ...
     def page(self, job: str, cursor: int, limit: int) -> tuple[list[Result], int]: ...
     def results(self, job: str, all_referrers: bool) -> Iterator[Result]: ...
+    def listed(self, job: str) -> list[str]: ...
     def write_report(
-        self, job: str, out: IO[bytes], format_name: str, only: Collection[str], all_referrers: bool
+        self,
+        job: str,
+        out: IO[bytes],
+        format_name: str,
+        only: Collection[str],
+        all_referrers: bool,
+        options: Mapping[str, object],
     ) -> None: ...
     def diff(self, old: str | None, new: str) -> Diff: ...
     def add_schedule(self, submission: Submission, cron: str, timezone: str) -> Schedule: ...

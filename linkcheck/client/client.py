@@ -16,6 +16,7 @@ from linkcheck.core.model.changes import Diff
 from linkcheck.core.model.errors import RunError, UsageError
 from linkcheck.core.model.jobs import JobState, JobStatus, Node, Schedule
 from linkcheck.core.model.results import Result
+from linkcheck.inputs.reading import PLAINLY, Column, Reading
 from linkcheck.jobs import config as configuration
 from linkcheck.reports import formats
 from linkcheck.reports.source import checked_filter
@@ -65,25 +66,29 @@ class Client:
         self, urls: Iterable[str], *, job: str | None = None, progress: Progress | None = None, **options: object
     ) -> Results:
         """Checks the URLs, and returns when all have a result."""
-        return self._run(_submission(urls, None, None, None, job, options), progress)
+        return self._run(_submission(urls, None, None, PLAINLY, job, options), progress)
 
     def check_files(
         self,
         files: Paths,
         *,
-        column: str | int | None = None,
+        column: Column | Sequence[Column] | None = None,
+        expect_column: Column | None = None,
+        expect_status_column: Column | None = None,
+        keep_workbook: bool = False,
         job: str | None = None,
         progress: Progress | None = None,
         **options: object,
     ) -> Results:
-        """Checks the URLs in lists and spreadsheets."""
-        return self._run(_submission(None, files, None, column, job, options), progress)
+        """Checks the URLs in lists and spreadsheets. With either `expect_` column, a table is a redirect map."""
+        reading = Reading.of(column, expect_column, expect_status_column, keep_workbook)
+        return self._run(_submission(None, files, None, reading, job, options), progress)
 
     def audit(
         self, sites: Paths, *, job: str | None = None, progress: Progress | None = None, **options: object
     ) -> Results:
         """Crawls from start URLs, or reads local files and folders, and checks every link."""
-        return self._run(_submission(None, None, sites, None, job, options), progress)
+        return self._run(_submission(None, None, sites, PLAINLY, job, options), progress)
 
     def explain(self, url: str, **options: object) -> Result:
         """Checks one URL. The result's `trace` has every hop, try and piece of evidence."""
@@ -103,12 +108,16 @@ class Client:
         *,
         files: Paths | None = None,
         sites: Paths | None = None,
-        column: str | int | None = None,
+        column: Column | Sequence[Column] | None = None,
+        expect_column: Column | None = None,
+        expect_status_column: Column | None = None,
+        keep_workbook: bool = False,
         job: str | None = None,
         **options: object,
     ) -> str:
         """Starts a job, and returns its id at once."""
-        name = self._backend.submit(_submission(urls, files, sites, column, job, options))
+        reading = Reading.of(column, expect_column, expect_status_column, keep_workbook)
+        name = self._backend.submit(_submission(urls, files, sites, reading, job, options))
         self._backend.work_in_background(name, options)
         return name
 
@@ -135,6 +144,11 @@ class Client:
         """The results so far. A URL that has none yet is `unknown`, as `not_checked`."""
         return Results(self.status(job), list(self._backend.results(job, all_referrers)))
 
+    def rows(self, job: str) -> list[Result | None]:
+        """A result for each entry of the input, in step with it: repeats come again, and an empty cell is None."""
+        found = {result.url: result for result in self.results(job)}
+        return [found.get(url) for url in self._backend.listed(job)]
+
     def report(
         self,
         job: str,
@@ -143,13 +157,14 @@ class Client:
         format: str | None = None,
         only: str | Collection[str] = (),
         all_referrers: bool = False,
+        **options: object,
     ) -> None:
         """Writes a report. The format follows the extension unless it is named."""
         name = os.fspath(path)
         format_name, words = formats.format_of(name, format), checked_filter(only)
         formats.check_writable(name)
         with formats.destination(name) as out:
-            self._backend.write_report(job, out, format_name, sorted(words), all_referrers)
+            self._backend.write_report(job, out, format_name, sorted(words), all_referrers, options)
 
     def diff(self, old: str | None, new: str) -> Diff:
         """With None for `old`, compares with the job's own last run."""
@@ -183,11 +198,15 @@ class Client:
         timezone: str = "UTC",
         files: Paths | None = None,
         sites: Paths | None = None,
-        column: str | int | None = None,
+        column: Column | Sequence[Column] | None = None,
+        expect_column: Column | None = None,
+        expect_status_column: Column | None = None,
+        keep_workbook: bool = False,
         **options: object,
     ) -> Schedule:
         """Stores the input as it is now. Running workers fire the schedule."""
-        return self._backend.add_schedule(_submission(urls, files, sites, column, name, options), cron, timezone)
+        reading = Reading.of(column, expect_column, expect_status_column, keep_workbook)
+        return self._backend.add_schedule(_submission(urls, files, sites, reading, name, options), cron, timezone)
 
     def schedules(self) -> list[Schedule]:
         return self._backend.schedules()
@@ -226,12 +245,13 @@ def _submission(
     urls: Iterable[str] | None,
     files: Paths | None,
     sites: Paths | None,
-    column: str | int | None,
+    reading: Reading,
     name: str | None,
     options: Mapping[str, object],
 ) -> Submission:
     listed = [[each] if isinstance(each, str | os.PathLike) else each for each in (files, sites)]
     if sum(each is not None for each in (urls, files, sites)) != 1 or [] in listed:
         raise UsageError("give one of urls, files and sites, and not an empty one")
-    column = None if column is None else str(column)
-    return Submission([urls] if isinstance(urls, str) else urls, listed[0], listed[1], column, name, options=options)
+    if files is None and (reading.is_map or reading.keep_workbook):
+        raise UsageError("expect_column, expect_status_column and keep_workbook are for files")
+    return Submission([urls] if isinstance(urls, str) else urls, listed[0], listed[1], reading, name, options=options)

@@ -5,22 +5,38 @@ from __future__ import annotations
 import os
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from typing import IO, TypeVar
 
 from linkcheck.client.backend import Submission
+from linkcheck.client.crews import Crews
 from linkcheck.client.local_workers import LocalWorkers, count_for
+from linkcheck.core.model.accepted import AcceptedLink
 from linkcheck.core.model.changes import Diff
 from linkcheck.core.model.errors import JobNotFoundError, RunError
-from linkcheck.core.model.jobs import JobState, JobStatus, Node, ProxyStatus, Schedule
+from linkcheck.core.model.jobs import JobState, JobStatus, Node, ProxyStatus, Schedule, name_as_text
 from linkcheck.core.model.results import Result
 from linkcheck.core.options.declarations import Options
-from linkcheck.jobs import accepted_file, audit_orders, comparison, config, intake, orders, schedules, trust, webhooks
+from linkcheck.jobs import (
+    accepted_file,
+    audit_orders,
+    comparison,
+    config,
+    intake,
+    orders,
+    rechecks,
+    schedules,
+    stored_source,
+    trust,
+    webhooks,
+)
 from linkcheck.jobs.assessment import Assessment
 from linkcheck.jobs.orders import Order
-from linkcheck.jobs.stored_source import StoredSource
 from linkcheck.reports import formats
+from linkcheck.reports.look import Look
 from linkcheck.reports.source import Report
 from linkcheck.store import jobs, proxy_health
 from linkcheck.store import schedules as stored_schedules
@@ -37,7 +53,7 @@ class LocalBackend:
         self.options = options
         self._store: Store | None = None
         self._opening = threading.Lock()
-        self._crews: dict[str, LocalWorkers] = {}
+        self._crews = Crews()
 
     @contextmanager
     def opened(self) -> Iterator[Store]:
@@ -53,8 +69,8 @@ class LocalBackend:
             yield jobs.find(store, name)
 
     def close(self) -> None:
-        while self._crews:
-            self._crews.popitem()[1].stop()
+        crews, self._crews = self._crews, Crews()
+        crews.close()
         store, self._store = self._store, None
         if store:
             store.close()
@@ -64,7 +80,7 @@ class LocalBackend:
 
     def submit(self, submission: Submission) -> str:
         options = self._options(submission.options)
-        return self.submit_order(_order(submission), options, submission.name)
+        return self.submit_order(_order(submission, options), options, submission.name)
 
     def submit_order(self, order: Order, options: Options, name: str | None) -> str:
         order.accepted = accepted_file.load(options.accepted)
@@ -73,41 +89,36 @@ class LocalBackend:
 
     def recheck(self, job: str, name: str | None, options: Mapping[str, object], public_only: bool = False) -> str:
         with self.job(job) as old:
-            return intake.recheck(old, old.spec().options.updated(config.with_pool(options)), name, public_only).name
+            return rechecks.start(old, old.spec().options.updated(config.with_pool(options)), name, public_only).name
 
     def work_in_background(self, job: str, options: Mapping[str, object]) -> None:
         """With the embedded server there is no fleet to leave a submitted job to."""
         if not self.options.redis:
-            self._hire(job, options)
+            self._crews.queue(job, partial(self._hire, job, self._options(options)))
 
-    def _hire(self, name: str, given: Mapping[str, object]) -> LocalWorkers | None:
-        """New workers for the job, unless it has some of ours or needs none."""
-        options = self._options(given)
-        self._crews = {job: crew for job, crew in self._crews.items() if crew.is_working or crew.failure}
+    def _hire(self, name: str, options: Options) -> LocalWorkers | None:
         with self.job(name) as job:
             status = job.status(with_hosts=True)
             count = count_for(status, job.spec().options.host_rate) if options.workers is None else options.workers
-            if name in self._crews or status.state is not JobState.RUNNING or not count:
+            if status.state is not JobState.RUNNING or not count:
                 return None
             trust.bundle()
-            crew = self._crews[name] = LocalWorkers(job.store, options, count, job)
-            return crew
+            return LocalWorkers(job.store, options, count, job)
 
     @contextmanager
     def working_on(self, job: str, options: Mapping[str, object]) -> Iterator[None]:
-        crew = self._hire(job, options)
+        crew = self._crews.start(name_as_text(job), partial(self._hire, job, self._options(options)))
         try:
             yield
         finally:
             if crew:
-                self._crews.pop(job, None)
-                crew.stop()
+                self._crews.dismiss(job)
         self.patiently(lambda store: webhooks.deliver_for(jobs.find(store, job)))
 
     def poll(self, job: str, with_hosts: bool) -> JobStatus:
-        if (crew := self._crews.get(job)) and crew.failure:
-            raise crew.failure
-        return self.patiently(lambda store: jobs.find(store, job).status(with_hosts))
+        if failure := self._crews.failure(job):
+            raise failure
+        return self.patiently(lambda store: stored_source.status_of(jobs.find(store, job), with_hosts))
 
     def patiently(self, work: Callable[[Store], T]) -> T:
         """Rides out a restart of Redis."""
@@ -122,15 +133,27 @@ class LocalBackend:
 
     def status(self, job: str) -> JobStatus:
         with self.job(job) as found:
-            return found.status(with_hosts=True)
+            status = stored_source.status_of(found, with_hosts=True)
+            with suppress(jobs.UnreadableJobError):
+                if status.state is JobState.DONE:
+                    return replace(status, notices=Assessment(stored_source.of(found)).notices)
+            return status
 
-    def jobs(self, most: int | None = None) -> list[JobStatus]:
+    def jobs(self, most: int | None = None, skip: int = 0) -> list[JobStatus]:
         statuses = []
         with self.opened() as store:
-            for job in jobs.newest(store, most):
+            for job in jobs.newest(store, most, skip):
                 with suppress(JobNotFoundError):
-                    statuses.append(job.status())
+                    statuses.append(stored_source.status_of(job))
         return statuses
+
+    def job_page(self, most: int | None, skip: int, search: str) -> tuple[list[JobStatus], int]:
+        """Those whose name or input holds the text, and how many such there are in all."""
+        if not search:
+            with self.opened() as store:
+                return self.jobs(most, skip), jobs.count(store)
+        found = [job for job in self.jobs() if search.lower() in " ".join([job.id, *job.sources]).lower()]
+        return found[skip:][:most], len(found)
 
     def nodes(self) -> list[Node]:
         with self.opened() as store:
@@ -166,32 +189,46 @@ class LocalBackend:
         return self.patiently(lambda store: _page(jobs.find(store, job), cursor, limit))
 
     def filtered_page(
-        self, job: str, cursor: int, limit: int, verdicts: Collection[str], search: str
+        self, job: str, cursor: int, limit: int, verdicts: Collection[str], search: str, all_referrers: bool
     ) -> tuple[list[Result], int, bool]:
         """The results, the next cursor, and whether these are the job's last."""
         with self.job(job) as found:
             status = found.status()  # first, so that no result can slip in behind a job that is over
-            page, onward = _page(found, cursor, limit, verdicts, search)
+            page, onward = _page(found, cursor, limit, verdicts, search, all_referrers)
             return page, onward, status.is_over and onward >= status.finished
 
     def results(self, job: str, all_referrers: bool) -> Iterator[Result]:
         with self.job(job) as found:
-            yield from Assessment(StoredSource(found)).results(all_referrers)
+            yield from Assessment(stored_source.of(found)).results(all_referrers)
+
+    def listed(self, job: str) -> list[str]:
+        with self.job(job) as found:
+            return stored_source.of(found).listed()
 
     def write_report(
-        self, job: str, out: IO[bytes], format_name: str, only: Collection[str], all_referrers: bool
+        self,
+        job: str,
+        out: IO[bytes],
+        format_name: str,
+        only: Collection[str],
+        all_referrers: bool,
+        options: Mapping[str, object],
     ) -> None:
+        look = Look.of(self._options(options))
         with self.job(job) as found:
-            formats.write(Report(Assessment(StoredSource(found)), only, all_referrers), format_name, out)
+            source = stored_source.of(found)
+            named = self._options(options).accepted if options.get("accepted") else None
+            accepted = accepted_file.in_force(source, accepted_file.load(named) if named else [])
+            formats.write(Report(Assessment(source, accepted), only, all_referrers, look), format_name, out)
 
     def diff(self, old: str | None, new: str) -> Diff:
         with self.job(new) as found:
-            baseline = None if old is None else comparison.as_baseline(StoredSource(jobs.find(found.store, old)))
-            return Assessment(StoredSource(found), baseline=baseline).diff
+            baseline = None if old is None else comparison.as_baseline(stored_source.of(jobs.find(found.store, old)))
+            return Assessment(stored_source.of(found), baseline=baseline).diff
 
     def add_schedule(self, submission: Submission, cron: str, timezone: str) -> Schedule:
         options = self._options(submission.options)
-        return self.schedule_order(submission.name or "", _order(submission), options, cron, timezone)
+        return self.schedule_order(submission.name or "", _order(submission, options), options, cron, timezone)
 
     def schedule_order(self, name: str, order: Order, options: Options, cron: str, timezone: str) -> Schedule:
         order.accepted = accepted_file.load(options.accepted)
@@ -201,6 +238,10 @@ class LocalBackend:
     def schedules(self) -> list[Schedule]:
         with self.opened() as store:
             return [schedules.describe(store, each) for each in stored_schedules.every(store)]
+
+    def change_accepted(self, name: str, added: Sequence[AcceptedLink], removed: Collection[str] = ()) -> Schedule:
+        with self.opened() as store:
+            return schedules.change_accepted(store, name, added, removed)
 
     def remove_schedule(self, name: str) -> None:
         with self.opened() as store:
@@ -212,16 +253,17 @@ class LocalBackend:
 
 
 def _page(
-    job: Job, cursor: int, limit: int, verdicts: Collection[str] = (), search: str = ""
+    job: Job, cursor: int, limit: int, verdicts: Collection[str] = (), search: str = "", all_referrers: bool = False
 ) -> tuple[list[Result], int]:
-    source = StoredSource(job)
+    source = stored_source.of(job)
     found, onward = source.after(cursor, limit, verdicts, search)
-    return [*map(Assessment(source).marked, found)] if found else [], onward
+    run = Assessment(source)
+    return [run.marked(result, all_referrers) for result in found], onward
 
 
-def _order(submission: Submission) -> Order:
+def _order(submission: Submission, options: Options) -> Order:
     if submission.files is not None:
-        order = orders.for_files(submission.files, submission.column)
+        order = orders.for_files(submission.files, replace(submission.reading, base_url=options.base_url))
     elif submission.sites is not None:
         order = audit_orders.for_audit([os.fspath(site) for site in submission.sites])
     else:

@@ -22,6 +22,7 @@ from linkcheck.core.model.jobs import JobStatus, Node, Schedule, name_as_text
 from linkcheck.core.model.results import Result, result_from_row
 from linkcheck.core.options import values as option_values
 from linkcheck.core.options.declarations import JOB_OPTIONS, Options
+from linkcheck.core.options.reporting import LOOK_OPTIONS
 
 _ERRORS = {404: JobNotFoundError, 409: JobExistsError}
 _RESTART_PATIENCE = 120.0
@@ -77,7 +78,7 @@ class RemoteBackend:
         """Checked here, and sent as plain data. How many workers run is the server's affair."""
         merged = {**self._defaults, **given}
         parsed = Options().updated(merged).for_job()
-        return {name: parsed[name] for name in merged if name in JOB_OPTIONS}
+        return {name: parsed[name] for name in merged if name in JOB_OPTIONS and name not in LOOK_OPTIONS}
 
     def _send(self, resource: str, submission: Submission, **fields: object) -> Any:
         options = self._job_options(submission.options)
@@ -96,9 +97,14 @@ class RemoteBackend:
                 ]
             except OSError as error:
                 raise UsageError(f"can't read {error.filename}: {error.strerror}") from None
-            form = (
-                fields | {"options": json.dumps(options)} | ({"column": submission.column} if submission.column else {})
-            )
+            reading = submission.reading
+            asked = {
+                "column": list(reading.columns),
+                "expect_column": reading.expect_column,
+                "expect_status_column": reading.expect_status_column,
+                "keep_workbook": reading.keep_workbook,
+            }
+            form = fields | {"options": json.dumps(options)} | {name: value for name, value in asked.items() if value}
             return self._call("POST", resource, "upload", data=form, files=files, headers=headers)
 
     def submit(self, submission: Submission) -> str:
@@ -146,10 +152,23 @@ class RemoteBackend:
         ) as response:
             yield from (result_from_row(json.loads(line)) for line in response.iter_lines())
 
+    def listed(self, job: str) -> list[str]:
+        return [url or "" for url in self._call("GET", "jobs", job, "input")]
+
     def write_report(
-        self, job: str, out: IO[bytes], format_name: str, only: Collection[str], all_referrers: bool
+        self,
+        job: str,
+        out: IO[bytes],
+        format_name: str,
+        only: Collection[str],
+        all_referrers: bool,
+        options: Mapping[str, object],
     ) -> None:
+        chosen = Options().updated({**self._defaults, **options})
+        if chosen.logo or chosen.accepted:
+            raise UsageError("logo and accepted name files, so they can be set only where the server is started")
         query = {"format": format_name, "only": list(only), "all_referrers": all_referrers}
+        query |= {"title": chosen.title or "", "append": list(chosen.append)}
         with self._open("GET", "jobs", job, "report", params=query) as response:
             out.writelines(response.iter_bytes())
 

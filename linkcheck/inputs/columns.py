@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from linkcheck.core import urls
 from linkcheck.core.model.seeds import Value
@@ -16,7 +17,7 @@ _HEADING = re.compile(
     r"(?:[^\W\d]+[ _-]){0,2}(?:url|uri|link|href|web ?site|web ?page|domain|address)s?(?:[ _-]\w+){0,2}:?", re.I
 )
 _NESTED_KEY = re.compile(r"[\w.]+\.\w*(?:url|uri|href|src|loc|link)", re.I)  # looks like a host name
-_HEADER_WITHIN = 30  # rows
+HEADER_WITHIN = 30  # rows
 
 
 class NoSuchColumnError(InputError):
@@ -28,6 +29,7 @@ class Row:
     cells: list[Value]
     links: dict[int, str] | None = None  # by column, where a cell is a hyperlink
     stray: bool = False  # one value among records, which is taken as the URL
+    number: int = 0  # in its sheet, from 0; a reader that leaves no row out need not set it
 
     def text(self, column: int) -> str:
         value = self.cells[column] if column < len(self.cells) else None
@@ -43,7 +45,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Layout:
+class Place:
     column: int
     header: int | None  # the index of its row
 
@@ -52,19 +54,24 @@ def is_url_heading(text: str) -> bool:
     return _PLAIN_HEADING.fullmatch(text) is not None or text.lower() in ("website", "websites", "domain", "domains")
 
 
-def find(sample: Sequence[Row], wanted: str | None) -> Layout | None:
-    """None for a table without URLs."""
-    if wanted is not None:
-        return _named(sample, wanted)
-    candidates = _candidates(sample)
-    if not candidates:
-        return None
-    layouts = [Layout(column, _header(sample, column)) for column in candidates]
-    names = [_name(sample, layout) for layout in layouts]
-    plain = [layout for layout, name in zip(layouts, names, strict=True) if _PLAIN_HEADING.fullmatch(name)]
-    if len(layouts) > 1 and len(plain) != 1:
-        raise InputError(f"several columns hold URLs: {', '.join(map(repr, names))}; choose one with --column")
-    return (plain or layouts)[0]
+def candidates(sample: Sequence[Row]) -> list[Place]:
+    """The columns that hold URLs."""
+    return [Place(column, _header(sample, column)) for column in _candidates(sample)]
+
+
+def likeliest(sample: Sequence[Row], places: list[Place]) -> list[Place]:
+    """The only one, or the only one that is plainly headed as such. None for a table without URLs."""
+    names = [name_of(sample, place) for place in places]
+    plain = [place for place, name in zip(places, names, strict=True) if _PLAIN_HEADING.fullmatch(name)]
+    if len(places) > 1 and len(plain) != 1:
+        raise InputError(f"several columns hold URLs: {', '.join(map(repr, names))}; choose with --column")
+    return (plain or places)[:1]
+
+
+def with_link_texts(sample: Sequence[Row], header: int) -> int:
+    """The column that is likeliest to have held the links, where the cells may have only their texts."""
+    headed = (column for column in range(len(sample[header].cells)) if _HEADING.fullmatch(sample[header].text(column)))
+    return next(chain(_candidates(sample), headed), 0)
 
 
 def _candidates(sample: Sequence[Row]) -> list[int]:
@@ -86,14 +93,14 @@ def _candidates(sample: Sequence[Row]) -> list[int]:
 
 
 def _is_headed(sample: Sequence[Row], column: int) -> bool:
-    return any(_HEADING.fullmatch(row.text(column)) for row in sample[:_HEADER_WITHIN])
+    return any(_HEADING.fullmatch(row.text(column)) for row in sample[:HEADER_WITHIN])
 
 
 def _header(sample: Sequence[Row], column: int) -> int | None:
     def has_url(row: Row) -> bool:
         return any(_is_certain(row.url(each)) for each in range(len(row.cells)))
 
-    top = sample[:_HEADER_WITHIN]
+    top = sample[:HEADER_WITHIN]
     width = max((row.filled for row in sample if urls.looks_like_url(row.url(column))), default=1)
     for index, row in enumerate(top):
         # One URL above it may be a title. After more, this is a header that is repeated, or a stray word.
@@ -120,24 +127,25 @@ def _is_certain(text: str) -> bool:
     return urls.looks_like_url(text) and ("/" in text or text.startswith("www."))
 
 
-def _name(sample: Sequence[Row], layout: Layout) -> str:
-    return str(layout.column + 1) if layout.header is None else sample[layout.header].text(layout.column)
+def name_of(sample: Sequence[Row], place: Place) -> str:
+    heading = "" if place.header is None else sample[place.header].text(place.column)
+    return heading or str(place.column + 1)
 
 
-def _named(sample: Sequence[Row], wanted: str) -> Layout:
+def named(sample: Sequence[Row], wanted: str) -> Place:
     """By its heading, or else by its number or letter."""
-    top = sample[:_HEADER_WITHIN]
+    top = sample[:HEADER_WITHIN]
     for index, row in enumerate(top):
         for column in range(len(row.cells)):
             if row.text(column).casefold() == wanted.strip().casefold() and not (wanted.isdigit() and index):
-                return Layout(column, index)
+                return Place(column, index)
     column = -1
     if re.fullmatch(r"[0-9]{1,5}", wanted):
         column = int(wanted) - 1
     elif re.fullmatch(r"[A-Za-z]{1,2}", wanted):
         column = letters_to_index(wanted.upper())
     if 0 <= column < max((len(row.cells) for row in sample), default=0):
-        return Layout(column, _header(sample, column))
+        return Place(column, _header(sample, column))
     widest = max(top, key=lambda row: row.filled, default=Row([]))
     names = ", ".join(repr(widest.text(each)[:40]) for each in range(len(widest.cells)) if widest.text(each))
     raise NoSuchColumnError(f"it has no column {wanted!r}; its columns are {names or 'empty'}")

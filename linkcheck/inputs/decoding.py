@@ -2,40 +2,33 @@
 
 from __future__ import annotations
 
-import codecs
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
+import chardet
+
 from linkcheck.inputs.limits import LONGEST_LINE, InputError
 
 _OPENING = 262_144
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_FALLBACK = "linkcheck-windows-1252"
+# A list has few letters to judge by, and with more candidates Western ones are taken for others.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "gb18030", "cp949"),
+)
+_BLOCK = 128
+_LONGEST_SAMPLE = 100_000
+_HARMLESS_CONTROLS = bytes.maketrans(b"\x1a\x1b", b"  ")
 
 
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-# Byte by byte, since the first that is not UTF-8 may stand on the last line, and pasted lists mix both.
-codecs.register_error(_FALLBACK, _as_windows_1252)
-
-
-def _encoding(head: bytes) -> str:
-    for mark, encoding in _MARKS.items():
-        if head.startswith(mark):
-            return encoding
-    if head[1:200:2].count(0) > len(head[:200]) / 4:
-        return "utf-16-le"
-    return "utf-16-be" if head[0:200:2].count(0) > len(head[:200]) / 4 else "utf-8-sig"
+def _sample(stream: IO[bytes]) -> bytes:
+    """The start, and the stretches that are not ASCII: the only accent may stand on the last line."""
+    sample = bytearray(stream.read(4 * _BLOCK))
+    while len(sample) < _LONGEST_SAMPLE and (chunk := stream.read(1024 * _BLOCK)):
+        blocks = () if chunk.isascii() else (chunk[at : at + _BLOCK] for at in range(0, len(chunk), _BLOCK))
+        sample += b"".join(block for block in blocks if not block.isascii())
+    return bytes(sample).translate(_HARMLESS_CONTROLS)
 
 
 class Text:
@@ -43,22 +36,28 @@ class Text:
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream
-        self._encoding = _encoding(stream.read(200))
+        encoding = chardet.detect(_sample(stream), include_encodings=_ENCODINGS)["encoding"]
+        if encoding is None:
+            raise InputError("it is neither text nor a spreadsheet")
+        self._encoding = encoding
         with self.open() as text:
             self.opening = text.read(_OPENING)
-            self.is_whole = not text.read(1)
-        sample = self.opening.rstrip("\0")[:4000]
-        controls = sum(character < " " and character not in "\t\r\n\f\x1a\x1b" for character in sample)
-        if self.opening.startswith("%PDF-") or controls > 2 + len(sample) / 50:
-            raise InputError("it is neither text nor a spreadsheet")
+
+    @property
+    def guess(self) -> str | None:
+        """A note, where the encoding is not certain."""
+        if self._encoding.lower().startswith("utf"):
+            return None
+        return f"its text was taken for {self._encoding}. If letters look wrong, save it as UTF-8."
 
     @contextmanager
     def open(self) -> Iterator[IO[str]]:
         self._stream.seek(0)
-        errors = _FALLBACK if self._encoding == "utf-8-sig" else "replace"
-        text = io.TextIOWrapper(self._stream, self._encoding, errors, newline="")
+        text = io.TextIOWrapper(self._stream, self._encoding, newline="")
         try:
             yield text
+        except UnicodeDecodeError:
+            raise InputError(f"part of its text is {self._encoding} and part is not; save it as UTF-8") from None
         finally:
             if not self._stream.closed:
                 text.detach()

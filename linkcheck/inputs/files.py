@@ -1,9 +1,8 @@
-"""Reading an input of any format. The content decides the format; the name only settles doubts."""
+"""Reading an input of any format."""
 
 from __future__ import annotations
 
 import gzip
-import re
 import tempfile
 import zlib
 from collections.abc import Iterator
@@ -14,27 +13,36 @@ from typing import IO
 from linkcheck.core import urls
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.model.seeds import Piece, Seeds
-from linkcheck.core.text import printable
-from linkcheck.inputs import decoding, delimited, markup, plain, records, tables
+from linkcheck.core.text import encodable, excerpt, printable
+from linkcheck.inputs import plans
 from linkcheck.inputs.limits import MOST_BYTES, MOST_ROWS, InputError
+from linkcheck.inputs.reading import Reading
 
-_ZIP, _OLE, _GZIP = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"
-_JSON = re.compile(r'\[\s*[\[{"\]]|\[\s*(?:null|true|false|-?[0-9.]+)\s*[,\]]|\{\s*["}]')
-_MARKUP = re.compile(r"<(?:[?!]|(?:\w+:)?(?:urlset|sitemapindex|html|head|body|meta|dl|table|a)[\s>])", re.I)
+_PDF, _ZIP, _OLE, _GZIP = b"%PDF", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"
 _MOST_INFLATION = 300  # times; lists reach 50
 
 
-def read_into(seeds: Seeds, stream: IO[bytes], name: str, column: str | None = None) -> None:
-    has_url = False
+def read_into(seeds: Seeds, stream: IO[bytes], name: str, reading: Reading) -> None:
+    has_url = has_path = False
     try:
         with ExitStack() as stack:
-            for piece in _pieces(_plain_file(stream, stack), name, column):
-                has_url = has_url or bool(piece.sitemaps) or any(map(_is_url, piece.urls))
+            for piece in _pieces(_plain_file(stream, stack), name, reading):
+                if reading.is_map and piece.urls and not piece.plans:
+                    raise InputError("a redirect map must be a table")
+                if reading.base_url and not piece.rows:
+                    piece.urls = [plans.located(url, reading.base_url) if url[:1] == "/" else url for url in piece.urls]
+                has_url = has_url or bool(piece.sitemaps) or any(map(_is_url, piece.listed))
+                has_path = has_path or any(url.startswith("/") for url in piece.urls)
+                piece.notes = [
+                    f"In {excerpt(encodable(PurePath(name).name))}, {encodable(note)}" for note in piece.notes
+                ]
                 seeds.add(piece)
                 if seeds.count > MOST_ROWS:
                     raise InputError(f"it has more than {MOST_ROWS:,} rows; split it")
-        if not has_url:
-            raise InputError("there is no URL in it")
+        if not (has_url or reading.headings_only):
+            raise InputError(
+                "there is no URL in it" + ("; bare paths need --base-url" if has_path or reading.is_map else "")
+            )
     except InputError as error:
         raise UsageError(printable(f"{name}: {error}")) from None
 
@@ -72,27 +80,17 @@ def _spooled(stream: IO[bytes], stack: ExitStack, most: int) -> IO[bytes]:
     return spool
 
 
-def _pieces(stream: IO[bytes], name: str, column: str | None) -> Iterator[Piece]:
-    path = PurePath(name.lower().removesuffix(".gz"))
-    title = PurePath(name).name.partition(".")[0] or "links"
+def _pieces(stream: IO[bytes], name: str, reading: Reading) -> Iterator[Piece]:
     magic = stream.read(4)
     stream.seek(0)
     if magic in (_ZIP, _OLE):
-        from linkcheck.inputs import workbooks
+        from linkcheck.inputs import archives
 
-        return tables.pieces(workbooks.sheets(stream), column)
-    text = decoding.Text(stream)
-    opening = text.opening.lstrip()
-    is_named_json = path.suffix in (".json", ".jsonl", ".ndjson")
-    if _JSON.match(opening) or (is_named_json and opening.startswith(("[", "{", '"'))):
-        return records.pieces(text, title, column)
-    if is_named_json and _JSON.match(opening.partition("\n")[2].lstrip()):
-        raise InputError("its first line is no JSON; remove that comment or fence")
-    if _MARKUP.match(opening):
-        return markup.pieces(text)
-    if path.suffix in (".md", ".markdown") and "](" in opening:
-        raise InputError("it is a Markdown document and no list; `linkcheck audit` checks the links in those")
-    is_table = path.suffix in (".csv", ".tsv", ".tab") or column is not None
-    if sheet := delimited.sheet(text, title, is_table):
-        return tables.pieces([sheet], column)
-    return plain.pieces(plain.listed(text.lines()))
+        return archives.pieces(stream, reading)
+    if magic == _PDF:
+        raise InputError("it is a PDF document and no list; `linkcheck audit` checks the links in documents")
+    if reading.keep_workbook:
+        raise InputError("--keep-workbook can keep only an XLSX workbook; save it as one")
+    from linkcheck.inputs import text_files
+
+    return text_files.pieces(stream, name, reading)

@@ -15,10 +15,10 @@ from lxml import etree
 from linkcheck.core.model.seeds import Value
 from linkcheck.inputs.columns import Row
 from linkcheck.inputs.limits import MOST_ROWS, InputError
-from linkcheck.inputs.tables import Sheet
+from linkcheck.inputs.tables import LONGEST_GAP, Sheet
 
-_TABLE, _OFFICE, _TEXT = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office", "text")
+_TABLE, _OFFICE, _TEXT, _STYLE = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office", "text", "style")
 )
 _HREF = "{http://www.w3.org/1999/xlink}href"
 _FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]*)"\s*[,;)]', re.I)
@@ -26,27 +26,36 @@ _MOST_COLUMNS = 16_384
 
 
 def sheets(archive: zipfile.ZipFile) -> Iterator[Sheet]:
-    for name, rows in groupby(_rows(archive), key=lambda named: named[0]):
-        yield Sheet(name, (row for _, row in rows))
+    for (name, is_hidden), rows in groupby(_rows(archive), key=lambda placed: placed[0]):
+        yield Sheet(name, (row for _, row in rows), is_hidden)
 
 
-def _rows(archive: zipfile.ZipFile) -> Iterator[tuple[str, Row]]:
+def _rows(archive: zipfile.ZipFile) -> Iterator[tuple[tuple[str, bool], Row]]:
+    """Each with its sheet's name, and whether that is hidden."""
     # Files end with a million empty rows, so those count only once something follows them.
-    empty, last_name = 0, ""
+    empty, last_sheet = 0, ("", False)
+    hidden_styles = set()
     try:
         with archive.open("content.xml") as xml:
-            for _, element in etree.iterparse(xml, tag=f"{_TABLE}table-row", resolve_entities=False):
-                name = next(element.iterancestors(f"{_TABLE}table")).get(f"{_TABLE}name", "")
+            tags = (f"{_TABLE}table-row", "{*}table-properties")
+            for _, element in etree.iterparse(xml, tag=tags, resolve_entities=False):
+                parent = next(element.iterancestors())
+                if element.tag != f"{_TABLE}table-row":
+                    if element.get(f"{_TABLE}display") == "false":
+                        hidden_styles.add(parent.get(f"{_STYLE}name", ""))
+                    continue
+                table = next(element.iterancestors(f"{_TABLE}table"))
+                sheet = table.get(f"{_TABLE}name", ""), table.get(f"{_TABLE}style-name") in hidden_styles
                 row, times = _row(element), int(element.get(f"{_TABLE}number-rows-repeated", 1))
-                next(element.iterancestors()).remove(element)
-                empty, last_name = empty if name == last_name else 0, name
+                parent.remove(element)
+                empty, last_sheet = empty if sheet == last_sheet else 0, sheet
                 if not row.cells:
                     empty += times
                     continue
-                if empty + times > MOST_ROWS:
+                if times > MOST_ROWS:
                     raise InputError(f"it has more than {MOST_ROWS:,} rows; split it")
-                yield from ((name, Row([])) for _ in range(empty))
-                yield from ((name, row) for _ in range(times))
+                yield from ((sheet, Row([])) for _ in range(min(empty, LONGEST_GAP)))
+                yield from ((sheet, Row(row.cells, row.links)) for _ in range(times))
                 empty = 0
     except InputError:
         raise

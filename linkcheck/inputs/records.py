@@ -17,6 +17,7 @@ from linkcheck.inputs import plain, tables
 from linkcheck.inputs.columns import Row
 from linkcheck.inputs.decoding import Text
 from linkcheck.inputs.limits import InputError
+from linkcheck.inputs.reading import Reading
 
 _BOOKMARK = re.compile(r"(?:^|\.)children\.item\.ur[li]$")
 _MOST_KEYS = 1000
@@ -25,10 +26,10 @@ _DEEPEST = 200
 Items = Callable[[], Iterator[Any]]
 
 
-def pieces(text: Text, name: str, column: str | None) -> Iterator[Piece]:
+def pieces(text: Text, name: str, reading: Reading) -> Iterator[Piece]:
     try:
         if _is_lines(text):
-            yield from _from_items(name, partial(_line_items, text), column)
+            yield from _from_items(name, partial(_line_items, text), reading)
             return
         arrays, has_bookmarks = _survey(text)
         if has_bookmarks:
@@ -36,7 +37,7 @@ def pieces(text: Text, name: str, column: str | None) -> Iterator[Piece]:
             return
         for prefix in arrays or [""]:
             yield from _from_items(
-                prefix.removesuffix("item").strip(".") or name, partial(_items, text, prefix), column
+                prefix.removesuffix("item").strip(".") or name, partial(_items, text, prefix), reading
             )
     except (ijson.JSONError, RecursionError, UnicodeError) as error:
         raise InputError(f"its JSON is damaged: {str(error).splitlines()[0][:80]}") from None
@@ -88,7 +89,7 @@ def _survey(text: Text) -> tuple[list[str], bool]:
     return list(arrays), False
 
 
-def _from_items(name: str, items: Items, column: str | None) -> Iterator[Piece]:
+def _from_items(name: str, items: Items, reading: Reading) -> Iterator[Piece]:
     keys: dict[str, None] = {}
     has_arrays = False
     for item in items():
@@ -96,7 +97,7 @@ def _from_items(name: str, items: Items, column: str | None) -> Iterator[Piece]:
         if isinstance(item, dict) and len(keys) < _MOST_KEYS:
             keys |= dict.fromkeys(_flat(item))
     if keys or has_arrays:
-        return tables.pieces([tables.Sheet(name, _rows(items(), list(keys)))], column)
+        return tables.pieces([tables.Sheet(name, _rows(items(), list(keys)))], reading)
     return plain.pieces(url for item in items() if item is not None and (url := encodable(urls.unwrap(str(item)))))
 
 

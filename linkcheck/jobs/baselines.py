@@ -7,9 +7,8 @@ from contextlib import suppress
 
 from linkcheck.core.model.errors import JobNotFoundError
 from linkcheck.core.model.jobs import JobSpec, JobState
-from linkcheck.jobs import comparison, coverage, report_files
+from linkcheck.jobs import comparison, coverage, report_files, stored_source
 from linkcheck.jobs.orders import Order
-from linkcheck.jobs.stored_source import StoredSource
 from linkcheck.store import jobs, results
 from linkcheck.store.connection import Store
 from linkcheck.store.jobs import Job
@@ -38,29 +37,37 @@ def series(order: Order, spec: JobSpec) -> str:
 
 
 def last_like(job: Job, series: str) -> Job | None:
-    spec = job.spec()
-    # The first release kept one series for an input, whatever the options.
-    for key in (series, series if spec.schedule else series.partition(":")[0]):
-        last = jobs.last_of_series(job.store, key)
-        if last and coverage.reach(last.spec().options) == coverage.reach(spec.options):
-            return last
-    return None
+    last = jobs.last_of_series(job.store, series)
+    if last and _reaches_alike(job, last):
+        return last
+    # The first release kept one series for an input, whatever the options and the column.
+    last = None if job.spec().schedule else jobs.last_of_series(job.store, series.partition(":")[0])
+    return last if last and _is_alike(job, last) else None
 
 
 def last_upload_like(job: Job) -> Job | None:
     """An upload has no path to be known by. One of the same name, with mostly the same URLs, is its last run."""
-    spec, total = job.spec(), job.status().total
-    sample = next(results.url_batches(job), [])
+    sources = job.spec().sources
     for other in jobs.newest(job.store, _JOBS_SEARCHED):
         with suppress(JobNotFoundError):
             status = other.status()
-            if status.sources != spec.sources or status.state is not JobState.DONE or status.saw_little:
-                continue
-            shared = sum(result is not None for result in StoredSource(other).look_up(sample))
-            is_alike = 2 * shared >= len(sample) and status.total <= 2 * total
-            if is_alike and coverage.reach(other.spec().options) == coverage.reach(spec.options):
+            is_sound = status.state is JobState.DONE and not status.saw_little
+            if is_sound and status.sources == sources and _is_alike(job, other):
                 return other
     return None
+
+
+def _reaches_alike(job: Job, other: Job) -> bool:
+    ours, theirs = job.spec(), other.spec()
+    return coverage.reach(ours.options) == coverage.reach(theirs.options) and ours.planned == theirs.planned
+
+
+def _is_alike(job: Job, other: Job) -> bool:
+    """Whether it ran in the same way, on mostly the same URLs."""
+    sample = next(results.url_batches(job), [])
+    shared = sum(result is not None for result in stored_source.of(other).look_up(sample))
+    is_as_large = job.spec().crawls or other.status().total <= 2 * job.status().total
+    return _reaches_alike(job, other) and 2 * shared >= len(sample) and is_as_large
 
 
 def adopt(job: Job, chosen: Job | str | None) -> dict[str, str]:
@@ -69,7 +76,7 @@ def adopt(job: Job, chosen: Job | str | None) -> dict[str, str]:
         return {}
     if isinstance(chosen, str):
         present = (url for batch in results.url_batches(job) for url in batch)
-        StoredSource(job).remember(report_files.baseline(chosen, present))
+        stored_source.of(job).remember(report_files.baseline(chosen, present))
         return {"baseline_name": chosen}
-    StoredSource(job).remember(comparison.as_baseline(StoredSource(chosen)))
+    stored_source.of(job).remember(comparison.as_baseline(stored_source.of(chosen)))
     return {"baseline": chosen.uid, "baseline_name": chosen.name}

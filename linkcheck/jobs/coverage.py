@@ -9,7 +9,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from linkcheck.core import urls
-from linkcheck.core.model.findings import Verdict
+from linkcheck.core.model.findings import FAILING, Verdict
 from linkcheck.core.model.jobs import JobSpec, JobState
 from linkcheck.core.model.results import Result
 from linkcheck.core.options.declarations import DECLARATIONS, Options
@@ -143,7 +143,8 @@ class Coverage:
 
     @cached_property
     def _reread(self) -> set[str]:
-        return pages_to_reread(self._baseline.faults.values()) if self._baseline else set()
+        run = self._baseline.run if self._baseline else None
+        return pages_to_reread(run.with_verdicts(FAILING)) if run else set()
 
 
 def pages_to_reread(faults: Iterable[Result]) -> set[str]:

@@ -5,7 +5,7 @@ import zlib
 
 from linkcheck.store.jobs import Job
 
-ACCEPTED, LISTED, WORKBOOK = "accepted", "listed", "workbook"
+ACCEPTED, LISTED, TALLY, WORKBOOK = "accepted", "listed", "tally", "workbook"
 _CHUNK = 1 << 20  # Redis serves no worker while it takes one in
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import secrets
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -11,8 +12,9 @@ from typing import Any
 from linkcheck.core import urls
 from linkcheck.core.model import seeds
 from linkcheck.core.model.errors import JobExistsError, UsageError
-from linkcheck.core.model.findings import FAILING, Finding, Verdict
+from linkcheck.core.model.findings import Finding, Verdict
 from linkcheck.core.model.jobs import JobSpec, JobState, checked_name
+from linkcheck.core.model.seeds import Plan
 from linkcheck.core.model.task import Kind, Task, Trail
 from linkcheck.core.options.declarations import Options
 from linkcheck.core.options.reporting import LOCAL_OPTIONS
@@ -62,6 +64,7 @@ def spec_of(order: Order, options: Options) -> JobSpec:
         trace=order.trace,
         schedule=order.schedule,
         fingerprint=order.fingerprint(),
+        planned=order.seeds.is_map,
     )
 
 
@@ -74,15 +77,25 @@ def _load(job: Job, order: Order, baseline: Job | str | None) -> None:
     spec = job.spec()
     state = to_json(Task(trail=Trail())) if spec.crawls else None
     cache = [] if spec.crawls else _recent_jobs(job, spec.options)
-    tables, sitemaps = [], []
+    tables, sitemaps, notes = [], [], []
+    plans: dict[str, list[Plan | None]] = defaultdict(list)
     for packed, piece in zip(order.seeds.packed, seeds.unpack(order.seeds.packed), strict=True):
-        listed = [url for url in piece.urls if url] if piece.rows else piece.urls
+        listed = [url for url in piece.listed if url] if piece.rows else piece.urls
         cached = dict(_cached(cache, listed, spec.options.cache))
-        job.add([_new_url(url, spec, state, cached.get(url)) for url in listed])
+        job.add([new_url(url, spec, state, cached.get(url)) for url in listed])
         tables += [packed] if piece.rows else []
         sitemaps += piece.sitemaps
+        notes += piece.notes
+        for url, plan in zip(piece.urls, piece.plans, strict=False):
+            plans[url].append(plan)
+        if piece.workbook:
+            extras.write(job, extras.WORKBOOK, piece.workbook)
     pieces.write_tables(job, tables)
-    job.add([_new_url(url, spec, state) for url in spec.starts])
+    job.write("plans", ((url, to_json(list(dict.fromkeys(planned)))) for url, planned in plans.items() if url))
+    for number, note in enumerate(notes):
+        job.note(f"input {number}", note)
+    _keep_order(job, order, has_tables=bool(tables))
+    job.add([new_url(url, spec, state) for url in spec.starts])
     if order.paths:
         from linkcheck.jobs import local_audit
 
@@ -98,7 +111,16 @@ def _load(job: Job, order: Order, baseline: Job | str | None) -> None:
     job.start(fields, _sitemap_helpers(job, sitemaps, spec))
 
 
-def _new_url(url: str, spec: JobSpec, state: str | None, cached: Finding | None = None) -> NewUrl:
+def _keep_order(job: Job, order: Order, has_tables: bool) -> None:
+    """Where neither the job's rows nor its tables give back the input entry by entry."""
+    if not has_tables and not job.spec().crawls and order.seeds.count == job.status().total:
+        return
+    if any(piece.urls and not piece.rows for piece in seeds.unpack(order.seeds.packed)):
+        listed = [url for piece in seeds.unpack(order.seeds.packed) for url in piece.listed]
+        extras.write(job, extras.LISTED, to_json(listed).encode())
+
+
+def new_url(url: str, spec: JobSpec, state: str | None, cached: Finding | None = None) -> NewUrl:
     target = screening.screen_listed(url, spec.ignore)
     if not isinstance(target, str):
         return NewUrl.decided(url, target)
@@ -149,38 +171,3 @@ def _cached(recent: list[Job], listed: list[str], max_age: float) -> Iterator[tu
             (url, each) for url, each in found if each and each.verdict is Verdict.OK and each.checked_at >= oldest
         )
         listed = [url for url, each in found if each is None]
-
-
-def recheck(old: Job, options: Options, name: str | None, public_only: bool) -> Job:
-    """A new job with the old one's rows and tables, in which only what was not `ok` is fetched again."""
-    spec = old.spec()
-    if spec.audit and any(result.url.startswith("file:") for result in results.with_verdicts(old, FAILING)):
-        raise UsageError(f"job {old.name} found faults in files, which only `linkcheck audit` reads anew")
-    fingerprint = f"recheck {old.uid}"
-    again = JobSpec(
-        sources=spec.sources,
-        stored_options=options.to_store() | {"depth": None},
-        public_only=public_only or spec.public_only,
-        fingerprint=fingerprint,
-    )
-    job, is_new = jobs.create(old.store, checked_name(name or f"{old.name[:80]}-recheck-{secrets.token_hex(2)}"), again)
-    if not is_new and job.spec().fingerprint != fingerprint:
-        raise JobExistsError(f"the job {job.name!r} exists with other input; choose another name, or delete it")
-    for listed in results.url_batches(old):
-        found = zip(listed, results.findings(old, listed), strict=True)
-        job.add(
-            [
-                NewUrl.decided(url, each) if each and _stands(url, each, spec) else _new_url(url, again, None)
-                for url, each in found
-            ]
-        )
-    pieces.copy_tables(old, job)
-    job.write("referrers", ((url, stored.decode()) for url, stored in old.read("referrers")))
-    job.start(baselines.adopt(job, old))
-    return job
-
-
-def _stands(url: str, finding: Finding, spec: JobSpec) -> bool:
-    """What a crawl left out, or found on disk, would mean something else as a listed URL."""
-    is_the_crawls_word = finding.verdict is Verdict.SKIPPED or not urls.is_web(url)
-    return finding.verdict is Verdict.OK or (spec.crawls and is_the_crawls_word)

@@ -18,10 +18,11 @@ from linkcheck.core.model.seeds import Seeds
 from linkcheck.core.text import counted, encodable, excerpt, printable
 from linkcheck.inputs import files, plain
 from linkcheck.inputs.limits import MOST_ROWS
+from linkcheck.inputs.reading import PLAINLY, Reading
 
 # `urls.txt` has the form of a host name, but one that is missing is a missing file.
 _FILE_NAME = re.compile(
-    r"[^/:]*\.(?:txt|[ct]sv|tab|xls[xmb]?|ods|jsonl?|ndjson|xml|html?|gz|md|markdown|lst|list)", re.I
+    r"[^/:]*\.(?:txt|[ct]sv|tab|xls[xmb]?|ods|jsonl?|ndjson|xml|html?|gz|zip|md|markdown|lst|list)", re.I
 )
 _SHOWN_SOURCES = 5
 
@@ -52,6 +53,17 @@ def _digest(parts: Iterable[str]) -> str:
     return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:32]
 
 
+def _series(places: Iterable[str], reading: Reading) -> str:
+    """Another column of the same file is another list."""
+    named = [*reading.columns, reading.expect_column, reading.expect_status_column]
+    return ":".join([_digest(places), *([_digest(map(str, named))] if any(named) else [])])
+
+
+def _check_count(inputs: int, reading: Reading) -> None:
+    if reading.keep_workbook and inputs > 1:
+        raise UsageError("--keep-workbook hands back one workbook; check each by itself")
+
+
 def names_a_url(argument: str) -> bool:
     if os.path.exists(argument):
         return False
@@ -60,35 +72,42 @@ def names_a_url(argument: str) -> bool:
 
 def shown_sources(sources: Sequence[str]) -> list[str]:
     shown = [excerpt(encodable(urls.without_userinfo(source)), 200) for source in sources[:_SHOWN_SOURCES]]
-    return shown + [f"{len(sources) - _SHOWN_SOURCES:,} more"] * (len(sources) > _SHOWN_SOURCES)
+    return [*shown, f"{len(sources) - _SHOWN_SOURCES:,} more"] if len(sources) > _SHOWN_SOURCES else shown
 
 
-def for_list(arguments: Sequence[str], column: str | None = None) -> Order:
-    """From URLs, files, or `-` for standard input."""
+def for_list(arguments: Sequence[str], reading: Reading | str | None = None) -> Order:
+    """From URLs, files, or `-` for standard input. In place of a `Reading`, a column will do."""
+    reading = reading if isinstance(reading, Reading) else Reading.of(reading)
+    _check_count(len(arguments), reading)
     order = Order(shown_sources(["standard input" if argument == "-" else argument for argument in arguments]))
     for argument in arguments:
         if argument == "-":
-            files.read_into(order.seeds, sys.stdin.buffer, "standard input", column)
+            files.read_into(order.seeds, sys.stdin.buffer, "standard input", reading)
         elif names_a_url(argument):
+            if reading.is_map or reading.keep_workbook:
+                raise UsageError("--expect-column and --keep-workbook are for tables, and not for single URLs")
             _add(order.seeds, [argument])
         else:
-            _read_file(order.seeds, argument, column)
+            _read_file(order.seeds, argument, reading)
     if "-" not in arguments:
-        order.series = _digest(each if names_a_url(each) else os.path.abspath(each) for each in arguments)
+        order.series = _series((each if names_a_url(each) else os.path.abspath(each) for each in arguments), reading)
     return order
 
 
-def for_files(paths: Sequence[str | os.PathLike[str]], column: str | None = None) -> Order:
-    order = Order(shown_sources([os.fspath(path) for path in paths]), series=_digest(map(os.path.abspath, paths)))
+def for_files(paths: Sequence[str | os.PathLike[str]], reading: Reading = PLAINLY) -> Order:
+    _check_count(len(paths), reading)
+    order = Order(
+        shown_sources([os.fspath(path) for path in paths]), series=_series(map(os.path.abspath, paths), reading)
+    )
     for path in paths:
-        _read_file(order.seeds, os.fspath(path), column)
+        _read_file(order.seeds, os.fspath(path), reading)
     return order
 
 
-def _read_file(seeds: Seeds, path: str, column: str | None) -> None:
+def _read_file(seeds: Seeds, path: str, reading: Reading) -> None:
     try:
         with open(path, "rb") as stream:
-            files.read_into(seeds, stream, path, column)
+            files.read_into(seeds, stream, path, reading)
     except IsADirectoryError:
         raise UsageError(
             printable(f"{path} is a folder; `linkcheck audit` checks the links in a folder's files")
@@ -97,10 +116,11 @@ def _read_file(seeds: Seeds, path: str, column: str | None) -> None:
         raise UsageError(printable(f"can't read {path}: {error.strerror}")) from None
 
 
-def for_uploads(uploads: Sequence[tuple[IO[bytes], str]], column: str | None = None) -> Order:
+def for_uploads(uploads: Sequence[tuple[IO[bytes], str]], reading: Reading = PLAINLY) -> Order:
+    _check_count(len(uploads), reading)
     order = Order(shown_sources([name for _, name in uploads]), is_upload=True)
     for stream, name in uploads:
-        files.read_into(order.seeds, stream, name, column)
+        files.read_into(order.seeds, stream, name, reading)
     return order
 
 

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 
 from linkcheck.core import cron, urls
+from linkcheck.core.model.accepted import AcceptedLink
 from linkcheck.core.model.errors import JobExistsError, JobNotFoundError, RunError, UsageError
 from linkcheck.core.model.jobs import JobState, JobStatus, Schedule, checked_name
 from linkcheck.core.model.results import iso_time
 from linkcheck.core.model.seeds import Seeds
 from linkcheck.core.options.declarations import Options
-from linkcheck.jobs import intake
+from linkcheck.jobs import intake, stored_source
 from linkcheck.jobs.orders import Order
 from linkcheck.store import jobs, schedules
-from linkcheck.store.connection import Store
+from linkcheck.store.connection import OUTAGES, Store
 from linkcheck.store.jobs import Job
 from linkcheck.store.schedules import StoredSchedule
 
@@ -23,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 LONGEST_NAME = 70  # a run's name adds its time
 _LOCK_WAIT = 35.0
+_RETRY_WAIT = 300
 
 
 def add(store: Store, name: str, order: Order, options: Options, expression: str, timezone: str) -> Schedule:
@@ -44,7 +47,7 @@ def describe(store: Store, stored: StoredSchedule) -> Schedule:
     runs: list[JobStatus] = []
     for name in schedules.runs(store, stored.name):
         with suppress(JobNotFoundError):
-            runs.append(jobs.find(store, name).status())
+            runs.append(stored_source.status_of(jobs.find(store, name)))
     due = iso_time(schedules.due_time(store, stored.name) or 0)
     return Schedule(
         stored.name, stored.cron, stored.timezone, "audit" if stored.starts else "list", stored.sources, due, runs
@@ -66,7 +69,30 @@ def fire_due(store: Store) -> None:
         with store.lock(f"schedule:{name}") as is_held, suppress(JobNotFoundError):
             due = schedules.due_time(store, name)
             if is_held and due is not None and due <= store.now():
-                _fire(store, schedules.find(store, name), due)
+                _fire_or_put_off(store, name, due)
+
+
+def _fire_or_put_off(store: Store, name: str, due: float) -> None:
+    """One schedule's fault must not hold up the others. Redis's own is for the caller to ride out."""
+    try:
+        _fire(store, schedules.find(store, name), due)
+    except (*OUTAGES, JobNotFoundError):
+        raise
+    except Exception as error:
+        logger.error("Schedule %s could not start, and is tried again in %d s: %s", name, _RETRY_WAIT, error)
+        schedules.set_due_time(store, name, store.now() + _RETRY_WAIT)
+
+
+def change_accepted(store: Store, name: str, added: Sequence[AcceptedLink], removed: Collection[str] = ()) -> Schedule:
+    with store.lock(f"schedule:{name}", _LOCK_WAIT) as is_held:
+        if not is_held:
+            raise RunError(f"the schedule {name!r} is being changed by another node")
+        stored = schedules.find(store, name)
+        entries = {entry.url: entry for entry in (*stored.accepted, *added)}
+        dropped = {urls.without_userinfo(url) for url in removed}
+        stored.accepted = [entries[url] for url in sorted(entries.keys() - dropped)]
+        schedules.update(store, stored)
+    return describe(store, stored)
 
 
 def _fire(store: Store, stored: StoredSchedule, due: float) -> None:

@@ -29,6 +29,9 @@ class Source(Protocol):
         """None for a URL that the run does not have."""
 
     def tables(self, start: int = 0) -> Iterator[Piece]: ...
+    def of_rows(self, piece: Piece) -> list[list[Result | None]]:
+        """For each column of a table that was checked, the results of its rows."""
+
     def workbook(self) -> bytes | None:
         """The input file itself, if the run was asked to keep it."""
 
@@ -109,6 +112,9 @@ class MemorySource:
 
     def tables(self, start: int = 0) -> Iterator[Piece]:
         return iter(())
+
+    def of_rows(self, piece: Piece) -> list[list[Result | None]]:
+        return [self.look_up(column) for column in (piece.urls, *piece.further)]
 
     def workbook(self) -> bytes | None:
         return None

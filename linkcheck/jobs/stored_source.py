@@ -14,16 +14,36 @@ from linkcheck.core.model.errors import JobNotFoundError
 from linkcheck.core.model.findings import FAILING
 from linkcheck.core.model.jobs import JobSpec, JobState, JobStatus
 from linkcheck.core.model.results import Result
-from linkcheck.core.model.seeds import Piece
-from linkcheck.jobs import extras
+from linkcheck.core.model.seeds import Piece, Plan
+from linkcheck.jobs import extras, redirect_maps
 from linkcheck.jobs.source import Baseline
 from linkcheck.store import pieces, results, schedules
-from linkcheck.store.jobs import Job
+from linkcheck.store.jobs import Job, UnreadableJobError
 
 _BATCH = 1000
+_plans_decoder = msgspec.json.Decoder(list[Plan | None])
+
+
+def of(job: Job) -> StoredSource:
+    return PlannedSource(job) if job.spec().planned else StoredSource(job)
+
+
+def status_of(job: Job, with_hosts: bool = False) -> JobStatus:
+    """With the counts that its plans and its accepted findings make."""
+    try:
+        source = of(job)
+    except UnreadableJobError:  # it must still be listed, to be deleted
+        return job.status()
+    status = source.status(with_hosts)
+    entries = source.accepted() if status.failing else []
+    found = source.look_up([entry.url for entry in entries])
+    pairs = ((entry, result) for entry, result in zip(entries, found, strict=True) if result and result.is_broken)
+    return replace(status, accepted=sum(not entry.lapse(result, status.created_at[:10]) for entry, result in pairs))
 
 
 class StoredSource:
+    """Make one with `of`, which knows whether the job is a redirect map."""
+
     def __init__(self, job: Job) -> None:
         self.job = job
 
@@ -68,6 +88,16 @@ class StoredSource:
     def tables(self, start: int = 0) -> Iterator[Piece]:
         return pieces.tables(self.job, start)
 
+    def of_rows(self, piece: Piece) -> list[list[Result | None]]:
+        return [self.look_up(column) for column in (piece.urls, *piece.further)]
+
+    def listed(self) -> list[str]:
+        """The input's entries in order, with repeats, and blank for an empty cell."""
+        if stored := extras.read(self.job, extras.LISTED):
+            return msgspec.json.decode(stored, type=list[str])
+        in_tables = [url for piece in self.tables() for url in piece.listed]
+        return in_tables or [url for batch in results.url_batches(self.job) for url in batch]
+
     def workbook(self) -> bytes | None:
         return extras.read(self.job, extras.WORKBOOK)
 
@@ -104,8 +134,53 @@ class StoredSource:
         )
 
 
+class PlannedSource(StoredSource):
+    """A redirect map. Workers store what each URL does, and it is held against its plan as it is read."""
+
+    def status(self, with_hosts: bool = False) -> JobStatus:
+        """The store counts verdicts without the plans, so whoever asks takes our own count a little further."""
+        status = super().status(with_hosts)
+        stored = extras.read(self.job, extras.TALLY)
+        cursor, counts = msgspec.json.decode(stored) if stored else (0, dict.fromkeys(status.counts, 0))
+        while cursor < status.finished:
+            found, cursor = self.after(cursor, min(_BATCH, status.finished - cursor))
+            for result in found:
+                counts[result.verdict] += 1
+            if cursor >= status.finished or not found:
+                extras.write(self.job, extras.TALLY, msgspec.json.encode([cursor, counts]))
+                break
+        return replace(status, counts=counts, finished=cursor)
+
+    def results(self) -> Iterator[Result]:
+        for urls in results.url_batches(self.job):
+            yield from filter(None, self.look_up(urls))
+
+    def after(
+        self, cursor: int, most: int, verdicts: Collection[str] = (), search: str = ""
+    ) -> tuple[list[Result], int]:
+        found, onward = super().after(cursor, most, (), search)
+        return [each for each in self._judged(found) if each and (not verdicts or each.verdict in verdicts)], onward
+
+    def look_up(self, urls: Sequence[str]) -> list[Result | None]:
+        return self._judged(super().look_up(urls))
+
+    def of_rows(self, piece: Piece) -> list[list[Result | None]]:
+        pairs = zip(super().look_up(piece.urls), piece.plans, strict=True)
+        return [[result and redirect_maps.judged(result, plan) for result, plan in pairs]]
+
+    def _judged(self, found: Sequence[Result | None]) -> list[Result | None]:
+        """A URL that stands in several rows fails if it fails the plan of any."""
+
+        def worst(result: Result, stored: bytes | None) -> Result:
+            judged = [redirect_maps.judged(result, plan) for plan in _plans_decoder.decode(stored or b"[null]")]
+            return max(judged, key=lambda each: each.is_broken)
+
+        plans = self.job.look_up("plans", [result.url if result else "" for result in found])
+        return [result and worst(result, stored) for result, stored in zip(found, plans, strict=True)]
+
+
 def _baseline(job: Job, old: Job | None, name: str) -> Baseline:
-    run = StoredSource(old) if old else None
+    run = of(old) if old else None
     faults = {result.url: result for result in run.with_verdicts(FAILING)} if run else {}
     faults |= {url: msgspec.json.decode(stored, type=Result) for url, stored in job.read("before")}
     since = {url: stored.decode() for url, stored in job.read("since")}

@@ -17,9 +17,8 @@ from linkcheck.core.model.changes import Diff
 from linkcheck.core.model.jobs import JobSpec, JobStatus
 from linkcheck.core.text import printable
 from linkcheck.core.urls import addresses
-from linkcheck.jobs import trust
+from linkcheck.jobs import stored_source, trust
 from linkcheck.jobs.assessment import Assessment
-from linkcheck.jobs.stored_source import StoredSource
 from linkcheck.store import jobs, mailboxes
 from linkcheck.store.connection import Store
 from linkcheck.store.jobs import Job
@@ -54,7 +53,7 @@ def deliver_for(job: Job) -> None:
 
 def _try_once(job: Job) -> None:
     spec, tries = job.spec(), mailboxes.count_webhook_try(job)
-    run = Assessment(StoredSource(job))
+    run = Assessment(stored_source.of(job))
     status = replace(run.status, notices=run.notices, accepted=run.accepted_failures)
     unaccepted = [change for change in run.diff.newly_broken if not (change.after and change.after.accepted)]
     changes = replace(run.diff, newly_broken=unaccepted)

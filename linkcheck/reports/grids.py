@@ -2,85 +2,93 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import NamedTuple
 
+from linkcheck.core.model import report_columns
+from linkcheck.core.model.findings import Referrer
 from linkcheck.core.model.results import Result
-from linkcheck.core.model.seeds import Value, from_cell
+from linkcheck.core.model.seeds import TableHead, Value, from_cell
 from linkcheck.reports.source import Report, shown
 
-_COLUMNS: dict[str, Callable[[Result], Value]] = {
+
+def _place(place: Referrer) -> str:
+    return f"{shown(place.url)}:{place.line}" if place.line and place.url.startswith("file:") else shown(place.url)
+
+
+_READERS: dict[str, Callable[[Result], Value]] = {name: attrgetter(name) for name in report_columns.ALL} | {
     "verdict": lambda result: result.verdict.value,
-    "reason": lambda result: result.reason,
-    "detail": lambda result: result.detail,
-    "status_code": lambda result: result.status_code,
-    "final_url": lambda result: result.final_url,
     "redirects": lambda result: " -> ".join(f"{hop.url} ({hop.status_code})" for hop in result.redirects),
     "warnings": lambda result: "; ".join(f"{notice.code}: {notice.detail}" for notice in result.warnings),
-    "suggestion": lambda result: result.suggestion,
-    "attempts": lambda result: result.attempts,
-    "elapsed_ms": lambda result: result.elapsed_ms,
-    "checked_at": lambda result: result.checked_at,
     "referrer_count": lambda result: result.referrer_count or None,
-    "referrers": lambda result: " ".join(
-        shown(place.url) + f":{place.line}" * bool(place.line and place.url.startswith("file:"))
-        for place in result.referrers
-    ),
+    "referrers": lambda result: " ".join(dict.fromkeys(map(_place, result.referrers))),
+    "hyperlink": lambda result: result.url,
 }
-OUR_COLUMNS = [*_COLUMNS, "hyperlink"]
-_READERS = list(_COLUMNS.values())
+
+
+class Line(NamedTuple):
+    number: int  # in the input's sheet, from 0
+    cells: list[Value]  # the input's own
+    results: Sequence[Result | None]  # one for each column that was checked
 
 
 @dataclass
 class Grid:
-    name: str
-    columns: list[str]  # the input's own
-    rows: Iterator[tuple[list[Value], Result | None]]
-    titles: list[list[Value]] = field(default_factory=list)
+    head: TableHead
+    names: Sequence[str]  # of the columns that are appended, once for each column that was checked
+    lines: Iterator[Line]
+    is_input: bool = True  # or else it holds the URLs that came in no table
+
+    @property
+    def appended(self) -> list[tuple[str, str]]:
+        """Each name, with a label where a reader could not tell which column of URLs it is about."""
+        is_unclear = len(self.head.checked) > 1 or (self.head.has_rivals and "final_url" not in self.names)
+        labels = [label for _, label in self.head.checked] if is_unclear else [""]
+        return [(name, label) for label in labels for name in self.names]
+
+    def our_cells(self, line: Line) -> list[Value]:
+        cells: list[Value] = []
+        for result in line.results:
+            values = [_READERS[name](result) if result else None for name in self.names]
+            # The URL is repeated only where it stood behind a cell's text, or was completed.
+            if result and "hyperlink" in self.names and any(result.url in str(cell) for cell in line.cells):
+                values[self.names.index("hyperlink")] = None
+            cells += values
+        return cells
 
 
-def our_cells(result: Result | None, own: list[Value]) -> list[Value]:
-    if result is None:
-        return [None] * len(OUR_COLUMNS)
-    # Where the URL stood behind a cell's text, the row would not show what was checked.
-    is_shown = any(isinstance(cell, str) and result.url in cell for cell in own)
-    return [*(read(result) for read in _READERS), None if is_shown else result.url]
-
-
-def our_headings(taken: list[str]) -> list[str]:
-    """An input that is itself a report keeps its old columns."""
-    lowered, headings = {name.lower() for name in taken}, []
-    for name in OUR_COLUMNS:
-        while name in lowered:
-            name = f"linkcheck_{name}"
-        headings.append(name)
-    return headings
+def headings(appended: Sequence[tuple[str, str]], own: Sequence[str]) -> list[str]:
+    taken = {name.lower() for name in own}
+    if len(appended) == 1:
+        taken.add("verdict")  # alone, it could not be told from a column of the client's
+    return [report_columns.heading(name, label, taken) for name, label in appended]
 
 
 def grids(report: Report) -> list[Grid]:
     """One for each table, and one for the URLs that came in no table."""
+    names = report.look.columns or (report_columns.ALL if report.source.spec.crawls else report_columns.USUAL)
     found: list[Grid] = []
     covered: set[str] = set()
     for index, piece in enumerate(report.source.tables()):
         if piece.head:
-            titles = [[*map(from_cell, row)] for row in piece.head.titles]
-            found.append(Grid(piece.head.name, list(piece.head.columns), _table_rows(report, index), titles))
-        found[-1].columns += [""] * (max(map(len, piece.rows)) - len(found[-1].columns))
-        covered.update(piece.urls)
+            found.append(Grid(piece.head, names, _table_lines(report, index)))
+        columns = found[-1].head.columns
+        columns += [""] * (max(map(len, piece.rows)) - len(columns))
+        covered.update(piece.listed)
     if not found or len(covered - {""}) < report.status.total:
-        found.append(Grid("Other links" if found else "Links", ["url"], _other_rows(report, covered)))
+        head = TableHead("Other links" if found else "Links", ["url"])
+        others = (result for result in report.results() if result.url not in covered)
+        found.append(Grid(head, names, (Line(0, [result.url], [result]) for result in others), is_input=False))
     return found
 
 
-def _table_rows(report: Report, first: int) -> Iterator[tuple[list[Value], Result | None]]:
+def _table_lines(report: Report, first: int) -> Iterator[Line]:
     for index, piece in enumerate(report.source.tables(first)):
         if index and piece.head:
             return
-        for cells, found in zip(piece.rows, report.source.look_up(piece.urls), strict=True):
-            result = found and report.run.marked(found, report.all_referrers)
-            if report.keeps(result) if result else not report.only:
-                yield [*map(from_cell, cells)], result
-
-
-def _other_rows(report: Report, covered: set[str]) -> Iterator[tuple[list[Value], Result | None]]:
-    return (([result.url], result) for result in report.results() if result.url not in covered)
+        for number, (cells, *found) in enumerate(zip(piece.rows, *report.source.of_rows(piece), strict=True)):
+            results = [each and report.run.marked(each, report.all_referrers) for each in found]
+            if not report.only or any(each and report.keeps(each) for each in results):
+                yield Line(piece.first_row + number, [*map(from_cell, cells)], results)

@@ -5,6 +5,7 @@ from typing import IO
 from xml.sax.saxutils import escape, quoteattr
 
 from linkcheck.core.model.findings import Verdict
+from linkcheck.core.model.results import Result
 from linkcheck.core.text import printable
 from linkcheck.reports.source import Report, shown
 
@@ -17,12 +18,17 @@ _TAGS = {
 }
 
 
+def _tag(result: Result) -> str | None:
+    tag = _TAGS.get(result.verdict)
+    return "skipped" if tag and result.accepted else tag
+
+
 def _attribute(text: str) -> str:
     return quoteattr(printable(text))
 
 
 def write(report: Report, out: IO[str]) -> None:
-    tally = Counter(_TAGS.get(result.verdict) for result in report.results())
+    tally = Counter(_tag(result) for result in report.results())
     totals = (
         f'tests="{tally.total()}" failures="{tally["failure"]}" errors="{tally["error"]}" skipped="{tally["skipped"]}"'
     )
@@ -32,11 +38,12 @@ def write(report: Report, out: IO[str]) -> None:
         out.write(
             f'<testcase classname="linkcheck" name={_attribute(shown(result.url))} time="{result.elapsed_ms / 1000}">'
         )
-        if tag := _TAGS.get(result.verdict):
+        if tag := _tag(result):
             places = "\n".join(
                 printable(f"Found on {shown(each.url)}, line {each.line or '?'}") for each in result.referrers
             )
             kind = "" if tag == "skipped" else f' type="{result.reason}"'
-            out.write(f"<{tag}{kind} message={_attribute(result.detail)}>{escape(places)}</{tag}>")
+            message = f"{result.detail} Accepted: {result.accepted}" if result.accepted else result.detail
+            out.write(f"<{tag}{kind} message={_attribute(message)}>{escape(places)}</{tag}>")
         out.write("</testcase>\n")
     out.write("</testsuite>\n</testsuites>\n")

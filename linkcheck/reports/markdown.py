@@ -1,6 +1,7 @@
 """Markdown, for an issue or a pull request: the totals, and what needs attention."""
 
 import re
+from collections.abc import Iterable
 from typing import IO
 
 from linkcheck.core.model.results import Result
@@ -19,22 +20,28 @@ def _text(text: str) -> str:
 def _places(report: Report, result: Result) -> str:
     places = result.referrers if report.all_referrers else result.referrers[:_PLACES_SHOWN]
     named = [_text(shown(place.url)) + (f" line {place.line}" if place.line else "") for place in places]
-    more = result.referrer_count - len(places)
+    more = result.referrer_count - len({place.url for place in places})
     return ", ".join(named) + (f" and {more:,} more" if more > 0 else "")
 
 
 def write(report: Report, out: IO[str]) -> None:
     status = report.status
-    out.write(f"# Link check of {_text(', '.join(status.sources))}\n\n{status.total:,} URLs: {status.tally}.\n\n")
+    title = report.look.title or f"Link check of {', '.join(status.sources)}"
+    out.write(f"# {_text(title)}\n\n{status.total:,} URLs: {status.tally}.\n\n")
     out.writelines(f"> **{_text(notice)}**\n\n" for notice in report.notices)
     if changes := report.changes:
         out.write(f"Since {_text(changes.old or '')}: {changes.tally}.\n\n")
-    for number, result in enumerate(report.findings()):
+    _table(report, report.findings(), "", out)
+    _table(report, report.accepted_findings(), "\n## Accepted\n\n", out)
+
+
+def _table(report: Report, results: Iterable[Result], heading: str, out: IO[str]) -> None:
+    for number, result in enumerate(results):
         if not number:
-            out.write("| Verdict | URL | Evidence | Suggestion | Found on |\n|---|---|---|---|---|\n")
-        cells = (
-            shown(result.url),
-            " ".join([result.detail, *(each.detail for each in result.warnings)]),
-            shown(result.suggestion or ""),
-        )
-        out.write(f"| {result.verdict} | {' | '.join(map(_text, cells))} | {_places(report, result)} |\n")
+            out.write(f"{heading}| Verdict | URL | Evidence | Suggestion | Found on | Change | Failing since |\n")
+            out.write("|---|---|---|---|---|---|---|\n")
+        note = [f"Accepted: {result.accepted}"] if result.accepted not in (None, "accepted") else []
+        evidence = " ".join([result.detail, *(each.detail for each in result.warnings), *note])
+        cells = [result.verdict, *map(_text, (shown(result.url), evidence, shown(result.suggestion or "")))]
+        cells += [_places(report, result), result.change or "", _text((result.failing_since or "")[:10])]
+        out.write(f"| {' | '.join(cells)} |\n")

@@ -12,6 +12,7 @@ from linkcheck.core.model.jobs import JobState
 from linkcheck.core.model.results import Result, shown
 from linkcheck.core.options import values as option_values
 from linkcheck.jobs.assessment import Assessment
+from linkcheck.reports.look import Look
 
 __all__ = ["Report", "checked_filter", "shown"]
 
@@ -31,9 +32,12 @@ def checked_filter(only: str | Collection[str]) -> frozenset[str]:
 class Report:
     """A run, and which of its results are wanted."""
 
-    def __init__(self, run: Assessment, only: str | Collection[str] = (), all_referrers: bool = False) -> None:
+    def __init__(
+        self, run: Assessment, only: str | Collection[str] = (), all_referrers: bool = False, look: Look | None = None
+    ) -> None:
         self.run, self.only, self.all_referrers = run, checked_filter(only), all_referrers
         self.source, self.status = run.source, run.status
+        self.look = look or Look()
 
     def keeps(self, result: Result) -> bool:
         return not self.only or self.run.matches(result, self.only)

@@ -1,157 +1,131 @@
-"""XLSX. Text is only ever written as a string, so none can become a formula."""
+"""XLSX: a list's tables and then a summary; or an audit's summary, what to fix, and then every link."""
 
 from __future__ import annotations
 
-import datetime as dt
-import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
-from typing import IO, Any
+from typing import IO
 
 import xlsxwriter
 
-from linkcheck.core.model.findings import REASONS
+from linkcheck.core.model import report_columns
+from linkcheck.core.model.findings import REASONS, Referrer
 from linkcheck.core.model.results import Result
-from linkcheck.core.model.seeds import Value
+from linkcheck.core.model.seeds import Value, from_cell
 from linkcheck.reports import grids
+from linkcheck.reports.sheets import Book, Table
 from linkcheck.reports.source import Report, shown
 
-_MOST_ROWS = 1_048_576
-_NOT_IN_NAMES = re.compile(r"[\[\]:*?/\\\x00-\x1f]|^'|'$")
-_COLOURS = {"ok": "#D9F2E0", "broken": "#FBD9D6", "unreachable": "#FDE5C8", "blocked": "#E6DFF7", "unknown": "#FFF4C2"}
-_WIDTHS = {
-    "verdict": 13,
-    "reason": 20,
-    "detail": 55,
-    "final_url": 45,
-    "checked_at": 21,
-    "url": 60,
-    "link": 60,
-    "page": 60,
-}
-_TIMES = {dt.datetime: "yyyy-mm-dd hh:mm:ss", dt.date: "yyyy-mm-dd", dt.time: "hh:mm:ss", dt.timedelta: "[h]:mm:ss"}
+_SITE_WIDE = 10  # pages
+_TO_MEND = ("permanent_redirect", "redirected_to_home", "https_downgrade")
+_PLACE_HEADINGS = (*report_columns.PLACE_HEADINGS, "suggestion", "pages", "change", "failing_since")
 
 
 def write(report: Report, out: IO[bytes]) -> None:
+    if original := report.source.workbook():
+        from linkcheck.reports import kept_workbook
+
+        kept_workbook.write(original, grids.grids(report), out)
+        return
     settings = {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
     with xlsxwriter.Workbook(out, settings) as workbook:
-        book, causes = _Book(workbook), Counter[str]()
-        for grid in grids.grids(report):
-            headings = [*grid.columns, *grids.our_headings(grid.columns)]
-            book.add_table(grid.name, headings, _rows(grid, causes), grid.titles, verdicts_at=len(grid.columns))
-        if report.source.spec.crawls:
-            book.add_table(
-                "Where to fix",
-                ["page", "line", "element", "text", "link", "verdict", "detail"],
-                _places(report),
-                verdicts_at=5,
-            )
-        book.add_summary(_summary(report, causes))
+        book, causes, is_audit = Book(workbook), Counter[str](), report.source.spec.audit
+        found = grids.grids(report)
+        summary = book.new_sheet("Summary") if is_audit else None
+        if is_audit:
+            _add_places(book, report)
+        for grid in found:
+            book.add_table(_table(grid, causes, for_people=is_audit))
+        if report.source.spec.crawls and not is_audit:
+            _add_places(book, report)
+        book.fill_summary(summary or book.new_sheet("Summary"), _summary(report, causes), report.look.logo)
 
 
-def _rows(grid: grids.Grid, causes: Counter[str]) -> Iterator[list[Value]]:
-    for cells, result in grid.rows:
-        if result:
-            causes[result.reason] += 1
-        yield cells + [None] * (len(grid.columns) - len(cells)) + grids.our_cells(result, cells)
+def _in_words(heading: str) -> str:
+    return heading.replace("_", " ").capitalize().replace("url", "URL").replace("Url", "URL")
 
 
-def _places(report: Report) -> Iterator[list[Value]]:
-    failing: Iterable[Result] = (result for result in report.results(all_referrers=True) if result.is_broken)
-    for result in failing:
-        for place in result.referrers:
-            yield [
-                shown(place.url),
-                place.line,
-                place.element,
-                place.text,
-                shown(result.url),
-                result.verdict.value,
-                result.detail,
-            ]
+def _table(grid: grids.Grid, causes: Counter[str], for_people: bool) -> Table:
+    head = grid.head
+
+    def rows() -> Iterator[list[Value]]:
+        for line in grid.lines:
+            causes.update(result.reason for result in line.results if result)
+            yield line.cells + [None] * (len(head.columns) - len(line.cells)) + grid.our_cells(line)
+
+    headings = [*head.columns, *grids.headings(grid.appended, head.columns)]
+    ours = list(enumerate((name for name, _ in grid.appended), len(head.columns)))
+    return Table(
+        head.name,
+        [*map(_in_words, headings)] if for_people else headings,
+        rows(),
+        verdicts_at=[at for at, name in ours if name == "verdict"],
+        links_at=[0, *(at for at, name in ours if name == "suggestion")] if for_people else [],
+        titles=[[*map(from_cell, row)] for row in head.titles],
+        hidden=head.hidden,
+        hidden_columns=head.hidden_columns,
+    )
+
+
+def _add_places(book: Book, report: Report) -> None:
+    def needs_mending(result: Result) -> bool:
+        return not result.accepted and (result.is_broken or any(each.code in _TO_MEND for each in result.warnings))
+
+    found = sorted(filter(needs_mending, report.results(all_referrers=True)), key=lambda result: not result.is_broken)
+    site_wide = [result for result in found if _templates(result)]
+    headings = [*map(_in_words, _PLACE_HEADINGS)] if report.source.spec.audit else list(_PLACE_HEADINGS)
+    book.add_table(Table("Where to fix", headings, _where_to_fix(found), verdicts_at=[5], links_at=[0, 4, 7]))
+    if site_wide:
+        rows = (_row(result, place, 1) for result in site_wide for place in result.referrers)
+        book.add_table(Table("Site-wide links", headings, rows, verdicts_at=[5], links_at=[0, 4, 7]))
+
+
+def _templates(result: Result) -> dict[tuple[str, str], int]:
+    """The texts and elements with which it stands on many pages, as in a menu or footer, and on how many."""
+    pages = Counter(key[1:] for key in {(place.url, place.text, place.element) for place in result.referrers})
+    return {key: count for key, count in pages.items() if count >= _SITE_WIDE}
+
+
+def _where_to_fix(found: Iterable[Result]) -> Iterator[list[Value]]:
+    for result in found:
+        templates, said = _templates(result), set()
+        for place in result.referrers or [Referrer("")]:
+            key = (place.text, place.element)
+            if key not in said:
+                yield _row(result, place, templates.get(key, 1))
+            if key in templates:
+                said.add(key)
+
+
+def _row(result: Result, place: Referrer, pages: int) -> list[Value]:
+    detail = result.detail if result.is_broken else " ".join(notice.detail for notice in result.warnings)
+    if pages > 1:
+        detail = f"On {pages:,} pages, so probably in a template; see “Site-wide links”. {detail}"
+    where: list[Value] = [shown(place.url), place.line, place.element, place.text]
+    what: list[Value] = [shown(result.url), result.verdict.value, detail, shown(result.suggestion or "")]
+    return [*where, *what, pages, result.change, result.failing_since]
 
 
 def _summary(report: Report, causes: Counter[str]) -> Iterator[tuple[bool, Sequence[Value]]]:
     """Rows, each with whether it is a heading."""
     status = report.status
-    yield True, ["Link check", status.id]
+    yield True, [report_columns.SUMMARY_TITLE, report.look.title or status.id or " ", " "]
     yield False, ["Input", ", ".join(status.sources)]
     yield False, ["Started", status.created_at]
     yield False, ["Different URLs", status.total]
+    if accepted := report.run.accepted_failures:
+        yield False, ["Accepted findings", accepted]
+    if report.only:
+        yield False, ["Showing only", ", ".join(sorted(report.only))]
     yield from ((False, ["Note", notice]) for notice in report.notices)
     sections: dict[tuple[str, ...], Iterable[Sequence[Value]]] = {
-        ("Verdict", "URLs"): status.counts.items(),
+        ("Verdict", "URLs", " "): status.counts.items(),
         ("Reason", "Rows", "Meaning"): ((reason, count, REASONS[reason][1]) for reason, count in causes.most_common()),
     }
     if report.changes:
-        sections[f"Since {report.changes.old}", "URLs"] = (
+        sections[f"Since {report.changes.old}", "URLs", " "] = (
             (kind.replace("_", " "), count) for kind, count in report.changes.counts.items()
         )
     for heading, rows in sections.items():
         yield from ((False, []), (True, heading))
         yield from ((False, row) for row in rows)
-
-
-class _Book:
-    def __init__(self, workbook: Any) -> None:
-        self._workbook = workbook
-        self._heading = workbook.add_format({"bold": True, "bg_color": "#1F2937", "font_color": "#FFFFFF"})
-        self._times = {kind: workbook.add_format({"num_format": pattern}) for kind, pattern in _TIMES.items()}
-        self._fills = {verdict: workbook.add_format({"bg_color": colour}) for verdict, colour in _COLOURS.items()}
-
-    def add_table(
-        self,
-        name: str,
-        headings: list[str],
-        rows: Iterator[list[Value]],
-        titles: Sequence[list[Value]] = (),
-        verdicts_at: int = 0,
-    ) -> None:
-        """Goes on in further sheets past Excel's last row."""
-        while True:
-            sheet, top = self._sheet(name), len(titles)
-            first = list(islice(rows, 20))
-            for column, heading in enumerate(headings):
-                longest = max((len(str(row[column] or "")) for row in first), default=0)
-                sheet.set_column(column, column, _WIDTHS.get(heading) or min(max(longest, len(heading) + 2, 8) + 2, 60))
-            for number, title in enumerate(titles):
-                self._write(sheet, number, title)
-            self._write(sheet, top, headings, self._heading)
-            last = top
-            for last, row in enumerate(islice(chain(first, rows), _MOST_ROWS - top - 1), top + 1):
-                self._write(sheet, last, row)
-            sheet.freeze_panes(top + 1, 0)
-            sheet.autofilter(top, 0, last, len(headings) - 1)
-            for verdict, fill in self._fills.items():
-                rule = {"type": "cell", "criteria": "==", "value": f'"{verdict}"', "format": fill}
-                sheet.conditional_format(top, verdicts_at, last, verdicts_at, rule)
-            if last < _MOST_ROWS - 1:
-                return
-
-    def add_summary(self, rows: Iterable[tuple[bool, Sequence[Value]]]) -> None:
-        sheet = self._sheet("Summary")
-        sheet.set_column(0, 1, 28, self._workbook.add_format({"align": "left"}))
-        sheet.set_column(2, 2, 55)
-        for number, (is_heading, row) in enumerate(rows):
-            self._write(sheet, number, row, self._heading if is_heading else None)
-
-    def _sheet(self, wanted: str) -> Any:
-        taken = {sheet.name.lower() for sheet in self._workbook.worksheets()}
-        base = _NOT_IN_NAMES.sub("_", wanted[:31]) or "Links"
-        names = chain([base], (f"{base[:25]} {number}" for number in range(2, 100_000)))
-        return self._workbook.add_worksheet(next(name for name in names if name.lower() not in taken))
-
-    def _write(self, sheet: Any, number: int, row: Sequence[Value], style: Any = None) -> None:
-        for column, value in enumerate(row):
-            if isinstance(value, str):
-                # XlsxWriter would pass text in <r> tags on as markup.
-                if value:
-                    sheet.write_string(number, column, value[:32_766] + " " * value.endswith("</r>"), style)
-            elif isinstance(value, bool):
-                sheet.write_boolean(number, column, value)
-            elif isinstance(value, int | float):
-                sheet.write_number(number, column, value if math.isfinite(value) else 0)
-            elif value is not None:
-                sheet.write_datetime(number, column, value, self._times[type(value)])

@@ -9,6 +9,7 @@ from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 
 from linkcheck.client.local_backend import LocalBackend
+from linkcheck.client.local_workers import LocalWorkers
 from linkcheck.core.model.errors import JobExistsError, JobNotFoundError, LinkCheckError, RunError
 from linkcheck.core.text import printable
 from linkcheck.core.version import VERSION
@@ -32,7 +33,8 @@ _PROBLEMS = {
 _SCRIPTS = ("api.js", "forms.js", "home.js", "job.js", "schedules.js", "router.js")
 
 
-def create(backend: LocalBackend, access: Access) -> FastAPI:
+def create(backend: LocalBackend, access: Access, crew: LocalWorkers | None = None) -> FastAPI:
+    """`crew` are the server's own workers, if it has any."""
     # The framework's own documentation pages would load scripts from a CDN.
     app = FastAPI(title="linkcheck", version=VERSION, docs_url=None, redoc_url=None, redirect_slashes=False)
     app.state.backend = backend
@@ -54,7 +56,7 @@ def create(backend: LocalBackend, access: Access) -> FastAPI:
     api.include_router(job_routes.router)
     api.include_router(schedule_routes.router)
     app.include_router(api)
-    _add_monitoring(app, backend)
+    _add_monitoring(app, backend, crew)
     _add_dashboard(app)
     return app
 
@@ -69,17 +71,19 @@ def _invalid_request(_: Request, error: Exception) -> Response:
     faults = []
     for each in error.errors()[:5]:
         place = each["loc"][:1] if each["type"] == "json_invalid" else each["loc"][1:] or each["loc"]
-        faults.append(f"{'.'.join(map(str, place))}: {each['msg']}")
+        faults.append(f"{'.'.join(map(str, place))}: {each['msg'].removeprefix('Value error, ')}")
     return JSONResponse({"detail": printable("; ".join(faults))[:2000]}, 422)
 
 
-def _add_monitoring(app: FastAPI, backend: LocalBackend) -> None:
+def _add_monitoring(app: FastAPI, backend: LocalBackend, crew: LocalWorkers | None) -> None:
     registry = CollectorRegistry()
     registry.register(FleetCollector(backend))
 
     @app.get("/healthz", tags=["monitoring"], responses={503: {"model": models.Problem}})
     def health() -> dict[str, str]:
-        """Needs no key, and so says no more than whether Redis answers."""
+        """Needs no key, and so says no more than whether Redis answers and the server's own workers live."""
+        if crew and not crew.is_working:
+            raise RunError("the server's workers keep dying")
         try:
             backend.nodes()
         except RunError:

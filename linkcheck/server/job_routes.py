@@ -11,6 +11,8 @@ from fastapi.responses import StreamingResponse
 from linkcheck.client.local_backend import LocalBackend
 from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.jobs import JobStatus
+from linkcheck.inputs import headings
+from linkcheck.jobs import rechecks
 from linkcheck.reports.formats import FORMATS, format_of
 from linkcheck.reports.json_lines import encode
 from linkcheck.server import models, submissions
@@ -49,15 +51,36 @@ def upload_job(
     return _submit(backend, body, idempotency_key)
 
 
+@router.post("/columns")
+def upload_columns(body: Annotated[models.Files, Form(media_type="multipart/form-data")]) -> list[models.Heading]:
+    """The columns of the tables in files, to choose from. It stores nothing."""
+    found = headings.of_files([(each.file, each.filename or "file") for each in body.file])
+    return [models.Heading(name=name, has_urls=has_urls) for name, has_urls in found.items()]
+
+
 @router.get("")
-def list_jobs(backend: Backend, limit: Annotated[int | None, Query(ge=1, le=100_000)] = None) -> list[JobStatus]:
-    """Newest first."""
-    return backend.jobs(limit)
+def list_jobs(
+    backend: Backend,
+    response: Response,
+    limit: Annotated[int | None, Query(ge=1, le=100_000)] = None,
+    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
+    search: Annotated[str, Query(max_length=2000, description="Text that the name or the input must hold")] = "",
+) -> list[JobStatus]:
+    """Newest first. The header X-Total-Count says how many there are in all."""
+    found, total = backend.job_page(limit, offset, search)
+    response.headers["X-Total-Count"] = str(total)
+    return found
 
 
 @router.get("/{job}")
 def job_status(backend: Backend, job: str) -> JobStatus:
     return backend.status(job)
+
+
+@router.get("/{job}/input", response_model=list[str | None])
+def job_input(backend: Backend, job: str) -> Response:
+    """The input's URLs in order, with repeats, and null for an empty cell."""
+    return _json([url or None for url in backend.listed(job)])
 
 
 @router.get("/{job}/results", response_model=models.ResultPage)
@@ -68,9 +91,10 @@ def job_results(
     limit: Annotated[int, Query(ge=1, le=5000)] = 100,
     verdict: Annotated[list[Verdict], Query()] = [],  # noqa: B006
     search: Annotated[str, Query(max_length=2000, description="Text that the URL must hold")] = "",
+    all_referrers: bool = False,
 ) -> Response:
     """Results in the order in which they came."""
-    found, onward, is_last = backend.filtered_page(job, cursor, limit, verdict, search)
+    found, onward, is_last = backend.filtered_page(job, cursor, limit, verdict, search, all_referrers)
     return _json({"results": [result.to_dict() for result in found], "cursor": onward, "done": is_last})
 
 
@@ -83,14 +107,16 @@ def job_report(
     backend: Backend,
     job: str,
     format: Annotated[str, Query(json_schema_extra={"enum": [*FORMATS]})] = "jsonl",
-    only: Annotated[list[str], Query(description="Verdicts, reasons or warnings")] = [],  # noqa: B006
+    only: Annotated[list[str], Query(description="Verdicts, reasons, warnings, changes or `accepted`")] = [],  # noqa: B006
     all_referrers: bool = False,
+    title: Annotated[str, Query(max_length=200)] = "",
+    append: Annotated[list[str], Query(description="The columns to append after the verdict")] = [],  # noqa: B006
 ) -> StreamingResponse:
     """The whole report, finished or not."""
     chosen = FORMATS[format_of("", format)]
     # Written first, so that a failure is an error and not half a download.
     spool = tempfile.TemporaryFile()  # noqa: SIM115
-    backend.write_report(job, spool, format, only, all_referrers)
+    backend.write_report(job, spool, format, only, all_referrers, {"title": title or None, "append": append or None})
     name = job + (chosen.extensions or (".txt",))[0]
     headers = {"Content-Disposition": f'attachment; filename="{name}"', "Content-Length": str(spool.tell())}
     return StreamingResponse(_chunks(spool), media_type=chosen.media_type, headers=headers)
@@ -124,8 +150,16 @@ def resume_job(backend: Backend, job: str) -> JobStatus:
 def recheck_job(backend: Backend, job: str, body: models.Recheck | None = None) -> JobStatus:
     """Makes a new job that tries again what was not `ok`."""
     body = body or models.Recheck(options={})
-    submissions.checked_options(backend.options, body.options)
-    return backend.status(backend.recheck(job, body.name, body.options, not backend.options.allow_private))
+    with backend.job(job) as old:
+        options = submissions.checked_options(backend.options, body.options, old.spec().options)
+        return backend.status(rechecks.start(old, options, body.name, not backend.options.allow_private).name)
+
+
+@router.post("/{job}/repeat", status_code=202)
+def repeat_job(backend: Backend, job: str) -> JobStatus:
+    """Audits the same sites again, with the same options."""
+    with backend.job(job) as old:
+        return backend.status(rechecks.audit_again(old, not backend.options.allow_private).name)
 
 
 @router.delete("/{job}", status_code=204)

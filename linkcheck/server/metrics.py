@@ -1,5 +1,6 @@
 """Prometheus metrics. They are read from Redis on each scrape, so they cover the whole fleet."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
@@ -27,9 +28,8 @@ class FleetCollector(Collector):
         states = Counter(job.state for job in jobs)
         waiting = sum(job.total - job.finished for job in jobs if job.state is JobState.RUNNING)
         last_runs = {job.schedule: job for job in reversed(jobs) if job.schedule and job.state is JobState.DONE}
-        failing = {
-            name: job.counts[Verdict.BROKEN] + job.counts[Verdict.UNREACHABLE] for name, job in last_runs.items()
-        }
+        # A run that read next to nothing has no count, and 0 would pass for health.
+        failing = {name: math.nan if job.saw_little else job.failing for name, job in last_runs.items()}
         yield _gauge("jobs", "Stored jobs", "state", {state.value: states[state] for state in JobState})
         yield _gauge(
             "results",

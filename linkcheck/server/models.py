@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Annotated, Any, Literal
 
 from fastapi import UploadFile
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from linkcheck.core.model.findings import Verdict
-from linkcheck.core.model.jobs import NAME_PATTERN, Node, ProxyStatus
+from linkcheck.core.model.jobs import NAME_PATTERN, Node, ProxyStatus, checked_name
 
-Name = Annotated[str, Field(pattern=NAME_PATTERN)]
+Name = Annotated[str, Field(json_schema_extra={"pattern": NAME_PATTERN}), AfterValidator(checked_name)]
 _OPTIONS = 'Options as in the configuration reference, such as `{"host_rate": 5}`'
 
 
@@ -26,7 +26,10 @@ class Listed(Strict):
 
 class Uploaded(Strict):
     file: list[UploadFile] = Field(description="Lists or spreadsheets")
-    column: str | None = Field(None, description="A table's column of URLs, by heading, letter or number")
+    column: list[str] = Field([], description="A table's columns of URLs, each by heading, letter or number")
+    expect_column: str | None = Field(None, description="In a redirect map, where each URL should end")
+    expect_status_column: str | None = Field(None, description="In a redirect map, how each URL should answer")
+    keep_workbook: bool = Field(False, description="The XLSX report is the workbook itself, with columns appended")
     options: str = Field("{}", description=f"{_OPTIONS}, as JSON")
 
 
@@ -60,6 +63,22 @@ class UploadedSchedule(Uploaded, ScheduleFields):
 class Recheck(Strict):
     name: Name | None = None
     options: dict[str, Any] = Field({}, description=_OPTIONS)
+
+
+class Files(Strict):
+    file: list[UploadFile]
+
+
+class Heading(BaseModel):
+    name: str
+    has_urls: bool
+
+
+class Acceptance(Strict):
+    job: Name = Field(description="The run whose findings are meant")
+    urls: list[str] = Field([], description="Without any, all that fail")
+    note: str = Field("", max_length=2000)
+    until: str | None = Field(None, max_length=40, description="Their last day", examples=["2030-12-31"])
 
 
 class Problem(BaseModel):

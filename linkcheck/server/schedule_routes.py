@@ -2,10 +2,11 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form
+from fastapi import APIRouter, Form, Query
 
 from linkcheck.client.local_backend import LocalBackend
 from linkcheck.core.model.jobs import JobStatus, Schedule
+from linkcheck.jobs import accepting
 from linkcheck.server import models, submissions
 from linkcheck.server.submissions import Backend
 
@@ -38,6 +39,18 @@ def list_schedules(backend: Backend) -> list[Schedule]:
 @router.post("/{name}/run", status_code=202)
 def run_schedule(backend: Backend, name: str) -> JobStatus:
     return backend.status(backend.run_schedule(name))
+
+
+@router.post("/{name}/accepted")
+def accept_findings(backend: Backend, name: str, body: models.Acceptance) -> Schedule:
+    """They stay with the schedule, and fail none of its runs."""
+    entries = accepting.entries(backend.results(body.job, all_referrers=True), body.urls, body.note, body.until)
+    return backend.change_accepted(name, entries)
+
+
+@router.delete("/{name}/accepted")
+def withdraw_acceptance(backend: Backend, name: str, url: Annotated[list[str], Query()]) -> Schedule:
+    return backend.change_accepted(name, [], url)
 
 
 @router.delete("/{name}", status_code=204)

@@ -9,7 +9,8 @@ import uvicorn
 from linkcheck.client.local_backend import LocalBackend
 from linkcheck.client.local_workers import LocalWorkers, cores
 from linkcheck.core.model.errors import UsageError
-from linkcheck.jobs import trust
+from linkcheck.jobs import accepted_file, trust
+from linkcheck.reports.look import Look
 from linkcheck.server import app
 from linkcheck.server.guard import Access
 
@@ -18,13 +19,16 @@ def run(backend: LocalBackend, access: Access, port: int, announce: Callable[[st
     options = backend.options
     count = options.workers if options.workers is not None else 0 if options.redis else max(cores() // 2, 1)
     trust.bundle()
+    Look.of(options)  # so that a logo or an accepted file that can't be read is refused now
+    accepted_file.load(options.accepted)
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         listener = stack.enter_context(_listen(access.address, port))
         with backend.opened() as store:
-            if count:
-                stack.callback(LocalWorkers(store, options, count).stop)
+            crew = LocalWorkers(store, options, count) if count else None
+        if crew:
+            stack.callback(crew.stop)
         config = uvicorn.Config(
-            app.create(backend, access), log_level="warning", server_header=False, timeout_graceful_shutdown=5
+            app.create(backend, access, crew), log_level="warning", server_header=False, timeout_graceful_shutdown=5
         )
         host = f"[{access.address}]" if ":" in access.address else access.address
         announce(f"The dashboard is at http://{host}:{listener.getsockname()[1]}/ and the API under /api/v1.")

@@ -13,13 +13,18 @@ from linkcheck.client.local_backend import LocalBackend
 from linkcheck.core import urls
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.options.declarations import DECLARATIONS, JOB_OPTIONS, Options
+from linkcheck.core.options.declaring import FILES
 from linkcheck.core.options.reporting import LOCAL_OPTIONS
 from linkcheck.core.urls import addresses
+from linkcheck.inputs.reading import Reading
 from linkcheck.jobs import orders
 from linkcheck.jobs.orders import Order
 from linkcheck.server.models import Listed, Uploaded
 
-_SERVERS_OWN = (DECLARATIONS.keys() - JOB_OPTIONS) | {"allow_private", "base_url", "remap", "proxies", *LOCAL_OPTIONS}
+_OF_FILES = {name for name, each in DECLARATIONS.items() if each.group == FILES} - {"base_url"}
+_SERVERS_OWN = (DECLARATIONS.keys() - JOB_OPTIONS) | {"allow_private", "remap", "proxies", *LOCAL_OPTIONS} | _OF_FILES
+# These are sent to whichever site a job is about, so a caller must never get the server's.
+_UNBOUND_SECRETS = {"header", "cookie", "basic_auth"}
 
 
 def _backend(request: Request) -> LocalBackend:
@@ -30,15 +35,19 @@ def _backend(request: Request) -> LocalBackend:
 Backend = Annotated[LocalBackend, Depends(_backend)]
 
 
-def checked_options(server: Options, given: Mapping[str, Any]) -> Options:
+def checked_options(server: Options, given: Mapping[str, Any], base: Options | None = None) -> Options:
+    """What was given, laid over `base`, or else over the server's own."""
     if refused := _SERVERS_OWN & {name.replace("-", "_") for name in given}:
         raise UsageError(f"options: {', '.join(sorted(refused))} can be set only where the server is started")
     given = {name.replace("-", "_"): value for name, value in given.items()}
-    options = server.updated(given, "options")
+    if base is None:
+        unset: dict[str, Any] = {name: getattr(Options, name) for name in _UNBOUND_SECRETS & JOB_OPTIONS}
+        base = dataclasses.replace(server, **unset)
+    options = base.updated(given, "options")
     if given.get("webhook") and options.webhook and not server.allow_private and _is_plainly_private(options.webhook):
         raise UsageError("webhook in options: its address is private")
-    # The server's secret signs only what goes to the server's own webhook.
-    if options.webhook != server.webhook and not given.get("webhook_secret"):
+    # A secret signs only what goes to the webhook that it came with.
+    if options.webhook != base.webhook and not given.get("webhook_secret"):
         return dataclasses.replace(options, webhook_secret=None)
     return options
 
@@ -55,7 +64,11 @@ def _is_plainly_private(url: str) -> bool:
 def read(server: Options, body: Listed | Uploaded) -> tuple[Order, Options]:
     options = checked_options(server, body.options if isinstance(body, Listed) else _json_object(body.options))
     if isinstance(body, Uploaded):
-        order = orders.for_uploads([(each.file, each.filename or "file") for each in body.file], body.column or None)
+        reading = Reading.of(body.column, body.expect_column, body.expect_status_column, body.keep_workbook)
+        uploads = [(each.file, each.filename or "file") for each in body.file]
+        order = orders.for_uploads(uploads, dataclasses.replace(reading, base_url=options.base_url))
+    elif options.base_url != server.base_url:
+        raise UsageError("options: base_url is for uploaded tables of bare paths")
     elif (body.urls is None) == (body.sites is None):
         raise UsageError("give either urls or sites")
     else:

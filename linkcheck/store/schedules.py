@@ -24,7 +24,6 @@ class StoredSchedule(msgspec.Struct):
     options: dict[str, Any]
     public_only: bool
     accepted: list[AcceptedLink] = []
-    notes: list[str] = []  # on how its input was read
 
 
 def add(store: Store, schedule: StoredSchedule, packed: Sequence[bytes], due: float) -> None:

@@ -12,13 +12,14 @@ from hypothesis import strategies as st
 from linkcheck import UsageError
 from linkcheck.core.model import seeds
 from linkcheck.inputs.files import read_into
+from linkcheck.inputs.reading import Reading
 
 A, B = "https://a.test/é?x=1,2;3", "www.b.test/x"
 
 
 def pieces(data, name="input", column=None):
     found = seeds.Seeds()
-    read_into(found, io.BytesIO(data.encode() if isinstance(data, str) else data), name, column)
+    read_into(found, io.BytesIO(data.encode() if isinstance(data, str) else data), name, Reading.of(column))
     return list(seeds.unpack(found.packed))
 
 
@@ -138,7 +139,9 @@ def test_an_ambiguous_table_names_its_candidates_and_takes_a_column():
 
 def far_corner():
     book = openpyxl.Workbook()
-    book.active["A1"], book.active["XFD1048576"] = A, 1
+    for row in range(1, 5000):
+        book.active.cell(row, 1, A)
+    book.active["XFD1"] = 1
     book.save(saved := io.BytesIO())
     return saved.getvalue()
 
@@ -152,7 +155,8 @@ def far_corner():
         (lambda: gzip.compress(A.encode())[:-6], "cut short"),
         (lambda: gzip.compress(b"\n" * 120_000_000), "inflates to more than"),
         (lambda: xlsx(S=[[A]])[:300], "damaged"),
-        (lambda: zipped("a.txt", A), "no spreadsheet"),
+        (lambda: zipped("a.png", A), "no CSV file in it"),
+        (lambda: zipped("word/document.xml", A), "a Word document"),
         (far_corner, "more than 50,000,000 cells"),
         (lambda: f'["{A}", ', "JSON is damaged"),
         (lambda: "[" * 5000, "JSON is damaged"),

@@ -57,7 +57,7 @@ def test_a_table_comes_back_with_its_rows_order_duplicates_and_columns(client, s
         [*rows[2], None],
         [*rows[0], "broken"],
     ]
-    assert (sheet["A3"].data_type, sheet.freeze_panes, sheet.auto_filter.ref) == ("s", "A3", "A2:R6")
+    assert (sheet["A3"].data_type, sheet.freeze_panes, sheet.auto_filter.ref) == ("s", "A3", "A2:U6")
     assert ("broken", 1) in [row[:2] for row in out["Summary"].iter_rows(values_only=True)]
     assert [(row[0], row[3], row[4]) for row in table("out.csv")[1:3]] == [
         ("'=evil()", "1.5", "broken"),
@@ -96,7 +96,7 @@ def test_hostile_text_stays_text_in_every_format(client, hostile_job):
     assert len(json.loads(text["sarif"])["runs"][0]["results"]) == 5
     assert [line[:14] for line in text["github"].splitlines()] == ["::error title="] * 5
     rendered = MarkdownIt("commonmark").enable("table").render(text["markdown"])
-    assert (rendered.count("<td>"), "<script" in rendered, "<a " in rendered) == (25, False, False)
+    assert (rendered.count("<td>"), "<script" in rendered, "<a " in rendered) == (35, False, False)
 
 
 def test_a_report_that_fails_leaves_the_old_file_whole():

@@ -37,17 +37,42 @@ def from_cell(cell: Cell) -> Value:
     return msgspec.convert(cell[1], _TIMES[cell[0]]) if isinstance(cell, tuple) else cell
 
 
-class TableHead(msgspec.Struct):
+class TableHead(msgspec.Struct, omit_defaults=True):
     name: str
     columns: list[str]  # blank where the table has no header
     titles: list[list[Cell]] = []  # the rows above the header
+    checked: list[tuple[int, str]] = []  # the columns of URLs, each with its heading or number
+    has_rivals: bool = False  # other columns hold URLs too
+    header_row: int | None = None  # in the sheet, from 0
+    hidden: bool = False
+    hidden_columns: list[int] = []
+    replaced: tuple[int, int] | None = None  # the range of columns in which the sheet had an earlier report's verdicts
+
+
+class Plan(msgspec.Struct, array_like=True, frozen=True):
+    """What a row of a redirect map expects of its URL."""
+
+    target: str | None
+    status: int | None
 
 
 class Piece(msgspec.Struct, omit_defaults=True):
+    """Up to a thousand entries of an input."""
+
     urls: list[str] = []  # in a table, one for each row, and blank where the row has none
     rows: list[list[Cell]] = []
     head: TableHead | None = None  # on a table's first piece
     sitemaps: list[str] = []  # those that a sitemap index names
+    further: list[list[str]] = []  # like `urls`, for each further column that is checked
+    plans: list[Plan | None] = []  # in a redirect map, one for each row
+    first_row: int = 0  # in the sheet, from 0
+    notes: list[str] = []  # on what was taken and what was left out
+    workbook: bytes = b""  # the file itself, where it is to be handed back
+
+    @property
+    def listed(self) -> list[str]:
+        """The URLs of all columns, row by row, and blank for an empty cell."""
+        return [url for row in zip(self.urls, *self.further, strict=True) for url in row] if self.further else self.urls
 
 
 _decoder = msgspec.json.Decoder(Piece)
@@ -66,9 +91,15 @@ class Seeds:
         self.packed.append(zlib.compress(msgspec.json.encode(piece), 1))
         self.count += len(piece.urls) + len(piece.sitemaps)
 
+    @property
+    def is_map(self) -> bool:
+        """Then every table is one, so the first tells."""
+        return next((bool(piece.plans) for piece in unpack(self.packed) if piece.urls), False)
+
     def digest(self) -> str:
         """The same for the same URLs, whatever stands beside them."""
         digest = hashlib.sha256()
         for piece in unpack(self.packed):
-            digest.update("".join(f"{url}\n" for url in (*piece.urls, *piece.sitemaps) if url).encode())
+            digest.update("".join(f"{url}\n" for url in (*piece.listed, *piece.sitemaps) if url).encode())
+            digest.update(msgspec.json.encode(piece.plans) if piece.plans else b"")
         return digest.hexdigest()

@@ -3,11 +3,13 @@
 import os
 from dataclasses import dataclass
 
+from linkcheck.core.model import report_columns
 from linkcheck.core.options import values as v
 from linkcheck.core.options.declaring import JOB, option
 
 # These are read where a job is submitted or its report is written. They are not stored with it.
-LOCAL_OPTIONS = ("accepted",)
+LOOK_OPTIONS = ("title", "logo", "append")
+LOCAL_OPTIONS = ("accepted", *LOOK_OPTIONS)
 
 
 def _path(value: object) -> str:
@@ -25,6 +27,10 @@ class ReportOptions:
         "The job or JSON Lines report to compare with. Without it, the last finished job with the same input")
     accepted: str | None = option(None, JOB, _path, "FILE",
         "Findings that keep their verdict, and don't fail the run. Without it, linkcheck-accepted.toml if present")
+    title: str | None = option(None, JOB, v.text, "TEXT", "The title of HTML, XLSX and Markdown reports")
+    logo: str | None = option(None, JOB, _path, "FILE", "A PNG, JPEG or SVG picture for the HTML and XLSX reports")
+    append: tuple[str, ...] = option((), JOB, v.several(v.one_of(*report_columns.ALL), commas=True), "COLUMNS",
+        "The columns that CSV and XLSX reports append after the verdict. Without it, all")
     retention: float = option(30 * 86_400.0, JOB, v.duration, "DURATION",
         "How long a job is kept after its last activity; 0 for ever")
     webhook: str | None = option(None, JOB, v.web_url, "URL", "Called when the job finishes", secret=True)

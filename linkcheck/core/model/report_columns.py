@@ -1,0 +1,31 @@
+"""The columns that a report appends to a table. Readers know them too, to take last week's report as an input."""
+
+import re
+
+# In this order. Programs count on it, so only append.
+USUAL = (
+    *("verdict", "reason", "detail", "status_code", "final_url", "redirects", "warnings", "suggestion", "attempts"),
+    *("elapsed_ms", "checked_at", "referrer_count", "referrers", "hyperlink", "change", "failing_since", "accepted"),
+)
+OF_PAGES = ("title", "content_type", "canonical", "noindex")
+ALL = (*USUAL, *OF_PAGES)
+
+SUMMARY_TITLE = "Link check"
+PLACE_HEADINGS = ("page", "line", "element", "text", "link", "verdict", "detail")
+
+_PREFIX = "linkcheck_"
+_HEADING = re.compile(rf"(?:{_PREFIX})*({'|'.join(ALL).replace('_', '[_ ]')})(?: \((.+)\))?", re.I | re.S)
+
+
+def heading(name: str, label: str, taken: set[str]) -> str:
+    """`label` says which column of URLs it is about, where there are several. `taken` is in lower case."""
+    text = f"{name} ({label})" if label else name
+    while text.lower() in taken:
+        text = _PREFIX + text
+    return text
+
+
+def read_heading(text: str) -> tuple[str, str] | None:
+    """The name and the label, if the heading is one of ours."""
+    match = _HEADING.fullmatch(text)
+    return (match[1].lower().replace(" ", "_"), match[2] or "") if match else None

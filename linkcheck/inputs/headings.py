@@ -1,0 +1,22 @@
+"""The columns of an input, for someone to choose from."""
+
+from collections.abc import Iterable
+from typing import IO
+
+from linkcheck.core.model import seeds
+from linkcheck.inputs import files
+from linkcheck.inputs.reading import Reading
+
+_ANY_BASE = "https://base.invalid/"  # so that columns of bare paths count
+_MOST = 200
+
+
+def of_files(uploads: Iterable[tuple[IO[bytes], str]]) -> dict[str, bool]:
+    """Each heading, or number where there is none, with whether its column holds URLs."""
+    read, found = seeds.Seeds(), dict[str, bool]()
+    for stream, name in uploads:
+        files.read_into(read, stream, name, Reading(base_url=_ANY_BASE, headings_only=True))
+    for head in (piece.head for piece in seeds.unpack(read.packed) if piece.head):
+        found |= {name.strip(): found.get(name.strip(), False) for name in head.columns[:_MOST] if name.strip()}
+        found |= {name: True for _, name in head.checked[:_MOST]}
+    return found

@@ -1,0 +1,56 @@
+"""Which of a sheet's columns are checked, and which hold a redirect map's plan."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from linkcheck.inputs import columns
+from linkcheck.inputs.columns import NoSuchColumnError, Place, Row
+from linkcheck.inputs.reading import Reading
+
+
+@dataclass
+class Layout:
+    header: int | None = None  # the index of its row
+    checked: list[int] = field(default_factory=list)  # none, for a sheet that is left out
+    target: int | None = None
+    status: int | None = None
+    left_out: list[str] = field(default_factory=list)  # the names of other columns that hold URLs
+    found: set[str] = field(default_factory=set)  # those that were asked for, and are there
+    missing: dict[str, NoSuchColumnError] = field(default_factory=dict)
+
+
+def find(sample: Sequence[Row], reading: Reading, as_before: Sequence[Place] = ()) -> Layout:
+    """`as_before` are the columns that the report, which this input is, was made from."""
+    layout = Layout()
+
+    def named(name: str | None) -> Place | None:
+        if name is not None:
+            try:
+                place = columns.named(sample, name)
+            except NoSuchColumnError as error:
+                layout.missing[name] = error
+            else:
+                layout.found.add(name)
+                return place
+        return None
+
+    target, status = named(reading.expect_column), named(reading.expect_status_column)
+    layout.target, layout.status = target.column if target else None, status.column if status else None
+    candidates = [each for each in columns.candidates(sample) if each.column != layout.target]
+    if reading.headings_only:
+        chosen = candidates
+    elif reading.columns:
+        chosen = [place for name in reading.columns if (place := named(name))]
+    elif reading.is_map and layout.missing:
+        chosen = []
+    else:
+        chosen = list(as_before) or columns.likeliest(sample, candidates)
+    if chosen and not (reading.is_map and layout.missing):
+        layout.checked = list(dict.fromkeys(place.column for place in chosen))
+        layout.header = next(
+            (each.header for each in (*chosen, target, status) if each and each.header is not None), None
+        )
+    layout.left_out = [columns.name_of(sample, each) for each in candidates if each.column not in layout.checked]
+    return layout

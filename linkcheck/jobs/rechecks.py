@@ -1,0 +1,109 @@
+"""A new job with an old one's rows and tables, in which only what was not `ok` is fetched again."""
+
+from __future__ import annotations
+
+import secrets
+from dataclasses import replace
+
+from linkcheck.core import urls
+from linkcheck.core.model.errors import JobExistsError, UsageError
+from linkcheck.core.model.findings import FAILING, Finding, Verdict
+from linkcheck.core.model.jobs import JobSpec, JobState, checked_name
+from linkcheck.core.model.results import Result
+from linkcheck.core.model.task import Task, Trail
+from linkcheck.core.options.declarations import Options
+from linkcheck.jobs import baselines, coverage, extras, intake, orders, stored_source
+from linkcheck.jobs.orders import Order
+from linkcheck.store import jobs, pieces, results
+from linkcheck.store.jobs import Job
+from linkcheck.store.messages import NewUrl, to_json
+
+_NOT_OK = (*FAILING, Verdict.BLOCKED, Verdict.UNKNOWN)
+
+
+def start(old: Job, options: Options, name: str | None, public_only: bool) -> Job:
+    source = stored_source.of(old)
+    spec, faults = source.spec, {result.url: result for result in source.with_verdicts(_NOT_OK)}
+    if spec.audit and any(url.startswith("file:") and each.is_broken for url, each in faults.items()):
+        raise UsageError(f"job {old.name} found faults in files, which only `linkcheck audit` reads anew")
+    # A link is mended on the page that holds it, so those pages are read again, and their links say what is left.
+    pages = set(filter(urls.is_web, coverage.pages_to_reread(faults.values()))) if spec.crawls else set()
+    again = _spec(old, spec, options, bool(pages), public_only)
+    job, is_new = jobs.create(old.store, checked_name(name or f"{old.name[:80]}-recheck-{secrets.token_hex(5)}"), again)
+    if not is_new and job.spec().fingerprint != again.fingerprint:
+        raise JobExistsError(f"the job {job.name!r} exists with other input; choose another name, or delete it")
+    if job.state() is not JobState.LOADING:
+        job.start()
+        return job
+    _add_rows(job, old, faults, pages)
+    pieces.copy_tables(old, job)
+    for part in ("referrers", "plans"):
+        job.write(part, ((url, stored.decode()) for url, stored in old.read(part)))
+    extras.write(job, extras.ACCEPTED, to_json(source.accepted()).encode())
+    for kept in (extras.LISTED, extras.WORKBOOK):
+        if content := extras.read(old, kept):
+            extras.write(job, kept, content)
+    fields = baselines.adopt(job, old)
+    if old.field("incomplete"):
+        fields["incomplete"] = "1"
+        job.note("recheck", f"Job {old.name} could not see all of its input, and a recheck does not look for the rest.")
+    job.start(fields)
+    return job
+
+
+def audit_again(old: Job, public_only: bool) -> Job:
+    spec, baseline = old.spec(), old.baseline()
+    if spec.rechecks and baseline:
+        return audit_again(baseline, public_only)
+    if not spec.starts or spec.rechecks:
+        raise UsageError(f"job {old.name} is no audit of a site, so it can't be run again from here")
+    order = Order(spec.sources, starts=spec.starts, public_only=public_only or spec.public_only)
+    order.accepted = stored_source.of(old).accepted()
+    is_sound = old.state() is JobState.DONE and not old.status().saw_little
+    return intake.submit(old.store, order, replace(spec.options, baseline=old.name if is_sound else None))
+
+
+def _spec(old: Job, spec: JobSpec, options: Options, reads_pages: bool, public_only: bool) -> JobSpec:
+    # Credentials that are given anew are bound to the old job's own site, as they would be at a submit.
+    listed = (url for batch in results.url_batches(old) for url in batch)
+    order = Order(spec.sources, starts=spec.starts) if spec.audit else orders.for_urls(listed)
+    bounded = (
+        replace(options, depth=1, max_pages=None, sitemaps=False, sitemap=())
+        if reads_pages
+        else replace(options, depth=None)
+    )
+    return JobSpec(
+        audit=spec.audit and reads_pages,
+        sources=spec.sources,
+        starts=spec.starts if reads_pages else [],
+        stored_options=intake.stored_options(bounded, order),
+        public_only=public_only or spec.public_only,
+        fingerprint=f"recheck {old.uid}",
+        planned=spec.planned,
+        rechecks=True,
+    )
+
+
+def _add_rows(job: Job, old: Job, faults: dict[str, Result], pages: set[str]) -> None:
+    spec, was_a_crawl = job.spec(), old.spec().crawls
+    to_read = to_json(Task(trail=Trail()))
+
+    def stands(url: str, finding: Finding) -> bool:
+        """What a crawl left out, or found on disk, would mean something else as a listed URL."""
+        is_the_crawls_word = finding.verdict is Verdict.SKIPPED or not urls.is_web(url)
+        return (finding.verdict is Verdict.OK and url not in faults) or (was_a_crawl and is_the_crawls_word)
+
+    def is_met_again(url: str) -> bool:
+        return url in faults and bool(faults[url].pages) and faults[url].pages <= pages and url not in old_starts
+
+    old_starts = set(old.spec().starts)
+    job.add([intake.new_url(url, spec, to_read) for url in sorted(pages)])
+    for listed in results.url_batches(old):
+        found = zip(listed, results.findings(old, listed), strict=True)
+        job.add(
+            [
+                NewUrl.decided(url, finding) if finding and stands(url, finding) else intake.new_url(url, spec, None)
+                for url, finding in found
+                if url not in pages and not is_met_again(url)
+            ]
+        )

@@ -1,0 +1,93 @@
+"""Judging a result by what a redirect map expects of it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from urllib.parse import unquote
+
+from linkcheck.core import urls
+from linkcheck.core.model.findings import REASONS, Notice, Verdict
+from linkcheck.core.model.results import Result
+from linkcheck.core.model.seeds import Plan
+
+_PERMANENT = (301, 308)
+_META_REFRESH = 200
+_ANSWERS = ("not_found", "gone", "client_error", "soft_404")  # broken, and yet the server's own word
+_EXPECTED_IN_A_MAP = ("permanent_redirect", "redirected_to_home", "redirect_chain")
+
+
+def judged(result: Result, plan: Plan | None) -> Result:
+    if plan is None or result.status_code is None or result.verdict in (Verdict.UNKNOWN, Verdict.SKIPPED):
+        return result
+    if plan.status and plan.status >= 400 and result.status_code == plan.status:
+        return _with(result, plan, "ok", f"Status {plan.status}, as planned.")
+    # Behind a wall or an outage, what the server would have said is not known.
+    if result.verdict is not Verdict.OK and result.reason not in _ANSWERS:
+        return replace(result, detail=f"{result.detail} Expected {_expected(plan)}.")
+    difference = f"Expected {_expected(plan)}, but {_what_came(result)}."
+    if plan.target and not _is_same(result.final_url or result.url, plan.target) and not _plans_an_error(plan):
+        is_simply_dead = result.is_broken and not result.redirects
+        return _with(result, plan, result.reason if is_simply_dead else "wrong_target", difference)
+    is_planned_home = plan.target and result.redirects and urls.Location(result.final_url or "").path == "/"
+    if result.is_broken and not (result.reason == "soft_404" and is_planned_home) and not _plans_an_error(plan):
+        return _with(result, plan, result.reason, f"{result.detail} {difference}")
+    if plan.status and plan.status != _status_that_counts(result, plan):
+        return _with(result, plan, "wrong_status", difference)
+    return _with(result, plan, "redirected" if result.redirects else "ok", f"As planned, {_what_came(result)}.")
+
+
+def _plans_an_error(plan: Plan) -> bool:
+    return plan.status is not None and plan.status >= 400
+
+
+def _status_that_counts(result: Result, plan: Plan) -> int | None:
+    """The old URL's own. A 200 beside another URL is meant for that one."""
+    is_for_the_end = plan.status == 200 and plan.target and not _is_same(_asked(result), plan.target)
+    if not result.redirects or is_for_the_end:
+        return result.status_code
+    first = result.redirects[0].status_code
+    return None if first == _META_REFRESH else first
+
+
+def _asked(result: Result) -> str:
+    return result.redirects[0].url if result.redirects else result.final_url or result.url
+
+
+def _is_same(one: str, other: str) -> bool:
+    """A fragment never reaches the server, and escaping does not change a URL."""
+    first, second = (unquote(urls.without_userinfo(urls.split_fragment(url)[0])) for url in (one, other))
+    return first == second
+
+
+def _expected(plan: Plan) -> str:
+    if plan.target is None or _plans_an_error(plan):
+        return f"status {plan.status}"
+    target = urls.without_password(plan.target) if urls.is_web(plan.target) else f"“{plan.target}”, which is no URL"
+    return f"status {plan.status} and {target}" if plan.status else target
+
+
+def _what_came(result: Result) -> str:
+    if not result.redirects:
+        return f"it answers {result.status_code} with no redirect"
+    hops = ", ".join(
+        "refresh" if hop.status_code == _META_REFRESH else str(hop.status_code) for hop in result.redirects
+    )
+    return f"it redirects ({hops}) to {result.final_url}, which answers {result.status_code}"
+
+
+def _with(result: Result, plan: Plan, reason: str, detail: str) -> Result:
+    warnings = [notice for notice in result.warnings if notice.code not in _EXPECTED_IN_A_MAP]
+    is_chain = len(result.redirects) > 1
+    if is_chain:
+        warnings.append(Notice("redirect_chain", f"It takes {len(result.redirects)} redirects, where one would do."))
+    unplanned = [hop for hop in result.redirects if hop.status_code not in (*_PERMANENT, plan.status)]
+    if unplanned and reason != "wrong_status":
+        kind = "a meta refresh" if unplanned[0].status_code == _META_REFRESH else f"status {unplanned[0].status_code}"
+        warnings.append(Notice("temporary_redirect", f"{unplanned[0].url} redirects by {kind}, and not for good."))
+    verdict = REASONS[reason][0]
+    if verdict is Verdict.OK:
+        suggestion = result.final_url if is_chain else None
+    else:
+        is_astray = plan.target and urls.is_web(plan.target) and not _is_same(result.final_url or "", plan.target)
+        suggestion = urls.without_userinfo(plan.target or "") if is_astray else None
+    return replace(result, verdict=verdict, reason=reason, detail=detail, warnings=warnings, suggestion=suggestion)

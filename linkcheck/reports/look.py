@@ -1,0 +1,46 @@
+"""How an agency wants its reports to look."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from linkcheck.core.model.errors import UsageError
+from linkcheck.core.options.declarations import Options
+
+_LARGEST_LOGO = 2_000_000
+_PICTURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg"}
+SVG = "image/svg+xml"
+
+
+@dataclass(frozen=True)
+class Logo:
+    media_type: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Look:
+    title: str | None = None
+    logo: Logo | None = None
+    columns: tuple[str, ...] = ()  # to append; without any, the usual ones
+
+    @classmethod
+    def of(cls, options: Options) -> Look:
+        columns = tuple(dict.fromkeys(("verdict", *options.append))) if options.append else ()
+        return cls(options.title, _logo(options.logo) if options.logo else None, columns)
+
+
+def _logo(path: str) -> Logo:
+    try:
+        with open(path, "rb") as file:
+            content = file.read(_LARGEST_LOGO + 1)
+    except OSError as error:
+        raise UsageError(f"can't read the logo {path}: {error.strerror}") from None
+    if len(content) > _LARGEST_LOGO:
+        raise UsageError(f"the logo {path} is larger than {_LARGEST_LOGO:,} bytes")
+    for mark, media_type in _PICTURES.items():
+        if content.startswith(mark):
+            return Logo(media_type, content)
+    if b"<svg" in content[:2000]:
+        return Logo(SVG, content)
+    raise UsageError(f"the logo {path} is no PNG, JPEG or SVG picture")
