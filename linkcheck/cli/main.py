@@ -49,10 +49,17 @@ def _replace_closed_streams() -> None:
 
 def _run(words: Sequence[str]) -> int:
     from linkcheck.cli.parser import Commands, given_options
-    from linkcheck.client.local_backend import LocalBackend
     from linkcheck.jobs import config
 
     arguments = Commands().parse(words)
     module, function = arguments.handler.split(".")
-    with closing(LocalBackend(config.load(given_options(arguments), arguments.config))) as backend:
-        return int(getattr(import_module(f"linkcheck.cli.{module}"), function)(backend, arguments))
+    options = config.load(given_options(arguments), arguments.config)
+    if arguments.handler == "runs.audit":
+        module = "repository"
+    handler = getattr(import_module(f"linkcheck.cli.{module}"), function)
+    if module == "repository":  # these make a backend only if they need one
+        return int(handler(options, arguments))
+    from linkcheck.client.local_backend import LocalBackend
+
+    with closing(LocalBackend(options)) as backend:
+        return int(handler(backend, arguments))

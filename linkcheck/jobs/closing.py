@@ -22,7 +22,7 @@ from linkcheck.store.messages import NewUrl, to_json
 _PATTERNS_NAMED = 5
 _PAGES_OF_ANCHORS = 20_000
 # For these warnings it is the link that must change, so every place where it stands is kept.
-_MENDED_WHERE_LINKED = ("permanent_redirect", "redirected_to_home", "https_downgrade", "undefined_reference")
+_MENDED_WHERE_LINKED = ("permanent_redirect", "redirected_to_home", "https_downgrade")
 
 
 def close(job: Job, spec: JobSpec) -> tuple[list[NewUrl], dict[str, str]]:

@@ -1,84 +1,71 @@
-"""Links and anchors in Markdown, as GitHub renders it."""
-
-from __future__ import annotations
+"""Links and anchors in Markdown and its relatives: MDX, MyST, Quarto and R Markdown."""
 
 import re
-import unicodedata
-from collections import Counter
 from collections.abc import Iterator
-from functools import cache
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from linkcheck.core.documents import autolinks, embedded_html, markdown_extensions, roles, slugs
+from linkcheck.core.documents.markdown_events import Parser
+from linkcheck.core.documents.scans import TEMPLATE, Dialect, Place, Scan, blanked
 
-from linkcheck.core.documents import links
-from linkcheck.core.documents.page import Page
-from linkcheck.core.model.findings import Link
-
-_FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\r?\n.*?\n\1\r?\n", re.S)
-_OWN_ID = re.compile(r"\{:? *#([^\s{}]+)[^{}]*\}\s*$")
-_FOOTNOTE = re.compile(r"^\[\^", re.M)
-
-
-@cache
-def _parser() -> MarkdownIt:
-    parser = MarkdownIt("gfm-like")
-    parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
-    assert parser.linkify is not None
-    parser.linkify.set({"fuzzy_link": False, "fuzzy_email": False})
-    return parser
+_ATTRIBUTES_AT_END = re.compile(r"\s*(?:\\?\{(?::|\s*[#.-]|/\*|\s*[\w-]+=)[^{}]*\}|\[#[\w-]+\]|:id=\S+)\s*$")
+_OWN_ID = re.compile(
+    r"""\{(?::|/\*)?(?:[^{}#\n]{0,200}\s)?#([^\s{}*]+)[^{}]{0,500}\}|\{:?[^{}\n]{0,200}\bid=["']?([^\s"'{}]+)"""
+    r"|:id=(\S+)|\[#([\w-]+)\]"
+)
+_LABELS = re.compile(r"^\(([^\s()]+)\)=|^(?:#\| *label|:name|:label): *(\S+)", re.M)
+_FOOTNOTE = re.compile(r"^ {0,3}\[\^([^\]\s]+)\]:", re.M)
+_TERM = re.compile(r"^(\S.*)\n(?:\r?\n)?: ", re.M)
+_FOOTNOTE_PREFIXES = ("fn:", "fn-", "fnref:", "fnref-", "footnote-", "")
 
 
-class Document:
-    def __init__(self, url: str, text: str) -> None:
-        self._url = url
-        text = _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), text)
-        # A footnote's first word would pass for a link's target.
-        self._tokens = _parser().parse(_FOOTNOTE.sub(r"\\[^", text))
+def scan(source: str, dialect: Dialect) -> Scan:
+    source = markdown_extensions.without_front_matter(source)
+    respelled = markdown_extensions.as_commonmark(source, dialect)
+    parsed = Parser(respelled, "wikilinks" in dialect.extensions).parse()
+    prose = blanked(source, parsed.code + list(_left_blank(source, respelled, dialect)))
+    prose = markdown_extensions.without_scripts(prose, dialect)
+    markup = embedded_html.read(prose)
+    visible = blanked(prose, markup.comments + markup.ignored)
+    places = [_with_expressions(place, source, respelled) for place in parsed.places] + markup.places
+    places += autolinks.find(blanked(visible, parsed.not_prose + markup.not_prose))
+    places = [place for place in places if not visible[_position(place)].isspace()]
+    if "roles" in dialect.extensions:
+        places += roles.in_myst(source, prose, parsed.code)
 
-    def links(self) -> list[Link]:
-        found: dict[str, Link] = {}
-        for line, token, siblings in self._walk():
-            if token.type.startswith("html_"):
-                for link in links.from_page(Page(self._url, token.content.encode())):
-                    found.setdefault(link.url, link._replace(line=line + (link.line or 1) - 1))
-            elif token.type in ("link_open", "image"):
-                url, valid = links.resolved(self._url, str(token.attrs.get("href") or token.attrs.get("src") or ""))
-                text = token.content if token.type == "image" else _link_text(siblings)
-                if url:
-                    found.setdefault(url, Link(url, text[:80], "img" if token.type == "image" else "a", line, valid))
-        return list(found.values())
-
-    def anchors(self) -> list[str]:
-        found: list[str] = []
-        seen = Counter[str]()
-        for opening, token in zip(self._tokens, self._tokens[1:], strict=False):
-            if opening.type == "heading_open":
-                text = "".join(child.content for child in token.children or () if child.type in ("text", "code_inline"))
-                slug = "".join(filter(_stays_in_slugs, text.strip().lower())).replace(" ", "-")
-                found += [f"{slug}-{seen[slug]}" if seen[slug] else slug, *_OWN_ID.findall(text)]
-                seen[slug] += 1
-        for _, token, _ in self._walk():
-            found += Page(self._url, token.content.encode()).anchors() if token.type.startswith("html_") else []
-        # With GitHub's prefix, they match in any case, as they do there.
-        return [f"user-content-{name}" for name in found]
-
-    def _walk(self) -> Iterator[tuple[int, Token, list[Token]]]:
-        """Each token with its line, and for a link the tokens that follow it."""
-        line = 1
-        for block in self._tokens:
-            line = block.map[0] + 1 if block.map else line
-            yield line, block, []
-            children, down = block.children or [], 0
-            for index, child in enumerate(children):
-                yield line + down, child, children[index + 1 : index + 20] if child.type == "link_open" else []
-                down += child.type.endswith("break") or child.content.count("\n")
+    written = parsed.headings + markup.headings + markdown_extensions.tight_headings(prose, dialect)
+    headings = [text for _, text in sorted(written)]
+    titles = [_ATTRIBUTES_AT_END.sub("", text[:1000]) for text in headings]
+    anchors = [*slugs.anchors(headings, dialect.slugs), *markup.ids]
+    anchors += slugs.anchors(titles, dialect.slugs) if titles != headings else ()
+    anchors += _declared_ids(source, prose, headings, dialect)
+    is_templated = dialect != Dialect() and any(TEMPLATE.search(title) for title in titles if "{" in title)
+    return Scan(sorted(places, key=_position), anchors, parsed.undefined, prose, is_templated)
 
 
-def _stays_in_slugs(character: str) -> bool:
-    return character in "-_ " or unicodedata.category(character)[0] in "LMN"
+def _position(place: Place) -> int:
+    return place.start if place.used_at is None else place.used_at
 
 
-def _link_text(tokens: list[Token]) -> str:
-    end = next((index for index, token in enumerate(tokens) if token.type == "link_close"), len(tokens))
-    return " ".join("".join(token.content or " " * token.type.endswith("break") for token in tokens[:end]).split())
+def _left_blank(source: str, respelled: str, dialect: Dialect) -> Iterator[tuple[int, int]]:
+    """The lines of code that a template's tags enclose."""
+    if "liquid" in dialect.extensions and source != respelled:
+        yield from (match.span() for match in re.finditer(r"\s{20,}", respelled))
+
+
+def _with_expressions(place: Place, source: str, respelled: str) -> Place:
+    """A template's expression was hidden from the parser, whose targets end at a space."""
+    written = source[place.start : place.end]
+    return place if written == respelled[place.start : place.end] else place._replace(target=written)
+
+
+def _declared_ids(source: str, prose: str, headings: list[str], dialect: Dialect) -> Iterator[str]:
+    has_attributes = "attributes" in dialect.extensions
+    for text in (prose,) if has_attributes else headings:
+        yield from (match[match.lastindex or 0] for match in _OWN_ID.finditer(text))
+    if has_attributes:
+        for match in _LABELS.finditer(source):
+            yield from (name := match[1] or match[2], slugs.slug(name, "docutils"))
+    for number, name in enumerate(_FOOTNOTE.findall(prose), 1):
+        yield from (f"{prefix}{each}" for prefix in _FOOTNOTE_PREFIXES for each in (name, number))
+    if "terms" in dialect.extensions:
+        yield from slugs.anchors([*headings, *_TERM.findall(source)], dialect.slugs)

@@ -1,13 +1,18 @@
 """The readers of documents. The web finds one by media type and the disk by a file's ending."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import PurePath
+from dataclasses import dataclass, field
+from importlib import import_module
+from os import PathLike, fspath
+from os.path import splitext
 
-from linkcheck.core.documents import links, markdown
-from linkcheck.core.documents.page import Page, to_utf8
+from linkcheck.core.documents.scans import Dialect, Place
 from linkcheck.core.model.findings import Link
 from linkcheck.core.text import excerpt
+
+_GITHUB = Dialect()
+_OFFICE = "application/vnd.openxmlformats-officedocument."
+# With these a server says only that it doesn't know, so the URL's ending counts.
+_VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-stream", "application/json")
 
 
 class UnreadableError(Exception):
@@ -20,47 +25,60 @@ class Document:
 
     links: list[Link]
     anchors: list[str] | None = None  # None where a fragment can't be checked
+    leads_to: str | None = None  # where it sends a browser at once
+    # For a source text that was read without a URL:
+    places: list[Place] = field(default_factory=list)  # one for each link
+    undefined: list[Link] = field(default_factory=list)  # references whose label has no definition
+    includes: list[str] = field(default_factory=list)
+    has_unknown_anchors: bool = False  # its generator may add others
 
 
 @dataclass(frozen=True)
 class Reader:
-    media_types: tuple[str, ...]
+    function: str  # as `module.name`, imported on first use: a run should not pay for formats that it doesn't meet
     suffixes: tuple[str, ...]
-    read: Callable[[str, bytes, str], Document]  # takes the URL, the bytes and the Content-Type header, if any
+    media_types: tuple[str, ...] = ()
     is_heavy: bool = False  # too slow to run on a worker's event loop
+    is_text: bool = True
+
+    def read(self, url: str, body: bytes, content_type: str = "", dialect: Dialect = _GITHUB) -> Document:
+        """HTML and CSS need a URL. Without one, the others leave their links as relative as they were written."""
+        module, name = self.function.split(".")
+        document: Document = getattr(import_module(f"{__package__}.{module}"), name)(url, body, content_type, dialect)
+        return document
 
 
-def _html(url: str, body: bytes, content_type: str) -> Document:
-    page = Page(url, body, content_type)
-    return Document(links.from_page(page), page.anchors())
-
-
-def _css(url: str, body: bytes, content_type: str) -> Document:
-    return Document(links.from_style_sheet(url, to_utf8(body, content_type).decode(errors="replace")))
-
-
-def _markdown(url: str, body: bytes, content_type: str) -> Document:
-    document = markdown.Document(url, to_utf8(body, content_type).decode(errors="replace"))
-    return Document(document.links(), document.anchors())
-
-
-HTML = Reader(("text/html", "application/xhtml+xml"), (".html", ".htm", ".xhtml"), _html)
-CSS = Reader(("text/css",), (".css",), _css)
-MARKDOWN = Reader((), (".md", ".markdown"), _markdown)
-READERS = (HTML, CSS, MARKDOWN)
+HTML = Reader("web_formats.read_html", (".html", ".htm", ".xhtml"), ("text/html", "application/xhtml+xml"))
+CSS = Reader("web_formats.read_css", (".css",), ("text/css",))
+MARKDOWN = Reader(
+    "source_texts.read_markdown", (".md", ".markdown", ".mdown", ".mkd"), ("text/markdown", "text/x-markdown"), True
+)
+MDX = Reader("source_texts.read_mdx", (".mdx",), ("text/mdx",), True)
+PANDOC = Reader("source_texts.read_pandoc", (".qmd", ".rmd"), (), True)
+RST = Reader("source_texts.read_rst", (".rst", ".rest"), ("text/x-rst", "text/prs.fallenstein.rst"), True)
+NOTEBOOK = Reader("source_texts.read_notebook", (".ipynb",), ("application/x-ipynb+json",), True)
+PDF = Reader("pdf.read", (".pdf",), ("application/pdf", "application/x-pdf"), True, False)
+DOCX = Reader("office.read_docx", (".docx",), (_OFFICE + "wordprocessingml.document",), True, False)
+PPTX = Reader("office.read_pptx", (".pptx",), (_OFFICE + "presentationml.presentation",), True, False)
+READERS = (HTML, CSS, MARKDOWN, MDX, PANDOC, RST, NOTEBOOK, PDF, DOCX, PPTX)
+_BY_SUFFIX = {suffix: reader for reader in READERS for suffix in reader.suffixes}
+_BY_TYPE = {media_type: reader for reader in READERS for media_type in reader.media_types}
 
 
 def for_reply(media_type: str, url: str) -> Reader | None:
-    return next((reader for reader in READERS if media_type in reader.media_types), None)
+    if media_type not in _VAGUE_TYPES:
+        return _BY_TYPE.get(media_type)
+    by_ending = for_file(url.partition("?")[0].partition("://")[2].partition("/")[2])
+    return None if by_ending in (HTML, CSS) else by_ending  # a browser would not take it for either
 
 
-def for_file(path: PurePath) -> Reader | None:
-    return next((reader for reader in READERS if path.suffix.lower() in reader.suffixes), None)
+def for_file(path: str | PathLike[str]) -> Reader | None:
+    return _BY_SUFFIX.get(splitext(fspath(path))[1].lower())
 
 
-def read_safely(reader: Reader, url: str, body: bytes, content_type: str = "") -> Document:
+def read_safely(reader: Reader, url: str, body: bytes, content_type: str = "", dialect: Dialect = _GITHUB) -> Document:
     try:
-        return reader.read(url, body, content_type)
+        return reader.read(url, body, content_type, dialect)
     except (KeyboardInterrupt, SystemExit, UnreadableError):
         raise
     except BaseException as error:  # a panic in a library that is written in Rust is no Exception

@@ -1,0 +1,27 @@
+"""Documents that have pages or slides in place of lines."""
+
+from collections.abc import Iterable
+
+from linkcheck.core import urls
+from linkcheck.core.documents.registry import Document
+from linkcheck.core.documents.scans import label
+from linkcheck.core.model.findings import Link
+from linkcheck.core.text import encodable
+
+
+def paged_document(url: str, unit: str, targets: Iterable[tuple[str, str, int]]) -> Document:
+    """From each link's target, text and page. The page's number stands for the line, and the element names it."""
+    links = []
+    # A link that runs over two lines is stored twice.
+    for target, text, number in dict.fromkeys(targets):
+        written = encodable(target).strip()
+        link = Link(written, label(text), f"{unit} {number}", number, written=written)
+        if not written or written.lower().startswith(("#", "javascript:", "data:", "about:")):
+            continue
+        if written.startswith("www."):  # viewers take it for a web address
+            link = link._replace(url="http://" + written)
+        try:
+            links.append(link._replace(url=urls.resolve(url, link.url)) if url else link)
+        except urls.InvalidUrlError:
+            links.append(link._replace(url=written[:2000], valid=False))
+    return Document(links)

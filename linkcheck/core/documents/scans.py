@@ -1,0 +1,60 @@
+"""What the readers of source texts share: the dialect that they are told, and what they give back."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+# An expression that a generator fills in: Liquid, Jinja, Go templates, ERB, JavaScript, inline R, a shell's variable.
+TEMPLATE = re.compile(r"\{\{|\{%|<%|<\?|\$\{|`r |%\(\w+\)s|%[A-Z_]{3,}%|\$[A-Z_]{3,}|^\$|\{[\w.$-]*\}")
+_NOT_A_LINE_END = re.compile(r"[^\r\n]")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How one publisher reads a source text. The defaults are GitHub's."""
+
+    slugs: tuple[str, ...] = ("github",)  # the styles of `slugs.py` in which headings may be named
+    any_case: bool = True  # a fragment finds its anchor in any case
+    extensions: tuple[str, ...] = ()  # "admonitions", "jsx", "attributes", "wikilinks", "roles", "liquid", "terms"
+    includes: tuple[str, ...] = ()  # patterns whose one group names a file that is pulled in
+    generates: tuple[str, ...] = ()  # patterns for what may add anchors that the source doesn't show
+
+
+class Place(NamedTuple):
+    """A link in a text. `start` and `end` enclose its target as it is written."""
+
+    target: str  # with its escapes undone
+    start: int
+    end: int
+    text: str = ""
+    element: str = "a"
+    used_at: int | None = None  # for a reference, whose target is written elsewhere
+    is_markup: bool = False  # it stands in an HTML tag, which most generators pass on untouched
+
+
+@dataclass
+class Scan:
+    places: list[Place] = field(default_factory=list)
+    anchors: list[str] = field(default_factory=list)
+    undefined: list[Place] = field(default_factory=list)  # references whose label has no definition
+    prose: str = ""  # the text with its code blanked out, so that offsets hold
+    has_unknown_anchors: bool = False
+
+
+def blank(text: str, filler: str = " ") -> str:
+    """As long as the text, and with its line ends."""
+    return _NOT_A_LINE_END.sub(filler, text) if "\n" in text or "\r" in text else filler * len(text)
+
+
+def blanked(text: str, spans: list[tuple[int, int]]) -> str:
+    pieces, at = [], 0
+    for start, end in sorted(spans):
+        if end > at:
+            start = max(start, at)
+            pieces += [text[at:start], blank(text[start:end])]
+            at = end
+    return "".join([*pieces, text[at:]])
+
+
+def label(text: str) -> str:
+    return " ".join(text[:400].split())[:80]

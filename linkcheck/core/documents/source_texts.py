@@ -1,0 +1,91 @@
+"""From a source text's bytes to a document: Markdown and its relatives, reStructuredText and notebooks."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import replace
+
+from linkcheck.core import urls
+from linkcheck.core.documents import markdown, notebooks, rst, silencing
+from linkcheck.core.documents.html_encoding import decode_text
+from linkcheck.core.documents.registry import Document
+from linkcheck.core.documents.scans import TEMPLATE, Dialect, Place, Scan, blanked
+from linkcheck.core.model.findings import Link
+
+_NOT_LINKS = ("javascript:", "data:", "about:", "blob:")
+_LINE_END = re.compile(r"\r\n?|\n")
+_MDX_IMPORT = r"""(?m)^\s*import .{1,200} from ['"]([^'"]+\.mdx?)['"]"""
+_RST_INCLUDE = r"(?m)^\s*\.\. +(?:md)?include:: +(\S+)"
+_QUARTO_INCLUDE = r"\{\{< *include +(\S+) *>\}\}"
+# Sphinx publishes copies of its sources there, whose relative links are those of the source tree.
+_COPIES = ("/_sources/", "/_downloads/")
+
+
+def read_markdown(url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
+    return _read(markdown.scan, url, body, content_type, dialect)
+
+
+def read_mdx(url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
+    dialect = replace(dialect, extensions=(*dialect.extensions, "jsx"), includes=(*dialect.includes, _MDX_IMPORT))
+    return _read(markdown.scan, url, body, content_type, dialect)
+
+
+def read_pandoc(url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
+    dialect = replace(
+        dialect,
+        slugs=(*dialect.slugs, "pandoc"),
+        extensions=(*dialect.extensions, "attributes"),
+        includes=(*dialect.includes, _QUARTO_INCLUDE),
+    )
+    return _read(markdown.scan, url, body, content_type, dialect)
+
+
+def read_rst(url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
+    return _read(rst.scan, url, body, content_type, replace(dialect, includes=(*dialect.includes, _RST_INCLUDE)))
+
+
+def read_notebook(url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
+    return _read(notebooks.scan, url, body, content_type, dialect)
+
+
+def _read(scan: Callable[[str, Dialect], Scan], url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
+    text = decode_text(body, content_type)[1]
+    found = scan(text, dialect)
+    line_starts = [0, *(match.end() for match in _LINE_END.finditer(text))]
+    # In a notebook the prose has other offsets than the file, whose lines are still the cells' lines.
+    heard = blanked(text, silencing.spans(text if scan is notebooks.scan else found.prose))
+
+    def link(place: Place) -> Link:
+        at = place.start if place.used_at is None else place.used_at
+        line = bisect_right(line_starts, at)
+        written, column = text[place.start : place.end], at - line_starts[line - 1] + 1
+        return Link(place.target.strip(), place.text, place.element, line, True, written, column)
+
+    def counts(place: Place) -> bool:
+        target = place.target.strip()
+        is_heard = heard[place.start : place.end].strip() and heard[place.used_at or place.start].strip()
+        return bool(is_heard) and target not in ("", "#") and not target.lower().startswith(_NOT_LINKS)
+
+    places = list(filter(counts, found.places))
+    if url:
+        return Document([each for place in places if (each := _on_the_web(link(place), url))])
+    anchors = [f"user-content-{name}" for each in found.anchors for name in {each, each.lower()}]
+    generates = any(re.search(pattern, found.prose) for pattern in dialect.generates)
+    return Document(
+        [*map(link, places)],
+        anchors if dialect.any_case else found.anchors,
+        places=places,
+        undefined=[link(place) for place in found.undefined if counts(place)],
+        includes=[name for pattern in dialect.includes for name in re.findall(pattern, found.prose)],
+        has_unknown_anchors=found.has_unknown_anchors or generates,
+    )
+
+
+def _on_the_web(link: Link, url: str) -> Link | None:
+    is_copy = any(folder in url for folder in _COPIES) and not urls.is_web(link.url)
+    if is_copy or link.element == "include" or TEMPLATE.search(link.url):
+        return None
+    try:
+        return link._replace(url=urls.resolve(url, link.url))
+    except urls.InvalidUrlError:
+        return link._replace(url=link.url[:2000], valid=False)

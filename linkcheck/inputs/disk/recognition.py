@@ -1,0 +1,104 @@
+"""Who publishes a file: the nearest site that has it among its sources, or else GitHub or a static host."""
+
+import os
+import re
+from collections.abc import Callable
+from importlib import import_module
+from itertools import islice
+
+from linkcheck.core.documents import registry
+from linkcheck.core.model.errors import UsageError
+from linkcheck.core.options.declarations import Options
+from linkcheck.inputs.disk import generators
+from linkcheck.inputs.disk.generators import Generator
+from linkcheck.inputs.disk.publishers import GitHub, LooseFiles, Publisher, StaticHost
+from linkcheck.inputs.disk.site import Site
+from linkcheck.inputs.disk.tree import Tree, is_within, lineage
+from linkcheck.inputs.disk.walking import Source
+
+_FOLDERS_SEARCHED = 4  # from the audited one up, where no repository marks the top
+# People read these on GitHub, whether or not a site has them too.
+_OF_THE_REPOSITORY = re.compile(
+    r"/\.git(?:hub|lab)/|/(?:readme|contributing|changelog|history|code.of.conduct|security|licen[cs]e)[^/]*$", re.I
+)
+
+
+class Publishers:
+    def __init__(self, tree: Tree, options: Options) -> None:
+        self._tree, self._base_url = tree, options.base_url
+        self._root = options.root_dir and os.path.abspath(options.root_dir)
+        if self._root and not os.path.isdir(self._root):
+            raise UsageError(f"root_dir: {options.root_dir} is no folder")
+        self._sites_in: dict[str, list[Site]] = {}
+        self._plain: dict[tuple[object, str], Publisher] = {}
+
+    @property
+    def sites(self) -> list[Site]:
+        return [site for sites in self._sites_in.values() for site in sites]
+
+    def top_of(self, source: Source) -> str:
+        return self._tree.repository_of(source.folder) or source.folder
+
+    def of(self, source: Source) -> tuple[Publisher, bool]:
+        """Its publisher, and whether that leaves it out. What was named is read all the same."""
+        path = source.path
+        is_as_served = registry.for_file(path) in (registry.HTML, registry.CSS)
+        for site in self._sites_around(source):
+            if site.is_output(path) and (is_as_served or site.is_output(source.folder)):
+                built = next(folder for folder in site.output if is_within(path, folder))
+                return self._shared(StaticHost, self._root or built), False
+            if site.is_left_out(path):
+                was_asked_for = source.is_named or site.is_left_out(os.path.join(source.folder, "any name"))
+                if was_asked_for and not any(is_within(path, folder) for folder in site.templates):
+                    return (self._without_site(source) if is_as_served else site), False
+                return (self._without_site(source), False) if _OF_THE_REPOSITORY.search(path) else (site, True)
+            if site.content_of(path) and (site.is_page(path) or not is_as_served):
+                return site, False
+            if is_as_served and (site.content_of(path) or any(is_within(path, each) for each in site.static)):
+                return self._shared(LooseFiles, self._root or site.folder), False
+        return self._without_site(source), False
+
+    def _without_site(self, source: Source) -> Publisher:
+        top = self.top_of(source)
+        if registry.for_file(source.path) in (registry.HTML, registry.CSS):
+            is_repository = source.folder == self._tree.repository_of(source.folder)
+            is_site = self._root or self._base_url or "index.html" in self._tree.listing(source.folder)
+            return self._shared(
+                LooseFiles if is_repository and not is_site else StaticHost, self._root or source.folder
+            )
+        other = generators.known()["other"]
+        if source.path.lower().endswith(other.suffixes):
+            if (other.name, top) not in self._plain:
+                self._plain[other.name, top] = Site(self._tree, other, self._root or top, "")
+            return self._plain[other.name, top]
+        return self._shared(GitHub, self._root or top)
+
+    def _shared(self, kind: Callable[[Tree, str], Publisher], root: str) -> Publisher:
+        if (kind, root) not in self._plain:
+            self._plain[kind, root] = kind(self._tree, root)
+        return self._plain[kind, root]
+
+    def _sites_around(self, source: Source) -> list[Site]:
+        top = self._tree.repository_of(source.folder) or [*islice(lineage(source.folder), _FOLDERS_SEARCHED)][-1]
+        folders = [folder for folder in lineage(os.path.dirname(source.path)) if is_within(folder, top)]
+        names = {name for generator in generators.known().values() for name in generator.beside}
+        beside = (
+            os.path.join(each, name) for each in folders for name in sorted(names) if name in self._tree.listing(each)
+        )
+        return [site for folder in (*folders, *beside) for site in self._sites(folder)]
+
+    def _sites(self, folder: str) -> list[Site]:
+        if folder not in self._sites_in:
+            marks = ((each, each.mark_in(self._tree, folder)) for each in generators.known().values())
+            self._sites_in[folder] = [self._site(generator, folder, mark) for generator, mark in marks if mark]
+        return self._sites_in[folder]
+
+    def _site(self, generator: Generator, folder: str, mark: str) -> Site:
+        module, _, name = generator.code.partition(".")
+        kind: type[Site] = getattr(import_module(f"{__package__}.sites.{module}"), name) if module else Site
+        site = kind(self._tree, generator, folder, mark)
+        if self._base_url:
+            site.set_base(self._base_url)
+        if self._root:
+            site.static.append(self._root)
+        return site

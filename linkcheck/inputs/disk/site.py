@@ -1,0 +1,212 @@
+"""A site that a generator builds from sources: where its pages will be, and so what their links mean."""
+
+import glob
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from urllib.parse import unquote, urlsplit
+
+from linkcheck.core import urls
+from linkcheck.core.documents import registry
+from linkcheck.core.documents.markdown_extensions import FRONT_MATTER
+from linkcheck.inputs.disk import settings
+from linkcheck.inputs.disk.generators import Generator
+from linkcheck.inputs.disk.host_redirects import HostRedirects
+from linkcheck.inputs.disk.ignoring import Patterns
+from linkcheck.inputs.disk.publishers import Publisher
+from linkcheck.inputs.disk.targets import Elsewhere, OnDisk, Reference, Target, missing, unknowable
+from linkcheck.inputs.disk.tree import Tree, below, is_within, joined
+
+SOURCE_READERS = (registry.MARKDOWN, registry.MDX, registry.PANDOC, registry.RST, registry.NOTEBOOK)
+_HEAD = 20_000
+
+
+class Site(Publisher):
+    """Follows a generator's entry. A subclass adds what the site's own configuration says.
+
+    An address is a path within the published site, with no slash at its start.
+    """
+
+    def __init__(self, tree: Tree, generator: Generator, folder: str, mark: str) -> None:
+        self.tree, self.generator, self.folder, self.mark = tree, generator, folder, mark
+        self.dialect = generator.dialect
+        self.content = {joined(folder, name): "" for name in generator.content}  # each with the address of its top
+        self.static = [path for name in generator.static for path in glob.glob(os.path.join(glob.escape(folder), name))]
+        self.templates = [joined(folder, name) for name in generator.templates]
+        self.output = [joined(folder, name) for name in generator.output]
+        self.left_out = list(generator.left_out)
+        self.generated = list(generator.generated)
+        self.moved: dict[str, str] = {}  # addresses that redirect, each with its file if that is known
+        self.base = "/"  # the site's path on its host
+        self.makes_pages = False  # a plugin may add pages of its own
+        self.faults: list[str] = []  # configuration files that are malformed
+        self.configure()
+        super().__init__(tree, next(iter(self.content), folder))
+        self._left_out = {each: Patterns(each, self.left_out) for each in self.content}
+        self._addresses_of: dict[str, list[str]] = {}
+
+    def configure(self) -> None:
+        """Adjusts the attributes to the site's configuration."""
+
+    def load(self, path: str) -> settings.Table:
+        found = settings.parse(self.tree.text(path), path)
+        self.faults += [path] if found is None else []
+        return found or {}
+
+    def set_base(self, url: str) -> None:
+        path = urlsplit(url).path.strip("/") if "[" not in url else ""
+        self.base = f"/{path}/" if path else "/"
+
+    def front_matter(self, page: str) -> settings.Table:
+        return settings.front_matter(self.tree.text(page, _HEAD))
+
+    def content_of(self, path: str) -> str | None:
+        return max((folder for folder in self.content if is_within(path, folder)), key=len, default=None)
+
+    def is_left_out(self, path: str) -> bool:
+        if (folder := self.content_of(path)) is None:
+            return any(is_within(path, each) for each in self.templates)
+        if self._left_out[folder].verdict(path) or any(is_within(path, each) for each in self.templates):
+            return True
+        head = FRONT_MATTER.match(self.tree.text(path, _HEAD)) if self.generator.draft and self.is_page(path) else None
+        return bool(head and re.search(self.generator.draft, head[2]))
+
+    def is_page(self, path: str) -> bool:
+        return registry.for_file(path) in SOURCE_READERS
+
+    def addresses(self, page: str, name: str) -> list[str]:
+        """Where the page is, and then where else it answers. `name` is its address as its file's name suggests it."""
+        folder, stem = posixpath.split(posixpath.splitext(name)[0])
+        if stem in self.generator.indexes:
+            return [posixpath.join(folder, ""), posixpath.join(folder, f"{stem}.html")]
+        return [self.generator.address.format(path=posixpath.join(folder, stem))]
+
+    def addresses_of(self, path: str) -> list[str]:
+        if path not in self._addresses_of:
+            folder = self.content_of(path)
+            name = posixpath.join(self.content[folder], below(path, folder)) if folder else os.path.basename(path)
+            self._addresses_of[path] = self.addresses(path, name) if self.is_page(path) else [name]
+        return self._addresses_of[path]
+
+    def adds_anchor(self, name: str) -> bool:
+        return bool(self.generator.theme_anchors and re.search(self.generator.theme_anchors, name))
+
+    def expand(self, source: str, target: str, element: str) -> tuple[str, str]:
+        alias = self.generator.root_alias
+        return ("/" + target.removeprefix(alias) if alias and target.startswith(alias) else target), element
+
+    def included(self, source: str, name: str) -> list[str]:
+        return [*super().included(source, name), joined(self.folder, name)]
+
+    def by_file(self, source: str, name: str) -> str:
+        return joined(self.content_of(source) or self.root if name.startswith("/") else os.path.dirname(source), name)
+
+    def files_for(self, source: str, reference: Reference) -> Iterator[str]:
+        """The source files that a link may name."""
+        if self.generator.rewrites_markup or not reference.is_markup:
+            path = self.by_file(source, reference.name)
+            yield from (path, *(pattern.format(path) for pattern in self.generator.tries))
+
+    def locate(self, source: str, reference: Reference) -> Target:
+        files = [path for path in self.files_for(source, reference) if self.tree.is_file(path)]
+        if found := next((path for path in files if self.may_link(source, reference, path)), None):
+            return OnDisk(found)
+        address = self._address(source, reference.name)
+        if address is not None and (target := self._answer(source, address)):
+            return target
+        if files:
+            return missing(files[0], f"The file exists, but {self.generator.name} does not publish it.")
+        return self.not_found(source, reference, address)
+
+    def may_link(self, source: str, reference: Reference, path: str) -> bool:
+        return not self.is_page(path) or not self.is_left_out(path)
+
+    def _address(self, source: str, name: str) -> str | None:
+        """None for a link that leaves the site."""
+        if name.startswith("/"):
+            if not (name + "/").startswith(self.base) and not self.at(source, name[1:]):
+                return None
+            name = name[len(self.base) :] if (name + "/").startswith(self.base) else name[1:]
+        else:
+            name = posixpath.join(posixpath.dirname(self.addresses_of(source)[0]), name)
+        address = posixpath.normpath(name or ".")
+        if address.startswith("..") and self.base == "/" and self.generator.owns_host:
+            address = posixpath.normpath("/" + address)[1:] or "."  # a browser stops at the root
+        if address.startswith(".."):
+            return None
+        return "" if address == "." else address + "/" if name.endswith(("/", "/.", "/..")) else address
+
+    def _answer(self, source: str, address: str) -> Target | None:
+        if found := self.at(source, address):
+            return found
+        for onward in self._host_redirects.chain(self.base + address):
+            if urls.is_web(onward):
+                return Elsewhere(onward)
+            name = self._address(source, "/" + unquote(re.split("[?#]", onward)[0]).lstrip("/"))
+            if name is not None and (found := self.at(source, name)):
+                return found._replace(shows="")
+        return None
+
+    def at(self, source: str, address: str) -> OnDisk | None:
+        """What the built site has at that address."""
+        spellings = (address, address + "/", address + ".html", re.sub(r"(?<![^/])index\.html$", "", address))
+        if page := next((self._pages[each] for each in spellings if each in self._pages), None):
+            return OnDisk(page, shows=None if registry.for_file(page) else "")
+        if (moved := self.moved.get(address.removesuffix("index.html").strip("/"))) is not None:
+            return OnDisk(moved or joined(self.root, address), detail="The site redirects it.", shows="")
+        for folder, top in (*self.content.items(), *((each, "") for each in self.static)):
+            path = joined(folder, address.removeprefix(top))
+            for file in (path, f"{path}/index.html", f"{path}.html") if address.startswith(top) else ():
+                if self.tree.is_file(file) and not (folder in self.content and self.is_page(file)):
+                    return OnDisk(file)
+        return None
+
+    def not_found(self, source: str, reference: Reference, address: str | None) -> OnDisk:
+        name, generator = reference.name, self.generator
+        path = self.by_file(source, name)
+        if address is not None and (name.startswith("/") or self.tree.is_file(path)):
+            path = joined(self.root, address) if not name.startswith("/") or self.base != "/" else path
+        names_a_source = self.is_page(path) or reference.element in ("doc", "include")
+        names_a_file = names_a_source or re.search(r"\.(?!html?$)[A-Za-z]\w{1,4}$", name)
+        from_root = name.startswith("/") and not names_a_source
+        if (address is None and not names_a_source) or (from_root and not generator.owns_host):
+            return unknowable(path, "It leads out of the site, to whatever else its host has.")
+        if self.is_built(path) or self.is_built(path + ".md"):
+            return unknowable(path, "A build may make it, since git is told to ignore it.")
+        is_generated = not names_a_source and any(re.search(each, address or "") for each in self.generated)
+        is_uncharted = generator.has_own_addresses and (from_root or not names_a_file)
+        if is_generated or is_uncharted or (self.makes_pages and self._may_be_made(path, address, names_a_file)):
+            return unknowable(path, f"It has no source, but {generator.name} may make it.")
+        if names_a_source or address is None or address == below(path, self.root):
+            return missing(path)
+        return missing(path, f"The built site will have nothing at {self.base}{address}.")
+
+    def _may_be_made(self, path: str, address: str | None, names_a_file: object) -> bool:
+        """Plugins fill folders of their own. A page that is missing among written ones is missing."""
+        if names_a_file:
+            is_listed = below(path, self.content_of(path) or self.root) in self.tree.text(self.mark)
+            return is_listed or not self.tree.is_folder(os.path.dirname(path))
+        parent = posixpath.dirname((address or "").rstrip("/"))
+        return not parent or not any(each.startswith(parent + "/") for each in self._pages)
+
+    def pages(self) -> Iterator[str]:
+        for folder in self.content:
+            files = (path for path in self.tree.files(folder) if self.is_page(path) and self.content_of(path) == folder)
+            yield from (path for path in files if not self.is_left_out(path) and not self.is_output(path))
+
+    def is_output(self, path: str) -> bool:
+        return any(is_within(path, folder) for folder in self.output)
+
+    @cached_property
+    def _pages(self) -> dict[str, str]:
+        """By address. A page's own address comes before another's further ones."""
+        pages = [(page, self.addresses_of(page)) for page in self.pages()][::-1]
+        further = {address: page for page, addresses in pages for address in addresses[1:]}
+        return further | {addresses[0]: page for page, addresses in pages}
+
+    @cached_property
+    def _host_redirects(self) -> HostRedirects:
+        top = self.tree.repository_of(self.folder) or self.folder
+        return HostRedirects(self.tree, dict.fromkeys([*self.static, *self.content, self.folder, top]))

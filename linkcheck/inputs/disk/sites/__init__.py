@@ -1,0 +1,1 @@
+"""What a generator's configuration says, beyond its entry in `core/data/generators.toml`."""

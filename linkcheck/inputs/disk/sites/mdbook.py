@@ -1,0 +1,45 @@
+"""mdBook, which publishes the chapters that SUMMARY.md lists."""
+
+import os
+import re
+from functools import cached_property
+from urllib.parse import unquote
+
+from linkcheck.inputs.disk import settings
+from linkcheck.inputs.disk.site import Site
+from linkcheck.inputs.disk.targets import OnDisk, Reference, Target
+from linkcheck.inputs.disk.tree import joined
+
+
+class MdBook(Site):
+    def configure(self) -> None:
+        config = self.load(self.mark)
+        source = settings.text(settings.table(config.get("book")).get("src"), "src")
+        self.content = {joined(self.folder, source): ""}
+        self.output = [joined(self.folder, settings.text(settings.table(config.get("build")).get("build-dir"), "book"))]
+        html = settings.table(settings.table(config.get("output")).get("html"))
+        self.set_base(settings.text(html.get("site-url")))
+        self.moved = {old.removesuffix("index.html").strip("/"): "" for old in settings.table(html.get("redirect"))}
+        self._lists_itself = any("summary" in name for name in settings.table(config.get("preprocessor")))
+
+    @cached_property
+    def _chapters(self) -> set[str]:
+        summary = os.path.join(self.root, "SUMMARY.md")
+        names = re.findall(r"\]\(\s*<?([^\n>]*?\.md)", self.tree.text(summary))
+        return {summary, *(joined(self.root, each) for name in names for each in (name, unquote(name)))}
+
+    def is_left_out(self, path: str) -> bool:
+        has_summary = len(self._chapters) > 1 and not self._lists_itself
+        is_unlisted = has_summary and path.endswith(".md") and path not in self._chapters
+        return (is_unlisted and self.content_of(path) is not None) or super().is_left_out(path)
+
+    def may_link(self, source: str, reference: Reference, path: str) -> bool:
+        return self.content_of(path) is not None and super().may_link(source, reference, path)
+
+    def locate(self, source: str, reference: Reference) -> Target:
+        # It rewrites each .md to .html without looking, so index.md finds a README.md.
+        found = super().locate(source, reference)
+        if isinstance(found, OnDisk) and found.reason == "not_found" and reference.name.endswith(".md"):
+            rewritten = super().locate(source, reference._replace(name=reference.name[:-3] + ".html"))
+            return rewritten if isinstance(rewritten, OnDisk) and rewritten.reason == "ok" else found
+        return found
