@@ -130,14 +130,15 @@ def forker(environment):
 
 @pytest.fixture
 def run(forker):
-    """Runs the command to its end. With `env`, it gets an interpreter of its own."""
+    """Runs the command to its end."""
 
     def command(*words, stdin="", env=None):
-        words = [*map(str, words)]
-        if env is None and forker.is_usable():
-            return forker.run(words, stdin, PATIENCE)
-        details = {"capture_output": True, "text": True, "timeout": PATIENCE, "env": os.environ | (env or {})}
-        return subprocess.run([*COMMAND, *words], input=stdin, **details)
+        words, env = [*map(str, words)], os.environ | {name: str(value) for name, value in (env or {}).items()}
+        if forker.can_run_with(env):
+            return forker.run(words, stdin, env, PATIENCE)
+        return subprocess.run(
+            [*COMMAND, *words], input=stdin, capture_output=True, text=True, timeout=PATIENCE, env=env
+        )
 
     return command
 

@@ -17,25 +17,25 @@ _STREAMS = {"stdin": "r", "stdout": "w", "stderr": "w"}
 _IMPORTED = ("main", "parser", "runs", "jobs", "schedules")
 
 
-def _interpreters_variables():
+def _interpreters_variables(env):
     """They are read when Python starts, so a fork can't change them."""
-    return {name: value for name, value in os.environ.items() if name.startswith(("PYTHON", "LC_", "LANG", "TZ"))}
+    return {name: value for name, value in env.items() if name.startswith(("PYTHON", "LC_", "LANG", "TZ"))}
 
 
 class Forker:
     def __init__(self):
-        self._variables = _interpreters_variables()
+        self._variables = _interpreters_variables(os.environ)
         self.process = subprocess.Popen(
             [sys.executable, "-m", __name__], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         )
 
-    def is_usable(self):
-        return self.process.poll() is None and self._variables == _interpreters_variables()
+    def can_run_with(self, env):
+        return self.process.poll() is None and self._variables == _interpreters_variables(env)
 
-    def run(self, words, stdin, timeout):
+    def run(self, words, stdin, env, timeout):
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "stdin").write_text(stdin)
-            order = {"words": words, "cwd": os.getcwd(), "env": dict(os.environ), "folder": folder, "timeout": timeout}
+            order = {"words": words, "cwd": os.getcwd(), "env": env, "folder": folder, "timeout": timeout}
             try:
                 print(json.dumps(order), file=self.process.stdin, flush=True)
                 status = int(self.process.stdout.readline())
