@@ -12,23 +12,24 @@ import traceback
 import zipfile
 
 from linkcheck import UsageError
-from linkcheck.core.documents import links
-from linkcheck.core.documents.markdown import Document
-from linkcheck.core.documents.page import Page
+from linkcheck.core.documents import registry
 from linkcheck.core.hosts import proxies, retry
+from linkcheck.core.model.reply import Reply
+from linkcheck.core.options.declarations import Options
 from linkcheck.core.options.ignore import IgnorePolicy
 from linkcheck.core.urls import screening, sitemaps, traps
-from linkcheck.core.verdicts import content, parking, probes, soft404
+from linkcheck.core.verdicts import probes, soft404, statuses
 from tests.core.test_pages import SOUP, URL
 from tests.inputs.test_files import TEXTS, A, ods, read, xlsx
+from tests.support.examining import examined
 from tests.support.sites import html
 
 
 def page(data):
-    parsed = Page(URL, data, "text/html; charset=" + random.choice(["", "utf-16", "idna", "hex", "shift_jis"]))
-    found = links.from_page(parsed), parsed.anchors(), parsed.immediate_refresh()
-    seen = content.read(parsed)
-    return found, soft404.weigh(URL, URL, seen), parking.by_content(URL, data, seen), probes.sketch(URL, URL, 200, seen)
+    charset = random.choice(["", "utf-16", "idna", "hex", "shift_jis", "x-user-defined", "iso-2022-kr"])
+    reply = Reply(random.choice([200, 403]), {"content-type": f"text/html; charset={charset}"}, data)
+    in_full = examined(reply, wants_links=True, wants_anchors=True)
+    return statuses.diagnose(reply, URL, Options()), examined(reply), in_full
 
 
 def url(data):
@@ -54,13 +55,7 @@ def text_file(data):
 
 
 def document(data):
-    text = data.decode(errors="replace")
-    return (
-        Document(URL, text).links(),
-        Document(URL, text).anchors(),
-        links.from_style_sheet(URL, text),
-        links.srcset(text),
-    )
+    return [reader.read(URL, data) for reader in registry.READERS if reader.is_text and reader is not registry.NOTEBOOK]
 
 
 def workbook(data):

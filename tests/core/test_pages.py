@@ -1,18 +1,18 @@
+"""Judging a reply by what it says."""
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from linkcheck.core import data_files
-from linkcheck.core.documents import links
-from linkcheck.core.documents.page import Page
-from linkcheck.core.verdicts import content, soft404
-from tests.support.sites import PROSE
-
-URL = "https://a.test/dir/page"
+from linkcheck.core.model.reply import Reply
+from linkcheck.core.verdicts import probes, skimming
+from linkcheck.core.verdicts.examination import examine_probe
+from tests.support.examining import ARTICLE, URL, examined, page, reason
 
 
 def is_gone(markup):
-    return bool(soft404.weigh(URL, URL, content.read(Page(URL, markup.encode()))).gone)
+    return reason(markup) == "soft_404"
 
 
 @pytest.mark.parametrize(
@@ -47,20 +47,143 @@ def test_there_are_phrases_for_thirty_languages():
 @pytest.mark.parametrize(
     "markup",
     [
+        f"<div hidden>{ARTICLE}</div><footer>{ARTICLE}</footer><h1>Page not found</h1>",
+        f"<h1>Acme</h1><h2>Page not found</h2><div class=cookie-bar>{ARTICLE}</div>",
+        "<h1>Acme</h1><div>Since 1999</div><div>Sorry, the story that you asked for was removed.</div>",
+        "<title>Error 404</title><p>Our lighthouse keeper looked everywhere." + " Try the menu, or write to us." * 9,
+        "<h1>Recipe does not exist</h1><p>" + "This site stores cookies to count its visitors. " * 12,
+        "<h1>Widget does not exist</h1>",
+        "<h1>Account Suspended</h1><p>Ask your host.</p>",
+        "<title>Routing Error</title><p>No route matches GET /x",
+        "<p>Zadana podstrona nie zostala odnaleziona",
+        "<body class='blog error404'><h1>Well, that is odd</h1>",
+        "<title>Page not found</title><div id=root></div><script src=a.js></script>",
+    ],
+)
+def test_signs_that_add_up(markup):
+    assert is_gone(markup)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
         "<h1>Prices</h1><script>show('Page not found')</script>",
         "<h1>Prices</h1><div hidden><h1>Page not found</h1></div>",
+        "<h1>Prices</h1><template><h1>Page not found</h1></template>",
         "<nav><h2>Page not found</h2></nav><h1>Prices</h1>",
-        f"<h1>Page not found</h1>{PROSE * 3}",
+        f"<h1>Page not found</h1>{ARTICLE}",
         "<h1>Designing a good 404 page</h1><p>Some notes.</p>",
         "<h1>Peugeot 404</h1><p>A family car.</p>",
+        "<h1>open()</h1><p>If the file does not exist, it is made.</p>",
+        "<h1>Notes</h1><p>The server said “page not found”.</p>",
+        "<title>Tag: 404</title><h1>404</h1>",
+        "<h1>404</h1><a href=/a>Handling 404 in Rails</a>",
+        "<title>My site is gone since the update - Forum</title><script src=a.js></script>",
+        "<title>Missing hiker not found yet</title><h1>Missing hiker not found yet</h1><p>Watch the video.",
     ],
 )
 def test_what_is_no_not_found_page(markup):
-    assert not is_gone(markup)
+    assert reason(markup) == ""
 
 
-def test_a_long_menu_or_hidden_text_does_not_hide_a_not_found_page():
-    assert is_gone(f"<div hidden>{PROSE * 9}</div><footer>{PROSE * 9}</footer><h1>Page not found</h1>")
+def test_the_reference_page_of_an_error_is_alive():
+    markup = "<title>NotFound</title><h1>Struct NotFound</h1><p>The resource was not found.</p>"
+    assert is_gone(markup)
+    assert reason(markup, url="https://a.test/api/struct.NotFound.html") == ""
+
+
+def test_a_main_role_in_capitals():
+    assert is_gone(f"<div ROLE=MAIN>This page has been removed.</div><div>{ARTICLE}</div>")
+
+
+@pytest.mark.parametrize(
+    ("markup", "is_suspect"),
+    [
+        ("<h1>Hello</h1>", True),
+        (f"<link rel=canonical href=/>{ARTICLE}", True),
+        (f"<h1>Page not found</h1>{ARTICLE}", True),
+        (ARTICLE, False),
+        ("<link rel=canonical href=/dir/hello><h1>Hello</h1>", False),
+        ("<meta property=og:type content=product><h1>Mug</h1>", False),
+        ("<h1>Members</h1><input type=password>", False),
+        ("<h1>Write to us</h1><input><input><textarea></textarea>", False),
+        ("<p>Loading…</p><script src=a.js></script>", False),
+    ],
+)
+def test_which_pages_are_worth_a_probe(markup, is_suspect):
+    assert bool(examined(markup).suspicion) == is_suspect
+
+
+def test_a_long_page_is_known_again_in_the_probe():
+    markup = f"<title>Acme</title><link rel=canonical href=/>{ARTICLE}"
+    made_up = probes.sibling(URL, "")[1]
+    assert probes.likeness(examined(markup).sketch, examine_probe(made_up, made_up, page(markup)).sketch)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<title>kiln.test</title><h1>kiln.test is for sale</h1>" + ARTICLE,
+        "<title>Hosting</title><p>The domain kiln.test has been registered with us.",
+        "<title>This domain was registered at Acme</title><div id=root></div><script src=a.js></script>",
+        "<title>Welcome to nginx!</title>",
+        "<title>Index of /</title><a href='?C=N'>Name</a><a href=cgi-bin/>cgi-bin/</a>",
+        "<div id=target></div><script>window.park = 'e30='</script>",
+    ],
+)
+def test_a_domain_without_a_site(markup):
+    assert reason(markup, url="https://www.kiln.test/a") == "parked"
+
+
+@pytest.mark.parametrize(
+    ("markup", "url"),
+    [
+        (f"<title>How to tell that a domain is for sale</title>{ARTICLE}", URL),
+        ("<title>Our year in review, with figures</title><p>Each domain for sale cost us little.", URL),
+        ("<title>Welcome to nginx!</title>", "http://127.0.0.1/"),
+        ("<title>Index of /</title><a href=a.zip>a.zip</a>", URL),
+    ],
+)
+def test_what_is_no_parked_domain(markup, url):
+    assert reason(markup, url=url) == ""
+
+
+@pytest.mark.parametrize(
+    ("markup", "is_shell"),
+    [
+        ("<title>App</title><div id=root></div>", True),
+        ("<title>App</title><div id=x>Loading…</div>", True),
+        (
+            "<title>App</title><h1>App</h1><noscript>Turn on JavaScript.</noscript><a href=/a>a</a><a href=/b>b</a>",
+            True,
+        ),
+        ("<div id=app><img src=spinner.gif></div><p>© 2020 Acme</p><a href=/a>Terms</a><p>Made in Leeds", True),
+        ("<p>You need to enable JavaScript to use this.</p>", True),
+        ("<p>Hello, world.</p>", False),
+        ("<h1>Hello</h1>", False),
+        ("<p>Loading a kiln takes some patience and care", False),
+        ("<iframe src=/player></iframe>", False),
+        ("<div id=root><h1>Prices</h1><a href=/a>Mugs</a></div>", False),
+        (f"<div id=app></div>{ARTICLE}", False),
+    ],
+)
+def test_app_shells(markup, is_shell):
+    assert examined(markup + "<script src=a.js></script>").is_script_only == is_shell
+    assert not examined(markup).is_script_only
+
+
+@pytest.mark.parametrize("expects", ["image", "script", "style sheet"])
+def test_a_page_in_place_of_a_resource(expects):
+    assert reason(f"\n<!-- a --><!DOCTYPE html>{ARTICLE}", expects=expects) == "wrong_type"
+    for sound in ("<?xml version='1.0'?><svg><title>a</title></svg>", "GIF89a", "write('<html>')", ""):
+        assert reason(sound, expects=expects) == ""
+
+
+def test_a_long_page_is_judged_by_its_opening_alone():
+    body = (ARTICLE * 20).encode()
+    assert len(skimming.opening(body)) < len(body) / 10
+    assert examined(ARTICLE * 20 + "<meta http-equiv=refresh content='0;url=/b'>").onward == "https://a.test/b"
+    assert is_gone(f"<nav>{ARTICLE * 20}</nav><h1>Page not found</h1>")
 
 
 SOUP = [
@@ -84,7 +207,6 @@ SOUP = [
 
 @given(st.lists(st.sampled_from(SOUP).map(str.encode) | st.binary(max_size=4), max_size=25).map(b"".join))
 def test_any_bytes_can_be_read_as_a_page(body):
-    page = Page(URL, body)
-    assert all(link.url for link in links.from_page(page))
-    assert page.immediate_refresh() != URL
-    assert content.read(page).length >= 0
+    seen = examined(Reply(200, {"content-type": "text/html"}, body), wants_links=True, wants_anchors=True)
+    assert all(link.url for link in seen.links or ())
+    assert seen.onward != URL

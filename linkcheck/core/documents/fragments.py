@@ -1,6 +1,5 @@
 """Fragments. Only one that a browser would certainly not find is reported."""
 
-import difflib
 import re
 from collections.abc import Collection
 from urllib.parse import unquote
@@ -11,7 +10,9 @@ from linkcheck.core.text import excerpt
 # Routes, state and line numbers are read by scripts, and match no element.
 _FOR_SCRIPTS = re.compile(r"^[/!?]|[=&]|^L[0-9]+(?:C[0-9]+)?(?:-L?[0-9]+(?:C[0-9]+)?)?$|^lines?-[0-9]+(?:[:-][0-9]+)?$")
 _PREFIX = "user-content-"
-_MOST_COMPARED = 2000
+_LINE_RANGE = re.compile(r"([0-9]{1,7})-([0-9]{1,7})")
+_LONGEST_COMPARED = 200
+_LEAST_LIKENESS = 60  # per cent
 
 
 def anchor_name(fragment: str) -> str:
@@ -22,17 +23,24 @@ def anchor_name(fragment: str) -> str:
 
 def is_found(name: str, anchors: Collection[str]) -> bool:
     decoded = unquote(name)
-    return name in anchors or decoded in anchors or _PREFIX + decoded in anchors or _PREFIX + decoded.lower() in anchors
+    if name in anchors or decoded in anchors or _PREFIX + decoded in anchors or _PREFIX + decoded.lower() in anchors:
+        return True
+    # Source listings give each line an anchor, and a script marks a range of them.
+    lines = _LINE_RANGE.fullmatch(name)
+    return lines is not None and lines[1] in anchors and lines[2] in anchors and str(int(lines[1]) + 1) in anchors
 
 
 def nearest(name: str, anchors: Collection[str]) -> str:
-    wanted = unquote(name).lower()[:200]
-    spellings = {anchor.removeprefix(_PREFIX).lower()[:200]: anchor.removeprefix(_PREFIX) for anchor in sorted(anchors)}
-    candidates = list(spellings)
-    if len(candidates) > _MOST_COMPARED:
-        candidates = [each for each in candidates if each[:3] == wanted[:3]][:_MOST_COMPARED]
-    close = difflib.get_close_matches(wanted, candidates, n=1)
-    return spellings[close[0]] if close else ""
+    """The anchor that is spelled most like the name, or nothing where none comes close."""
+    from rapidfuzz import fuzz, process  # here, since most runs miss no anchor
+
+    spellings = [anchor.removeprefix(_PREFIX) for anchor in anchors]
+    wanted = unquote(name).lower()[:_LONGEST_COMPARED]
+    close = process.extract(
+        wanted, spellings, scorer=fuzz.ratio, processor=str.lower, score_cutoff=_LEAST_LIKENESS, limit=None
+    )
+    # Ties go by spelling, so that the order of the anchors never changes a result.
+    return min(spelling for spelling, likeness, _ in close if likeness == close[0][1]) if close else ""
 
 
 def missing(page: Finding, target: str, name: str, nearest_anchor: str) -> Finding:

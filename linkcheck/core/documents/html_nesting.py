@@ -7,7 +7,7 @@ tags, that takes minutes. Browsers stop nesting at 512 levels, so closing the ex
 import re
 from collections import defaultdict
 
-_HARMLESS_TAG_COUNT = 10_000
+HARMLESS_TAG_COUNT = 10_000  # a page with fewer is parsed quickly enough, however they nest
 _DEEPEST = 500  # open elements of one name
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)")
 # These have no end tag, or are closed by the next of their kind.
@@ -18,8 +18,6 @@ _NEVER_PILE_UP = re.compile(
 
 def flattened(source: str) -> str:
     """The source with an end tag before each start tag that would nest too deep. No line is added."""
-    if source.count("<") < _HARMLESS_TAG_COUNT:
-        return source
     depths: defaultdict[str, int] = defaultdict(int)
     pieces, copied = [], 0
     for tag in _TAG.finditer(source):

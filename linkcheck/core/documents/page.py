@@ -7,19 +7,14 @@ from typing import cast
 import turbohtml
 
 from linkcheck.core import urls
-from linkcheck.core.documents.html_encoding import decode_page, decode_text
-from linkcheck.core.documents.html_nesting import flattened
+from linkcheck.core.documents.html_encoding import decode_page
+from linkcheck.core.documents.html_nesting import HARMLESS_TAG_COUNT, flattened
 from linkcheck.core.documents.html_refresh import immediate_target
 
-__all__ = ["INERT", "Page", "immediate_target", "to_utf8"]
+__all__ = ["INERT", "Page", "immediate_target"]
 
 INERT = "template:not([shadowrootmode])"  # what stands in it is a pattern for scripts, and is not shown
 _ID_IN_SCRIPT = re.compile(r"""id(?:=|\\?"?: ?)\\?["']([^"'\\\s]{1,100})""")
-
-
-def to_utf8(body: bytes, content_type: str) -> bytes:
-    """For a document that is no HTML."""
-    return decode_text(body, content_type)[1].encode()
 
 
 class Page:
@@ -30,7 +25,7 @@ class Page:
         self.encoding, text = decode_page(body, content_type, url)
         if located and "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")  # the parser's offsets count a line end once
-        self.source = flattened(text)
+        self.source = flattened(text) if body.count(b"<") > HARMLESS_TAG_COUNT else text
         self.has_true_columns = len(self.source) == len(text)
         self.root = turbohtml.parse(
             self.source, positions=located, source_locations=located, allow_declarative_shadow_roots=False

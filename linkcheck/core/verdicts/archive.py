@@ -7,11 +7,16 @@ from linkcheck.core import urls
 
 PACE_NAME = "wayback-api"  # paced apart from the links that a job may have to the archive itself
 RATE = 19 / 60  # no limit is published; this stays under 20 a minute
+_BEFORE_ALL_COPIES = "19960101"
 WORTH_ASKING = frozenset({"not_found", "gone", "soft_404", "parked", "no_such_domain"})
 
 
-def question(api: str, url: str) -> str:
-    return f"{api}{'&' if '?' in api else '?'}{urlencode({'url': urls.without_userinfo(url)})}"
+def question(api: str, url: str, reason: str = "") -> str:
+    """For the newest good copy; or for the oldest, where the archive would take the dead page for a good one."""
+    query = {"url": urls.without_userinfo(url)}
+    if reason in ("soft_404", "parked"):
+        query["timestamp"] = _BEFORE_ALL_COPIES
+    return f"{api}{'&' if '?' in api else '?'}{urlencode(query)}"
 
 
 def snapshot(answer: bytes) -> str | None:

@@ -1,42 +1,70 @@
-"""Finding not-found statements in text, in any of the languages of the data file."""
+"""Finding wordings in text, and not-found statements in any of the languages of the data file."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
+from ahocorasick_rs import AhoCorasick
+
 from linkcheck.core import data_files
 
-_APOSTROPHES = re.compile("['’`´ʼ\u0300-\u036f\u064b-\u065f]")  # with the accents that decomposing sets free
-_SEPARATORS = re.compile(r"[^\w\u0900-\u0dff\u0e00-\u0e7f\u3099\u309a]+|_")  # vowel signs are not \w
+_APOSTROPHES = re.compile("[’´ʼ\u0300-\u036f\u064b-\u065f]")  # with the accents that decomposing sets free
+_STROKED = {"ı": "i", "ł": "l", "ø": "o", "đ": "d"}  # these don't decompose
+_SEPARATORS = re.compile(r"[^\x00-\x7f\w\u0900-\u0dff\u0e00-\u0e7f\u3099\u309a]")  # vowel signs are not \w
+_ASCII_SEPARATORS = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u1100-\u11ff\u3040-\u9fff]")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。！？]")
-_QUOTED = re.compile(r'“[^”]*”|"[^"]*"|«[^»]*»|「[^」]*」|„[^“”]*[“”]')
+_TITLE_PARTS = re.compile(r"\s[-–—·•»«>/~]+\s|\s*[|｜]+\s*|\s::\s")
+_QUOTED = re.compile(r'“[^“”]*”|"[^"]*"|«[^«»]*»|「[^「」]*」|„[^„“”]*[“”]')
 _ERROR_CODE = re.compile(r"(?<![0-9])4 ?[0o] ?4(?![0-9])|(?<![0-9])410 gone")
 _REACH = 70  # characters between a subject and what is said of it
+_LONGEST_SENTENCE = 250
+_LONGEST_LINE = 2000
 
 
+@lru_cache(maxsize=256)  # several rules ask about the same lines
 def fold(text: str) -> str:
     """Lower case without accents or punctuation, with a space at each end so that words can be matched whole."""
+    text = text.casefold()
     if not text.isascii():
-        text = unicodedata.normalize("NFKD", text).replace("ı", "i")
-    return f" {_SEPARATORS.sub(' ', _APOSTROPHES.sub('', text.casefold())).strip()} "
+        text = unicodedata.normalize("NFKD", text).casefold()
+        for stroked, plain in _STROKED.items():
+            text = text.replace(stroked, plain)
+        text = _SEPARATORS.sub(" ", _APOSTROPHES.sub("", text))
+    words = text.encode().translate(_ASCII_SEPARATORS, delete=b"'`").split()
+    return f" {b' '.join(words).decode()} "
+
+
+def unquoted(text: str) -> str:
+    """Folded, and without what it quotes."""
+    return fold(_QUOTED.sub(" ", text[:_LONGEST_LINE]))
+
+
+def title_parts(title: str) -> list[str]:
+    """A title often joins the page's name and the site's."""
+    return _TITLE_PARTS.split(title)
 
 
 class PhraseList:
     def __init__(self, phrases: Iterable[str]) -> None:
-        self._needles = sorted(
-            {_needle(phrase) for phrase in phrases if fold(phrase).strip()}, key=lambda n: (-len(n), n)
-        )
-        self._ascii_needles = [needle for needle in self._needles if needle.isascii()]
+        needles = {_needle(phrase) for phrase in phrases if fold(phrase).strip()}
+        self._needles = sorted(needles, key=lambda needle: (-len(needle), needle))
+        self._whole = {needle.strip() for needle in needles}
+        self._finder = AhoCorasick(self._needles)
 
     def found_in(self, folded: str) -> list[str]:
-        return [needle for needle in (self._ascii_needles if folded.isascii() else self._needles) if needle in folded]
+        """The longest first."""
+        matches = self._finder.find_matches_as_indexes(folded, overlapping=True)
+        return [self._needles[index] for index in sorted({match[0] for match in matches})] if matches else []
+
+    def is_whole(self, text: str) -> bool:
+        return fold(text).strip() in self._whole
 
     def removed_from(self, folded: str) -> str:
         for needle in self.found_in(folded):
             open_ended = needle.startswith(" ") and not needle.endswith(" ")
-            folded = re.sub(re.escape(needle) + (r"\S*" if open_ended else ""), " ", folded)
+            folded = re.sub(re.escape(needle) + r"\S*", " ", folded) if open_ended else folded.replace(needle, " ")
         return folded
 
 
@@ -48,8 +76,10 @@ def _needle(phrase: str) -> str:
 
 
 @cache
-def _built_in(kind: str) -> PhraseList:
-    return PhraseList(phrase for language in _languages().values() for phrase in language.get(kind, ()))
+def built_in(*kinds: str) -> PhraseList:
+    """The phrases of these kinds, which data/not_found.toml describes, in all languages."""
+    languages = _languages().values()
+    return PhraseList(phrase for language in languages for kind in kinds for phrase in language.get(kind, ()))
 
 
 @cache
@@ -63,40 +93,51 @@ def own_phrases(phrases: tuple[str, ...]) -> PhraseList:
 
 
 def mentions_absence(text: str) -> bool:
-    return says_absent(text) or (("4" in text or not text.isascii()) and _ERROR_CODE.search(fold(text)) is not None)
+    return says_absent(text) or has_error_code(text)
+
+
+def has_error_code(text: str) -> bool:
+    return ("4" in text or not text.isascii()) and _ERROR_CODE.search(fold(text)) is not None
 
 
 def says_absent(text: str) -> bool:
     """Like `mentions_absence`, but a number will not do."""
-    folded = fold(text)
-    return bool(_built_in("absent").found_in(folded) or _built_in("alone").found_in(folded))
+    return bool(built_in("absent", "alone").found_in(fold(text)))
 
 
 def names_a_listing(title: str) -> bool:
-    return bool(_built_in("listings").found_in(fold(title)))
+    return bool(built_in("listings").found_in(fold(title)))
 
 
 def is_error_heading(heading: str) -> bool:
     """True where the heading says "not found" and next to nothing else, unlike that of an article on the subject."""
-    if not mentions_absence(heading):
-        return False
-    folded = fold(heading)
-    rest = _ERROR_CODE.sub(" ", folded)
-    for kind in ("alone", "absent", "subjects", "filler"):
-        rest = _built_in(kind).removed_from(rest)
+    return mentions_absence(heading) and _has_only_stock_words(heading)
+
+
+def is_bare_error(heading: str) -> bool:
+    """True of "Error" and "Oops!", which don't say what went wrong."""
+    return len(heading) < 60 and bool(built_in("errors").found_in(fold(heading))) and _has_only_stock_words(heading)
+
+
+def _has_only_stock_words(heading: str) -> bool:
+    rest = _ERROR_CODE.sub(" ", fold(heading))
+    for kind in ("alone", "absent", "subjects", "errors", "filler"):
+        rest = built_in(kind).removed_from(rest)
     return len(unicodedata.normalize("NFC", rest).replace(" ", "")) <= (1 if _UNSPACED.search(rest) else 2)
 
 
 def statement(line: str) -> str | None:
-    """The first sentence that says a page, product or the like is not there. Quoted words say nothing."""
-    for sentence in _SENTENCE_END.split(line):
-        folded = fold(_QUOTED.sub(" ", sentence))
-        if len(sentence) > 250:
+    """The first sentence that says a page, product or the like is not there. Quotations and suppositions don't."""
+    if not built_in("absent", "alone").found_in(unquoted(line)):
+        return None
+    for sentence in _SENTENCE_END.split(line[:_LONGEST_LINE]):
+        folded = unquoted(sentence)
+        if len(sentence) > _LONGEST_SENTENCE or sentence.endswith("?"):
             continue
-        if _built_in("alone").found_in(folded):
-            return sentence
-        for absent in _built_in("absent").found_in(folded):
-            at = folded.index(absent)
-            if _built_in("subjects").found_in(folded[max(0, at - _REACH) : at + len(absent) + _REACH]):
+        for needle in built_in("absent", "alone").found_in(folded):
+            at = folded.index(needle)
+            around = folded[max(0, at - _REACH) : at + len(needle) + _REACH]
+            is_said = built_in("alone").found_in(around) or built_in("subjects").found_in(around)
+            if is_said and not built_in("conditions").found_in(folded[: at + 1]):
                 return sentence
     return None

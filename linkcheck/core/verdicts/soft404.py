@@ -4,27 +4,18 @@ import re
 from dataclasses import dataclass
 
 from linkcheck.core.text import excerpt
-from linkcheck.core.urls import Location, registrable_domain
-from linkcheck.core.verdicts import phrases
+from linkcheck.core.urls import Location, is_web, registrable_domain
+from linkcheck.core.verdicts import absence, phrases
 from linkcheck.core.verdicts.content import Content
 
-_TITLE_PARTS = re.compile(r"\s[-–—·•»«>/~]+\s|\s*[|｜]\s*|\s::\s")
 _HOME = re.compile(
     r"/(?:[a-z]{2}(?:[-_][a-z]{2,4})?/?)?(?:(?:index|default|home|homepage|main|start|welcome)(?:\.\w+|/)?)?", re.I
 )
-_ERROR_PATH = re.compile(
-    r"/(?:errors?[-_/]?)?(?:404|(?:page[-_]?)?not[-_]?found)(?:[-_]?(?:error|page))?(?:\.\w+|/)?$", re.I
-)
-_YEAR = re.compile(r"(?<![0-9])(?:19[89]|20[0-4])[0-9](?![0-9])")
-_COPYRIGHT = re.compile(r"©|\(c\)|copyright|rights reserved", re.I)
 _SLUG = re.compile(r"/.+/.*(?:[^\W_][-_][^\W_]|[0-9]{3})")
-
-# Characters of main text. An error page says little, though templates add to it.
-_TERSE = 150
-_BRIEF = 300
-_SHORT = 600
+_SHORT = 600  # characters of main text
 _MODEST = 1500
-_OPENING = 200
+_FORM = 3  # fields; a search box has fewer
+_WORTH_A_PROBE = 2.0  # points
 
 
 @dataclass(frozen=True)
@@ -55,8 +46,19 @@ def _content_query(url: str) -> str:
 
 
 def weigh(target: str, final_url: str, content: Content, own_phrases: tuple[str, ...] = ()) -> Opinion:
-    if evidence := _own_wording(content, own_phrases) or _wording(content, Location(target).path):
+    if evidence := _own_wording(content, own_phrases):
         return Opinion(gone=evidence)
+    words = absence.weigh(content, Location(target).path)
+    if words.total >= absence.DECISIVE:
+        return Opinion(gone=words.evidence)
+    opinion = by_address(target, final_url, content)
+    if opinion.gone or opinion.suspicion or is_bare_home(target):
+        return opinion
+    return Opinion(suspicion=_suspicion(content, words))
+
+
+def by_address(target: str, final_url: str, content: Content) -> Opinion:
+    """What the redirects and the canonical URL say, whatever the text."""
     if is_bare_home(target):
         return Opinion()
     if final_url != target:
@@ -64,10 +66,13 @@ def weigh(target: str, final_url: str, content: Content, own_phrases: tuple[str,
             evidence = "It redirects to the home page"
             # A short path may be an alias of the home page. The path of an article is not.
             return Opinion(gone=evidence) if _SLUG.match(Location(target).path) else Opinion(suspicion=evidence)
-        if _ERROR_PATH.search(Location(final_url).path) and not phrases.mentions_absence(Location(target).path):
+        if absence.ERROR_PATH.search(Location(final_url).path) and not phrases.mentions_absence(Location(target).path):
             evidence = f"It redirects to the error page {final_url}"
             return Opinion(gone=evidence) if content.length < _MODEST else Opinion(suspicion=evidence)
-    return Opinion(suspicion=_suspicion(target, content))
+    canonical = content.canonical
+    if canonical and is_web(canonical) and is_bare_home(canonical) and sends_home(final_url, canonical):
+        return Opinion(suspicion="The page calls itself the home page")
+    return Opinion()
 
 
 def _own_wording(content: Content, own: tuple[str, ...]) -> str:
@@ -78,71 +83,17 @@ def _own_wording(content: Content, own: tuple[str, ...]) -> str:
     return ""
 
 
-def error_heading(content: Content) -> str:
-    parts = _TITLE_PARTS.split(content.title) if phrases.mentions_absence(content.title) else []
-    for place, candidates in (("heading", content.headings), ("title", parts)):
-        for heading in candidates:
-            if phrases.is_error_heading(heading):
-                return f"The {place} says “{excerpt(heading)}”"
-    return ""
-
-
-def _wording(content: Content, path: str) -> str:
-    if content.length >= _MODEST:
-        return ""
-    heading, statement = error_heading(content), _opening_statement(content)
-    if statement and heading:
-        return heading
-    if statement and content.length < _BRIEF and not _is_dated(content):
-        return f"The page says little but “{excerpt(statement)}”"
-    if _is_named_after_errors(content, path):
-        return ""
-    if heading and content.length < (_SHORT if phrases.says_absent(heading) else _TERSE):
-        return heading
-    if content.length < _TERSE and (line := next(filter(phrases.is_error_heading, content.lines[:3]), None)):
-        return f"The page says little but “{excerpt(line)}”"
-    return ""
-
-
-def _is_dated(content: Content) -> bool:
-    """Articles and their lists carry dates. Error pages don't, apart from a copyright line."""
-    return any(_YEAR.search(line) and not _COPYRIGHT.search(line) for line in content.lines)
-
-
-def _is_named_after_errors(content: Content, path: str) -> bool:
-    """A tag or a post may be called "404". Then the URL or the title says so, or it lists articles on the subject."""
-    return (
-        phrases.names_a_listing(content.title)
-        or (phrases.mentions_absence(path) and not _ERROR_PATH.match(path))
-        or _is_dated(content)
-        or any(
-            phrases.mentions_absence(text) and not phrases.is_error_heading(text) for text in content.link_texts[:50]
-        )
-    )
-
-
-def _opening_statement(content: Content) -> str | None:
-    read = 0
-    for line in content.lines:
-        if read > _OPENING:
-            break
-        if sentence := phrases.statement(line):
-            return sentence
-        read += len(line)
-    return None
-
-
-def _suspicion(target: str, content: Content) -> str:
-    if content.is_script_only:
-        return ""  # an app shell is the same for every path, dead or alive
-    if heading := error_heading(content):
-        return heading
-    if content.canonical == target:
-        return ""
-    if content.canonical and content.canonical.startswith("http") and is_bare_home(content.canonical):
-        return "The page calls itself the home page"
+def _suspicion(content: Content, words: absence.Weighing) -> str:
+    if words.said >= absence.DECISIVE:
+        return words.evidence
+    if words.total >= _WORTH_A_PROBE and words.said >= _WORTH_A_PROBE:
+        return words.evidence
+    if content.has_password_field:
+        return ""  # a site may well answer every path with its sign-in page
+    if absence.has_own_address(content) or content.is_published or content.fields >= _FORM:
+        return ""  # a page in its own right
     if content.length < _SHORT:
         return "The page says very little"
-    if content.length < 2 * _MODEST and (content.noindex or _opening_statement(content)):
-        return "The page reads like an error page"
+    if content.length < _MODEST and content.noindex:
+        return "The page asks not to be indexed, and says little"
     return ""

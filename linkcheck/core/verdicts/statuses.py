@@ -1,10 +1,12 @@
 """Reading a reply that has a status line."""
 
-from http import HTTPStatus
-
-from linkcheck.core.model.reply import Reply, Trouble
+from linkcheck.core.documents.page import Page
+from linkcheck.core.model.reply import PAGE_TYPES, Reply, Trouble
 from linkcheck.core.options.judging import JudgingOptions
-from linkcheck.core.verdicts import walls
+from linkcheck.core.verdicts import known_sites, parking, reading, walls
+from linkcheck.core.verdicts.status_names import describe
+
+__all__ = ["describe", "diagnose"]
 
 _TROUBLES = {
     401: Trouble.UNAUTHORIZED,
@@ -28,21 +30,59 @@ _TROUBLES = {
     503: Trouble.UNAVAILABLE,
     511: Trouble.UNAUTHORIZED,
 }
-_PHRASES = {status.value: f"Status {status.value} {status.phrase}" for status in HTTPStatus}
-
-
-def describe(status: int) -> str:
-    return _PHRASES.get(status) or f"Status {status}"
+_MEANINGS = {
+    "gone": Trouble.NOT_FOUND,
+    "parked": Trouble.PARKED,
+    "bot_wall": Trouble.WALL,
+    "consent_wall": Trouble.CONSENT_WALL,
+    "login_required": Trouble.UNAUTHORIZED,
+}
 
 
 def diagnose(reply: Reply, url: str, options: JudgingOptions) -> tuple[Trouble | None, str]:
-    """The trouble that the reply shows, if any, and the evidence. A wall counts before the status."""
+    """The trouble that the reply shows, if any, and the evidence. A wall counts before the status.
+
+    A successful reply is parsed here only where it bears a vendor's mark. What its words say is left to `examine`.
+    """
     status, evidence = reply.status, describe(reply.status)
-    if challenger := walls.challenger(reply):
-        return Trouble.WALL, f"{challenger} answered with a bot challenge (status {status})"
+    site = known_sites.match(url, reply, options.known_sites)
+    if site and (status >= 300 or site.means not in ("gone", "parked")):
+        return _MEANINGS[site.means], f"{known_sites.evidence(site)} (status {status})"
+    marks = walls.Marks(reply)
+    if "challenges" in marks.in_head:
+        return _wall(marks.in_head["challenges"], status)
+    if found := _read_body(reply, url, marks, options):
+        return found
     if status < 400:
         return None, evidence
     trouble = _TROUBLES.get(status) or (Trouble.CLIENT_ERROR if status < 500 else Trouble.SERVER_ERROR)
-    if status in (403, 429, 503) and (vendor := walls.vendor(reply)):
-        return Trouble.VENDOR_FORBIDDEN if status == 403 else trouble, f"{evidence} from {vendor}'s bot protection"
+    if status in (403, 429, 503) and marks.vendor:
+        return (
+            Trouble.VENDOR_FORBIDDEN if status == 403 else trouble,
+            f"{evidence} from {marks.vendor}'s bot protection",
+        )
     return trouble, evidence
+
+
+def _read_body(reply: Reply, url: str, marks: walls.Marks, options: JudgingOptions) -> tuple[Trouble, str] | None:
+    status = reply.status
+    # A captcha that comes with 429 is still a request to slow down, and a true redirect's body is never shown.
+    if status == 429 or (300 <= status < 400 and "location" in reply.headers):
+        return None
+    is_unexplained = status >= 400 and status not in (404, 410) and reply.body and reply.media_type in PAGE_TYPES
+    if not (marks.need_a_look or is_unexplained):
+        return None
+    page = Page(url, reply.body, reply.headers.get("content-type", ""), located=False)
+    seen = reading.read(page)
+    if (vendor := marks.challenger(status, seen)) is not None:
+        return _wall(vendor, status)
+    if is_unexplained:
+        if said := walls.by_wording(seen, refusals_too=False):
+            return Trouble.WALL, f"{said}, a bot challenge (status {status})"
+        if options.soft_404 and (said := parking.is_for_sale(url, page.source, seen)):
+            return Trouble.PARKED, f"{said} (status {status})"
+    return None
+
+
+def _wall(vendor: str, status: int) -> tuple[Trouble, str]:
+    return Trouble.WALL, f"{vendor or 'The server'} answered with a bot challenge (status {status})"

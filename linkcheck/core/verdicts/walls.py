@@ -1,44 +1,139 @@
-"""Recognising a bot wall. It is reported, never solved."""
+"""Recognising a bot wall or a consent page. It is reported, never solved."""
 
 import re
-from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from linkcheck.core import data_files
-from linkcheck.core.model.reply import Reply
+from linkcheck.core.model.reply import PAGE_TYPES, Reply
+from linkcheck.core.text import excerpt
+from linkcheck.core.urls import Location
+from linkcheck.core.verdicts import phrases
+from linkcheck.core.verdicts.content import Content
 
-_BODY_WINDOW = 32_768
+MOST_TEXT = 1500  # characters; a wall says less
+_BODY_WINDOW = 16_384  # bytes at each end of the body: styles and images may stand before the mark
+_LARGEST_WALL = 600_000
+_TINY = 12_000
+_TERSE = 600
+_CONSENT_URL = re.compile(
+    r"(?:^|[/._-])(?:consent|cookie-?(?:wall|gate|consent)|privacy-?(?:wall|gate)|zustimmung)", re.I
+)
 
 
+@dataclass(frozen=True)
 class _Mark:
-    def __init__(self, vendor: str, status: int = 0, header: str = "", value: str = "", body: str = "") -> None:
-        self.vendor, self._status, self._header, self._value = vendor, status, header, value
-        self._body = re.compile(body.encode()) if body else None
-
-    def is_on(self, reply: Reply) -> bool:
-        if self._header:
-            return self._header in reply.headers and self._value in reply.headers[self._header].lower()
-        if self._body:
-            return self._body.search(reply.body, 0, _BODY_WINDOW) is not None
-        return reply.status == self._status
+    kind: str
+    vendor: str
+    status: int = 0
+    header: str = ""
+    value: str = ""
+    body: list[str] = field(default_factory=list)
 
 
-_DATA = data_files.load("walls")
-_CHALLENGES = [_Mark(**mark) for mark in _DATA["challenges"]]
-_VENDORS = [_Mark(**mark) for mark in _DATA["vendors"]]
+class Marks:
+    """The vendors whose marks a reply bears, by kind of mark. data/walls.toml describes the kinds."""
+
+    def __init__(self, reply: Reply) -> None:
+        headers, body = reply.headers, reply.body
+        in_head, in_body, finder = _marks()
+        self.in_head = {
+            mark.kind: mark.vendor
+            for mark in reversed(in_head)
+            if reply.status == mark.status or (mark.header in headers and mark.value in headers[mark.header].lower())
+        }
+        self.in_body: dict[str, str] = {}
+        if len(body) <= _LARGEST_WALL and reply.media_type in PAGE_TYPES:
+            ends = body if len(body) <= 2 * _BODY_WINDOW else body[:_BODY_WINDOW] + body[-_BODY_WINDOW:]
+            for index, _, _ in finder.find_matches_as_indexes(ends, overlapping=True):
+                self.in_body.setdefault(in_body[index].kind, in_body[index].vendor)
+        if len(body) > _TINY:
+            self.in_body.pop("lone_scripts", None)
+
+    @property
+    def vendor(self) -> str | None:
+        """Who sent a refusal."""
+        return self.in_head.get("vendors") or self.in_body.get("refusals") or self.in_body.get("vendors")
+
+    @property
+    def need_a_look(self) -> bool:
+        return any(kind != "vendors" for kind in self.in_body)
+
+    def challenger(self, status: int, content: Content) -> str | None:
+        """The vendor whose wall the body is."""
+        if content.length >= MOST_TEXT:
+            return None
+        found = self.in_body
+        # Sign-in forms and not-found pages of a protected site carry some marks too.
+        if "challenges" in found and not content.has_password_field and not phrases.mentions_absence(content.title):
+            return found["challenges"]
+        if "lone_scripts" in found and not (content.title or content.link_texts) and content.length < 200:
+            return found["lone_scripts"]
+        if status in (403, 429):
+            return None
+        return found.get("refusals") or (found.get("robot_errors") if status >= 500 else None)
 
 
-def challenger(reply: Reply) -> str | None:
-    """The vendor whose challenge this is."""
-    return _first(_CHALLENGES, reply)
+def by_wording(content: Content, refusals_too: bool) -> str:
+    """The evidence that the page's own words make it a wall, or nothing."""
+    if content.length >= MOST_TEXT or content.is_published:
+        return ""
+    kinds = ("challenge", "refusal") if refusals_too else ("challenge",)
+    names = [*phrases.title_parts(content.title), *content.headings]
+    # A form of some size has a purpose of its own, whatever captcha guards it.
+    lines = [] if content.has_password_field or content.fields > 2 else content.lines[:12]
+    for kind in kinds:
+        name = next((each for each in names if _wording(f"{kind}_titles").is_whole(each)), "")
+        statements = _wording(f"{kind}s")
+        said = [each for each in (*names, *lines) if statements.found_in(phrases.unquoted(each))]
+        if content.length < _TERSE and not content.has_password_field and not content.is_dated:
+            if name and (said or len(content.link_texts) < 10):
+                return f"The page says “{excerpt(name)}”"
+            if said:
+                return f"The page says “{excerpt(said[0])}”"
+        elif name and set(said) - {name}:
+            return f"The page says “{excerpt(name)}”"
+    return ""
 
 
-def vendor(reply: Reply) -> str | None:
-    """The vendor who sent this refusal."""
-    return _first(_VENDORS, reply)
+def is_hinted_at(content: Content, opening: str) -> bool:
+    names = [*phrases.title_parts(content.title), *content.headings]
+    return any(
+        _wording(f"{kind}s").found_in(phrases.fold(opening)) or any(map(_wording(f"{kind}_titles").is_whole, names))
+        for kind in ("challenge", "refusal")
+    )
 
 
-def _first(marks: Iterable[_Mark], reply: Reply) -> str | None:
-    for mark in marks:
-        if mark.is_on(reply):
-            return mark.vendor
-    return None
+def asks_for_consent(target: str, final_url: str, content: Content) -> bool:
+    """True where the link led to a consent page. A banner on the page itself stands in nobody's way."""
+    asked, landed = Location(target), Location(final_url)
+    if not _CONSENT_URL.search(landed.host + landed.path) or _CONSENT_URL.search(asked.host + asked.path):
+        return False
+    # An article on consent that has moved has no need to name the address that it came from.
+    names_way_back = re.search(r"=(?:https?(?::|%3A)|/|%2F)", landed.query, re.I) is not None
+    if names_way_back or landed.host.startswith("consent."):
+        return True
+    text = phrases.fold(f"{content.title} {content.text}")
+    return content.length < MOST_TEXT and not content.is_published and bool(_wording("consent").found_in(text))
+
+
+@cache
+def _marks() -> tuple[list[_Mark], list[_Mark], BytesAhoCorasick]:
+    """The marks in status and headers; those in the body, one for each text; and what finds those texts."""
+    data = data_files.load("walls")
+    marks = [_Mark(kind, **mark) for kind in data if kind != "wordings" for mark in data[kind]]
+    finder = BytesAhoCorasick(
+        [text.encode() for mark in marks for text in mark.body], implementation=Implementation.DFA
+    )
+    return [mark for mark in marks if not mark.body], [mark for mark in marks for _ in mark.body], finder
+
+
+def _wording(kind: str) -> phrases.PhraseList:
+    return _wordings()[kind]
+
+
+@cache
+def _wordings() -> dict[str, phrases.PhraseList]:
+    return {kind: phrases.PhraseList(listed) for kind, listed in data_files.load("walls")["wordings"].items()}

@@ -1,0 +1,174 @@
+"""Weighing what a page says: the evidence that it stands in for something that is not there.
+
+Each sign gives points, for or against. No single one decides, unless the page says little else. The weights were set on
+real pages, and `python -m benchmarks.real_pages` measures them.
+"""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from linkcheck.core.text import excerpt
+from linkcheck.core.verdicts import phrases
+from linkcheck.core.verdicts.content import Content, is_small_print
+
+DECISIVE = 4.0
+ERROR_PATH = re.compile(
+    r"/(?:errors?[-_/]?)?(?:404|(?:page[-_]?)?not[-_]?found)(?:[-_]?(?:error|page))?(?:\.\w+|/)?$", re.I
+)
+
+# An error page says little, though templates add to it: characters of main text, and the points up to that length.
+_BY_LENGTH = ((150, 1.5), (300, 1.0), (600, 0.0), (1500, -1.0), (3000, -2.5))
+_LONGER = -4.0
+_SHARES = (1.0, 0.75, 0.25)  # of the strongest signs' points: a page that says it once tends to say it again
+_OPENING = 400  # characters in which a statement counts in full
+_SHORT_LINE = 100
+_ERROR_MARKUP = re.compile(
+    r"(?<![a-z0-9-])(?:error[-_]?404|(?:page[-_]?)?(?:404|not[-_]?found)(?:[-_]page)?)(?![\w-])", re.I
+)
+_DEEP_URL = re.compile(r"https?://[^/]+(?:/[a-z]{2}(?=/.))?(/[^?#]+)")  # the path, after any language
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
+@dataclass(frozen=True)
+class Sign:
+    points: float
+    evidence: str = ""
+    is_bare: bool = False  # it has no words but those of an error message
+
+
+@dataclass(frozen=True)
+class Weighing:
+    said: float  # the points for the page's words and markup alone
+    total: float
+    evidence: str  # the strongest sign
+
+
+def weigh(content: Content, path: str) -> Weighing:
+    lines = [line for line in content.lines if not is_small_print(line) or phrases.says_absent(line)]
+    named = max(_in_names(content), key=_points, default=Sign(0))
+    stated = sorted(_in_text(lines, content), key=_points, reverse=True)
+    signs = sorted([named, *stated[:2]], key=_points, reverse=True)
+    said = sum(sign.points * share for sign, share in zip(signs, _SHARES, strict=False))
+    markup = _in_markup(content)
+    if not said and not markup.points:
+        return Weighing(0, 0, "")
+    said += markup.points
+    length = sum(map(len, lines))
+    is_bare = any(sign.is_bare for sign in signs)
+    total = said
+    if length or is_bare:  # with no text at all, a script may well bring the article that the title names
+        total += next((points for most, points in _BY_LENGTH if length < most), _LONGER)
+    # Many error pages give the address that was asked for as their own, so that speaks only for a page's name.
+    if not is_bare and (content.is_published or (has_own_address(content) and not stated)):
+        total -= 1.5
+    total += _advice(content, lines) + (0.5 if content.noindex else 0) - _signs_of_a_subject(content, path)
+    return Weighing(said, total, signs[0].evidence or markup.evidence)
+
+
+def is_hinted_at(content: Content) -> bool:
+    """Whether a page that was only skimmed deserves a close reading."""
+    names = (content.title, *content.headings, *content.subheadings)
+    return bool(
+        phrases.mentions_absence(" ".join(names))
+        or any(map(phrases.is_bare_error, names))
+        or _ERROR_MARKUP.search(content.body_classes)
+        or phrases.mentions_absence(" ".join(line for line in content.lines if len(line) < 300))
+    )
+
+
+def has_own_address(content: Content) -> bool:
+    """Whether it names an address of its own that is neither a home page's nor an error page's."""
+    paths = (_DEEP_URL.match(each or "") for each in (content.canonical, content.shared_as))
+    return any(path and not ERROR_PATH.match(path[1]) for path in paths)
+
+
+def _points(sign: Sign) -> float:
+    return sign.points
+
+
+def _in_names(content: Content) -> list[Sign]:
+    signs = []
+    for place, names, discount in (
+        ("heading", content.headings, 0.0),
+        ("title", phrases.title_parts(content.title), 0.0),
+        ("heading", content.subheadings, 1.0),
+    ):
+        for name in names:
+            if (points := _as_name(name, is_in_title=name in content.title) - discount) > 0:
+                signs.append(Sign(points, f"The {place} says “{excerpt(name)}”", phrases.is_error_heading(name)))
+    return signs
+
+
+def _as_name(name: str, is_in_title: bool) -> float:
+    if phrases.is_error_heading(name):
+        if phrases.says_absent(name) or phrases.built_in("errors").found_in(phrases.fold(name)):
+            return 4.0
+        return 3.0  # the number alone may be a room or a car
+    if phrases.statement(name):
+        return 3.0
+    if phrases.mentions_absence(name):
+        is_called_an_error = phrases.has_error_code(name) and phrases.built_in("errors").found_in(phrases.fold(name))
+        if phrases.says_absent(name) and not is_in_title and len(name) < _SHORT_LINE and "?" not in name:
+            return 2.5  # an article's heading would be its title too
+        return 2.0 if is_called_an_error else 1.0
+    return 1.5 if phrases.is_bare_error(name) else 0.0
+
+
+def _in_text(lines: list[str], content: Content) -> list[Sign]:
+    signs, read = [], 0
+    for line in lines:
+        if line not in content.headings and line not in content.subheadings and (found := _as_line(line)):
+            points, words = found
+            evidence = f"The page says “{excerpt(words)}”"
+            signs.append(Sign(points if read < _OPENING else points / 2, evidence, phrases.is_error_heading(words)))
+        read += len(line)
+        if read > 4 * _OPENING:
+            break
+    return signs
+
+
+def _as_line(line: str) -> tuple[float, str] | None:
+    is_short = len(line) < _SHORT_LINE
+    if not phrases.mentions_absence(line):
+        return (1.0, line) if is_short and phrases.is_bare_error(line) else None
+    if sentence := phrases.statement(line):
+        return 3.0, sentence
+    if is_short and "“" not in line:
+        if phrases.is_error_heading(line):
+            return 2.5, line
+        if phrases.says_absent(line) or phrases.built_in("errors").found_in(phrases.fold(line)):
+            return 1.5, line
+    return None
+
+
+def _in_markup(content: Content) -> Sign:
+    if _ERROR_MARKUP.search(content.body_classes):
+        return Sign(2.5, "The page's markup calls it an error page")
+    if (path := _DEEP_URL.match(content.canonical or "")) and ERROR_PATH.match(path[1]):
+        return Sign(2.0, "The page gives an error page's address as its own")
+    if any(_ERROR_MARKUP.match(source.rpartition("/")[2]) for source in content.images[:5]):
+        return Sign(1.5, "The page shows the picture of an error page")
+    return Sign(0)
+
+
+def _advice(content: Content, lines: list[str]) -> float:
+    """Error pages apologise, and tell the reader what to try."""
+    text = phrases.fold(" ".join([*lines[:12], *content.link_texts[:5]])[:1500])
+    return min(len(phrases.built_in("advice").found_in(text)) * 0.5, 1.0)
+
+
+def _signs_of_a_subject(content: Content, path: str) -> float:
+    """A tag, a post or an API's error may be called "not found". Then its URL, its title or its links say so."""
+    against = 0.0
+    name = _CAMEL_CASE.sub(" ", unquote(path))
+    is_reference = phrases.mentions_absence(name) or phrases.built_in("errors").found_in(phrases.fold(name))
+    if is_reference and not ERROR_PATH.match(path):
+        against += 3.0
+    if phrases.names_a_listing(content.title) and not phrases.statement(content.title):
+        against += 3.0
+    if any(phrases.mentions_absence(text) and not phrases.is_error_heading(text) for text in content.link_texts[:50]):
+        against += 2.5
+    if content.is_dated:
+        against += 1.0
+    return against

@@ -1,0 +1,49 @@
+"""Recognising an app shell: a page whose content comes only once its scripts have run."""
+
+import re
+
+from linkcheck.core import data_files
+from linkcheck.core.documents.page import Page
+from linkcheck.core.verdicts import phrases
+from linkcheck.core.verdicts.content import Content, is_small_print
+
+_DATA = data_files.load("shells")
+_MOUNT_POINTS = ", ".join(_DATA["mount_points"])
+_WAITING = phrases.PhraseList(_DATA["waiting"])
+_PLEAS = phrases.PhraseList(_DATA["pleas"])
+_JAVASCRIPT = re.compile(r"java\s?script", re.I)
+_NEXT_TO_NOTHING = 30  # characters
+_LITTLE = 200
+_FEW_LINKS = 15
+
+
+def is_shell(page: Page, content: Content) -> bool:
+    if not content.has_scripts or content.has_media or content.has_password_field or content.length > 3 * _LITTLE:
+        return False
+    stand_ins = [line for line in content.lines if _is_stand_in(line)]
+    text = sum(len(line) for line in content.lines if line not in stand_ins and not is_small_print(line))
+    if text < _LITTLE and len(content.link_texts) <= _FEW_LINKS and _has_empty_mount_point(page):
+        return True
+    # A heading that only repeats the title is the app's name.
+    headings = [each for each in content.headings if each not in stand_ins]
+    if text >= _NEXT_TO_NOTHING or content.fields or any(each not in content.title for each in headings):
+        return False
+    if stand_ins or _JAVASCRIPT.search(content.noscript):
+        return len(content.link_texts) <= _FEW_LINKS
+    return not (text or headings or content.images) and len(content.link_texts) < 3
+
+
+def _is_stand_in(line: str) -> bool:
+    """True of "Loading…" and of a plea to turn scripts on."""
+    if len(line) > _LITTLE:
+        return False
+    if _JAVASCRIPT.search(line):
+        return bool(_PLEAS.found_in(phrases.fold(line)))
+    first_sentence = phrases.fold(re.split(r"[.…!]", line)[0])
+    return len(first_sentence.split()) <= 4 and bool(_WAITING.found_in(first_sentence))
+
+
+def _has_empty_mount_point(page: Page) -> bool:
+    points = [each for each in page.root.select(_MOUNT_POINTS)[:5] if not each.find("a")]
+    texts = (" ".join(each.remove("script, style, svg, noscript").text.split()) for each in points)
+    return any(not text or _is_stand_in(text) for text in texts)

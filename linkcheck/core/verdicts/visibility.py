@@ -1,0 +1,79 @@
+"""Telling a page's main content from its frame (menus, sidebars, footers) and from what is hidden."""
+
+import re
+from functools import lru_cache
+
+from turbohtml import DocumentFragment, Element
+
+_UNSEEN = frozenset({"head", "title", "script", "style", "noscript", "svg", "select", "noframes", "dialog"})
+_FRAME_TAGS = frozenset({"nav", "aside", "footer", "menu", "button", "label"})
+_FRAME_ROLES = frozenset({"navigation", "contentinfo", "complementary", "search", "dialog", "menu", "banner"})
+_FRAME_HINT = re.compile("nav|menu|sidebar|footer|breadcrumb|cookie|modal|widget|comments")
+_FRAME_NAME = re.compile(
+    r"(?:^|\s)(?:[a-z]+[-_])?(?:nav|navbar|navigation|menu|sidebar|footer|breadcrumbs?|cookies?|modal|widget|comments)"
+    r"(?:[-_](?:area|bar|banner|container|wrap|wrapper|notice|consent|info))?(?:\s|$)"
+)
+# Page builders call every block of the content a widget.
+_MISLEADING_NAME = re.compile(r"(?:^|\s)(?:(?:has|with|no|without|hide|show)[-_]|elementor-widget|so-widget)\S*")
+_HIDDEN_CLASSES = frozenset({"hidden", "d-none", "hide", "is-hidden", "sr-only", "visually-hidden"})
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid)")
+_LONGEST_NAMES = 500
+
+
+def is_left_out(element: Element) -> bool:
+    """Whether this element is hidden or part of the frame, whatever its ancestors are."""
+    tag = element.tag
+    if tag in _UNSEEN or (tag == "template" and not element.attr("shadowrootmode")):
+        return True
+    is_frame = tag in _FRAME_TAGS
+    if element.attrs and tag not in ("body", "html"):
+        attr = element.attr
+        is_hidden, is_named_frame = _by_names(attr("id"), attr("class"))
+        if is_hidden or ((style := attr("style")) and _HIDDEN_STYLE.search(style)):
+            return True
+        # React streams parts of a page in hidden blocks with such ids, and shows them at once.
+        if attr("hidden") is not None and not (attr("id") or "").startswith("S:"):
+            return True
+        is_frame = is_frame or is_named_frame or attr("role") in _FRAME_ROLES
+    # Wrappers are often named after the sidebar that they make room for.
+    return is_frame and all(
+        each.tag == "h1" and is_a_link(each) for each in element.iter_elements(("main", "article", "h1"), True)
+    )
+
+
+@lru_cache(maxsize=4096)
+def _by_names(own_id: str | None, classes: str | None) -> tuple[bool, bool]:
+    """Whether the id and classes hide the element, and whether they name a part of the frame."""
+    classes = (classes or "")[:_LONGEST_NAMES]
+    names = f"{(own_id or '')[:_LONGEST_NAMES]} {classes}".lower()
+    is_hidden = not _HIDDEN_CLASSES.isdisjoint(classes.split()) and not _SHOWN_WHEN_WIDE.search(classes)
+    return is_hidden, bool(_FRAME_HINT.search(names) and _FRAME_NAME.search(_MISLEADING_NAME.sub("", names)))
+
+
+def is_a_link(heading: Element) -> bool:
+    """True of a site's name, and of the entries in a list of articles."""
+    links = [heading.closest("a"), *(link for link in heading.iter_elements("a") if len(link.text.strip()) > 2)]
+    return any(link and not (link.attr("href", "#") or "").startswith("#") for link in links)
+
+
+class Visibility:
+    """Answers for elements together with their ancestors, each of which is looked at once."""
+
+    def __init__(self) -> None:
+        self._known: dict[Element, bool] = {}
+
+    def shows(self, element: Element) -> bool:
+        path, is_shown = [], True
+        node: object = element
+        while isinstance(node, Element):
+            if node in self._known:
+                is_shown = self._known[node]
+                break
+            path.append(node)
+            node = node.parent
+            if isinstance(node, DocumentFragment):  # the content of a template
+                node = node.parent
+        for each in reversed(path):
+            is_shown = self._known[each] = is_shown and not is_left_out(each)
+        return is_shown
