@@ -1,6 +1,7 @@
 """A mapping that forgets what was not used lately, so that a worker's memory stays flat."""
 
 from collections import OrderedDict
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
 V = TypeVar("V")
@@ -22,6 +23,11 @@ class Recent(Generic[V]):
         if len(self._items) > self._capacity:
             self._items.popitem(last=False)
         return value
+
+    def drop(self, is_stale: Callable[[V], bool]) -> None:
+        """Drops the least recently used, for as long as they are stale."""
+        while self._items and is_stale(next(iter(self._items.values()))):
+            self._items.popitem(last=False)
 
     def values(self) -> list[V]:
         return list(self._items.values())

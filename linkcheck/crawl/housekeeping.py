@@ -8,11 +8,12 @@ from collections.abc import Callable
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
+from scrapy_redis import defaults
 
 from linkcheck.core.model.errors import LinkCheckError
 from linkcheck.crawl.node import WorkerNode
 from linkcheck.jobs import schedules, start_urls, webhooks
-from linkcheck.store import jobs
+from linkcheck.store import compaction, jobs
 from linkcheck.store.connection import OUTAGES
 
 logger = logging.getLogger(__name__)
@@ -34,11 +35,16 @@ class Housekeeping:
         if node.only_job:
             return
         store = node.store
+        named = getattr(spider, "redis_key", None) or spider.settings.get(
+            "REDIS_START_URLS_KEY", defaults.START_URLS_KEY
+        )
+        key = named % {"name": spider.name}
         chores: list[tuple[float, Callable[[], object]]] = [
             (0.5, lambda: schedules.fire_due(store)),
-            (0.5, lambda: start_urls.take(store, node.options)),
+            (0.5, lambda: start_urls.take(store, node.options, key)),
             (0.5, lambda: webhooks.deliver_due(store)),
             (600.0, lambda: jobs.delete_expired(store)),
+            (600.0, lambda: compaction.compact_if_allowed(store)),
         ]
         # A thread each, so that a slow webhook does not make a schedule late.
         for every, chore in chores:

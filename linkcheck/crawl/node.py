@@ -4,40 +4,47 @@ from __future__ import annotations
 
 import resource
 from functools import cached_property
-from typing import TYPE_CHECKING
+
+from scrapy.crawler import Crawler
 
 from linkcheck.core.options.declarations import Options
-from linkcheck.crawl.clock import Clock
-from linkcheck.crawl.host_ledger import HostLedger
+from linkcheck.crawl.frontier.clock import Clock
+from linkcheck.crawl.frontier.host_ledger import HostLedger
+from linkcheck.crawl.frontier.proxy_pool import ProxyPool
+from linkcheck.crawl.http.client import HttpClient
+from linkcheck.crawl.http.lookout import Lookout
 from linkcheck.crawl.http.resolver import Resolver
-from linkcheck.crawl.proxy_pool import ProxyPool
 from linkcheck.store.connection import Store
 from linkcheck.store.jobs import Job, new_node_name
-
-if TYPE_CHECKING:
-    from linkcheck.crawl.queue import FrontierQueue
 
 _SPARE_DESCRIPTORS = 100
 _MOST_DESCRIPTORS = 10_240
 
 
 class WorkerNode:
-    queue: FrontierQueue  # set by the scheduler
+    """What one worker's components share. With a job, it serves that one alone and ends with it."""
 
     def __init__(self, store: Store, options: Options, job: Job | None, name: str | None = None) -> None:
         self.store, self.options, self.name = store, options, name or new_node_name()
         self.only_job = job
+        self.owns_job = False  # true for `scrapy crawl` with an input, whose pipelines get the whole job
         self.clock = Clock()
-        self.hosts = HostLedger()
+        self.hosts = HostLedger(self.clock)
+        self.lookout = Lookout()
         self.proxies = ProxyPool(store)
         descriptors = max(_raise_descriptor_limit() - _SPARE_DESCRIPTORS, 3)
         # A request may race two addresses, and idle connections need room too.
         self.concurrency = min(options.concurrency, descriptors // 3)
-        self.connections = min(2 * self.concurrency + 100, descriptors - self.concurrency)
+        self.http = HttpClient(connections=min(2 * self.concurrency + 100, descriptors - self.concurrency))
 
     @cached_property
     def resolver(self) -> Resolver:
         return Resolver(self.options.dns_server)
+
+
+def node_of(crawler: Crawler) -> WorkerNode:
+    node: WorkerNode = crawler.spider.node  # type: ignore[union-attr]
+    return node
 
 
 def _raise_descriptor_limit() -> int:

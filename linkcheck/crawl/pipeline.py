@@ -1,63 +1,92 @@
-"""Writes each visit's results to the shared Redis, and gives a feed export the whole job."""
-
-from __future__ import annotations
+"""Writes each visit's outcome to the shared Redis, and hands the job's results to the user's pipelines."""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Self
 
-from msgspec.structs import replace
-from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.pipelines import ItemPipelineManager
 
-from linkcheck.core import urls
-from linkcheck.core.documents import fragments
-from linkcheck.core.model.findings import Finding, Verdict
-from linkcheck.core.model.task import Kind
+from linkcheck.core.model.outcome import Outcome
+from linkcheck.crawl.scheduler import queue_of
+from linkcheck.crawl.steps import ending
 from linkcheck.crawl.visit import Visit
-from linkcheck.store import results
-from linkcheck.store.messages import Row
+from linkcheck.crawl.worker.delivery import Delivery
+
+_TICK = 1.0
 
 
 class RedisResultsPipeline:
+    """Every visit ends here, once. Items pass the user's pipelines only after Redis has them, so none can be lost."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler) -> RedisResultsPipeline:
+    def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def process_item(self, item: Visit) -> Visit:
-        if item.finding and item.task.kind is Kind.LINK:
-            item.settlement.rows = _rows(item, item.finding)
-        item.node.queue.settle(item)
-        return item
+    def open_spider(self) -> None:
+        self._queue = queue_of(self._crawler)
+        self._delivery = Delivery(self._crawler)
+        self._watchdog = asyncio.ensure_future(self._watch())
 
-    async def close_spider(self) -> None:
-        crawler = self._crawler
-        node = crawler.spider.node  # type: ignore[union-attr]
-        await node.queue.leave()
-        if node.only_job is None or not crawler.settings.getdict("FEEDS"):
-            return
-        for batch in results.url_batches(node.only_job):
-            for result in results.for_urls(node.only_job, batch):
-                crawler.signals.send_catch_log(
-                    signals.item_scraped, item=result.to_dict(), response=None, spider=crawler.spider
-                )
-            await asyncio.sleep(0)
+    def write(self, visit: Visit, outcome: Outcome) -> None:
+        if self._queue.is_open(visit):
+            self._queue.settle(visit, outcome)
+            for row in visit.effects.rows:
+                self._delivery.count(row.verdict)
+
+    @contextmanager
+    def guarding(self, visit: Visit) -> Iterator[None]:
+        """Any exception in the block, and the end of the visit's time, give it the outcome `unknown`."""
+        visit.runner = asyncio.current_task()
+        try:
+            yield
+        except (KeyboardInterrupt, GeneratorExit):
+            raise
+        except BaseException as error:  # a panic in a Rust library is no Exception
+            self.fail(visit, error)
+        finally:
+            visit.runner = None
+
+    def fail(self, visit: Visit, error: BaseException) -> None:
+        if self._queue.is_open(visit):
+            self.write(visit, ending.after_fault(visit, error))
+
+    async def _watch(self) -> None:
+        """It counts ticks and not the clock, so that time in which the process stood still is held against no visit."""
+        while True:
+            await asyncio.sleep(_TICK)
+            self._queue.forget_idle_jobs()
+            for visit in self._queue.under_way():
+                visit.seconds_left -= _TICK
+                if visit.seconds_left <= 0 and not (visit.runner and visit.runner.cancel()):
+                    self.fail(visit, TimeoutError())
+
+    async def finish(self) -> None:
+        self._watchdog.cancel()
+        await self._queue.leave()
+        await self._delivery.finish()
 
 
-def _rows(visit: Visit, finding: Finding) -> list[Row]:
-    if visit.task.trace:
-        finding = replace(finding, trace=tuple(visit.task.trace))
-    rows = [Row.of(visit.target, finding)]
-    if not visit.spellings:
-        return rows
-    target, needed = urls.without_userinfo(visit.target), visit.listed_fragments
-    if finding.status_code and not finding.final_url:
-        finding = replace(finding, final_url=target)
-    for url in visit.spellings:
-        nearest = visit.task.missing_fragments.get(needed.get(url, ""))
-        is_missing = nearest is not None and finding.verdict is Verdict.OK
-        rows.append(
-            Row.of(url, fragments.missing(finding, target, needed[url], nearest or "") if is_missing else finding)
-        )
-    return rows
+class ResultsFirst(ItemPipelineManager):
+    """Scrapy closes all pipelines at once. The user's must stay open until they have had the last results."""
+
+    @cached_property
+    def results(self) -> RedisResultsPipeline:
+        return next(each for each in self.middlewares if isinstance(each, RedisResultsPipeline))
+
+    async def close_spider_async(self) -> None:
+        try:
+            await self.results.finish()
+        finally:
+            await super().close_spider_async()
+
+
+def results_of(crawler: Crawler) -> RedisResultsPipeline:
+    pipelines = crawler.engine.scraper.itemproc
+    assert isinstance(pipelines, ResultsFirst)
+    return pipelines.results

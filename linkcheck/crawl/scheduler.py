@@ -1,36 +1,36 @@
-"""scrapy-redis's scheduler, on the leased frontier. Redis deduplicates, so there is no duplicate filter."""
-
-from __future__ import annotations
+"""Scrapy's scheduler, on the leased frontier. Redis deduplicates, so there is no duplicate filter."""
 
 import logging
-from typing import TYPE_CHECKING
+import time
+from typing import Any, Self
 
-from scrapy import Request
+from scrapy import Request, Spider
+from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
-from scrapy_redis.scheduler import Scheduler
 
-from linkcheck.crawl.queue import FrontierQueue
-
-if TYPE_CHECKING:
-    from linkcheck.crawl.spider import LinkCheckSpider
+from linkcheck.core import urls
+from linkcheck.core.model.task import Kind
+from linkcheck.crawl.frontier.queue import FrontierQueue
+from linkcheck.crawl.node import node_of
+from linkcheck.crawl.visit import META_KEY
 
 logger = logging.getLogger(__name__)
 
 
-class FrontierScheduler(Scheduler):  # type: ignore[misc]
+class FrontierScheduler(BaseScheduler):
     queue: FrontierQueue
 
     def __init__(self, crawler: Crawler) -> None:
-        super().__init__(server=None, persist=True)
         self._crawler = crawler
+        # scrapy-redis's setting. Without it, a worker waits for work for ever.
+        self._longest_idle = crawler.settings.getfloat("MAX_IDLE_TIME_BEFORE_CLOSE") or float("inf")
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler) -> FrontierScheduler:
+    def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def open(self, spider: LinkCheckSpider) -> None:
+    def open(self, spider: Spider) -> None:
         engine = self._crawler.engine
-        self.spider, self.server = spider, spider.node.store.redis
 
         def wake() -> None:
             # Left alone, the engine would look at an empty scheduler again only after five seconds.
@@ -40,20 +40,35 @@ class FrontierScheduler(Scheduler):  # type: ignore[misc]
         def may_claim() -> bool:
             return not engine._stopping and not engine.paused and not (engine._slot and engine._slot.closing)
 
-        self.queue = spider.node.queue = FrontierQueue(spider.node, spider, wake, may_claim)
-
-    def close(self, reason: str) -> None:
-        """The pipeline has left the frontier already, since a feed export must see the last results."""
+        self._spider: Any = spider
+        self.queue = FrontierQueue(node_of(self._crawler), wake, may_claim)
 
     def enqueue_request(self, request: Request) -> bool:
-        if "visit" not in request.meta:
+        """A visit that comes back here has been settled, and Redis knows what is next for it."""
+        if META_KEY not in request.meta:
             logger.warning("A request that no job holds can't be scheduled; submit its URL instead")
-            return False
-        self.queue.push(request)
-        return True
+        return META_KEY in request.meta
 
     def next_request(self) -> Request | None:
-        return self.queue.pop()
+        visit = self.queue.pop()
+        if visit is None:
+            return None
+        return Request(
+            "data:,closing" if visit.task.kind is Kind.CLOSING else urls.without_userinfo(visit.url),
+            self._spider._judge,
+            "HEAD" if visit.uses_head else "GET",
+            meta={META_KEY: visit, "verbatim_url": True},
+            errback=self._spider._recover,
+            dont_filter=True,
+        )
 
     def has_pending_requests(self) -> bool:
-        return not self.queue.job_is_over
+        if node_of(self._crawler).only_job:
+            return not self.queue.job_is_over
+        return len(self.queue) > 0 or time.monotonic() - self.queue.last_claim_at < self._longest_idle
+
+
+def queue_of(crawler: Crawler) -> FrontierQueue:
+    scheduler = crawler.engine.scheduler
+    assert isinstance(scheduler, FrontierScheduler)
+    return scheduler.queue

@@ -2,136 +2,105 @@
 
 from __future__ import annotations
 
-import asyncio
+import inspect
 import logging
 import sys
 from collections.abc import AsyncIterator
+from functools import cached_property
 from typing import Any, Self
 
-from scrapy import Spider, signals
+from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import arg_to_iter
+from scrapy_redis import connection
 from twisted.python.failure import Failure
 
-from linkcheck.core import urls
 from linkcheck.core.model.errors import LinkCheckError
-from linkcheck.core.model.findings import Verdict
-from linkcheck.core.model.task import Kind
-from linkcheck.core.verdicts import archive
-from linkcheck.crawl import facts, judging, launch
-from linkcheck.crawl.middlewares import tls
+from linkcheck.core.model.outcome import Await, Done
 from linkcheck.crawl.node import WorkerNode
+from linkcheck.crawl.pipeline import results_of
+from linkcheck.crawl.steps import ending, following
 from linkcheck.crawl.visit import Visit
-from linkcheck.jobs import closing
-from linkcheck.store.connection import OUTAGES
-from linkcheck.store.jobs import Job
-from linkcheck.store.messages import Settlement
+from linkcheck.crawl.worker import components, launch
 
 logger = logging.getLogger(__name__)
 
 
 class LinkCheckSpider(Spider):
+    """Checks `start_urls` or the file `urls`, or audits `site`. With none of them, it is a worker.
+
+    A subclass may set these, and may define `parse`. Each can also be given with -a, as can every option.
+    """
+
     name = "linkcheck"
+    urls: str | None = None
+    site: str | None = None
+    redis_key: str | None = None  # as in scrapy-redis: where a worker looks for start URLs
     node: WorkerNode
 
     @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        components.install(settings)
+
+    @classmethod
     def from_crawler(cls, crawler: Crawler, *_: Any, node: WorkerNode | None = None, **arguments: Any) -> Self:
-        spider = super().from_crawler(crawler)
+        own = {name: arguments.pop(name) for name in list(arguments) if launch.is_for_the_spider(cls, name)}
+        spider = super().from_crawler(crawler, **own)
         try:
-            spider.node = node or launch.from_arguments(crawler, arguments)
+            spider.node = node or launch.from_arguments(spider, arguments)
         except LinkCheckError as error:
             print(f"linkcheck: {error}", file=sys.stderr)
             raise SystemExit(error.exit_status) from None
+        launch.share_connection(crawler.settings, spider.node)
         if node is None:
             crawler.signals.connect(spider._sum_up, signals.spider_closed)
         return spider
+
+    @cached_property
+    def server(self) -> Any:
+        """scrapy-redis's own client, as its spiders have one."""
+        return connection.get_redis_from_settings(self.settings)
 
     async def start(self) -> AsyncIterator[Any]:
         """Yields nothing: the seeds are in the frontier before the crawl begins."""
         for nothing in list[Any]():
             yield nothing
 
-    async def parse(self, response: Response) -> list[Visit]:
-        assert response.request is not None
-        visit = Visit.of(response.request)
-        try:
-            if visit.task.kind is Kind.CLOSING:
-                await _close_job(visit)
-            else:
-                _work_on(visit)
-        except Exception as error:
-            _give_up(visit, error)
-        return [visit]
+    def parse(self, response: Response, **kwargs: Any) -> Any:
+        """Gets the last response of each link. Its items go to the pipelines, and its requests' URLs are checked."""
 
-    def recover(self, failure: Failure) -> list[Visit]:
-        """Whatever a middleware raises, the URL still gets its result."""
-        visit = Visit.of(failure.request)  # type: ignore[attr-defined]
-        _give_up(visit, failure.value)
-        return [visit]
+    async def _judge(self, response: Response) -> list[Any]:
+        assert response.request is not None
+        visit, results = Visit.of(response.request), results_of(self.crawler)
+        items = []
+        with results.guarding(visit):
+            outcome = await ending.outcome_of(visit)
+            if type(self).parse is not LinkCheckSpider.parse and isinstance(outcome, Done | Await):
+                output = await self._output_of_parse(response)
+                following.add_as_listed(visit, (each.url for each in output if isinstance(each, Request)))
+                items = [each for each in output if not isinstance(each, Request)]
+            results.write(visit, outcome)
+        return items
+
+    async def _output_of_parse(self, response: Response) -> list[Any]:
+        """A fault in the user's callback is logged, and changes no verdict."""
+        try:
+            output = self.parse(response)
+            if inspect.isasyncgen(output):
+                return [each async for each in output]
+            return list(arg_to_iter(await output if inspect.isawaitable(output) else output))
+        except Exception:
+            assert response.request is not None
+            self.crawler.engine.scraper.handle_spider_error(Failure(), response.request, response)  # type: ignore[no-untyped-call]
+            return []
+
+    def _recover(self, failure: Failure) -> None:
+        """Whatever a spider middleware raises, the URL still gets its result."""
+        results_of(self.crawler).fail(Visit.of(failure.request), failure.value or RuntimeError())  # type: ignore[attr-defined]
 
     def _sum_up(self) -> None:
         if job := self.node.only_job:
             launch.sum_up(job)
-
-
-def _work_on(visit: Visit) -> None:
-    task = visit.task
-    if task.awaiting is Kind.ISSUER and not visit.finding:
-        tls.resume(visit)
-        if visit.settlement.onward:
-            return
-    if task.kind is not Kind.LINK:
-        facts.establish(visit)
-        return
-    if task.awaiting is Kind.ARCHIVE and task.draft:
-        visit.finding = task.draft
-        task.draft.suggestion = None if visit.fact == facts.NO_SNAPSHOT else visit.fact
-        return
-    if task.awaiting is Kind.PROBE and not visit.finding:
-        judging.resume(visit)
-    elif visit.reply and not visit.finding:
-        judging.judge(visit, visit.reply)
-    if visit.finding:
-        _note_unread_start(visit)
-        if visit.options.suggest_archive and visit.finding.reason in archive.WORTH_ASKING:
-            task.draft = visit.finding
-            visit.await_fact(Kind.ARCHIVE, visit.target, archive.question(visit.options.archive_api, visit.target))
-
-
-def _note_unread_start(visit: Visit) -> None:
-    trail, finding = visit.task.trail, visit.finding
-    if not (finding and visit.job.spec.audit and trail and trail.depth == 0 and visit.options.depth != 0):
-        return
-    page = visit.settlement.page
-    if page is None or page.record == "[]":
-        codes = {each.code for each in finding.warnings}
-        why = "It shows no links without scripts, or is no HTML." if finding.verdict is Verdict.OK else finding.detail
-        why = "It has no links within --max-page-size." if "page_truncated" in codes else why
-        url = urls.without_userinfo(visit.target)
-        visit.settlement.notices[f"start {url}"] = f"Nothing was crawled from the start page {url}. {why}"
-        visit.settlement.incomplete = page is None or bool(codes & {"script_only", "page_truncated"})
-
-
-async def _close_job(visit: Visit) -> None:
-    if visit.finding:
-        raise MemoryError(visit.finding.detail)
-    while True:
-        try:
-            job = Job(visit.node.store, visit.job.uid, "")
-            visit.settlement.links, visit.settlement.notices = await asyncio.to_thread(
-                closing.close, job, visit.job.spec
-            )
-            return
-        except OUTAGES:
-            await asyncio.sleep(1)
-
-
-def _give_up(visit: Visit, error: BaseException | None) -> None:
-    logger.error("A fault in linkcheck on %r", visit, exc_info=error)
-    visit.settlement, visit.offered = Settlement(visit.claim.token), set()
-    visit.conclude("internal_error", f"A fault in linkcheck ({type(error).__name__}); the worker's log has more.")
-    if visit.task.kind is Kind.CLOSING:
-        visit.settlement.notices["closing"] = "Referrers and fragments are missing: the step that joins them failed."
-        visit.settlement.incomplete = True
-    elif visit.task.kind is not Kind.LINK:
-        facts.establish(visit)

@@ -12,6 +12,7 @@ from typing import Any
 from linkcheck.core.hosts.proxies import proxy_url
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.options.declarations import DECLARATIONS, Options
+from linkcheck.jobs import scrapy_settings
 
 DEFAULT_FILE = "linkcheck.toml"
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -22,8 +23,11 @@ def variable(option: str) -> str:
     return "LINKCHECK_REDIS_URL" if option == "redis" else f"LINKCHECK_{option.upper()}"
 
 
-def load(given: Mapping[str, object], file: str | os.PathLike[str] | None = None) -> Options:
-    options = Options()
+def load(
+    given: Mapping[str, object], file: str | os.PathLike[str] | None = None, beneath: Mapping[str, object] | None = None
+) -> Options:
+    """`beneath` holds what a Scrapy project has set, which counts least."""
+    options = Options().updated(beneath or {}, "Scrapy's settings")
     named = file or os.environ.get("LINKCHECK_CONFIG")
     if named or os.path.isfile(DEFAULT_FILE):
         path = Path(named or DEFAULT_FILE)
@@ -32,6 +36,15 @@ def load(given: Mapping[str, object], file: str | os.PathLike[str] | None = None
         if (declared.flag or name != "hosts") and (value := os.environ.get(variable(name))):
             options = options.updated(with_pool({name: value}), variable(name))
     return options.updated(with_pool(given))
+
+
+def for_command(given: Mapping[str, object], file: str | None) -> Options:
+    """The command line honours SCRAPY_SETTINGS_MODULE. A `Client` does not, since it may run inside that project."""
+    options = load(given, file)
+    if module := options.scrapy_settings or os.environ.get("SCRAPY_SETTINGS_MODULE"):
+        beneath = scrapy_settings.as_options(scrapy_settings.read_module(module))
+        return load(given, file, beneath | {"scrapy_settings": module})
+    return options
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -1,5 +1,6 @@
-"""URLs pushed on scrapy-redis's `linkcheck:start_urls` list. Each batch becomes a job with the worker's options."""
+"""URLs pushed on scrapy-redis's key for start URLs. Each batch becomes a job with the worker's options."""
 
+import dataclasses
 import json
 import logging
 import secrets
@@ -14,18 +15,20 @@ from linkcheck.store.connection import Store
 logger = logging.getLogger(__name__)
 
 
-def take(store: Store, options: Options) -> None:
-    while mailboxes.has_start_urls(store):
+def take(store: Store, options: Options, key: str) -> None:
+    # Whoever pushes a URL must not get the worker's own credentials sent there.
+    options = dataclasses.replace(options, header=(), cookie=(), basic_auth=None)
+    while mailboxes.has_start_urls(store, key):
         with store.lock("start_urls") as is_held:
-            entries = mailboxes.take_start_urls(store) if is_held else []
+            entries = mailboxes.take_start_urls(store, key) if is_held else []
             if not entries:
                 return
             order = orders.for_urls(map(_url, entries))
-            order.sources = ["linkcheck:start_urls"]
-            name = f"start-urls-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+            order.sources = [key]
+            name = f"start-urls-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
             intake.submit(store, order, options, name)
-            mailboxes.forget_start_urls(store)
-            logger.info("Job %s holds %s from the start list", name, counted(len(entries), "URL"))
+            mailboxes.forget_start_urls(store, key)
+            logger.info("Job %s holds %s from %s", name, counted(len(entries), "URL"), key)
 
 
 def _url(entry: bytes) -> str:

@@ -1,4 +1,4 @@
-"""The two lists that workers take turns to empty: scrapy-redis's start URLs, and the webhooks still to be called."""
+"""What workers take turns to empty: scrapy-redis's start URLs, results for pipelines, and webhooks to be called."""
 
 from linkcheck.store import keys
 from linkcheck.store.connection import Store
@@ -8,17 +8,32 @@ _START_URLS_A_JOB = 5000
 _WEBHOOK_LEASE = 30
 
 
-def has_start_urls(store: Store) -> bool:
-    return bool(store.redis.exists(keys.START_URLS, keys.START_URLS_TAKEN))
+def has_start_urls(store: Store, key: str) -> bool:
+    return bool(store.redis.exists(key, _taken(key)))
 
 
-def take_start_urls(store: Store) -> list[bytes]:
+def take_start_urls(store: Store, key: str) -> list[bytes]:
     """They stay in Redis until `forget_start_urls`, so a worker may die in between."""
-    return list(store.run("take_start_urls", most=_START_URLS_A_JOB))
+    return list(store.run("take_start_urls", key=key, taken=_taken(key), most=_START_URLS_A_JOB))
 
 
-def forget_start_urls(store: Store) -> None:
-    store.redis.delete(keys.START_URLS_TAKEN)
+def forget_start_urls(store: Store, key: str) -> None:
+    store.redis.delete(_taken(key))
+
+
+def _taken(key: str) -> str:
+    return f"{key}:taken"
+
+
+def jobs_since(store: Store, moment: float) -> list[str]:
+    """The uids of the jobs that are running, or were created since then."""
+    uids = [*store.redis.zrange(keys.ACTIVE, 0, -1), *store.redis.zrangebyscore(keys.JOBS, moment, "+inf")]
+    return [uid.decode() for uid in dict.fromkeys(uids)]
+
+
+def take_results(job: Job, most: int, finished: int) -> range:
+    """The places in the job's log that this caller, and no other, is to hand to its pipelines."""
+    return range(*job.store.run("advance", job=job.uid, field="delivered", by=most, bound=finished))
 
 
 def take_webhook(store: Store, uid: str | None = None) -> str | None:
@@ -27,7 +42,7 @@ def take_webhook(store: Store, uid: str | None = None) -> str | None:
 
 
 def count_webhook_try(job: Job) -> int:
-    return int(job.store.redis.hincrby(keys.job(job.uid), "webhook_tries"))
+    return int(job.store.run("advance", job=job.uid, field="webhook_tries", by=1, bound=1000)[1])
 
 
 def postpone_webhook(job: Job, seconds: float) -> None:

@@ -53,6 +53,7 @@ class NewUrl(Struct, omit_defaults=True):
     pattern: str | None = None
     budget: int | None = None
     sitemap: str | None = None
+    next_level: bool = False  # it waits until the crawl's present depth is done
 
     @classmethod
     def decided(cls, url: str, finding: Finding) -> NewUrl:
@@ -82,6 +83,7 @@ class Onward(Struct, omit_defaults=True):
     lane: str
     wait: float | None = None
     awaits: Helper | None = None
+    is_watch: bool = False  # it watches a host that was given up, so the job does not sit out its wait
 
 
 class Closure(Struct):
@@ -110,6 +112,8 @@ class Settlement(Struct, omit_defaults=True):
     helpers: list[Helper] = []
     anchors: dict[str, str] = {}
     facts: dict[str, str] = {}
+    held: dict[str, str] = {}
+    unread: dict[str, str] = {}
     limits: dict[str, str] = {}
     notices: dict[str, str] = {}
     proxy_bytes: dict[str, int] = {}
@@ -118,16 +122,16 @@ class Settlement(Struct, omit_defaults=True):
 
     @property
     def weight(self) -> int:
-        return 4 + len(self.rows) + len(self.links)
+        return 4 + len(self.rows) + len(self.links) + len(self.helpers) + len(self.held)
 
     def parts(self) -> Iterator[Settlement]:
         """Pieces of bounded size. All but the last are safe to repeat, and only the last releases the lease."""
-        whole = max(len(self.rows), len(self.links), 1)
-        last = (whole - 1) // PART_SIZE * PART_SIZE
+        last = (max(len(self.rows), len(self.links), len(self.helpers), 1) - 1) // PART_SIZE * PART_SIZE
         for start in range(0, last, PART_SIZE):
-            rows, links = self.rows[start : start + PART_SIZE], self.links[start : start + PART_SIZE]
-            yield Settlement(self.token, True, rows=rows, links=links, page=self.page and PageRecord(self.page.url))
-        yield msgspec.structs.replace(self, rows=self.rows[last:], links=self.links[last:]) if last else self
+            part, page = slice(start, start + PART_SIZE), self.page and PageRecord(self.page.url)
+            yield Settlement(self.token, True, None, self.rows[part], self.links[part], page, self.helpers[part])
+        rest = {"rows": self.rows[last:], "links": self.links[last:], "helpers": self.helpers[last:]}
+        yield msgspec.structs.replace(self, **rest) if last else self
 
 
 class HostUpdate(Struct, omit_defaults=True):
@@ -140,6 +144,7 @@ class HostUpdate(Struct, omit_defaults=True):
     families: str | None = None
     hold_until: float | None = None
     closed: Closure | None = None
+    most_open: int = 0
 
 
 class Offer(Struct, omit_defaults=True):
@@ -165,6 +170,8 @@ class FamilyShare(Struct):
 
 
 class Claim(Struct):
+    """A lease on a task, with what Redis knows of its host."""
+
     token: int
     job: str
     lane: str
@@ -175,15 +182,20 @@ class Claim(Struct):
     host_state: str = ""
     families: list[FamilyShare] = []
     spellings: str = ""
-    closed: str = ""
+    closed: str = ""  # the finding for all of its lane, if there is one
+    job_is_ending: bool = False  # nothing is left but the hosts that were given up
 
     @property
     def strikes(self) -> int:
         """How many workers died while they held this task."""
         return int(self.task[0])
 
-    def unpack(self) -> tuple[str, Task]:
+    def target_and_state(self) -> tuple[str, str]:
         target, _, state = self.task[1:].partition("\n")
+        return target, state
+
+    def unpack(self) -> tuple[str, Task]:
+        target, state = self.target_and_state()
         return target, _task_decoder.decode(state) if state else Task()
 
     def other_spellings(self) -> list[str]:

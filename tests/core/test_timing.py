@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linkcheck.core import cron
-from linkcheck.core.hosts import pacing, retry
+from linkcheck.core.hosts import hints, pacing, retry
 from linkcheck.core.hosts.pacing import Attempt, Pace
 from linkcheck.core.hosts.proxy_health import Health, choose
 from linkcheck.core.model.reply import Trouble
@@ -24,14 +24,14 @@ NOW = 1_800_000_000
     st.text(),
 )
 def test_any_retry_after_gives_a_wait_or_nothing(value, date):
-    wait = retry.retry_after({"retry-after": value, "date": date}, NOW)
+    wait = hints.retry_after({"retry-after": value, "date": date}, NOW)
     assert wait is None or 0 <= wait < float("inf")
 
 
 @given(st.integers(0, 10**6), st.integers(-9999, 9999))
 def test_both_forms_of_retry_after_agree_whatever_the_servers_clock(seconds, skew):
     dated = {"retry-after": formatdate(NOW + skew + seconds, usegmt=True), "date": formatdate(NOW + skew, usegmt=True)}
-    assert retry.retry_after(dated, NOW) == retry.retry_after({"retry-after": str(seconds)}, NOW) == seconds
+    assert hints.retry_after(dated, NOW) == hints.retry_after({"retry-after": str(seconds)}, NOW) == seconds
 
 
 def test_every_trouble_has_a_rule_and_backoff_grows_with_jitter():
@@ -52,8 +52,9 @@ def test_the_rate_stays_in_bounds_and_never_rises_on_a_429(events):
         before, now = pace.rate, now + gap
         attempt = Attempt(subject, now - 0.001, now, pace.rate)
         if event == "answer":
+            ends_a_long_wait = pace.fruitless >= 2
             pace.answered(attempt, 0.1, 30, 0.25)
-            assert pace.rate >= before
+            assert pace.rate >= before or ends_a_long_wait
         elif event == "429":
             pace.told_to_slow_down(attempt)
             assert pace.rate <= before

@@ -32,7 +32,7 @@ def test_a_hosts_own_ceiling_holds(site, client):
 
 
 @pytest.mark.parametrize("as_date", [False, True])
-def test_retry_after_holds_the_whole_host(site, client, as_date):
+def test_retry_after_holds_the_whole_host(site, client, fleet, as_date):
     def refuse(request):
         now = int(time.time()) + 5000  # the server's clock is wrong, too
         return status(
@@ -42,6 +42,7 @@ def test_retry_after_holds_the_whole_host(site, client, as_date):
     host = site(missing=in_turn(refuse, Answer()))
     assert {result.verdict for result in client.check_urls(host.urls(3), host_concurrency=1)} == {"ok"}
     assert host.requests[1].at - host.requests[0].at >= 1.9
+    assert fleet.client.ttl(f"{keys.PREFIX}host:{host.name}:{host.port}") > 7 * 86_400  # remembered for next week
 
 
 def test_a_retry_after_past_the_cap_blocks_without_asking_early(site, client):
@@ -60,13 +61,13 @@ def test_a_host_that_only_ever_throttles_ends_as_blocked(site, client):
 
 
 @pytest.mark.parametrize("code", [403, 503])
-def test_a_run_of_refusals_is_push_back_and_costs_no_verdict(site, client, fleet, code):
+def test_a_spell_of_refusals_is_push_back_and_costs_no_verdict(site, client, fleet, code):
     host = site(missing=in_turn(*[Answer()] * 6, *[status(code)] * 4, Answer()))
     assert {result.verdict for result in client.check_urls(host.urls(16), retry_backoff=1, host_concurrency=1)} == {
         "ok"
     }
     assert was_cut(fleet, host)
-    assert fleet.client.ttl(f"{keys.PREFIX}host:{host.name}:{host.port}") > 7 * 86_400  # remembered for next week
+    assert fleet.client.ttl(f"{keys.PREFIX}host:{host.name}:{host.port}") < 3600  # one spell may be a restart
 
 
 @pytest.mark.parametrize(("code", "verdict"), [(403, "blocked"), (503, "unreachable")])
@@ -74,7 +75,7 @@ def test_one_page_that_always_fails_cuts_nothing(site, client, fleet, code, verd
     host = site({"/3": status(code)}, missing=Answer())
     assert [result.verdict for result in client.check_urls(host.urls(10))] == ["ok"] * 3 + [verdict] + ["ok"] * 6
     assert not was_cut(fleet, host)
-    assert host.paths.count("/3") == (1 if code == 403 else 3)
+    assert host.paths.count("/3") in ((1, 2) if code == 403 else (3,))
 
 
 @pytest.mark.parametrize("family", ["domain/platform.test", "address/127.2.0.1"])

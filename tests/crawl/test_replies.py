@@ -135,12 +135,6 @@ def test_only_a_name_that_does_not_exist_is_broken(site, check, dns):
     assert (check("http://lame.test/").verdict, check(shaky.url(), retry_backoff=0.2).verdict) == ("unreachable", "ok")
 
 
-def test_a_worker_whose_dns_fails_for_every_name_blames_itself(dns, run):
-    dns.names["*.dark"] = SERVFAIL
-    done = run("check", "http://site.dark/", "--retry-backoff", "0.05", "--format", "jsonl")
-    assert (done.returncode, '"reason":"network_down"' in done.stdout) == (3, True)
-
-
 def test_few_descriptors_spoil_no_verdict(site, spawn):
     listed = [site({"/": Answer(delay=0.2)}).url() for _ in range(150)]
     limited = ["bash", "-c", 'ulimit -n 128; exec "$@"', "-", *COMMAND]

@@ -5,11 +5,13 @@ import struct
 import threading
 
 SERVFAIL = "servfail"
+DENYING, REFUSING = 3, 5  # outages, by their response code
 
 
 class NameServer:
     def __init__(self):
-        self.names = {}  # to an address or SERVFAIL, or to a list of those that are given in turn
+        self.names = {}  # to an address, a pair of IPv4 and IPv6, or SERVFAIL; or a list of those, given in turn
+        self.outage, self.questions = None, 0
         self._socket = socket.socket(type=socket.SOCK_DGRAM)
         self._socket.bind(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self._socket.getsockname()[1]}"
@@ -26,7 +28,15 @@ class NameServer:
             labels.append(query[at + 1 : at + 1 + query[at]].decode().lower())
             at += 1 + query[at]
         (kind,) = struct.unpack_from("!H", query, at + 1)
+        self.questions += 1
+        if self.outage:
+            return query[:2] + struct.pack("!5H", 0x8180 | self.outage, 1, 0, 0, 0) + query[12 : at + 5]
+        if not labels:
+            record = struct.pack("!BHHIH", 0, 2, 1, 60, 4) + b"\2ns\0"
+            return query[:2] + struct.pack("!5H", 0x8180, 1, 1, 0, 0) + query[12 : at + 5] + record
         known = self.names.get(".".join(labels)) or self.names.get(f"*.{labels[-1]}")
+        if isinstance(known, tuple):
+            known = known[kind == 28]
         if isinstance(known, list):
             known = known.pop(0) if len(known) > 1 else known[0]
         code, record = {None: 3, SERVFAIL: 2}.get(known, 0), b""

@@ -16,13 +16,18 @@ class Route(StrEnum):
 
 
 class HostState(Struct, omit_defaults=True):
-    serial: int = 0
+    """Stored as JSON under the host's name. Each worker has a copy, and reports its changes."""
+
+    serial: int = 0  # counts the changes
     pace: Pace = field(default_factory=Pace)
     breaker: Breaker = field(default_factory=Breaker)
     families: list[str] = []
     route: Route = Route.DIRECT
     routed_at: float = 0.0
     proxy_misses: float = 0.0  # in the trial
+    exit: int = 0  # raised whenever a proxy's exit meets a wall here, to get another
+    own_refusals: int = 0  # how often lately a refusal has proved to be the page's own
+    quiet_until: float = 0.0  # the end of its last pause, which this state must outlive
     why: str = ""  # the last push-back or failure, for people
 
     @property

@@ -1,7 +1,9 @@
 """Proxies: reading a pool, naming its members safely, and telling a proxy's reply from the site's."""
 
 import hashlib
+import ipaddress
 import re
+from contextlib import suppress
 from urllib.parse import quote, unquote
 
 from linkcheck.core import data_files
@@ -11,9 +13,10 @@ _SCHEMES = {"http": "http", "https": "https", "socks5": "socks5h", "socks5h": "s
 _ENDPOINT = r"(?P<host>\[[0-9a-fA-F:.]+\]|[\w.-]+):(?P<port>[0-9]{1,5})"
 _FORMS = (
     re.compile(rf"(?:(?P<user>[^:]*)(?::(?P<password>.*))?@)?{_ENDPOINT}/?"),
-    re.compile(rf"{_ENDPOINT}:(?P<user>[^:]*):(?P<password>.*)"),
+    re.compile(rf"{_ENDPOINT}[:@](?P<user>[^:]*):(?P<password>.*)"),
+    re.compile(rf"(?P<user>[^:]*):(?P<password>.*):{_ENDPOINT}"),
 )
-_ERROR_HEADERS = frozenset(data_files.load("proxy_errors")["headers"])
+_DATA = data_files.load("proxy_errors")
 _SESSION = "{session}"
 
 
@@ -22,7 +25,7 @@ def proxy_url(line: str) -> str:
     scheme, is_url, rest = line.strip().partition("://")
     if not is_url:
         scheme, rest = "http", scheme
-    match = _FORMS[0].fullmatch(rest) or _FORMS[1].fullmatch(rest)
+    match = next(filter(None, (form.fullmatch(rest) for form in _FORMS)), None)
     if not match or scheme.lower() not in _SCHEMES or not 0 < int(match["port"]) < 65_536 or not rest.isprintable():
         raise ValueError("a proxy must be an http, https or socks5 URL with a port, host:port or host:port:user:pass")
     escaped = is_url and match.re is _FORMS[0]
@@ -47,24 +50,50 @@ def with_session(url: str, seed: str) -> str:
     return url.replace(_SESSION, str(10**7 + number % (9 * 10**7)))
 
 
+def is_in_listed_range(host: str, no_proxy: str) -> bool:
+    """Whether NO_PROXY names a range, such as 10.0.0.0/8, that holds this address. As in curl, names don't match."""
+    for entry in re.findall(r"[^,\s]+/[0-9]+", no_proxy):
+        with suppress(ValueError):
+            if ipaddress.ip_address(host.strip("[]")) in ipaddress.ip_network(entry, strict=False):
+                return True
+    return False
+
+
 def own_trouble(reply: Reply, tunnelled: bool) -> tuple[Trouble, str] | None:
-    """Where the reply is the proxy's and not the site's: a fault of its own, or a miss that may be the host's."""
+    """Where the reply is the proxy's and not the site's: its fault, its refusal, or a miss that may be the host's."""
     if reply.tunnel_status and not 200 <= reply.tunnel_status < 300:
         status = reply.tunnel_status
-    elif tunnelled or not reply.status:
-        return None
-    elif reply.status in (407, 502) or _is_marked(reply):
+    elif not tunnelled and reply.status >= 400 and (reply.status in (407, 502) or _is_marked(reply)):
         status = reply.status
     else:
         return None
-    if status == 407:
-        return Trouble.PROXY_FAULT, "The proxy refuses the credentials, or their quota is spent (status 407)"
+    if status in (401, 407):
+        return Trouble.PROXY_FAULT, f"The proxy refuses the credentials, or their quota is spent (status {status})"
+    if status in (403, 405, 451) or (status == 402 and not set(_DATA["denies_by_402"]).isdisjoint(reply.headers)):
+        return Trouble.PROXY_DENIAL, f"The proxy's rules forbid some targets (status {status})"
     if status == 402:
         return Trouble.PROXY_FAULT, "The proxy's quota is spent (status 402)"
     if status == 429:
         return Trouble.PROXY_FAULT, "The proxy limits our requests (status 429)"
+    if status == 400:
+        return (
+            Trouble.PROXY_FAULT,
+            "The proxy rejects the request, perhaps for a parameter in its user name (status 400)",
+        )
+    if _has_no_exit(reply):
+        return Trouble.PROXY_FAULT, f"The proxy has no exit just now (status {status})"
     return Trouble.PROXY_MISS, f"The proxy did not reach the host (status {status})"
 
 
 def _is_marked(reply: Reply) -> bool:
-    return not _ERROR_HEADERS.isdisjoint(reply.headers) or "error=" in reply.headers.get("proxy-status", "")
+    return (
+        not set(_DATA["headers"]).isdisjoint(reply.headers)
+        or "error=" in reply.headers.get("proxy-status", "")
+        or reply.headers.get("server", "").lower().startswith(tuple(_DATA["servers"]))
+        or _has_no_exit(reply)
+    )
+
+
+def _has_no_exit(reply: Reply) -> bool:
+    said = f"{reply.reason_phrase} {reply.body[:500].decode('latin-1')}".lower()
+    return any(words in said for words in _DATA["no_exit"])

@@ -1,6 +1,6 @@
 """How a proxy has fared, and which one to use next."""
 
-import zlib
+import hashlib
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
@@ -11,10 +11,13 @@ _PROVEN_FOR = 600.0
 
 
 class Health(Struct, omit_defaults=True):
+    """One proxy's record, which the fleet shares."""
+
     worked_at: float = 0.0
     failed_at: float = 0.0
     failures: int = 0
     why: str = ""
+    keeps_certificates: bool = False  # it has carried a verified handshake, so it does not re-sign them all
 
     @property
     def changed_at(self) -> float:
@@ -46,8 +49,9 @@ def choose(
     """The same proxy for a site for as long as it works; after a failure, a proven one that has not been tried."""
     unknown = Health()
 
-    def rank(label: str) -> tuple[bool, bool, int]:
+    def rank(label: str) -> tuple[bool, bool, bytes]:
         doubtful = bool(tried) and not health.get(label, unknown).is_proven(now)
-        return label in tried, doubtful, zlib.crc32(f"{site} {label} {site}".encode()) * 2_654_435_761 % 2**32
+        # A hash spreads the sites over the pool, and gives a site the same order on every worker.
+        return label in tried, doubtful, hashlib.blake2b(f"{site} {label}".encode(), digest_size=4).digest()
 
     return min((label for label in labels if health.get(label, unknown).cooling_until <= now), key=rank, default=None)

@@ -1,14 +1,10 @@
 """The retry table: what each kind of trouble means, and whether and when to try again."""
 
-import re
 from dataclasses import dataclass
-from datetime import UTC
-from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 
 from linkcheck.core.model.reply import Trouble
 
-THROTTLE_ALLOWANCE = 8
 _LONGEST_BACKOFF = 60.0  # in units of the `retry_backoff` option
 
 
@@ -24,11 +20,13 @@ class Sign(Enum):
 
 @dataclass(frozen=True)
 class Rule:
+    """What one kind of trouble means."""
+
     reason: str
     sign: Sign
     backoff: float | None = None  # the first wait before another try; None for no other try
     growth: float = 2.0
-    push_back_in_a_run: bool = False
+    may_be_push_back: bool = False  # rate limiters answer so too
     proxy_may_help: bool = False
 
 
@@ -41,14 +39,14 @@ RULES = {
     Trouble.WALL: Rule("bot_wall", Sign.NOTHING, proxy_may_help=True),
     Trouble.CONSENT_WALL: Rule("consent_wall", Sign.ANSWERING),
     Trouble.PARKED: Rule("parked", Sign.ANSWERING),
-    Trouble.FORBIDDEN: Rule("forbidden", Sign.NOTHING, push_back_in_a_run=True, proxy_may_help=True),
-    Trouble.VENDOR_FORBIDDEN: Rule("bot_wall", Sign.NOTHING, push_back_in_a_run=True, proxy_may_help=True),
+    Trouble.FORBIDDEN: Rule("forbidden", Sign.NOTHING, may_be_push_back=True, proxy_may_help=True),
+    Trouble.VENDOR_FORBIDDEN: Rule("bot_wall", Sign.NOTHING, may_be_push_back=True, proxy_may_help=True),
     Trouble.TOO_MANY_REQUESTS: Rule("rate_limited", Sign.NOTHING),
-    Trouble.UNAVAILABLE: Rule("server_error", Sign.ERRING, backoff=4.0, growth=3.0, push_back_in_a_run=True),
+    Trouble.UNAVAILABLE: Rule("server_error", Sign.ERRING, backoff=4.0, growth=3.0, may_be_push_back=True),
     Trouble.SERVER_ERROR: Rule("server_error", Sign.ERRING, backoff=2.0),
-    Trouble.RESET: Rule("connection_failed", Sign.ERRING, backoff=1.0, proxy_may_help=True),
-    Trouble.SILENCE: Rule("timeout", Sign.ABSENT, backoff=1.0, push_back_in_a_run=True, proxy_may_help=True),
-    Trouble.CONNECT_TIMEOUT: Rule("timeout", Sign.ABSENT, backoff=1.0, push_back_in_a_run=True, proxy_may_help=True),
+    Trouble.RESET: Rule("connection_failed", Sign.ERRING, backoff=1.0, may_be_push_back=True, proxy_may_help=True),
+    Trouble.SILENCE: Rule("timeout", Sign.ABSENT, backoff=1.0, may_be_push_back=True, proxy_may_help=True),
+    Trouble.CONNECT_TIMEOUT: Rule("timeout", Sign.ABSENT, backoff=1.0, may_be_push_back=True, proxy_may_help=True),
     Trouble.CONNECTION_REFUSED: Rule("connection_refused", Sign.ABSENT, backoff=2.0, proxy_may_help=True),
     Trouble.NO_ROUTE: Rule("connection_failed", Sign.ABSENT, backoff=2.0, proxy_may_help=True),
     Trouble.TLS_HANDSHAKE: Rule("tls_error", Sign.ABSENT, backoff=1.0, proxy_may_help=True),
@@ -65,31 +63,13 @@ RULES = {
     Trouble.UNSENDABLE_URL: Rule("invalid_url", Sign.NOTHING),
     Trouble.PRIVATE_ADDRESS: Rule("private_address", Sign.NOTHING),
     Trouble.OFFLINE: Rule("network_down", Sign.NOTHING, backoff=1.0),
+    Trouble.NAME_FILTERED: Rule("name_filtered", Sign.NOTHING, proxy_may_help=True),
+    Trouble.PROXY_DENIAL: Rule("proxy_failed", Sign.NOTHING),
     Trouble.PROXY_FAULT: Rule("proxy_failed", Sign.NOTHING),
 }
 
 
 def backoff(rule: Rule, failures: int, unit: float, jitter: float) -> float:
     """The wait after a URL's nth failure. `jitter` is random, from 0 to 1."""
-    wait = (rule.backoff or 0.0) * rule.growth ** (failures - 1)
+    wait = (rule.backoff or 1.0) * rule.growth ** (failures - 1)
     return unit * min(wait, _LONGEST_BACKOFF) * (0.75 + jitter / 2)
-
-
-def retry_after(headers: dict[str, str], now: float) -> float | None:
-    """The seconds that Retry-After asks for, or None where it is absent or odd."""
-    value = headers.get("retry-after", "").strip()
-    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
-        return min(float(value), 1e9)
-    until = _timestamp(value)
-    if until is None:
-        return None
-    # The server's own Date spares us the difference between its clock and ours.
-    return max(0.0, until - (_timestamp(headers.get("date", "")) or now))
-
-
-def _timestamp(text: str) -> float | None:
-    try:
-        moment = parsedate_to_datetime(text)
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    except (ValueError, OverflowError):
-        return None

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from linkcheck.core.model.task import Dialect
+
 
 class Trouble(Enum):
     # No status line arrived.
@@ -24,8 +26,10 @@ class Trouble(Enum):
     PRIVATE_ADDRESS = auto()
     # On our side.
     OFFLINE = auto()
+    NAME_FILTERED = auto()
     NO_IPV6 = auto()
     PROXY_FAULT = auto()
+    PROXY_DENIAL = auto()  # the proxy works, but its rules forbid this target
     PROXY_MISS = auto()  # the proxy did not reach the host, and either may be to blame
     # Read from the status, the headers or the body.
     NOT_FOUND = auto()
@@ -45,17 +49,22 @@ class Trouble(Enum):
 
 @dataclass(slots=True)
 class Reply:
+    """The end of one request: what the server sent, or the trouble that kept it from answering."""
+
     status: int = 0  # 0 where no status line arrived
+    reason_phrase: str = ""
     headers: dict[str, str] = field(default_factory=dict)  # lower-case names; the first value of each
     body: bytes = b""
     trouble: Trouble | None = None
     evidence: str = ""  # a clause for people: "Status 404", "No answer within 15 s"
     truncated: bool = False  # we stopped at our own cap
     flaw: str = ""  # what was wrong with a reply whose status line arrived
+    ask_again_in: Dialect | None = None  # where the flaw cost something that another dialect may bring
     latency: float = 0.0
     elapsed: float = 0.0
+    others_open: int = 0  # this worker's other requests to the host when this one was sent
     wire_bytes: int = 0
-    tunnel_status: int = 0  # a proxy's answer to CONNECT
+    tunnel_status: int = 0  # a proxy's answer to CONNECT; where that is a refusal, `headers` are its own
     cookies: list[str] = field(default_factory=list)
     chain: list[str] = field(default_factory=list)  # PEM, and only when asked for
     certificate_expires: float | None = None

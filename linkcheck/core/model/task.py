@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from linkcheck.core import urls
 from linkcheck.core.model.findings import Finding, Hop, Link, Notice
 
 
@@ -15,6 +16,7 @@ class Kind(StrEnum):
     SITEMAP = "sitemap"
     ISSUER = "issuer"
     ARCHIVE = "archive"
+    HOST = "host"  # whether a host that was given up has come back; the Lua scripts know this name
     # The step that joins fragments and referrers once nothing else is outstanding:
     CLOSING = "closing"
 
@@ -22,8 +24,16 @@ class Kind(StrEnum):
 class Tls(StrEnum):
     VERIFIED = "verified"
     LEGACY = "legacy"  # verified, with old protocol versions and ciphers allowed
-    UNCHAINED = "unchained"  # unverified, only to see which issuer the server leaves out; the reply is not used
     COMPLETED = "completed"  # verified, with the issuer that was fetched and found trustworthy
+    UNCHAINED = "unchained"  # only in tasks that release 0.1.0 stored; see `Task.__post_init__`
+
+
+class Dialect(StrEnum):
+    """How HTTP is spoken. The later ones are for servers whose replies libcurl refuses and browsers read."""
+
+    USUAL = "usual"
+    HTTP1 = "http1"
+    LENIENT = "lenient"
 
 
 class Trail(Struct, omit_defaults=True):
@@ -45,34 +55,76 @@ class Sketch(Struct, omit_defaults=True):
 
 
 class Task(Struct, omit_defaults=True):
+    """The state of one target between its visits. It is stored as JSON, so a field may be added but never renamed."""
+
     kind: Kind = Kind.LINK
-    fact: str = ""  # for a helper, the fact that it establishes
+    fact: str = ""  # for a helper, the name of the fact that it establishes
+    trail: Trail | None = None  # None outside a crawl
+    expects: str = ""  # "image", "script" or "style sheet", where a page loads it as one
+    private: bool | None = None  # may it go to private addresses? Settled by the first DNS answer
+
+    # The chain of redirects.
     url: str = ""  # the hop to fetch, where that is not the target itself
     hops: list[Hop] = []
     visited: list[int] = []  # a checksum of URL and cookies for each hop
     cookies: list[str] = []
-    trail: Trail | None = None
-    private: bool | None = None  # may it go to private addresses? Settled by the first DNS answer
+    redirect_has_fragment: bool = False  # a browser then drops the link's own
 
+    # Tries so far.
     attempts: int = 0
-    failures: int = 0
-    throttles: int = 0
-    refused_at: float = 0.0
-    offline_since: float = 0.0
     elapsed_ms: int = 0
+    failures: int = 0  # at this hop, and counted against the `retries` option
+    throttles: int = 0  # push-backs although the host served other URLs in between
+    refused_at: float = 0.0  # when this hop was last refused
+    offline_since: float = 0.0  # since when our own side has been unable to send it
+    revivals: int = 0  # how often its host was given up and came back
+
+    # How to ask.
     confirm_by_get: bool = False
+    dialect: Dialect = Dialect.USUAL
     tls: Tls = Tls.VERIFIED
-    warnings: list[Notice] = []
+    chain: list[str] = []  # PEM: the certificates that the server sent, and those fetched since
+    issuer: str = ""  # PEM: with `Tls.COMPLETED`, the certificate to trust
+    tried_ipv6: str = ""  # the host whose IPv6 addresses have been asked for
+    cleared_by_robots: str = ""  # the URL that robots.txt was found to allow
 
+    # Proxies.
     direct: Finding | None = None  # the direct verdict, while proxies get their try
-    failed_proxies: list[str] = []
-    proxy_misses: int = 0
+    failed_proxies: list[str] = []  # one label for each try that did not get through
+    proxy_misses: int = 0  # those of them that say something about the host, since the proxy reaches others
+    walled_exits: int = 0  # those of them that met a bot wall
+    denied_by: list[str] = []  # the proxies whose rules forbid this target
 
-    draft: Finding | None = None  # the verdict so far, while it waits for a fact or for a run of refusals to show
+    # While it waits for a fact.
     awaiting: Kind | None = None
-    sketch: Sketch | None = None
-    suspicion: str = ""
-    links: list[Link] = []  # a suspect page's, which count only if it proves real
-    chain: list[str] = []  # PEM: what the server sent, and then its missing issuer
+    draft: Finding | None = None  # its finding, unless the fact changes that
+    suspicion: str = ""  # why a probe was called for
+    sketch: Sketch | None = None  # the page, to compare with the probe
+    links: list[Link] = []  # the page's links, which count only if it proves real
+
+    # For its result.
+    sitemaps: list[str] = []  # for a start page, those that robots.txt names
     missing_fragments: dict[str, str] = {}  # each with the nearest anchor
+    warnings: list[Notice] = []
     trace: list[str] = []
+
+    def __post_init__(self) -> None:
+        """Release 0.1.0 kept a half-completed certificate chain in other fields. Such a task starts its TLS anew."""
+        if self.tls is Tls.UNCHAINED or (self.tls is Tls.COMPLETED and not self.issuer):
+            self.tls = Tls.VERIFIED
+
+    def finding(self, reason: str, detail: str, status: int | None, now: float) -> Finding:
+        final_url = urls.without_userinfo(self.url) if self.hops else None
+        hops, warnings = tuple(self.hops), tuple(self.warnings)
+        return Finding(
+            reason, detail, status or None, self.attempts, self.elapsed_ms, int(now), final_url, hops, warnings
+        )
+
+    def warn(self, notice: Notice | None) -> None:
+        if notice and all(each.code != notice.code for each in self.warnings):
+            self.warnings.append(notice)
+
+    def start_again_by_get(self) -> None:
+        """No failure is final until a GET has seen it."""
+        self.confirm_by_get, self.url, self.tls = True, "", Tls.VERIFIED
+        self.hops, self.visited, self.cookies, self.warnings = [], [], [], []

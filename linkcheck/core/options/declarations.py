@@ -11,6 +11,7 @@ from typing import Any
 
 from linkcheck.core.hosts.proxies import proxy_url
 from linkcheck.core.model.errors import UsageError
+from linkcheck.core.options import host_rules
 from linkcheck.core.options import values as v
 from linkcheck.core.options.declaring import (
     CRAWL,
@@ -60,6 +61,8 @@ class Options(JudgingOptions, FileOptions, ReportOptions):
     concurrency: int = option(256, NODE, v.integer(1, 10_000), "N", "Requests open per worker")
     dns_server: tuple[str, ...] = option((), NODE, v.several(_dns_server, commas=True), "ADDRESS",
         "Ask this name server in place of the system's")
+    scrapy_settings: str | None = option(None, NODE, v.text, "MODULE",
+        "A Scrapy settings module whose components are added. For a command, else SCRAPY_SETTINGS_MODULE")
 
     method: str = option("auto", REQUESTS, v.one_of("auto", "head"), "auto|head",
         "One capped GET; or HEAD first, with every failure confirmed by GET")
@@ -70,6 +73,12 @@ class Options(JudgingOptions, FileOptions, ReportOptions):
         "The unit of all waits after a failure or push-back")
     user_agent: str = option(f"Mozilla/5.0 (compatible; linkcheck/{VERSION})", REQUESTS, v.text, "TEXT",
         "The User-Agent header")
+    header: tuple[str, ...] = option((), REQUESTS, v.several(host_rules.header_line), "'NAME: VALUE'",
+        "A header for the audited site, or for a list's one host", secret=True)
+    cookie: tuple[str, ...] = option((), REQUESTS, v.several(host_rules.cookie_line), "'NAME=VALUE; ...'",
+        "Cookies, likewise", secret=True)
+    basic_auth: str | None = option(None, REQUESTS, host_rules.login, "USER:PASSWORD",
+        "A login, likewise", secret=True)
     insecure: bool = option(False, REQUESTS, v.boolean, "", "Accept any certificate")
     allow_private: bool = option(False, REQUESTS, v.boolean, "", "Let public URLs lead to private addresses")
     max_page_size: int = option(16_000_000, REQUESTS, v.size, "SIZE",
@@ -103,6 +112,8 @@ class Options(JudgingOptions, FileOptions, ReportOptions):
     robots: bool = option(True, CRAWL, v.boolean, "", "Obey robots.txt and its Crawl-delay when crawling")
     sitemaps: bool = option(True, CRAWL, v.boolean, "", "Read the sitemaps that robots.txt names")
     sitemap: tuple[str, ...] = option((), CRAWL, v.several(v.web_url), "URL", "A further sitemap to read")
+    follow_actions: bool = option(False, CRAWL, v.boolean, "",
+        "Also fetch links that seem to delete, approve or sign out, and administration areas")
     pattern_budget: int = option(500, CRAWL, v.integer(1, 10**9), "N",
         "How many URLs of one pattern are followed when only that pattern leads to them")
 

@@ -12,6 +12,8 @@ _TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 
 @dataclass(frozen=True)
 class HostRule:
+    """What the user has set for one host. None leaves it to the job's options."""
+
     rate: float | None = None
     concurrency: int | None = None
     user_agent: str | None = None
@@ -72,7 +74,34 @@ def _pairs(value: object) -> dict[str, str]:
     return {name: values.text(content) for name, content in value.items()}
 
 
-def _credentials(value: object) -> str:
+def _cookies(value: object) -> dict[str, str]:
+    if not isinstance(value, Mapping) or any(re.search(r"[\s;=]|^$", values.text(name)) for name in value):
+        raise ValueError("must be a table whose names hold no spaces, semicolons or equals signs")
+    return {name: values.text(content) for name, content in value.items()}
+
+
+def header_line(value: object) -> str:
+    """The errors here don't repeat the value, which is a secret."""
+    name, colon, _ = values.text(value).partition(":")
+    if not colon or not _TOKEN.fullmatch(name.strip()):
+        raise ValueError("must be like 'X-Token: abc'")
+    return values.text(value)
+
+
+def cookies_in(line: str) -> dict[str, str]:
+    """As a browser's tools copy them, with or without the header's name."""
+    pairs = [pair.partition("=") for pair in re.sub(r"(?i)^\s*cookie:", "", line).split(";") if pair.strip()]
+    if not pairs or not all(equals and name.strip() for name, equals, _ in pairs):
+        raise ValueError("must be like 'session=abc; theme=dark'")
+    return {name.strip(): content.strip() for name, _, content in pairs}
+
+
+def cookie_line(value: object) -> str:
+    cookies_in(values.text(value))
+    return values.text(value)
+
+
+def login(value: object) -> str:
     if ":" not in values.text(value):
         raise ValueError("must be user:password")
     return values.text(value)
@@ -84,6 +113,6 @@ _PARSERS: dict[str, values.Parser[object]] = {
     "user_agent": values.text,
     "soft_404": values.boolean,
     "headers": _pairs,
-    "cookies": _pairs,
-    "basic_auth": _credentials,
+    "cookies": _cookies,
+    "basic_auth": login,
 }

@@ -1,11 +1,11 @@
 """Which URLs and statuses the user does not want to hear about."""
 
-import re
 from collections.abc import Iterable
 
 from linkcheck.core import urls
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.options import values
+from linkcheck.core.options.patterns import is_found
 
 
 class IgnorePolicy:
@@ -23,13 +23,12 @@ class IgnorePolicy:
             self.status_ranges = tuple(map(values.status_range, _items(status_ranges)))
         except ValueError as error:
             raise UsageError(str(error)) from None
-        self._compiled = [re.compile(pattern) for pattern in self.patterns]
 
     def url_reason(self, url: str) -> str | None:
         """Why the URL is ignored, if it is."""
-        for pattern in self._compiled:
-            if pattern.search(url):
-                return f"It matches the excluded pattern {pattern.pattern}."
+        for pattern in self.patterns:
+            if is_found(pattern, url):
+                return f"It matches the excluded pattern {pattern}."
         if self.domains and urls.is_web(url):
             host = urls.Location(url).host
             for domain in self.domains:

@@ -130,6 +130,11 @@ def registrable_domain(host: str) -> str:
     return domain or host
 
 
+def has_public_ending(host: str) -> bool:
+    """False for an intranet's names, such as wiki.corp."""
+    return _suffixes().publicsuffix(host.rstrip("."), accept_unknown=False) is not None
+
+
 @cache
 def _suffixes() -> Any:
     from publicsuffixlist import PublicSuffixList

@@ -1,37 +1,47 @@
 """Following redirects hop by hop, as a browser does."""
 
 import zlib
+from collections.abc import Callable
 
 from linkcheck.core import urls
 from linkcheck.core.model.findings import Finding, Hop, Notice
-from linkcheck.core.model.task import Task, Tls
-from linkcheck.core.options.ignore import IgnorePolicy
-from linkcheck.core.urls.screening import screen
+from linkcheck.core.model.outcome import Done, Redirect
+from linkcheck.core.model.reply import Reply
+from linkcheck.core.model.task import Dialect, Task, Tls
 
 MAX_HOPS = 20
+_LONG_CHAIN = 3
+
+Screen = Callable[[str], Finding | None]
 
 
-def follow(
-    task: Task, url: str, status: int, location: str, cookies: list[str], ignore: IgnorePolicy
-) -> Finding | None:
-    """Moves the task on to `location`, or returns the finding with which the chain ends."""
+def follow(task: Task, url: str, reply: Reply, location: str, screen: Screen, now: float) -> Redirect | Done:
+    """Records the hop from `url` in the task. `screen` gives the finding for a URL that must not be fetched."""
+    status = reply.status
+
+    def end(reason: str, detail: str) -> Done:
+        return Done(task.finding(reason, detail, status, now))
+
     try:
-        onward = urls.split_fragment(urls.resolve(url, location))[0]
+        onward, fragment = urls.split_fragment(urls.resolve(url, location))
     except urls.InvalidUrlError:
-        return Finding("bad_redirect", f"Status {status} points at something that is not a URL.", status)
+        return end("bad_redirect", f"Status {status} points at something that is not a URL.")
     task.hops.append(Hop(urls.without_userinfo(url), status))
     task.visited.append(_state(url, task.cookies))
-    task.url, task.cookies = onward, cookies
-    if screened := screen(onward, ignore):
-        return Finding(screened.reason, f"It redirects to a URL that is not checked. {screened.detail}", status)
+    task.url, task.cookies = onward, reply.cookies
+    task.redirect_has_fragment |= bool(fragment)
+    if screened := screen(onward):
+        return end(screened.reason, f"It redirects to a URL that is not checked. {screened.detail}")
     # A repeated URL alone is no loop: it may have set a cookie.
-    if _state(onward, cookies) in task.visited:
-        return Finding("redirect_loop", f"The redirects come back to {urls.without_userinfo(onward)}.", status)
+    if _state(onward, reply.cookies) in task.visited:
+        return end("redirect_loop", f"The redirects come back to {urls.without_userinfo(onward)}.")
     if len(task.hops) > MAX_HOPS:
-        return Finding("redirect_loop", f"It still redirects after {MAX_HOPS} hops.", status)
+        return end("redirect_loop", f"It still redirects after {MAX_HOPS} hops.")
     if urls.Location(onward).origin != urls.Location(url).origin:
-        task.tls = Tls.VERIFIED
-    return None
+        task.tls, task.dialect, task.denied_by = Tls.VERIFIED, Dialect.USUAL, []
+    task.attempts -= 1  # the next hop belongs to the same try
+    task.failures, task.throttles, task.refused_at = 0, 0, 0.0
+    return Redirect(onward)
 
 
 def _state(url: str, cookies: list[str]) -> int:
@@ -50,6 +60,8 @@ def warnings(hops: list[Hop], final_url: str) -> list[Notice]:
     notices = []
     if moved_to := replacement(hops, final_url):
         notices.append(Notice("permanent_redirect", f"It has moved for good to {moved_to}."))
+    if len(hops) >= _LONG_CHAIN:
+        notices.append(Notice("redirect_chain", f"It takes {len(hops)} redirects to reach {final_url}."))
     if final_url.startswith("http:") and any(hop.url.startswith("https:") for hop in hops):
         notices.append(Notice("https_downgrade", f"An HTTPS link ends on plain HTTP at {final_url}."))
     return notices

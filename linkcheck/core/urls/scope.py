@@ -1,4 +1,4 @@
-"""Which URLs belong to the site that is audited. A scope is a host and a folder, under either scheme."""
+"""Which URLs belong to the site that is audited. A scope is a host and a folder, with or without www."""
 
 from collections.abc import Iterable
 
@@ -25,7 +25,7 @@ def contains(scopes: Iterable[str], url: str, subdomains: bool) -> bool:
     location = Location(url)
     for scope in scopes:
         authority, slash, folder = scope.partition("/")
-        if location.authority == authority:
+        if _bare(location.authority) == _bare(authority):
             if (location.path + "/").startswith(slash + folder):
                 return True
         elif subdomains and ("." + location.authority).endswith("." + _bare(authority)):

@@ -1,13 +1,19 @@
-"""Sitemaps: XML lists and indexes, or plain text, gzipped or not."""
+"""Sitemaps: XML lists and indexes, RSS and Atom feeds, or plain text, gzipped or not."""
 
 import io
+import re
 import zlib
 from collections.abc import Iterator
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from lxml import etree
 
 MAX_SIZE = 52_428_800  # the protocol's own limit, unpacked
+
+_ENTRIES = {"urlset": "url", "sitemapindex": "sitemap", "rss": "item", "RDF": "item", "feed": "entry"}
+_BARE_AMPERSAND = re.compile(
+    rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)", re.S
+)
 
 
 class Entry(NamedTuple):
@@ -15,36 +21,56 @@ class Entry(NamedTuple):
     is_sitemap: bool
 
 
-def from_body(body: bytes) -> list[Entry]:
-    """Raises ValueError where the body is no sitemap."""
+def from_body(body: bytes, is_whole: bool = True) -> tuple[list[Entry], str]:
+    """The entries that could be read, and where that is not all of them, a clause that says why."""
+    fault = "" if is_whole else "it is cut short"
     if body.startswith(b"\x1f\x8b"):
+        inflater = zlib.decompressobj(wbits=31)
         try:
-            body = zlib.decompressobj(wbits=31).decompress(body, MAX_SIZE)
+            body = inflater.decompress(body, MAX_SIZE)
         except zlib.error:
-            raise ValueError("its gzip data is damaged") from None
+            return [], "its gzip data is damaged"
+        fault = fault if inflater.eof else "it is cut short"
     text = body.removeprefix(b"\xef\xbb\xbf").lstrip()
     if text.startswith(b"http"):
-        return [Entry(line.strip(), False) for line in text.decode(errors="replace").splitlines() if line.strip()]
-    return list(entries(io.BytesIO(text), forgiving=True))
+        lines = text.decode(errors="replace").split("\n")
+        whole_lines = lines[:-1] if fault else lines
+        return [Entry(line.strip(), False) for line in whole_lines if line.strip()], fault
+    found: list[Entry] = []
+    try:
+        # Many generators forget to escape the & in a URL.
+        for entry in entries(io.BytesIO(_BARE_AMPERSAND.sub(lambda match: match[1] or b"&amp;", text))):
+            found.append(entry)
+    except ValueError as error:
+        return found, fault or str(error)
+    return found, fault
 
 
-def entries(stream: IO[bytes], forgiving: bool = False, encoding: str | None = None) -> Iterator[Entry]:
-    root = None
-    events = etree.iterparse(
-        stream, ("start", "end"), resolve_entities=False, no_network=True, recover=forgiving, encoding=encoding
-    )
+def entries(stream: IO[bytes], encoding: str | None = None) -> Iterator[Entry]:
+    """Raises ValueError where the XML is no sitemap, or is damaged before its end."""
+    root, wanted, has_ended = None, "", False
+    events = etree.iterparse(stream, ("start", "end"), resolve_entities=False, no_network=True, encoding=encoding)
     try:
         for event, element in events:
             name = str(element.tag).rpartition("}")[2]
             if root is None:
-                root = element
-                if name not in ("urlset", "sitemapindex"):
+                if name not in _ENTRIES:
                     raise ValueError(f"it is not a sitemap: it starts with <{name[:40]}>")
-            elif event == "end" and element.getparent() is root:
-                if url := (element.findtext("{*}loc") or "").strip():
+                root, wanted = element, _ENTRIES[name]
+            elif element is root:
+                has_ended = True
+            elif event == "end" and name == wanted:
+                if url := _url_of(element):
                     yield Entry(url, name == "sitemap")
-                root.remove(element)
+                next(element.iterancestors()).remove(element)
     except etree.XMLSyntaxError as error:
-        raise ValueError(f"its XML is damaged at line {error.lineno}") from None
+        if not has_ended:  # caches and plug-ins like to append a line
+            raise ValueError(f"its XML is damaged at line {error.lineno}") from None
     if root is None:
         raise ValueError("it is not a sitemap")
+
+
+def _url_of(entry: Any) -> str:
+    pages = (each for each in entry.iterfind("{*}link") if each.get("rel", "alternate") == "alternate")
+    linked = next((each.text or each.get("href") for each in pages), "")
+    return str(entry.findtext("{*}loc") or linked or "").strip()

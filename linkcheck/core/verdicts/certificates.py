@@ -1,9 +1,11 @@
-"""Completing a certificate chain as browsers do, with the issuer that the last certificate points to."""
+"""Completing a certificate chain as browsers do, with the issuers that its certificates point to."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from cryptography import x509
+from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 from OpenSSL import crypto
 
@@ -13,7 +15,7 @@ from linkcheck.core.model.findings import Notice
 _DAY = 86_400
 
 
-def issuer_url(certificate: str) -> str | None:
+def _issuer_url(certificate: str) -> str | None:
     try:
         access = x509.load_pem_x509_certificate(certificate.encode()).extensions.get_extension_for_class(
             x509.AuthorityInformationAccess
@@ -42,14 +44,66 @@ def as_pem(body: bytes) -> str | None:
     return None
 
 
-def is_trusted(issuer: str, sent: Sequence[str], roots: crypto.X509Store) -> bool:
-    """True where the issuer itself leads to a trusted root. The TLS library checks the rest of the chain."""
-    subject, *others = (crypto.load_certificate(crypto.FILETYPE_PEM, pem.encode()) for pem in (issuer, *sent))
+def _parsed(chain: Sequence[str]) -> list[x509.Certificate]:
+    found = []
+    for pem in chain:
+        with suppress(ValueError, x509.InvalidVersion):
+            found.append(x509.load_pem_x509_certificate(pem.encode()))
+    return found
+
+
+def _path(chain: Sequence[str], now: float) -> list[x509.Certificate]:
+    """From the server's own certificate upwards, as far as those at hand lead. Stale ones are passed over."""
+    known = _parsed(chain)
+    path = known[:1]
+    while path and (issuer := next((each for each in known if _signed(each, path[-1], now)), None)):
+        if issuer in path:
+            break
+        path.append(issuer)
+    return path
+
+
+def _signed(issuer: x509.Certificate, subject: x509.Certificate, now: float) -> bool:
     try:
-        crypto.X509StoreContext(roots, subject, others).verify_certificate()
-    except crypto.X509StoreContextError:
+        subject.verify_directly_issued_by(issuer)
+    except (ValueError, TypeError, InvalidSignature, UnsupportedAlgorithm):
         return False
-    return True
+    return issuer.not_valid_after_utc.timestamp() > now
+
+
+def missing_issuer_url(chain: Sequence[str], now: float) -> str | None:
+    """Where the next certificate on the way to a root is published."""
+    path = _path(chain, now)
+    return _issuer_url(path[-1].public_bytes(Encoding.PEM).decode()) if path else None
+
+
+def trusted_issuer(chain: Sequence[str], roots: crypto.X509Store, now: float) -> str | None:
+    """The issuer of the server's certificate, if the chain leads from it to a trusted root."""
+    path = [crypto.X509.from_cryptography(each) for each in _path(chain, now)]
+    if len(path) < 2:
+        return None
+    try:
+        crypto.X509StoreContext(roots, path[0], path[1:]).verify_certificate()
+    except crypto.X509StoreContextError:
+        return None
+    return crypto.dump_certificate(crypto.FILETYPE_PEM, path[1]).decode()
+
+
+def has_own_issuer(chain: Sequence[str], now: float) -> bool:
+    return len(_path(chain, now)) > 1
+
+
+def is_current(certificate: str, now: float) -> bool:
+    known = _parsed([certificate])
+    return any(each.not_valid_before_utc.timestamp() <= now < each.not_valid_after_utc.timestamp() for each in known)
+
+
+def signer(chain: Sequence[str]) -> str:
+    """Whoever stands behind the chain: the name of its last issuer, or a certificate that signs itself."""
+    known = _parsed(chain)
+    if not known or known[0].issuer == known[0].subject:
+        return "".join(chain[:1])
+    return known[-1].issuer.rfc4514_string()
 
 
 def expiry(certificate: str) -> float | None:

@@ -8,7 +8,7 @@ import pycurl
 
 from linkcheck.core.model.reply import Trouble
 from linkcheck.crawl.http.transfer import Transfer
-from linkcheck.crawl.visit import Visit
+from linkcheck.crawl.http.wire import Wire
 
 _WEAK = (Trouble.TLS_TOO_OLD, "The certificate's key or signature is too weak")
 _NO_ISSUER = (Trouble.ISSUER_MISSING, "The server does not send the certificate's issuer")
@@ -37,18 +37,28 @@ _HANDSHAKE_FAILURE_ALERT = "410"
 _OUR_ERRNOS = frozenset({errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, errno.EADDRNOTAVAIL, errno.ENETDOWN})
 _NO_NETWORK = frozenset({errno.ENETUNREACH, errno.EAFNOSUPPORT, errno.EADDRNOTAVAIL})
 _E_PROXY = 97
+_SOCKS_LOGIN = (Trouble.PROXY_FAULT, "The proxy refuses the credentials, or needs some")
+_SOCKS_MISS = (Trouble.PROXY_MISS, "The proxy did not reach the host")
+# By libcurl's CURLproxycode.
+_SOCKS_ERRORS = {
+    2: (Trouble.PROXY_FAULT, "The proxy does not speak SOCKS5"),
+    12: _SOCKS_LOGIN,
+    23: (Trouble.PROXY_DENIAL, "The proxy's rules forbid this target"),
+    33: _SOCKS_LOGIN,
+}
+NO_ROUTE_AT_ALL = "No connection: network is unreachable"
 _STALL = 2.0  # seconds past a timeout, which show that it was this process that stood still
 
 
 def name(curl: pycurl.Curl, code: int, message: str, transfer: Transfer) -> tuple[Trouble, str]:
-    visit = transfer.visit
+    wire = transfer.wire
     if code == pycurl.E_OPERATION_TIMEDOUT:
-        return _timeout(visit, transfer.is_connected, transfer.reply.elapsed)
+        return _timeout(wire, transfer.is_connected, transfer.reply.elapsed)
     if code in (pycurl.E_COULDNT_CONNECT, pycurl.E_COULDNT_RESOLVE_PROXY, pycurl.E_COULDNT_RESOLVE_HOST):
-        return _no_connection(curl.getinfo(pycurl.OS_ERRNO), visit)
+        return _no_connection(curl.getinfo(pycurl.OS_ERRNO), wire)
     if code == _E_PROXY:
-        return Trouble.PROXY_MISS, "The proxy did not reach the host, or refuses the credentials"
-    if visit.proxy.startswith("https:") and not curl.getinfo(pycurl.HTTP_CONNECTCODE) and not transfer.is_connected:
+        return _SOCKS_ERRORS.get(curl.getinfo(pycurl.PROXY_ERROR), _SOCKS_MISS)
+    if wire.proxy.startswith("https:") and not curl.getinfo(pycurl.HTTP_CONNECTCODE) and not transfer.is_connected:
         return Trouble.PROXY_FAULT, "The TLS handshake with the proxy fails"
     if code == pycurl.E_PEER_FAILED_VERIFICATION:
         untrusted = (Trouble.CERTIFICATE_UNTRUSTED, "No trusted authority vouches for the certificate")
@@ -66,8 +76,8 @@ def name(curl: pycurl.Curl, code: int, message: str, transfer: Transfer) -> tupl
     return Trouble.RESET, "The connection broke off before an answer"
 
 
-def _timeout(visit: Visit, connected: bool, elapsed: float) -> tuple[Trouble, str]:
-    allowed = visit.options.timeout if connected else connect_timeout(visit)
+def _timeout(wire: Wire, connected: bool, elapsed: float) -> tuple[Trouble, str]:
+    allowed = wire.timeout if connected else wire.connect_timeout
     if elapsed > allowed + _STALL:
         return Trouble.OFFLINE, "The worker stood still"
     if connected:
@@ -75,21 +85,16 @@ def _timeout(visit: Visit, connected: bool, elapsed: float) -> tuple[Trouble, st
     return Trouble.CONNECT_TIMEOUT, f"No connection within {allowed:g} s"
 
 
-def connect_timeout(visit: Visit) -> float:
-    """Through a proxy, connecting takes two legs."""
-    return min(visit.options.connect_timeout * (2 if visit.proxy else 1), visit.options.timeout)
-
-
-def _no_connection(number: int, visit: Visit) -> tuple[Trouble, str]:
-    if visit.proxy and number not in _OUR_ERRNOS:
+def _no_connection(number: int, wire: Wire) -> tuple[Trouble, str]:
+    if wire.proxy and number not in _OUR_ERRNOS:
         return Trouble.PROXY_FAULT, "The proxy can't be reached"
     if number == errno.ECONNREFUSED:
         return Trouble.CONNECTION_REFUSED, "The connection is refused"
-    if number in _NO_NETWORK | {0} and visit.addresses and all(":" in address for address in visit.addresses):
+    if number in _NO_NETWORK | {0} and wire.addresses and all(":" in address for address in wire.addresses):
         return Trouble.NO_IPV6, "The host has only IPv6 addresses, and this worker has no IPv6"
-    if number in _NO_NETWORK:
-        visit.node.resolver.ask_for_both_families()
-    if not number or number in _OUR_ERRNOS | _NO_NETWORK:
+    if number in (errno.ENETUNREACH, errno.EAFNOSUPPORT):
+        return Trouble.NO_ROUTE, NO_ROUTE_AT_ALL  # a far router says this too, so it is not known yet whose it is
+    if not number or number in _OUR_ERRNOS:
         return Trouble.OFFLINE, f"This worker can't open connections ({os.strerror(number or errno.EMFILE).lower()})"
     return Trouble.NO_ROUTE, f"No connection: {os.strerror(number).lower()}"
 

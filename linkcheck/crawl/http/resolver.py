@@ -1,4 +1,8 @@
-"""Asynchronous, cached DNS that tells a dead name from our own trouble."""
+"""Asynchronous, cached DNS that tells a dead name from our own trouble.
+
+A name is dead only if it is denied, the resolver is then shown to know the root or the name's ending, and it is
+denied again. Locked-down networks deny every name, and broken ones do so for a spell.
+"""
 
 from __future__ import annotations
 
@@ -6,28 +10,45 @@ import asyncio
 import secrets
 import socket
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
 
 import aiodns
 from aiodns import error as ares
 
-from linkcheck.core.model.reply import Trouble
+from linkcheck.core import urls
 from linkcheck.core.recent import Recent
+from linkcheck.crawl.http import name_server
 
 _KEPT = 300.0
 _FAILURE_KEPT = 0.2
-_CANARY_KEPT = 2.0
-_SYSTEM_PATIENCE = 10.0
-_ABSENT = (ares.ARES_ENOTFOUND, ares.ARES_ENODATA, ares.ARES_EBADNAME, ares.ARES_ENONAME)
+_TEST_KEPT = 2.0  # for a test of the resolver that it failed, or that needs no exact time
+_PATIENCE = 10.0  # for one question
+_SYSTEM_THREADS = 32
+_HOPELESS_AFTER = 50  # names in a row that got no answer; the others are then not asked until a test passes
+_WELL_KNOWN = "a.root-servers.net"  # for forwarders that pass on only questions for addresses
+_NO_NAME = (ares.ARES_ENOTFOUND, ares.ARES_EBADNAME, ares.ARES_ENONAME)
 
-Resolution = list[str] | Trouble
+
+class Miss(Enum):
+    NO_SUCH_NAME = auto()
+    NO_ADDRESS = auto()  # the name exists, perhaps for mail
+    FAILURE = auto()  # of the domain's name servers
+    WITHHELD = auto()  # a filter answers 0.0.0.0
+    RESOLVER_FAILS = auto()
+    RESOLVER_DENIES_ALL = auto()
+
+
+Resolution = list[str] | Miss
 
 
 @dataclass(slots=True)
 class _Entry:
     answer: asyncio.Future[Resolution]
+    family: socket.AddressFamily
     expires: float = float("inf")
 
 
@@ -35,68 +56,146 @@ class Resolver:
     def __init__(self, servers: Sequence[str]) -> None:
         # c-ares shrinks its timeout to 250 ms after quick answers, so it needs many tries.
         self._ares = aiodns.DNSResolver(list(servers) or None, timeout=1.0, tries=5)
-        self._system = None if servers else ThreadPoolExecutor(8, "system-resolver")
+        self._system = None if servers else ThreadPoolExecutor(_SYSTEM_THREADS, "system-resolver")
+        self._free_threads = asyncio.Semaphore(_SYSTEM_THREADS)
         self._cache: Recent[_Entry] = Recent(8192)
-        self._canaries: Recent[tuple[float, asyncio.Future[bool]]] = Recent(64)
-        self._family = socket.AF_INET  # one question a name is enough while IPv4 works
-        self.has_been_online = False
+        self._tests: Recent[tuple[float, asyncio.Future[bool]]] = Recent(256)  # each with when it began
+        self._living: Recent[str] = Recent(256)  # by an intranet's ending, a name that has resolved
+        self._unanswered = 0
+        self._first_test: asyncio.Future[bool] | None = None
+        self.has_worked = False
 
-    async def resolve(self, host: str) -> Resolution:
+    async def resolve(self, host: str, family: socket.AddressFamily = socket.AF_INET) -> Resolution:
+        """One question a name is enough while IPv4 works."""
         if host.startswith("[") or host.rpartition(".")[2].isdigit():
             return [host.strip("[]")]
         entry = self._cache.get(host)
-        if entry is None or entry.expires < time.monotonic():
-            entry = _Entry(asyncio.get_running_loop().create_future())
-            self._cache.put(host, entry).answer = asyncio.ensure_future(self._look_up(host, entry))
-        return entry.answer.result() if entry.answer.done() else await entry.answer
+        if entry is None or entry.expires < time.monotonic() or family not in (socket.AF_INET, entry.family):
+            earlier = entry.answer.result() if entry and entry.answer.done() else None
+            entry = _Entry(asyncio.get_running_loop().create_future(), family)
+            self._cache.put(host, entry).answer = asyncio.ensure_future(self._look_up(host, entry, earlier))
+        return entry.answer.result() if entry.answer.done() else await asyncio.shield(entry.answer)
 
-    def ask_for_both_families(self) -> None:
-        """For a worker that turns out to have no IPv4 route."""
-        if self._family != socket.AF_UNSPEC:
-            self._family = socket.AF_UNSPEC
-            self._cache.clear()
+    async def has_more_addresses(self, host: str, tried: list[str]) -> bool:
+        """Asks for IPv6 too. From now on `resolve` gives both kinds."""
+        if any(":" in address for address in tried):
+            return False
+        found = await self.resolve(host, socket.AF_UNSPEC)
+        return isinstance(found, list) and any(":" in address for address in found)
 
     async def is_online(self, host: str) -> bool:
-        """Asks for a made-up name under the same ending. No cache can know it, so an answer proves the way out."""
-        ending = host.rstrip(".").rpartition(".")[2]
-        asked_at, canary = self._canaries.get(ending) or (0.0, None)
-        if canary is None or (canary.done() and time.monotonic() - asked_at > _CANARY_KEPT):
-            canary = asyncio.ensure_future(self._gets_an_answer(f"{secrets.token_hex(12)}.{ending}."))
-            self._canaries.put(ending, (time.monotonic(), canary))
-        return await canary
+        """Asks for a made-up name. No cache can know it, so an answer proves the way out."""
 
-    async def _gets_an_answer(self, name: str) -> bool:
-        return await self._ask(name, socket.AF_INET) != Trouble.DNS_FAILURE
+        async def gets_an_answer() -> bool:
+            # One ending may fail as a whole, as .local does.
+            for ending in dict.fromkeys((_ending(host), "com")):
+                if await self._ask(f"{secrets.token_hex(12)}.{ending}.", socket.AF_INET) is not Miss.FAILURE:
+                    return True
+            return False
 
-    async def _look_up(self, host: str, entry: _Entry) -> Resolution:
-        found = await self._ask(host, self._family)
-        if found is Trouble.NO_SUCH_DOMAIN:
-            found = await (self._ask_the_system(host) if self._system else self._ask(host, socket.AF_UNSPEC))
-        if found is Trouble.DNS_FAILURE and not await self.is_online(host):
-            found = Trouble.OFFLINE
-        is_certain = isinstance(found, list) or found is Trouble.NO_SUCH_DOMAIN
-        self.has_been_online |= isinstance(found, list) and "." in host
+        return await self._test(f"online {_ending(host)}", gets_an_answer, since=time.monotonic() - _TEST_KEPT)
+
+    async def _tells_the_truth(self, host: str) -> bool:
+        ending, servers = _ending(host), self._ares._channel.servers  # aiodns's own list drops the ports
+
+        async def knows_a_name() -> bool:
+            questions = [("", name_server.NAME_SERVERS), (ending, name_server.NAME_SERVERS)]
+            questions += [(name, name_server.ADDRESS) for name in (_WELL_KNOWN, self._living.get(ending)) if name]
+            for name, kind in questions:
+                if await name_server.has_record(servers, name, kind):
+                    self.has_worked = True
+                    return True
+            return False
+
+        return await self._test(f"truth {ending}", knows_a_name, since=time.monotonic())
+
+    async def _test(self, name: str, run: Callable[[], Coroutine[None, None, bool]], since: float) -> bool:
+        """Shares a test that began after `since`, or that began lately and failed."""
+        while known := self._tests.get(name):
+            began, test = known
+            was_running = not test.done()
+            has_passed = await asyncio.shield(test)
+            if began >= since or (not has_passed and (was_running or time.monotonic() - began < _TEST_KEPT)):
+                return has_passed
+            if self._tests.get(name) is known:
+                break
+        return await asyncio.shield(self._tests.put(name, (time.monotonic(), asyncio.ensure_future(run())))[1])
+
+    async def _look_up(self, host: str, entry: _Entry, earlier: Resolution | None) -> Resolution:
+        found = await self._find(host, entry.family, earlier)
+        if isinstance(found, list) and all(address in ("0.0.0.0", "::") for address in found):
+            found = Miss.WITHHELD
+        is_certain = isinstance(found, list) or found in (Miss.NO_SUCH_NAME, Miss.NO_ADDRESS, Miss.WITHHELD)
         entry.expires = time.monotonic() + (_KEPT if is_certain else _FAILURE_KEPT)
         return found
 
+    async def _find(self, host: str, family: socket.AddressFamily, earlier: Resolution | None) -> Resolution:
+        # While the resolver is out, it gets our tests and not a flood of names.
+        if (earlier is Miss.RESOLVER_FAILS or self._unanswered > _HOPELESS_AFTER) and not await self.is_online(host):
+            return Miss.RESOLVER_FAILS
+        if earlier is Miss.RESOLVER_DENIES_ALL and not await self._tells_the_truth(host):
+            return earlier
+        found = await self._ask(host, family)
+        self._unanswered = self._unanswered + 1 if found is Miss.FAILURE else 0
+        if isinstance(found, list):
+            self._note_living(host)
+            return found
+        if found is Miss.FAILURE:
+            return found if await self.is_online(host) else Miss.RESOLVER_FAILS
+        is_truthful = await self._tells_the_truth(host)
+        again = await (self._ask_the_system(host) if self._system else self._ask(host, socket.AF_UNSPEC))
+        if isinstance(again, list):
+            return again
+        if not is_truthful:
+            return Miss.RESOLVER_DENIES_ALL
+        return again if again is Miss.FAILURE else found
+
+    def _note_living(self, host: str) -> None:
+        if "." not in host:
+            return
+        if self._first_test is None:  # a resolver that has worked once is waited for when it fails later
+            self._first_test = asyncio.ensure_future(self._tells_the_truth(host))
+        # Under a public ending, one name that resolves proves nothing: it may be on an allow-list.
+        if not urls.has_public_ending(host):
+            self._living.put(_ending(host), host)
+
     async def _ask(self, host: str, family: socket.AddressFamily) -> Resolution:
         try:
-            answer = await self._ares.getaddrinfo(host, family, type=socket.SOCK_STREAM)
+            async with asyncio.timeout(_PATIENCE):
+                answer = await self._ares.getaddrinfo(host, family, type=socket.SOCK_STREAM)
+        except TimeoutError:
+            return Miss.FAILURE
         except ares.DNSError as error:
-            return Trouble.NO_SUCH_DOMAIN if error.args[0] in _ABSENT else Trouble.DNS_FAILURE
-        return list(dict.fromkeys(node.addr[0].decode() for node in answer.nodes)) or Trouble.NO_SUCH_DOMAIN
+            code = error.args[0]
+            return (
+                Miss.NO_SUCH_NAME
+                if code in _NO_NAME
+                else Miss.NO_ADDRESS
+                if code == ares.ARES_ENODATA
+                else Miss.FAILURE
+            )
+        return list(dict.fromkeys(node.addr[0].decode() for node in answer.nodes)) or Miss.NO_ADDRESS
 
     async def _ask_the_system(self, host: str) -> Resolution:
         """Confirms that a name is dead, and finds those that only a VPN, mDNS or a directory knows."""
+        await self._free_threads.acquire()  # the wait for a thread is no failure of the name
+        # As bytes, because Python's own IDNA rules refuse some names that browsers accept.
+        asking = asyncio.get_running_loop().run_in_executor(
+            self._system, socket.getaddrinfo, host.encode(), None, socket.AF_UNSPEC, socket.SOCK_STREAM
+        )
+        asking.add_done_callback(self._free_thread)
         try:
-            # As bytes, because Python's own IDNA rules refuse some names that browsers accept.
-            asking = asyncio.get_running_loop().run_in_executor(
-                self._system, socket.getaddrinfo, host.encode(), None, socket.AF_UNSPEC, socket.SOCK_STREAM
-            )
-            return list(dict.fromkeys(str(each[4][0]) for each in await asyncio.wait_for(asking, _SYSTEM_PATIENCE)))
+            answers = await asyncio.wait_for(asyncio.shield(asking), _PATIENCE)
         except socket.gaierror as error:
-            return (
-                Trouble.NO_SUCH_DOMAIN if error.errno in (socket.EAI_NONAME, socket.EAI_NODATA) else Trouble.DNS_FAILURE
-            )
+            return Miss.NO_SUCH_NAME if error.errno in (socket.EAI_NONAME, socket.EAI_NODATA) else Miss.FAILURE
         except OSError:
-            return Trouble.DNS_FAILURE
+            return Miss.FAILURE
+        return list(dict.fromkeys(str(each[4][0]) for each in answers))
+
+    def _free_thread(self, asked: asyncio.Future[Any]) -> None:
+        self._free_threads.release()
+        asked.exception()  # or a failure that comes after our timeout would be logged
+
+
+def _ending(host: str) -> str:
+    return host.rstrip(".").rpartition(".")[2]

@@ -1,24 +1,23 @@
-"""Taking in one reply from libcurl, and no more of it than is needed."""
+"""Taking in one reply, line by line and chunk by chunk, and no more of it than is needed."""
 
 import pycurl
 
-from linkcheck.core.documents import registry
-from linkcheck.core.model.reply import PAGE_TYPES, Reply
-from linkcheck.core.model.task import Kind
-from linkcheck.core.urls import addresses, robots, sitemaps
-from linkcheck.crawl.visit import Visit
+from linkcheck.core.model.reply import Reply
+from linkcheck.core.urls import addresses
+from linkcheck.crawl.http.wire import Wire
 
-_STOP = -1  # any count but the true one makes libcurl end the transfer
-_ERROR_PAGE = 65_536  # enough for a wall's marks
-_LISTED_PAGE = 1_000_000  # enough to judge a page whose links and anchors are not needed
+STOP = -1  # any count but the true one makes libcurl end the transfer
 _WORTH_DRAINING = 65_536  # cheaper than a new connection
-_HELPERS = {Kind.ROBOTS: robots.MAX_SIZE, Kind.SITEMAP: sitemaps.MAX_SIZE, Kind.ISSUER: 100_000, Kind.ARCHIVE: 100_000}
+_DRAINED_ONCE_INFLATED = 1_000_000
 
 
 class Transfer:
-    def __init__(self, visit: Visit) -> None:
-        self.visit = visit
+    """libcurl's callbacks for one request."""
+
+    def __init__(self, wire: Wire) -> None:
+        self.wire = wire
         self.reply = Reply()
+        self.header_lines: list[tuple[bytes, bytes]] = []
         self.is_connected = False
         self.stopped = False  # by us
         self._chunks: list[bytes] = []
@@ -27,68 +26,57 @@ class Transfer:
 
     def on_connection(self, address: str, *_: object) -> int:
         """A pooled connection may have been opened for a task that was allowed more, so the address counts again."""
-        self.is_connected = bool(self.visit.proxy or self.visit.task.private or addresses.is_public(address))
+        self.is_connected = bool(self.wire.proxy or self.wire.may_be_private or addresses.is_public(address))
+        if self.is_connected:  # what came before was a proxy's answer to CONNECT
+            self.reply.status, self.reply.headers, self.header_lines = 0, {}, []
         return pycurl.PREREQFUNC_OK if self.is_connected else pycurl.PREREQFUNC_ABORT
 
     def on_header(self, line: bytes) -> int | None:
         reply = self.reply
-        if not self.is_connected:
-            return None  # a proxy's answer to CONNECT
         if not reply.status:
-            code = line.partition(b" ")[2].lstrip()[:3]
+            code, _, phrase = line.partition(b" ")[2].strip().partition(b" ")
             # Interim replies and their headers are passed over.
-            if line.startswith(b"HTTP/") and code.isdigit() and int(code) >= 200:
-                reply.status = int(code)
+            if line.startswith(b"HTTP/") and code[:3].isdigit() and int(code[:3]) >= 200:
+                reply.status, reply.reason_phrase = int(code[:3]), phrase.decode("latin-1")
         elif line in (b"\r\n", b"\n"):
-            return self._end_of_headers()
-        else:
+            return self._end_of_headers() if self.is_connected else None
+        elif b":" in line:
             name, _, value = line.partition(b":")
-            reply.headers.setdefault(name.decode("latin-1").strip().lower(), _text(value.strip()))
+            name, value = name.strip(), value.strip()
+            self.header_lines.append((name, value))
+            reply.headers.setdefault(name.decode("latin-1").lower(), header_text(value))
         return None
 
     def _end_of_headers(self) -> int | None:
-        self._room = self._cap()
+        self._room = self.wire.room(self.reply)
         self._keeps_body = self._room > 0
-        if self._keeps_body or self.visit.uses_head or self.reply.status in (204, 304):
+        if self._keeps_body or self.wire.method == "HEAD" or self.reply.status in (204, 304):
             return None
         length = self.reply.headers.get("content-length", "")
         if length.isascii() and length.isdigit() and len(length) < 10 and int(length) <= _WORTH_DRAINING:
-            self._room = _LISTED_PAGE
+            self._room = _DRAINED_ONCE_INFLATED
             return None
         self.stopped = True
-        return _STOP
-
-    def _cap(self) -> int:
-        visit, reply = self.visit, self.reply
-        if reply.status >= 300:
-            return _ERROR_PAGE
-        if visit.task.kind in _HELPERS:
-            return _HELPERS[visit.task.kind]
-        if reply.media_type in PAGE_TYPES:
-            in_full = visit.job.spec.crawls or visit.listed_fragments
-            return visit.options.max_page_size if in_full else min(_LISTED_PAGE, visit.options.max_page_size)
-        return (
-            visit.options.max_page_size
-            if visit.job.spec.crawls and registry.for_reply(reply.media_type, visit.url)
-            else 0
-        )
+        return STOP
 
     def on_body(self, chunk: bytes) -> int | None:
         if self._keeps_body:
-            self._chunks.append(chunk[: self._room])
+            self._chunks.append(chunk if len(chunk) <= self._room else chunk[: self._room])
         self._room -= len(chunk)
         if self._room >= 0:
             return None
         self.stopped, self.reply.truncated = True, self._keeps_body
-        return _STOP
+        return STOP
 
     def finish(self) -> Reply:
+        if not self.is_connected:
+            self.reply.status = 0
         self.reply.body = b"".join(self._chunks)
         self._chunks.clear()
         return self.reply
 
 
-def _text(value: bytes) -> str:
+def header_text(value: bytes) -> str:
     try:
         return value.decode()
     except UnicodeDecodeError:

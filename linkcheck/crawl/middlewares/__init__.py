@@ -1,1 +1,1 @@
-"""Downloader middlewares. Each asks `core` and acts on the request's visit. `settings` gives their order."""
+"""Downloader middlewares. Each applies a decision of `core` to the visit. `settings` gives their order."""

@@ -3,23 +3,33 @@
 from scrapy import Request
 from scrapy.http import Response
 
+from linkcheck.core.model.outcome import Done, Outcome
 from linkcheck.core.model.task import Kind
+from linkcheck.crawl import facts
+from linkcheck.crawl.facts import host
+from linkcheck.crawl.middlewares.base import VisitMiddleware
+from linkcheck.crawl.steps import closing
 from linkcheck.crawl.visit import Visit
 from linkcheck.store.frontier import FATAL_STRIKES
 from linkcheck.store.messages import decode_finding
 
 
-class GateMiddleware:
-    def process_request(self, request: Request) -> Response | None:
-        visit = Visit.of(request)
+class GateMiddleware(VisitMiddleware):
+    async def process_request(self, request: Request) -> Response | None:
+        return self.end_unsent(request, await self._outcome(Visit.of(request)))
+
+    async def _outcome(self, visit: Visit) -> Outcome | None:
         task, claim = visit.task, visit.claim
         if claim.strikes >= FATAL_STRIKES:
-            visit.conclude("worker_crashed", f"{claim.strikes} workers died while they were checking it.")
-        elif task.kind is Kind.CLOSING or task.awaiting in (Kind.PROBE, Kind.ISSUER, Kind.ARCHIVE):
-            pass  # the spider has all that it needs
-        elif claim.closed:
-            closure = decode_finding(claim.closed)
-            visit.finding = task.direct or task.draft or visit.conclude(closure.reason, closure.detail)
-        else:
+            return visit.done("worker_crashed", f"{claim.strikes} workers died while they were checking it.")
+        if task.kind is Kind.CLOSING:
+            return await closing.close(visit, self.node)
+        if visit.awaited:
+            return facts.RESUME[visit.awaited](visit)
+        closure = decode_finding(claim.closed) if claim.closed else None
+        if task.kind is Kind.HOST:
+            return host.before_try(visit, closure)
+        if closure is None:
             return None
-        return visit.response(request)
+        done = Done(task.direct) if task.direct else visit.done(closure.reason, closure.detail)
+        return host.ask(visit, done, closure) or done

@@ -1,28 +1,78 @@
-"""Notices when a failure to connect is this worker's own, before anyone holds it against the host."""
+"""Notices when a failure is our own network's, before anyone holds it against the host."""
+
+import time
 
 from scrapy import Request
 from scrapy.http import Response
 
-from linkcheck.core.model.reply import Trouble
+from linkcheck.core.hosts import interception
+from linkcheck.core.hosts.interception import Mark
+from linkcheck.core.model.outcome import Retry
+from linkcheck.core.model.reply import Reply, Trouble
 from linkcheck.core.urls import addresses
+from linkcheck.core.verdicts import certificates
+from linkcheck.crawl.http import failures
+from linkcheck.crawl.http.lookout import has_route
+from linkcheck.crawl.middlewares.base import VisitMiddleware
 from linkcheck.crawl.visit import Visit
 
-_DOUBTFUL = (Trouble.CONNECT_TIMEOUT, Trouble.NO_ROUTE, Trouble.SILENCE)
+_NO_CONNECTION = (Trouble.CONNECTION_REFUSED, Trouble.CONNECT_TIMEOUT, Trouble.NO_ROUTE)
+_NO_SIGN_OF_LIFE = (Trouble.CONNECT_TIMEOUT, Trouble.NO_ROUTE, Trouble.SILENCE)
+_BY_A_STRANGER = (Trouble.CERTIFICATE_UNTRUSTED, Trouble.CERTIFICATE_SELF_SIGNED, Trouble.ISSUER_MISSING)
+_NOT_FOR_THIS_HOST = (Trouble.CERTIFICATE_WRONG_NAME, Trouble.CERTIFICATE_EXPIRED)
+_NETWORK_SIGN_IN = 511
 
 
-class OfflineMiddleware:
-    def __init__(self) -> None:
-        self._last_answered_start = 0.0
-
+class OfflineMiddleware(VisitMiddleware):
     async def process_response(self, request: Request, response: Response) -> Response:
         visit = Visit.of(request)
-        reply, host = visit.reply, visit.location.host
-        if reply is None or not any(map(addresses.is_public, visit.addresses)):
+        reply, wire = visit.open_reply, visit.wire
+        if reply is None or wire is None:
             return response
-        if reply.status:
-            self._last_answered_start = max(self._last_answered_start, visit.started)
-        elif reply.trouble in _DOUBTFUL and self._last_answered_start < visit.started:
-            is_name = host.strip("[]") not in visit.addresses
-            if is_name and not await visit.node.resolver.is_online(host):
-                reply.trouble, reply.evidence = Trouble.OFFLINE, "This worker's network is down"
+        if not wire.proxy and reply.trouble in _NO_CONNECTION and await self._has_untried_ipv6(visit):
+            visit.note(f"{visit.url}: {reply.evidence}; trying IPv6 too")
+            visit.end(Retry())
+        elif not wire.proxy and (fault := await self._own_fault(visit, reply)):
+            reply.status, reply.trouble, reply.evidence = 0, Trouble.OFFLINE, fault
+        elif reply.status:
+            self.node.lookout.answered(visit.started, is_verified=wire.location.scheme == "https")
         return response
+
+    async def _has_untried_ipv6(self, visit: Visit) -> bool:
+        task = visit.task
+        if task.tried_ipv6 == visit.location.host:
+            return False
+        task.tried_ipv6 = visit.location.host
+        return await self.node.resolver.has_more_addresses(visit.location.host, visit.addresses)
+
+    async def _own_fault(self, visit: Visit, reply: Reply) -> str:
+        lookout, host = self.node.lookout, visit.location.host
+        if reply.status == _NETWORK_SIGN_IN and visit.location.scheme == "http":
+            return "Our network asks for a sign-in (status 511)"
+        if reply.evidence == failures.NO_ROUTE_AT_ALL and not lookout.others_answer(visit.now()):
+            return "" if any(map(has_route, visit.addresses)) else "This machine has no route to the network"
+        if reply.trouble in _NO_SIGN_OF_LIFE:
+            is_doubtful = lookout.answered_start < visit.started and any(map(addresses.is_public, visit.addresses))
+            is_name = host.strip("[]") not in visit.addresses
+            return (
+                "Our network is down"
+                if is_doubtful and is_name and not await self.node.resolver.is_online(host)
+                else ""
+            )
+        since = time.monotonic() - reply.elapsed
+        if (mark := await self._mark(visit, reply)) and await lookout.is_intercepted(host, mark, since):
+            return f"Unrelated hosts all {mark.description}, as behind a captive portal or a firewall that opens TLS"
+        return ""
+
+    async def _mark(self, visit: Visit, reply: Reply) -> Mark | None:
+        assert visit.wire is not None
+        if visit.location.scheme == "http":
+            return interception.mark_of_plain_reply(visit.url, reply)
+        if reply.trouble not in (*_BY_A_STRANGER, *_NOT_FOR_THIS_HOST) or self.node.lookout.is_alone(
+            visit.location.host
+        ):
+            return None
+        chain = reply.chain or await self.node.http.certificates(visit.wire)
+        if reply.trouble in _BY_A_STRANGER:
+            return Mark(certificates.signer(chain), "have certificates from one unknown authority") if chain else None
+        return Mark(chain[0], "show one certificate") if chain else None

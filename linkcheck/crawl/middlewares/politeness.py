@@ -1,18 +1,20 @@
 """Learns each host's pace and health from its replies. The frontier enforces what is decided here."""
 
+import dataclasses
 import zlib
 
 from scrapy import Request
 from scrapy.http import Response
 
 from linkcheck.core import urls
-from linkcheck.core.hosts import pacing, retry
-from linkcheck.core.hosts.host_state import HostState
-from linkcheck.core.hosts.retry import Sign
+from linkcheck.core.hosts import learning, pacing
+from linkcheck.core.hosts.learning import Control, Family, Lesson
+from linkcheck.core.hosts.retry import RULES
 from linkcheck.core.model.findings import Finding
 from linkcheck.core.model.reply import Reply, Trouble
 from linkcheck.core.model.task import Kind
-from linkcheck.core.recent import Recent
+from linkcheck.crawl.middlewares.base import VisitMiddleware
+from linkcheck.crawl.scheduler import queue_of
 from linkcheck.crawl.visit import Visit
 from linkcheck.store.messages import Closure, to_json
 
@@ -20,127 +22,82 @@ _LONGEST_CLOSURE = 86_400.0
 _ARCHIVE_CLOSURE = 3600.0
 
 
-class PolitenessMiddleware:
-    def __init__(self) -> None:
-        self._first_members: Recent[tuple[str, str]] = Recent(16_384)  # by family: the host's name and key
-
-    def process_request(self, request: Request) -> Request | None:
-        """Hosts on one domain or address get a common pace, which is cut only if they turn out to share a limit."""
+class PolitenessMiddleware(VisitMiddleware):
+    async def process_response(self, request: Request, response: Response) -> Response:
         visit = Visit.of(request)
-        name = visit.location.host.removeprefix("www.")
-        if visit.task.kind is Kind.ARCHIVE:
-            return None
-        for family in (f"domain/{urls.registrable_domain(name)}", *(f"address/{each}" for each in visit.addresses[:1])):
-            first_name, first_key = self._first_members.get(family) or self._first_members.put(
-                family, (name, visit.host_key)
-            )
-            if first_name != name:
-                _join(visit, first_key, visit.node.hosts.get(first_key), family)
-                _join(visit, visit.host_key, visit.host, family)
-        if visit.host.families and not visit.claim.families:
-            visit.node.hosts.change(visit.host_key, visit.host)
-            visit.go_on()
-            return request
-        return None
-
-    def process_response(self, request: Request, response: Response) -> Response:
-        visit = Visit.of(request)
-        reply = visit.reply
+        reply = visit.open_reply
         if reply is None:
             return response
-        now, host = visit.node.clock.now(), visit.host
+        subject, options = zlib.crc32(visit.url.encode()), visit.options
         attempt = pacing.Attempt(
-            zlib.crc32(visit.url.encode()), visit.started, now, visit.claim.rate, visit.task.refused_at
+            subject, visit.started, visit.now(), visit.claim.rate, visit.task.refused_at, reply.others_open
         )
-        rule = retry.RULES[reply.trouble] if reply.trouble else None
-        if rule is None or rule.sign is Sign.ANSWERING:
-            _answered(visit, attempt, reply)
-            visit.node.queue.free_slot(visit)
-            return response
-        if visit.uses_head and reply.trouble is not Trouble.TOO_MANY_REQUESTS:
-            return response  # only a GET counts against a host
-        if reply.status in (429, 503) and reply.trouble is not Trouble.WALL:
-            visit.retry_after = retry.retry_after(reply.headers, now)
-        if reply.trouble is Trouble.TOO_MANY_REQUESTS:
-            visit.pushed_back = True
-            _told_to_slow_down(visit, attempt)
-        elif rule.push_back_in_a_run:
-            visit.pushed_back = host.pace.refused_once(attempt)
-            if visit.pushed_back:
-                _cut_families(visit, attempt)
-        host.why = reply.evidence
-        _hold(visit, rule, now)
+        ceiling = options.host_rate if visit.rule.rate is None else visit.rule.rate
+        policy = learning.Policy(options.retry_backoff, ceiling, options.max_retry_after)
+        if learning.is_answer(reply):
+            families = self._families(visit, attempt)
+            visit.lesson = learning.from_answer(visit.host, families, reply, attempt, policy)
+            _remember_as_witness(visit, reply)
+            queue_of(self.crawler).free_slot(visit)
+        elif reply.ask_again_in or (visit.uses_head and reply.trouble is not Trouble.TOO_MANY_REQUESTS):
+            return response  # only a plain GET counts against a host
+        else:
+            control = await self._control(visit, reply, attempt)
+            families = self._families(visit, attempt)
+            visit.lesson = learning.from_trouble(visit.host, families, reply, attempt, policy, control)
+        self._report(visit, reply, families)
         return response
 
+    async def _control(self, visit: Visit, reply: Reply, attempt: pacing.Attempt) -> Control:
+        """At once, and so out of turn: after a wait it would take the host's next token, and frame the page."""
+        wire, witness = visit.wire, visit.job.witnesses.get(visit.claim.lane)
+        if wire is None or wire.url != visit.url or witness in (None, visit.url) or visit.task.kind is Kind.HOST:
+            return Control.NONE
+        if not learning.wants_control(visit.host, reply, attempt):
+            return Control.NONE
+        control = dataclasses.replace(wire, url=witness or "", location=urls.Location(witness or ""), jar=[])
+        answer = (await self.node.http.fetch(control)).reply
+        if visit.proxy:
+            visit.effects.proxy_bytes[visit.proxy_label] += answer.wire_bytes
+        visit.note(f"To tell whether the host or the page refuses, {witness}: {answer.evidence}")
+        return Control.of(answer)
 
-def _join(visit: Visit, key: str, host: HostState | None, family: str) -> None:
-    kind = family.partition("/")[0]
-    if host and not any(joined.startswith(kind) for joined in host.families):
-        host.families = [*host.families, family]
-        visit.node.hosts.change(key, host)
+    def _families(self, visit: Visit, attempt: pacing.Attempt) -> list[Family]:
+        return [
+            Family(
+                share.key,
+                self.node.hosts.adopt(share.key, share.state, pacing.FAMILY_START_RATE),
+                pacing.Attempt(zlib.crc32(visit.host_key.encode()), attempt.started, attempt.now, share.rate),
+            )
+            for share in visit.claim.families
+        ]
 
-
-def _families(visit: Visit, attempt: pacing.Attempt) -> list[tuple[str, HostState, pacing.Attempt]]:
-    member = zlib.crc32(visit.host_key.encode())
-    return [
-        (
-            share.key,
-            visit.node.hosts.adopt(share.key, share.state, pacing.FAMILY_START_RATE),
-            pacing.Attempt(member, attempt.started, attempt.now, share.rate),
-        )
-        for share in visit.claim.families
-    ]
-
-
-def _answered(visit: Visit, attempt: pacing.Attempt, reply: Reply) -> None:
-    host = visit.host
-    ceiling = visit.options.host_rate if visit.rule.rate is None else visit.rule.rate
-    step = pacing.step_for(ceiling)
-    host.pace.answered(attempt, reply.latency, ceiling, step)
-    host.breaker.succeeded()
-    visit.node.hosts.change(visit.host_key, host)
-    for key, family, its_attempt in _families(visit, attempt):
-        family.pace.answered(its_attempt, 0.0, 0.0, step)  # its members' latencies say nothing about each other
-        visit.node.hosts.change(key, family)
-
-
-def _told_to_slow_down(visit: Visit, attempt: pacing.Attempt) -> None:
-    pace = visit.host.pace
-    if not _cut_families(visit, attempt):
-        pace.told_to_slow_down(attempt)
-    if pace.fruitless >= pacing.FRUITLESS_CUTS:
-        visit.gives_up, pace.fruitless = True, 0
+    def _report(self, visit: Visit, reply: Reply, families: list[Family]) -> None:
+        hosts, lesson, now = self.node.hosts, visit.lesson, visit.now()
+        for family in families:
+            pause = lesson.family_pauses.get(family.key)
+            hosts.change(family.key, family.state, now + pause if pause else 0.0)
+        closure = _closure(visit, reply, lesson) if reply.trouble else None
+        hosts.change(visit.host_key, visit.host, now + lesson.pause if lesson.pause else 0.0, closure)
 
 
-def _cut_families(visit: Visit, attempt: pacing.Attempt) -> bool:
-    """Says whether the limit that was met is a family's."""
-    is_shared = False
-    for key, family, its_attempt in _families(visit, attempt):
-        shares = family.pace.shares_the_limit(its_attempt)
-        # Members that refuse us whatever the pace must not stop the others, so a family's pause does not grow.
-        pause = min(visit.retry_after or visit.options.retry_backoff, visit.options.max_retry_after)
-        visit.node.hosts.change(key, family, attempt.now + pause if shares else 0.0)
-        is_shared |= shares and family.pace.is_answering(attempt.now)
-    return is_shared
+def _remember_as_witness(visit: Visit, reply: Reply) -> None:
+    """A page is best: files and redirects are often served outside a limit."""
+    is_page = reply.status == 200 and reply.media_type == "text/html"
+    if visit.task.kind is Kind.LINK and visit.wire and (is_page or not visit.job.witnesses.get(visit.claim.lane)):
+        visit.job.witnesses.put(visit.claim.lane, visit.url)
 
 
-def _hold(visit: Visit, rule: retry.Rule, now: float) -> None:
-    """Decides how long the host is left alone."""
-    host, unit, asked = visit.host, visit.options.retry_backoff, visit.retry_after
-    pause, closed = 0.0, None
-    if visit.pushed_back:
-        pause = host.pace.pause(unit)
-    elif rule.sign in (Sign.ERRING, Sign.ABSENT):
-        pause = unit * host.breaker.failed(rule.sign, visit.started, now)
-        if host.breaker.gives_up(rule.sign, host.pace.is_answering(now), unit):
-            visit.gives_up, pause = True, 0.0
-    if visit.task.kind is Kind.ARCHIVE and visit.pushed_back:
-        asked = max(asked or 0.0, _ARCHIVE_CLOSURE, visit.options.max_retry_after + 1)
-        visit.retry_after = asked
-    if asked and asked <= visit.options.max_retry_after:
-        pause = max(pause, asked)
-    elif asked and (visit.pushed_back or not host.pace.is_answering(now)):
-        reason = "rate_limited" if visit.pushed_back else rule.reason
-        finding = Finding(reason, f"The host asked for a pause of {asked:,.0f} s, so this URL was not requested.")
-        closed = Closure(now + min(asked, _LONGEST_CLOSURE), to_json(finding))
-    visit.node.hosts.change(visit.host_key, host, now + pause if pause else 0.0, closed)
+def _closure(visit: Visit, reply: Reply, lesson: Lesson) -> Closure | None:
+    """For all jobs, where the host asks for a longer pause than this one waits."""
+    assert reply.trouble is not None
+    longest, now = visit.options.max_retry_after, visit.now()
+    if visit.task.kind is Kind.ARCHIVE and lesson.pushed_back:
+        lesson.asked_wait = max(lesson.asked_wait or 0.0, _ARCHIVE_CLOSURE, longest + 1)
+    asked = lesson.asked_wait or 0.0
+    is_about_the_host = reply.status in (403, 429) or not visit.host.pace.is_answering(now)
+    if asked <= longest or not is_about_the_host:
+        return None
+    reason = "rate_limited" if lesson.pushed_back else RULES[reply.trouble].reason
+    finding = Finding(reason, f"The host asked for a pause of {asked:,.0f} s, so this URL was not requested.")
+    return Closure(now + min(asked, _LONGEST_CLOSURE), to_json(finding))

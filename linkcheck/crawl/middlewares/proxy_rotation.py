@@ -5,25 +5,18 @@ import urllib.request
 from functools import cache
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from linkcheck.core import urls
-from linkcheck.core.hosts import proxies, proxy_health
-from linkcheck.core.hosts.host_state import Route
-from linkcheck.core.model.findings import Finding
+from linkcheck.core.hosts import proxies, routing
+from linkcheck.core.model.outcome import Retry
 from linkcheck.core.model.reply import Reply, Trouble
 from linkcheck.core.model.task import Kind
+from linkcheck.crawl.middlewares.base import VisitMiddleware
 from linkcheck.crawl.visit import Visit
 
 logger = logging.getLogger(__name__)
-
-ROUTE_KEPT = 3600.0
-_TRIAL_LASTS = 120.0
-_MOST_SWITCHES, _TRIAL_SWITCHES = 6, 3  # misses by proxies that have reached nothing yet
-_ENOUGH_MISSES = 2
-_LATELY = 5.0  # a proxy that worked this lately is not blamed for one miss
-_POLL, _PATIENCE = 2.0, 20.0  # in units of the `retry_backoff` option
-_NOT_REACHED = (Trouble.CONNECT_TIMEOUT, Trouble.PROXY_MISS)
 
 
 @cache
@@ -31,138 +24,96 @@ def _environment() -> dict[str, str]:
     return urllib.request.getproxies_environment()
 
 
-def environment_proxy(visit: Visit) -> str:
-    """The proxy that HTTPS_PROXY and its kin name for this URL, where the job has no pool."""
+def _environment_proxy(location: urls.Location) -> str:
+    """The proxy that HTTPS_PROXY and its kin name for this URL."""
     named = _environment()
-    proxy = named.get(visit.location.scheme) or named.get("all")
-    if not proxy or visit.job.pool or urllib.request.proxy_bypass_environment(visit.location.authority, named):  # type: ignore[attr-defined]
+    proxy = named.get(location.scheme) or named.get("all")
+    if not proxy or proxies.is_in_listed_range(location.host, named.get("no", "")):
+        return ""
+    if urllib.request.proxy_bypass_environment(location.authority, named):  # type: ignore[attr-defined]
         return ""
     return (proxy if "://" in proxy else f"http://{proxy}").rstrip("/")
-
-
-def _pool(visit: Visit) -> dict[str, str]:
-    if proxy := environment_proxy(visit):
-        return {proxies.label(proxy): proxy}
-    return {} if visit.task.kind is Kind.ARCHIVE else visit.job.pool
-
-
-def _never_direct(visit: Visit) -> bool:
-    return visit.options.proxy_mode == "always" or not visit.job.pool
-
-
-def route(visit: Visit) -> Route:
-    host = visit.host
-    kept = _TRIAL_LASTS if host.route is Route.TRIAL else ROUTE_KEPT
-    return host.route if visit.started - host.routed_at < kept else Route.DIRECT
 
 
 def is_over_budget(visit: Visit) -> bool:
     budget = visit.options.proxy_budget
     if budget and visit.job.proxy_bytes >= budget:
-        visit.settlement.notices["proxy budget"] = f"The proxy budget of {budget:,} bytes is spent."
+        visit.effects.notices["proxy budget"] = f"The proxy budget of {budget:,} bytes is spent."
         return True
     return False
 
 
-class ProxyRotationMiddleware:
-    def __init__(self) -> None:
+class ProxyRotationMiddleware(VisitMiddleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         self._reported: set[tuple[str, str]] = set()
 
-    async def process_request(self, request: Request) -> Request | Response | None:
+    async def process_request(self, request: Request) -> Response | None:
         visit = Visit.of(request)
-        task, pool = visit.task, _pool(visit)
-        if not pool:
+        task, known = visit.task, _proxies_for(visit)
+        if not known or not routing.wants_proxy(task, visit.host, _is_mandatory(visit), visit.started):
             return None
-        if route(visit) is Route.TRIAL and not (task.direct or _never_direct(visit)):
-            task.direct = Finding(
-                "host_down", f"The host kept failing: {visit.host.why}.", checked_at=int(visit.started)
-            )
-        if not (_never_direct(visit) or task.direct or route(visit) is Route.PROXY):
-            return None
-        await visit.node.proxies.refresh(visit.job)
-        site, now = urls.Location(visit.target).host, visit.node.clock.now()
-        label = proxy_health.choose(list(pool), visit.node.proxies.health, site, task.failed_proxies, now)
-        if is_over_budget(visit):
-            return _without_proxy(visit, request, "The proxy budget is spent", may_wait=False)
-        if len(task.failed_proxies) - task.proxy_misses >= (_TRIAL_SWITCHES if task.direct else _MOST_SWITCHES):
-            return _without_proxy(visit, request, "No proxy that was tried has reached this or any other host", False)
-        if label is None:
-            return _without_proxy(visit, request, "Every proxy is failing", may_wait=True)
-        visit.proxy_label = label
-        visit.proxy = proxies.with_session(pool[label], f"{visit.job.uid} {site} {len(task.failed_proxies)}")
+        await self.node.proxies.refresh(visit.job)
+        site, unit = urls.Location(visit.target).host, visit.options.retry_backoff
+        chosen = routing.choose(task, visit.host, site, self._pool(visit), visit.now(), unit)
+        if not isinstance(chosen, str):
+            return self.end_unsent(request, chosen)
+        if chosen:
+            seed = f"{visit.job.uid} {site} {routing.session(task, visit.host)}"
+            visit.proxy_label, visit.proxy = chosen, proxies.with_session(known[chosen], seed)
+            request.meta["proxy"] = visit.proxy
         return None
 
-    def process_response(self, request: Request, response: Response) -> Request | Response:
+    def process_response(self, request: Request, response: Response) -> Response:
         visit = Visit.of(request)
-        reply = visit.reply
-        if reply is None or not visit.proxy:
+        reply, wire = visit.open_reply, visit.wire
+        if wire is None or wire.proxy != visit.proxy:
+            visit.proxy = ""  # a user's middleware has chosen the way
+        if reply is None or wire is None or not wire.proxy:
             return response
-        tunnelled = visit.location.scheme == "https" or visit.proxy.startswith("socks")
-        if own := proxies.own_trouble(reply, tunnelled):
-            (reply.trouble, reply.evidence), reply.status = own, 0
-        visit.settlement.proxy_bytes[visit.proxy_label] = reply.wire_bytes
+        if not visit.proxy:
+            # Nothing shows that the user's own proxy reaches other hosts, so its miss is no verdict.
+            reply.trouble = Trouble.PROXY_FAULT if reply.trouble is Trouble.PROXY_MISS else reply.trouble
+            return response
+        label, task, host = visit.proxy_label, visit.task, visit.host
+        visit.effects.proxy_bytes[label] = reply.wire_bytes
         visit.job.proxy_bytes += reply.wire_bytes
-        if reply.status:
-            _credit(visit)
-        if not self._needs_another(visit, reply):
-            return response
-        visit.note(f"{visit.url} through {visit.proxy_label}: {reply.evidence}")
-        # Coming round to the same proxy again, it gets time to prove itself on other hosts.
-        visit.go_on(visit.options.retry_backoff * (visit.task.failed_proxies.count(visit.proxy_label) > 1))
-        return request
+        if reply.status and wire.location.scheme == "https":
+            self.node.proxies.health[label].keeps_certificates = True
+        walls_before = task.walled_exits
+        needs_another = routing.needs_another(task, host, reply, label, self._pool(visit), visit.now())
+        if task.walled_exits > walls_before and wire.exit == host.exit:
+            host.exit += 1
+        self.node.hosts.change(visit.host_key, host)
+        if reply.trouble in (Trouble.PROXY_FAULT, Trouble.PROXY_DENIAL):
+            self._report(visit, reply)
+        if needs_another:
+            visit.note(f"{visit.url} through {label}: {reply.evidence}")
+            # Coming round to the same proxy again, it gets time to prove itself on other hosts.
+            is_again = task.failed_proxies.count(label) > 1 and not reply.status
+            visit.end(Retry(visit.options.retry_backoff if is_again else 0.0))
+        return response
 
-    def _needs_another(self, visit: Visit, reply: Reply) -> bool:
-        task, label, now = visit.task, visit.proxy_label, visit.node.clock.now()
-        health = visit.node.proxies.health[label]
-        if reply.trouble is Trouble.PROXY_FAULT:
-            health.failed(reply.evidence, now)
-            self._report(visit, f"Proxy {label}: {reply.evidence}.")
-            return True
-        if reply.status and reply.trouble is not Trouble.WALL:
-            return False
-        if not reply.status and reply.trouble not in (*_NOT_REACHED, Trouble.RESET, Trouble.SILENCE):
-            return False
-        task.failed_proxies.append(label)
-        if route(visit) is Route.TRIAL:
-            # All the host's URLs share one trial, or a dead host would cost the pool requests for each of them.
-            visit.host.proxy_misses += 1 if health.is_proven(now) else 0.5
-            visit.node.hosts.change(visit.host_key, visit.host)
-            return visit.host.proxy_misses < _ENOUGH_MISSES
-        if not health.is_proven(now):
-            return True  # a miss says something about the host only when the proxy reaches others
-        if reply.trouble in _NOT_REACHED:
-            reply.trouble = Trouble.PROXY_MISS
-        task.proxy_misses += 1
-        # Without a direct verdict to fall back on, the retry table takes over, and its next try takes another exit.
-        return bool(task.direct or reply.status) and task.proxy_misses < _ENOUGH_MISSES
+    def _pool(self, visit: Visit) -> routing.Pool:
+        labels = list(_proxies_for(visit))
+        return routing.Pool(labels, self.node.proxies.health, _is_mandatory(visit), is_over_budget(visit))
 
-    def _report(self, visit: Visit, notice: str) -> None:
-        visit.settlement.notices[f"proxy {visit.proxy_label}"] = notice
+    def _report(self, visit: Visit, reply: Reply) -> None:
+        notice = f"Proxy {visit.proxy_label}: {reply.evidence}."
+        kind = "denial" if reply.trouble is Trouble.PROXY_DENIAL else "fault"
+        visit.effects.notices[f"proxy {visit.proxy_label} {kind}"] = notice
         if (visit.job.uid, notice) not in self._reported:
             self._reported.add((visit.job.uid, notice))
             logger.info(notice)
 
 
-def _credit(visit: Visit) -> None:
-    """This proxy reached the host, so those that missed it were to blame."""
-    health, now = visit.node.proxies.health, visit.node.clock.now()
-    health[visit.proxy_label].worked(now)
-    for label in set(visit.task.failed_proxies):
-        if now - health[label].worked_at > _LATELY:
-            health[label].failed("It did not reach a host that another proxy reached", now)
+def _proxies_for(visit: Visit) -> dict[str, str]:
+    """By label. The environment counts only where the job has no pool."""
+    if visit.job.pool:
+        return {} if visit.task.kind is Kind.ARCHIVE else visit.job.pool
+    proxy = _environment_proxy(visit.location)
+    return {proxies.label(proxy): proxy} if proxy else {}
 
 
-def _without_proxy(visit: Visit, request: Request, why: str, may_wait: bool) -> Request | Response | None:
-    task, unit = visit.task, visit.options.retry_backoff
-    if task.direct:
-        visit.finding = task.direct
-        return visit.response(request)
-    if not _never_direct(visit):
-        return None
-    task.offline_since = task.offline_since or visit.started
-    if may_wait and visit.started - task.offline_since < _PATIENCE * unit:
-        visit.go_on(_POLL * unit)
-        return request
-    visit.conclude("proxy_failed", f"{why}.")
-    visit.close_lane("proxy_failed", f"{why}.")
-    return visit.response(request)
+def _is_mandatory(visit: Visit) -> bool:
+    return visit.options.proxy_mode == "always" or not visit.job.pool

@@ -4,38 +4,22 @@ from scrapy import Request
 from scrapy.http import Response
 
 from linkcheck.core.model.task import Kind
-from linkcheck.core.urls import scope
-from linkcheck.core.urls.robots import Robots
+from linkcheck.crawl.facts import robots
+from linkcheck.crawl.middlewares.base import VisitMiddleware
 from linkcheck.crawl.visit import Visit
 
 
-class RobotsMiddleware:
-    def process_request(self, request: Request) -> Request | Response | None:
+class RobotsMiddleware(VisitMiddleware):
+    def process_request(self, request: Request) -> Response | None:
         visit = Visit.of(request)
-        if not _needs_robots(visit):
-            return None
-        origin, known = visit.location.origin, visit.job.robots
-        robots = known.get(origin)
-        has_waited = visit.task.awaiting is Kind.ROBOTS
-        if has_waited:
-            robots, visit.task.awaiting = robots or known.put(origin, Robots(visit.fact)), None
-        if robots is None:
-            visit.await_fact(Kind.ROBOTS, origin, f"{origin}/robots.txt")
-            return request
-        if visit.options.robots and not robots.allows(visit.url):
-            visit.conclude("robots", "robots.txt disallows it. On your own site, --no-robots overrides that.")
-            return visit.response(request)
-        if has_waited:
-            visit.go_on()
-            return request
-        return None
+        return self.end_unsent(request, robots.ask(visit)) if _needs_robots(visit) else None
 
 
 def _needs_robots(visit: Visit) -> bool:
-    trail, options = visit.task.trail, visit.options
-    if trail is None or visit.task.kind is not Kind.LINK:
+    task, options = visit.task, visit.options
+    if task.trail is None or task.kind is not Kind.LINK or task.cleared_by_robots == visit.url:
         return False
-    if trail.depth == 0:
+    if task.trail.depth == 0:
         return visit.job.spec.audit and (options.robots or options.sitemaps)
     goes_deeper = visit.job.spec.audit or (options.depth or 0) > 1
-    return options.robots and goes_deeper and scope.is_same_site(visit.job.scopes(trail), visit.url, options.subdomains)
+    return options.robots and goes_deeper and visit.job.is_own(task.trail, visit.url)

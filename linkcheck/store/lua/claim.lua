@@ -1,4 +1,8 @@
 -- Handing out tasks that may start now. This only enforces the delays that the workers have computed.
+--
+-- takes  from common: PREFIX, NODES, call, request, now, queue_of
+--        from leases: HOST_KEPT, leases_of, host_key; from settle: keep_warm
+-- gives  claims, facts, first_due, claim_from
 
 local SUSPECT = 2 -- strikes from which a task runs with no other suspect on its node, to find the guilty one
 local LANES_A_CALL = 400
@@ -12,7 +16,7 @@ local lanes_seen = 0
 local holds_suspect = request.holds_suspect
 
 local function lease_out(job, lane, task, claim)
-  if string.byte(task) - 48 >= SUSPECT then
+  if tonumber(string.sub(task, 1, 1)) >= SUSPECT then
     if holds_suspect then
       call('ZADD', job.key .. ':later', now + 0.1, lane .. ' ' .. task)
       return false
@@ -20,6 +24,7 @@ local function lease_out(job, lane, task, claim)
     holds_suspect = true
   end
   claim.token, claim.job, claim.lane, claim.task = request.first_token + #claims, job.uid, lane, task
+  claim.job_is_ending = job.is_ending
   if job.has_spellings then
     claim.spellings = call('HGET', job.key .. ':spellings', string.match(task, '^.([^\n]*)')) or nil
   end
@@ -63,12 +68,13 @@ end
 
 local function read_pace(key, start_delay)
   local row = call('HMGET', key, 'next', 'delay', 'last', 'gap', 'state', 'open', 'aside', 'families', 'closed', 'job',
-    'turn', 'turn_until', 'ticket')
+    'turn', 'turn_until', 'ticket', 'most_open')
   return {
     key = key, is_new = not row[1], next = tonumber(row[1]) or 0, delay = tonumber(row[2]) or start_delay,
     last = tonumber(row[3]) or 0, gap = tonumber(row[4]), state = row[5] or nil, open = tonumber(row[6]) or 0,
     aside = row[7] == '1', families = row[8] or '', closed = closure(row[9]), job = row[10],
     turn = (tonumber(row[12]) or 0) > now and row[11] or nil, ticket = tonumber(row[13]) or 0,
+    most_open = tonumber(row[14]) or 0,
   }
 end
 
@@ -82,11 +88,16 @@ local function spend(pace)
   return 1 / math.max(pace.gap, 1e-5)
 end
 
+-- A share from 0 to 1 that differs from lane to lane. Not math.random, which Redis 6 seeds alike for every call.
+local function spread()
+  return (now * 7919 + lanes_seen * 0.618) % 1
+end
+
 -- When a host may next try for its family's allowance. Tickets keep hundreds of hosts from all trying at once.
 local function ticket(family)
   local time = math.max(family.ticket + family.delay, family.next)
   if time - math.max(now, family.next) > TICKET_HORIZON then
-    return math.max(now, family.next) + TICKET_HORIZON * (0.5 + (now * 7919 + lanes_seen * 0.618) % 1)
+    return math.max(now, family.next) + TICKET_HORIZON * (0.5 + spread())
   end
   call('HSET', family.key, 'ticket', time)
   return time
@@ -130,6 +141,7 @@ end
 local function serve_paced(job, lane, room, waiting, host)
   local least_delay, most_open = limits(job, lane)
   host.delay = math.max(host.delay, least_delay)
+  if host.most_open > 0 then most_open = math.min(most_open, host.most_open) end
   local families
   for left = waiting, math.max(waiting - room + 1, 1), -1 do
     local due = host_due(job, host, most_open, left)
@@ -154,7 +166,7 @@ local function serve(job, lane, quota)
   lanes_seen = lanes_seen + 1
   local queue, room, due = queue_of(job, lane), quota - #claims, nil
   local waiting = call('LLEN', queue)
-  if waiting > 0 and string.byte(lane) == 126 then
+  if waiting > 0 and string.sub(lane, 1, 1) == '~' then
     due = serve_unpaced(job, lane, room, string.sub(lane, 2))
   elseif waiting > 0 then
     local host = read_pace(host_key(lane), job.start_delay)
@@ -168,9 +180,9 @@ local function serve(job, lane, quota)
   end
 end
 
-local function promote_retries(job)
-  local later = job.key .. ':later'
-  for _, entry in ipairs(call('ZRANGEBYSCORE', later, '-inf', now, 'LIMIT', 0, 200)) do
+-- Moves the tasks that are due by `until_` from a sorted set back to their lanes.
+local function promote(job, later, until_)
+  for _, entry in ipairs(call('ZRANGEBYSCORE', later, '-inf', until_, 'LIMIT', 0, 200)) do
     local lane, task = string.match(entry, '^(%S+) (.*)')
     call('ZREM', later, entry)
     if call('LPUSH', queue_of(job, lane), task) == 1 then keep_warm(job, lane, now) end
@@ -209,7 +221,12 @@ end
 -- Claims until there are `quota` claims in all, and returns when the job may next have something for this node.
 local function claim_from(job, quota)
   local warm = job.key .. ':warm:' .. request.node
-  promote_retries(job)
+  promote(job, job.key .. ':later', now)
+  if job.idle > 0 then
+    local outstanding = call('HGET', job.key, 'outstanding') + (job.counts.outstanding or 0)
+    job.is_ending = outstanding <= job.idle + (job.counts.idle or 0) or nil
+    promote(job, job.key .. ':watches', job.is_ending and '+inf' or now)
+  end
   take_over(job)
   for _, lane in ipairs(due_lanes(job, warm, quota - #claims)) do
     if #claims >= quota or lanes_seen >= LANES_A_CALL then return now end

@@ -1,5 +1,8 @@
 -- Shared by every script. Each script takes one argument, a MessagePack map, and no keys, so it needs a single
 -- Redis and not a cluster. The keys are described in keys.py.
+--
+-- gives  PREFIX, ACTIVE, NODES, NONE, call, request, now, jobs, open_job, count, raise_flag, queue_of, envelope, push,
+--        close_jobs
 
 local PREFIX = 'linkcheck:'
 local ACTIVE = PREFIX .. 'active'
@@ -17,12 +20,12 @@ local function open_job(uid)
   if jobs[uid] == nil then
     local key = PREFIX .. 'job:' .. uid
     local row = call('HMGET', key, 'state', 'least_delay', 'start_delay', 'most_open', 'most_pages', 'has_limits',
-      'has_spellings', 'has_closed', 'has_cache')
+      'has_spellings', 'has_closed', 'has_cache', 'idle')
     jobs[uid] = row[1] and {
       uid = uid, key = key, rows = key .. ':rows', fresh = key .. ':fresh', state = row[1],
       least_delay = tonumber(row[2]), start_delay = tonumber(row[3]), most_open = tonumber(row[4]),
       most_pages = tonumber(row[5]), has_limits = row[6], has_spellings = row[7], has_closed = row[8],
-      has_cache = row[9], counts = {},
+      has_cache = row[9], idle = tonumber(row[10]) or 0, counts = {},
     }
   end
   return jobs[uid] or nil
@@ -83,7 +86,12 @@ local function close_jobs()
       call('HSET', job.key, 'touched', now)
       if job.state == 'running' and call('HGET', job.key, 'outstanding') == '0' then
         local closing = call('HGET', job.key, 'closing_task')
-        if closing then
+        local next_level = call('ZCARD', job.key .. ':next_level')
+        if next_level > 0 then
+          -- With nothing outstanding, `later` is empty.
+          call('RENAME', job.key .. ':next_level', job.key .. ':later')
+          call('HSET', job.key, 'outstanding', next_level)
+        elseif closing then
           call('HDEL', job.key, 'closing_task')
           call('HSET', job.key, 'outstanding', 1)
           push(job, '~closing', envelope('closing', closing))

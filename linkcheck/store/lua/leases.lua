@@ -1,4 +1,7 @@
 -- Leases. Each node has a hash from token to lease, and all of them last as long as the node's heartbeat.
+--
+-- takes  from common: PREFIX, NODES, call, now, open_job, push
+-- gives  HOST_KEPT, leases_of, host_key, free_slot, release, give_back, dismiss
 
 local HOST_KEPT = 3600
 local RETURNED_AT_ONCE = 300

@@ -2,6 +2,9 @@
 --
 -- In a job's `rows`, a URL maps to '' while it waits for its result, and then to the result. A target that was
 -- listed only under other spellings maps to '-'.
+--
+-- takes  from common: call, count, envelope, push, now
+-- gives  record, open_row, accept, is_watch, ask
 
 local function record(job, url, verdict, finding)
   if call('HGET', job.rows, url) ~= '' then return end
@@ -35,11 +38,18 @@ local function accept(job, link)
     record(job, link.url, 'ok', cached)
   elseif link.finding then
     record(job, link.url, link.verdict, link.finding)
+  elseif link.next_level then
+    call('ZADD', job.key .. ':next_level', now, link.lane .. ' ' .. envelope(link.url, link.state))
   else
     push(job, link.lane, envelope(link.url, link.state))
     count(job, 'outstanding', 1)
   end
   return true
+end
+
+-- Whether a fact is about a host that was given up. Its helper and the tasks that wait for it count as `idle`.
+local function is_watch(fact)
+  return string.sub(fact, 1, 5) == 'host:'
 end
 
 -- Starts a helper task unless its fact has been asked for before. Returns the fact, or '' while it is not known.
@@ -50,5 +60,6 @@ local function ask(job, helper)
   call('HSET', facts, helper.fact, '')
   push(job, helper.lane, envelope(helper.url, helper.state), true)
   count(job, 'outstanding', 1)
+  if is_watch(helper.fact) then count(job, 'idle', 1) end
   return ''
 end

@@ -1,11 +1,15 @@
 -- Taking in what a worker did with its leases, and what it learned about hosts.
+--
+-- takes  from common: PREFIX, NONE, call, request, now, open_job, count, raise_flag, queue_of, envelope
+--        from rows: record, accept, is_watch, ask; from leases: leases_of, free_slot, release
+-- gives  update_host, keep_warm, answered, settle
 
 local function update_host(update)
   local key = PREFIX .. 'host:' .. update.key
   local row = call('HMGET', key, 'version', 'next')
   if update.version > (tonumber(row[1]) or -1) then
     call('HSET', key, 'version', update.version, 'state', update.state, 'delay', update.delay,
-      'aside', update.aside and 1 or 0, 'families', update.families or '')
+      'aside', update.aside and 1 or 0, 'families', update.families or '', 'most_open', update.most_open or 0)
     call('EXPIRE', key, update.keep)
   end
   -- A pause holds even where it comes with an outdated state.
@@ -56,6 +60,8 @@ local function take_findings(job, lane, settlement)
   take_links(job, settlement)
   for _, helper in ipairs(settlement.helpers or NONE) do ask(job, helper) end
   for target, anchors in pairs(settlement.anchors or NONE) do call('HSET', job.key .. ':anchors', target, anchors) end
+  for url, finding in pairs(settlement.held or NONE) do call('HSET', job.key .. ':held', url, finding) end
+  for url, why in pairs(settlement.unread or NONE) do call('HSET', job.key .. ':unread', url, why) end
   for subject, notice in pairs(settlement.notices or NONE) do call('HSET', job.key .. ':notices', subject, notice) end
   for host, limit in pairs(settlement.limits or NONE) do
     call('HSET', job.key .. ':limits', host, limit)
@@ -63,7 +69,9 @@ local function take_findings(job, lane, settlement)
   end
   for fact, value in pairs(settlement.facts or NONE) do
     call('HSET', job.key .. ':facts', fact, value)
-    if call('EXISTS', queue_of(job, '~' .. fact)) == 1 then keep_warm(job, '~' .. fact, now) end
+    local waiting = call('LLEN', queue_of(job, '~' .. fact))
+    if waiting > 0 then keep_warm(job, '~' .. fact, now) end
+    if is_watch(fact) then count(job, 'idle', -1 - waiting) end
   end
   for label, bytes in pairs(settlement.proxy_bytes or NONE) do call('HINCRBY', job.key .. ':proxy_bytes', label, bytes) end
   if settlement.incomplete then raise_flag(job, 'incomplete') end
@@ -78,9 +86,13 @@ local function requeue(job, lease, onward)
   if onward.awaits then
     local lane = '~' .. onward.awaits.fact
     call('RPUSH', queue_of(job, lane), task)
-    if ask(job, onward.awaits) ~= '' then keep_warm(job, lane, now) end
+    if ask(job, onward.awaits) ~= '' then
+      keep_warm(job, lane, now)
+    elseif is_watch(onward.awaits.fact) then
+      count(job, 'idle', 1)
+    end
   elseif onward.wait then
-    call('ZADD', job.key .. ':later', now + onward.wait, onward.lane .. ' ' .. task)
+    call('ZADD', job.key .. (onward.is_watch and ':watches' or ':later'), now + onward.wait, onward.lane .. ' ' .. task)
   elseif onward.lane == lease.lane then
     call('LPUSH', queue_of(job, onward.lane), task)
   else

@@ -1,6 +1,6 @@
-"""scrapy-redis's queue, turned into a worker's end of the leased frontier.
+"""A worker's end of the leased frontier.
 
-Scrapy takes requests from a local buffer. One background task fills it, in the same round trip that reports what
+Scrapy takes visits from a local buffer. One background task fills it, in the same round trip that reports what
 became of earlier ones, so the event loop never waits for Redis.
 """
 
@@ -13,20 +13,20 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from scrapy import Request, Spider
-from scrapy_redis.queue import Base
+import msgspec
 
-from linkcheck.core import urls
 from linkcheck.core.hosts import pacing
-from linkcheck.core.model.task import Kind
+from linkcheck.core.model.outcome import Outcome
 from linkcheck.core.recent import Recent
-from linkcheck.crawl.job_context import JobContext
+from linkcheck.crawl.frontier import settling
+from linkcheck.crawl.frontier.job_context import JobContext
 from linkcheck.crawl.node import WorkerNode
 from linkcheck.crawl.visit import Visit
-from linkcheck.store import jobs, keys
+from linkcheck.store import jobs
 from linkcheck.store.connection import StoreError, public_name
 from linkcheck.store.frontier import LEASE_SECONDS, SUSPECT_STRIKES, Frontier
-from linkcheck.store.messages import Answer, HostUpdate, Offer, Settlement
+from linkcheck.store.jobs import UnreadableJobError
+from linkcheck.store.messages import Answer, Claim, HostUpdate, Offer, Onward, Settlement
 
 logger = logging.getLogger(__name__)
 
@@ -38,17 +38,17 @@ _MOST_WEIGHT = 1000  # of the settlements in one exchange, which bounds the scri
 _BUSY_LAG = 0.04  # a worker that is this late for its exchanges opens few new hosts
 _FRESH_LANES, _FRESH_LANES_WHEN_BUSY = 32, 4
 _LEAVING_PATIENCE = 5.0
+_JOBS_KEPT_FOR = 60.0  # seconds since a job's last claim, after which its caches are let go
 
 
-class FrontierQueue(Base):  # type: ignore[misc]
-    def __init__(
-        self, node: WorkerNode, spider: Spider, wake: Callable[[], None], may_claim: Callable[[], bool]
-    ) -> None:
-        super().__init__(node.store.redis, spider, keys.leases(node.name).replace("%", "%%"))
+class FrontierQueue:
+    """Holds the worker's leases. `wake` is called when visits are ready, and none is claimed unless `may_claim`."""
+
+    def __init__(self, node: WorkerNode, wake: Callable[[], None], may_claim: Callable[[], bool]) -> None:
         self._node, self._wake, self._may_claim = node, wake, may_claim
         self._frontier = Frontier(node.store.url)
-        self._jobs: Recent[JobContext] = Recent(64)
-        self._ready: deque[Request] = deque()
+        self._jobs: Recent[JobContext] = Recent(2048)
+        self._ready: deque[Visit] = deque()
         self._held: dict[int, Visit] = {}  # from the claim until Redis has confirmed the settlement
         self._working: set[int] = set()
         self._settlements: deque[Settlement] = deque()
@@ -60,16 +60,22 @@ class FrontierQueue(Base):  # type: ignore[misc]
         self._leaving = False
         self._news, self._idle = asyncio.Event(), asyncio.Event()
         self.job_is_over = False
+        self.last_claim_at = time.monotonic()
         self._pump = asyncio.ensure_future(self._run())
 
     def __len__(self) -> int:
         return len(self._held)
 
-    def pop(self, timeout: float = 0) -> Request | None:
+    def pop(self) -> Visit | None:
         return self._ready.popleft() if self._ready else None
 
-    def push(self, request: Request) -> None:
-        self.settle(Visit.of(request))
+    def under_way(self) -> list[Visit]:
+        """The visits that Scrapy has taken, and that have no outcome yet."""
+        waiting = {visit.claim.token for visit in self._ready}
+        return [self._held[token] for token in self._working - waiting]
+
+    def is_open(self, visit: Visit) -> bool:
+        return visit.claim.token in self._working
 
     def free_slot(self, visit: Visit) -> None:
         """Where the worker is busy, a page waits longer to be judged than it took to fetch."""
@@ -77,18 +83,25 @@ class FrontierQueue(Base):  # type: ignore[misc]
             self._answered.append(visit.claim.token)
             self._news.set()
 
-    def settle(self, visit: Visit) -> None:
-        if visit.claim.token in self._working:
+    def settle(self, visit: Visit, outcome: Outcome) -> None:
+        """Only a visit's first outcome counts."""
+        if self.is_open(visit):
+            parts = list(settling.settlement(visit, outcome).parts())
             self._working.remove(visit.claim.token)
-            visit.reply = None  # frees the body
-            self._settlements.extend(visit.settlement.parts())
+            self._node.lookout.leave(visit.location.host)
+            visit.reply = visit.wire = visit.runner = None  # frees the body
+            self._settlements.extend(parts)
             self._news.set()
             if not self._working:
                 self._idle.set()
 
+    def forget_idle_jobs(self) -> None:
+        self._jobs.drop(lambda job: self._node.clock.now() - job.last_claim_at > _JOBS_KEPT_FOR)
+
     async def leave(self) -> None:
         """Reports what is finished, and returns the other leases."""
         self._leaving = True
+        self._working -= {visit.claim.token for visit in self._ready}
         self._ready.clear()
         self._news.set()
         with contextlib.suppress(TimeoutError, StoreError):
@@ -187,27 +200,38 @@ class FrontierQueue(Base):  # type: ignore[misc]
 
     async def _accept(self, answer: Answer) -> None:
         facts = {(uid, f"~{name}"): value for uid, name, value in answer.facts}
-        hosts = self._node.hosts
+        node = self._node
         for claim in answer.claims:
-            job = self._jobs.get(claim.job) or await self._load_job(claim.job)
-            if job is None:
-                self._settlements.append(Settlement(claim.token))
+            try:
+                job = self._jobs.get(claim.job) or await self._load_job(claim.job)
+                fact = facts.get((claim.job, claim.lane), "")
+                visit = Visit(job, claim, fact, node.hosts, node.clock) if job else None
+            except (UnreadableJobError, msgspec.DecodeError) as error:
+                await self._stop_job(claim, error)
                 continue
-            visit = Visit(self._node, job, claim, answer.now, facts.get((claim.job, claim.lane), ""))
+            if visit is None:
+                self._settlements.append(Settlement(claim.token))  # its job has been deleted
+                continue
             if claim.paced:
-                hosts.adopt(visit.host_key, claim.host_state, pacing.START_RATE)
+                node.hosts.adopt(visit.host_key, claim.host_state, pacing.START_RATE)
+            visit.job.last_claim_at, self.last_claim_at = answer.now, time.monotonic()
             self._held[claim.token] = visit
             self._working.add(claim.token)
-            self._ready.append(self._request(visit))
+            node.lookout.enter(visit.location.host)
+            self._ready.append(visit)
 
     async def _load_job(self, uid: str) -> JobContext | None:
         spec = await self._frontier.job(uid)
         return self._jobs.put(uid, JobContext(uid, spec)) if spec else None
 
-    def _request(self, visit: Visit) -> Request:
-        url = "data:,closing" if visit.task.kind is Kind.CLOSING else urls.without_userinfo(visit.url)
-        meta = {"visit": visit, "verbatim_url": True}
-        return Request(url, meta=meta, errback=self.spider.recover, dont_filter=True)
+    async def _stop_job(self, claim: Claim, error: Exception) -> None:
+        """For a job that a later release stored. It keeps its tasks, so that such a worker can resume it."""
+        notice = f"The worker {self._node.name} can't read this job ({error}). Upgrade it, and resume the job."
+        job = jobs.Job(self._node.store, claim.job, claim.job)
+        await asyncio.to_thread(job.note, "unreadable", notice)
+        await asyncio.to_thread(job.cancel)
+        logger.error("%s", notice)
+        self._settlements.append(Settlement(claim.token, onward=Onward(*claim.target_and_state(), claim.lane)))
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> None:

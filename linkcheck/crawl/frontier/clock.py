@@ -14,7 +14,7 @@ class Clock:
         return time.monotonic() + self._offset
 
     def set(self, reading: float) -> None:
-        """A reading is always late by its way here, so the foremost one is the best."""
+        """Redis's time arrives late by the network's delay, so keep the largest offset seen."""
         offset = reading - time.monotonic()
         if not self._is_set or not self._offset - _STEP < offset < self._offset:
             self._offset, self._is_set = offset, True

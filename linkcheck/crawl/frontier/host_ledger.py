@@ -4,6 +4,7 @@ import msgspec
 
 from linkcheck.core.hosts.host_state import HostState
 from linkcheck.core.recent import Recent
+from linkcheck.crawl.frontier.clock import Clock
 from linkcheck.store.messages import Closure, HostUpdate, to_json
 
 _KEPT = 900  # seconds
@@ -13,7 +14,8 @@ _decoder = msgspec.json.Decoder(HostState)
 
 
 class HostLedger:
-    def __init__(self) -> None:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
         self._states: Recent[HostState] = Recent(4096)
         self._changed: dict[str, HostState] = {}
         self._holds: dict[str, float] = {}
@@ -29,13 +31,14 @@ class HostLedger:
             theirs = _decoder.decode(stored)
             return ours if ours and ours.version >= theirs.version else self._states.put(key, theirs)
         if ours and (key in self._changed or ours.serial < 20):
-            return ours  # on its way to Redis; an older one has expired there
+            return ours  # it has not reached Redis yet; one with a longer history has expired there
         state = HostState()
         state.pace.rate = start_rate
         return self._states.put(key, state)
 
     def change(self, key: str, state: HostState, hold_until: float = 0.0, closed: Closure | None = None) -> None:
         state.serial += 1
+        state.quiet_until = max(state.quiet_until, hold_until, closed.until_ if closed else 0.0)
         self._changed[key] = state
         if hold_until:
             self._holds[key] = max(hold_until, self._holds.get(key, 0.0))
@@ -49,13 +52,19 @@ class HostLedger:
                 state.version,
                 to_json(state),
                 state.pace.delay,
-                _KEPT_ONCE_CUT if state.pace.cuts or key in self._holds or key in self._closures else _KEPT,
+                self._kept_for(state),
                 state.breaker.trials > 0,
                 " ".join(state.families) or None,
                 self._holds.get(key),
                 self._closures.get(key),
+                state.pace.most_open,
             )
             for key, state in self._changed.items()
         ]
         self._changed, self._holds, self._closures = {}, {}, {}
         return updates
+
+    def _kept_for(self, state: HostState) -> int:
+        if state.pace.cuts and not state.pace.is_tentative:
+            return _KEPT_ONCE_CUT
+        return _KEPT + max(0, int(state.quiet_until - self._clock.now()))

@@ -8,7 +8,7 @@ import time
 from collections import defaultdict
 
 from linkcheck.core.hosts.proxy_health import Health
-from linkcheck.crawl.job_context import JobContext
+from linkcheck.crawl.frontier.job_context import JobContext
 from linkcheck.store import proxy_health
 from linkcheck.store.connection import Store, StoreError
 

@@ -1,0 +1,127 @@
+"""Recognising a link that changes something when it is fetched. It is a guess, from what holds across systems.
+
+Each sign has a weight. An anonymous crawl can do little harm, and leaves a link alone only on strong evidence. Where
+credentials are sent, any sign is enough.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from urllib.parse import parse_qsl, unquote
+
+from linkcheck.core import data_files
+from linkcheck.core.urls.parsing import Location
+
+_WEAK, _STRONG = 1, 2
+_DATA = data_files.load("actions")
+_VERBS, _SIGN_OUT, _NOUNS = (frozenset(_DATA[name]) for name in ("verbs", "sign_out", "nouns"))
+_TEXTS, _SIGN_IN = frozenset(_DATA["texts"]), frozenset(_DATA["sign_in"])
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_a-zA-Z]+")
+_TOKEN = re.compile(r"nonce|csrf|xsrf|^(?:sesskey|sectok|authenticity_token|_token|form_key|form_token|sesc)$", re.I)
+_ACTION_KEY = re.compile(r"(?:\w+[_-])?(?:action2?|do|act|op|cmd|task|mode|func|_method)", re.I)
+_PAGE_KEYS = frozenset({"title", "route", "r", "controller"})  # their values are paths
+_SCRIPT_ENDING = re.compile(r"\.(?:php[0-9]?|aspx?|ashx|cgi|pl|jsp|do|action|cfm)$", re.I)
+_FILE = re.compile(
+    r"\.(?:css|js|png|jpe?g|gif|svg|webp|avif|ico|woff2?|ttf|pdf|zip|gz|mp[34]|docx?|xlsx?|pptx?)$", re.I
+)
+_ID = re.compile(r"[0-9]+|(?=.*[0-9])[\w-]{16,}")
+_ADMIN_AREA = re.compile("|".join(_DATA["admin_areas"]), re.I)
+
+
+def evidence(url: str, text: str = "", is_marked: bool = False, is_signed_in: bool = False) -> str:
+    """Why the link is left alone, or nothing. `is_marked` says that its markup asks for a confirmation or a method."""
+    signs = sorted(_signs(Location(url), text, is_marked, is_signed_in), reverse=True)
+    if sum(weight for weight, _ in signs) < (_WEAK if is_signed_in else _STRONG):
+        return ""
+    return f"Fetching it might change something: {signs[0][1]}."
+
+
+def signs_out(url: str, text: str) -> bool:
+    return any("".join(_words(name)) in _SIGN_OUT for name in (text.lower(), *re.split("[/:=&?.]", unquote(url))))
+
+
+def signs_in(url: str, text: str) -> bool:
+    return any("".join(_words(name)) in _SIGN_IN for name in (text.lower(), *re.split("[/:=&?.]", unquote(url))))
+
+
+def _signs(location: Location, text: str, is_marked: bool, is_signed_in: bool) -> Iterator[tuple[int, str]]:
+    query = parse_qsl(location.query.replace(";", "&"), keep_blank_values=True) if location.query else []
+    segments = [segment for segment in unquote(location.path).split("/") if segment]
+    names_a_thing = bool(query) or any(map(_ID.fullmatch, segments))
+    if is_marked:
+        yield _STRONG, "a click on it asks for a confirmation, or sends another method"
+    if _FILE.search(location.path):
+        return
+    yield from _in_query(query, segments, is_signed_in)
+    if is_signed_in and _ADMIN_AREA.search(unquote(f"{location.path}?{location.query}")):
+        yield _STRONG, "it leads to an editor or an administration area"
+    if _signs_out(segments):
+        yield _STRONG, "it signs out"
+    # A manual's page on `delete` has that word in its path and in its links' text, so the two count once.
+    elif verb := _verb_in_path(segments, names_a_thing):
+        yield _STRONG if names_a_thing else _WEAK, f"its path says “{verb}”"
+    elif text and _is_a_command(text, names_a_thing):
+        yield _STRONG if query else _WEAK, f"its text is “{text}”"
+
+
+def _in_query(query: list[tuple[str, str]], segments: list[str], is_signed_in: bool) -> Iterator[tuple[int, str]]:
+    keys = {key.lower() for key, _ in query}
+    actions = [value for key, value in query if _ACTION_KEY.fullmatch(key) and value]
+    only_reads = any("download" in each.lower() for each in (*actions, *segments[-2:], *keys))
+    is_sign_in = "client_id" in keys  # OpenID Connect sends a nonce along
+    for key, value in query:
+        if _TOKEN.search(key) and value and not (only_reads or is_sign_in):
+            yield _STRONG, f"it carries the form token {key[:40]}"
+        elif key.lower() in _PAGE_KEYS and _signs_out(re.split("[/:]", value)):
+            yield _STRONG, "it signs out"
+        elif key.lower() in _PAGE_KEYS and "/" in value and _verb_in_path(value.split("/"), names_a_thing=True):
+            yield _STRONG, f"its route is “{value[:40]}”"
+        elif _acts(key) and len(_words(key)) <= 2 and (not value or _ID.fullmatch(value) or value in ("true", "yes")):
+            yield _STRONG, f"its query says “{key[:40]}”"
+        elif key.lower() in _DATA["acting_keys"]:
+            yield _STRONG, f"its query says “{key}”"
+    for action in actions:
+        if _acts(action):
+            yield _STRONG, f"its action is “{action[:40]}”"
+        elif is_signed_in and not action.lower().startswith(tuple(_DATA["reading_actions"])):
+            yield _WEAK, f"its action “{action[:40]}” is not known only to read"
+
+
+@lru_cache(maxsize=4096)
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(word.lower() for word in _WORD.findall(text[:200]))
+
+
+def _acts(name: str) -> bool:
+    """For a name in code, such as `deleteComment`, `trashcomment` or `post.delete`."""
+    words = _words(name)
+    glued = "".join(words)
+    if not _VERBS.isdisjoint(words) or glued in _SIGN_OUT:
+        return True
+    return any(glued.endswith(noun) and glued.removesuffix(noun) in _VERBS for noun in _NOUNS)
+
+
+def _signs_out(segments: list[str]) -> bool:
+    names = ["".join(_words(_SCRIPT_ENDING.sub("", segment).rpartition(":")[2])) for segment in segments[-2:]]
+    return bool(names) and (names[-1] in _SIGN_OUT or (len(names) == 2 and "".join(names) in _SIGN_OUT))
+
+
+def _verb_in_path(segments: list[str], names_a_thing: bool) -> str:
+    """As the last segment, or the last before an id. An article's slug has more words than a command."""
+    named = segments[:-1] if segments and _ID.fullmatch(segments[-1]) else segments
+    last = _SCRIPT_ENDING.sub("", named[-1]) if named else ""
+    words = _words(last)
+    if len(words) == 1 and last.lower() in _VERBS:
+        return last
+    is_compound = len(words) <= 2 and _acts(last) and (len(words) == 1 or not _NOUNS.isdisjoint(words))
+    return last if is_compound and names_a_thing and "." not in last else ""
+
+
+def _is_a_command(text: str, names_a_thing: bool) -> bool:
+    words = _words(text.lower())
+    if " ".join(words) in _TEXTS or "".join(words) in _SIGN_OUT:
+        return True
+    # "Delete this comment", "Beitrag löschen"
+    others = [word for word in words if word not in _TEXTS]
+    return names_a_thing and len(others) < len(words) <= 3 and _NOUNS.issuperset(others)

@@ -1,0 +1,110 @@
+"""The verdict on a link whose server answered with success: is the page really there?"""
+
+import asyncio
+
+from linkcheck.core import urls
+from linkcheck.core.documents import fragments, registry
+from linkcheck.core.model.findings import Finding, Notice
+from linkcheck.core.model.outcome import Done, Outcome, Retry
+from linkcheck.core.model.reply import REDIRECT_STATUSES, Reply
+from linkcheck.core.text import counted
+from linkcheck.core.urls import redirects
+from linkcheck.core.verdicts import soft404, statuses
+from linkcheck.core.verdicts.examination import Examination, Question, examine
+from linkcheck.crawl.facts import probe
+from linkcheck.crawl.steps import following, redirecting
+from linkcheck.crawl.visit import Visit
+from linkcheck.store.messages import to_json
+
+_LONGEST_READING = 40.0  # seconds for one document
+
+
+async def judge(visit: Visit, reply: Reply) -> Outcome:
+    if visit.uses_head and (reply.status in REDIRECT_STATUSES or soft404.sends_home(visit.target, visit.url)):
+        visit.task.start_again_by_get()
+        return Retry()
+    seen = examine(_question(visit), reply)
+    if seen.onward:
+        return redirecting.follow(visit, reply, seen.onward)
+    if reply.status in REDIRECT_STATUSES:
+        return visit.done("bad_redirect", f"{statuses.describe(reply.status)} names no place to go.", reply.status)
+    if seen.reason:
+        return visit.done(seen.reason, f"{seen.evidence}.", reply.status)
+    _warn(visit, reply, seen)
+    if seen.anchors is not None:
+        _take_anchors(visit, seen.anchors)
+    if seen.suspicion:
+        return probe.ask(visit, seen, if_real=_working(visit, reply, seen))
+    if seen.links is not None:
+        following.follow_links(visit, seen.links)
+    elif visit.task.trail:
+        await _follow_document(visit, reply)
+    return Done(_working(visit, reply, seen))
+
+
+def _question(visit: Visit) -> Question:
+    options, task = visit.options, visit.task
+    has_use_for_anchors = visit.job.spec.crawls or bool(visit.listed_fragments)
+    return Question(
+        urls.without_userinfo(visit.target),
+        urls.without_userinfo(visit.url),
+        options,
+        finds_soft_404s=options.soft_404 if visit.rule.soft_404 is None else visit.rule.soft_404,
+        wants_links=following.takes_links(visit),
+        wants_anchors=options.fragments and has_use_for_anchors and not task.redirect_has_fragment,
+        expects=task.expects,
+    )
+
+
+async def _follow_document(visit: Visit, reply: Reply) -> None:
+    """For whatever is no HTML."""
+    reader = registry.for_reply(reply.media_type, visit.url)
+    is_style_sheet = reader is registry.CSS
+    if reader is None or reader is registry.HTML or not following.takes_links(visit, is_style_sheet):
+        return
+    source = (reader, urls.without_userinfo(visit.url), reply.body, reply.headers.get("content-type", ""))
+    try:
+        # On the event loop, a heavy one would keep the worker from renewing its leases.
+        reading = asyncio.to_thread(registry.read_safely, *source) if reader.is_heavy else None
+        document = await asyncio.wait_for(reading, _LONGEST_READING) if reading else registry.read_safely(*source)
+    except (registry.UnreadableError, TimeoutError) as error:
+        visit.task.warn(Notice("unreadable_document", str(error) or "Reading its links takes too long."))
+    else:
+        following.follow_links(visit, document.links, is_style_sheet)
+
+
+def _warn(visit: Visit, reply: Reply, seen: Examination) -> None:
+    task = visit.task
+    if task.hops:
+        for notice in redirects.warnings(task.hops, urls.without_userinfo(visit.url)):
+            task.warn(notice)
+        if soft404.sends_home(visit.target, visit.url):
+            task.warn(Notice("redirected_to_home", "It redirects to the home page, so the page may be gone."))
+    if reply.flaw:
+        task.warn(Notice("malformed_reply", f"{reply.flaw}."))
+    if reply.truncated and (visit.job.spec.crawls or visit.listed_fragments):
+        task.warn(Notice("page_truncated", f"Only its first {len(reply.body):,} bytes were read."))
+    if seen.is_script_only:
+        task.warn(Notice("script_only", "The page is built by scripts, so its content could not be seen."))
+
+
+def _take_anchors(visit: Visit, anchors: list[str]) -> None:
+    if visit.job.spec.crawls:
+        visit.effects.anchors[visit.target] = to_json(anchors)
+    known = set(anchors) if visit.spellings else set()
+    for name in visit.listed_fragments.values():
+        if not fragments.is_found(name, known):
+            visit.task.missing_fragments[name] = fragments.nearest(name, known)
+
+
+def _working(visit: Visit, reply: Reply, seen: Examination) -> Finding:
+    hops, status = visit.task.hops, reply.status
+    if hops:
+        finding = visit.done(
+            "redirected", f"{statuses.describe(status)} after {counted(len(hops), 'redirect')}.", status
+        ).finding
+        finding.suggestion = redirects.replacement(hops, finding.final_url or "")
+    else:
+        finding = visit.done("ok", "", status).finding
+    finding.page = seen.facts
+    return finding
