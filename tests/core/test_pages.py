@@ -180,10 +180,11 @@ def test_a_page_in_place_of_a_resource(expects):
 
 
 def test_a_long_page_is_judged_by_its_opening_alone():
-    body = (ARTICLE * 20).encode()
-    assert len(skimming.opening(body)) < len(body) / 10
-    assert examined(ARTICLE * 20 + "<meta http-equiv=refresh content='0;url=/b'>").onward == "https://a.test/b"
-    assert is_gone(f"<nav>{ARTICLE * 20}</nav><h1>Page not found</h1>")
+    long = "<body>" + ARTICLE * 20
+    assert 0 < len(skimming.excerpt(long.encode())) < len(long) / 10
+    assert examined(long + "<meta http-equiv=refresh content='0;url=/b'>").onward == "https://a.test/b"
+    assert is_gone(f"<body><nav>{long}</nav><p>Page not found")
+    assert is_gone(f"<body><script>'<h1>Hi</h1>{long}'</script><p>Page not found")
 
 
 SOUP = [

@@ -66,15 +66,12 @@ def weigh(content: Content, path: str) -> Weighing:
     return Weighing(said, total, signs[0].evidence or markup.evidence)
 
 
-def is_hinted_at(content: Content) -> bool:
-    """Whether a page that was only skimmed deserves a close reading."""
-    names = (content.title, *content.headings, *content.subheadings)
-    return bool(
-        phrases.mentions_absence(" ".join(names))
-        or any(map(phrases.is_bare_error, names))
-        or _ERROR_MARKUP.search(content.body_classes)
-        or phrases.mentions_absence(" ".join(line for line in content.lines if len(line) < 300))
-    )
+def is_hinted_at(content: Content, opening: str) -> bool:
+    """Whether a page that was only skimmed deserves a close reading. `opening` is its names and first lines."""
+    if phrases.mentions_absence(opening) or _ERROR_MARKUP.search(content.body_classes):
+        return True
+    has_error_word = bool(phrases.built_in("errors").found_in(phrases.fold(opening)))
+    return has_error_word and any(map(phrases.is_bare_error, (content.title, *content.headings, *content.subheadings)))
 
 
 def has_own_address(content: Content) -> bool:

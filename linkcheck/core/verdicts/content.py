@@ -3,9 +3,21 @@
 import re
 from dataclasses import dataclass, field
 
+from ahocorasick_rs import AhoCorasick
+
 _YEAR = re.compile(r"(?<![0-9])(?:19[89]|20[0-4])[0-9](?![0-9])")
-_SMALL_PRINT = re.compile(
-    r"cookie|ciasteczk|©|\(c\)|copyright|rights reserved|prawa zastrze|rechte vorbehalten|droits r"
+_SMALL_PRINT = AhoCorasick(
+    [
+        "cookie",
+        "ciasteczk",
+        "©",
+        "(c)",
+        "copyright",
+        "rights reserved",
+        "prawa zastrze",
+        "rechte vorbehalten",
+        "droits r",
+    ]
 )
 
 
@@ -43,4 +55,4 @@ class Content:
 
 def is_small_print(line: str) -> bool:
     """True of a copyright line or a notice about cookies, which any page may carry."""
-    return len(line) < 700 and _SMALL_PRINT.search(line.lower()) is not None
+    return len(line) < 700 and bool(_SMALL_PRINT.find_matches_as_indexes(line.lower()))

@@ -110,10 +110,9 @@ def _judge_without_reading(question: Question, reply: Reply) -> Examination | No
 
 
 def _judge_by_opening(question: Question, reply: Reply) -> Examination | None:
-    opening = skimming.opening(reply.body)
-    if len(opening) == len(reply.body):
+    if not (start := skimming.excerpt(reply.body)):
         return None
-    page = _parse(question.url, opening, reply)
+    page = _parse(question.url, start, reply)
     if onward := page.immediate_refresh():
         return Examination(onward=onward)
     return Examination() if _plainly_works(question, reading.Reader(page)) else None

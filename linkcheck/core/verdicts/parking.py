@@ -93,7 +93,7 @@ def _by_wording(kind: str, host: str, content: Content) -> str:
 
 
 def _with_host_as_this_domain(line: str, host: str) -> str:
-    host, lowered = host.removeprefix("www."), line[:1000].lower()
+    host, lowered = host.removeprefix("www."), line.lower()
     return phrases.fold(lowered.replace("www." + host, host).replace(host, "this domain"))
 
 

@@ -17,7 +17,7 @@ _UNSPACED = re.compile("[\u0e00-\u0e7f\u1100-\u11ff\u3040-\u9fff]")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。！？]")
 _TITLE_PARTS = re.compile(r"\s[-–—·•»«>/~]+\s|\s*[|｜]+\s*|\s::\s")
 _QUOTED = re.compile(r'“[^“”]*”|"[^"]*"|«[^«»]*»|「[^「」]*」|„[^„“”]*[“”]')
-_ERROR_CODE = re.compile(r"(?<![0-9])4 ?[0o] ?4(?![0-9])|(?<![0-9])410 gone")
+_ERROR_CODE = re.compile(r"4(?<![0-9]4)(?: ?[0o] ?4(?![0-9])|10 gone)")
 _REACH = 70  # characters between a subject and what is said of it
 _LONGEST_SENTENCE = 250
 _LONGEST_LINE = 2000
@@ -97,7 +97,7 @@ def mentions_absence(text: str) -> bool:
 
 
 def has_error_code(text: str) -> bool:
-    return ("4" in text or not text.isascii()) and _ERROR_CODE.search(fold(text)) is not None
+    return _ERROR_CODE.search(fold(text)) is not None
 
 
 def says_absent(text: str) -> bool:

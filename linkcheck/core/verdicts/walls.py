@@ -100,8 +100,10 @@ def by_wording(content: Content, refusals_too: bool) -> str:
 
 def is_hinted_at(content: Content, opening: str) -> bool:
     names = [*phrases.title_parts(content.title), *content.headings]
+    folded = phrases.fold(opening)
     return any(
-        _wording(f"{kind}s").found_in(phrases.fold(opening)) or any(map(_wording(f"{kind}_titles").is_whole, names))
+        _wording(f"{kind}s").found_in(folded)
+        or (_wording(f"{kind}_titles").found_in(folded) and any(map(_wording(f"{kind}_titles").is_whole, names)))
         for kind in ("challenge", "refusal")
     )
 
