@@ -13,11 +13,11 @@ import zipfile
 
 from linkcheck import UsageError
 from linkcheck.core.documents import registry
-from linkcheck.core.hosts import proxies, retry
+from linkcheck.core.hosts import hints, proxies
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.options.declarations import Options
 from linkcheck.core.options.ignore import IgnorePolicy
-from linkcheck.core.urls import screening, sitemaps, traps
+from linkcheck.core.urls import actions, screening, sitemaps, traps
 from linkcheck.core.verdicts import probes, soft404, statuses
 from tests.core.test_pages import SOUP, URL
 from tests.inputs.test_files import TEXTS, A, ods, read, xlsx
@@ -36,9 +36,13 @@ def url(data):
     text = data.decode(errors="replace")
     with contextlib.suppress(ValueError):
         proxies.proxy_url(text)
-    retry.retry_after({"retry-after": text, "date": text}, 0)
+    hints.retry_after({"retry-after": text, "date": text}, 0)
+    hints.allowance(
+        dict.fromkeys(("ratelimit", "ratelimit-reset", "x-ratelimit-remaining", "x-ratelimit-reset"), text), 0
+    )
     if isinstance(target := screening.screen_listed(text, IgnorePolicy(domains=["a.test"])), str):
         return (
+            actions.evidence(target, text),
             traps.pattern(target),
             traps.grows_for_ever(target),
             probes.sibling(target, ""),
@@ -50,8 +54,7 @@ def url(data):
 def text_file(data):
     with contextlib.suppress(UsageError):
         read(data, random.choice(["a.csv", "a.txt", "a.json"]), random.choice([None, None, "url", "2"]))
-    with contextlib.suppress(ValueError):
-        sitemaps.from_body(data)
+    sitemaps.from_body(data)
 
 
 def document(data):
