@@ -17,7 +17,15 @@ _SENTINEL_URL = re.compile(
 )
 _SENTINEL_PORT = 26379
 # The store reads bytes, over one protocol, and decides itself what may be sent twice.
-_OURS_TO_SET = ("decode_responses", "encoding", "encoding_errors", "protocol", "retry_on_timeout", "retry_on_error")
+_OURS_TO_SET = (
+    "decode_responses",
+    "encoding",
+    "encoding_errors",
+    "protocol",
+    "retry",
+    "retry_on_timeout",
+    "retry_on_error",
+)
 
 
 @dataclass(frozen=True)

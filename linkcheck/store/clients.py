@@ -11,6 +11,7 @@ from redis.asyncio.retry import Retry as AsyncRetry
 from redis.backoff import ConstantBackoff, NoBackoff
 from redis.exceptions import MasterDownError
 from redis.retry import Retry
+from redis.sentinel import SentinelManagedConnection, SentinelManagedSSLConnection
 
 from linkcheck.store.addresses import Address
 
@@ -18,16 +19,34 @@ from linkcheck.store.addresses import Address
 OUTAGES = (redis.ConnectionError, redis.TimeoutError, redis.ReadOnlyError, MasterDownError)
 _SETTINGS = {"protocol": 2, "socket_connect_timeout": 3, "socket_timeout": 20}
 _SENTINEL_SETTINGS = {"protocol": 2, "socket_connect_timeout": 1, "socket_timeout": 1}
+_TIMEOUT_WITH_SENTINEL = 5  # a primary that is silent for so long may have been replaced
+
+
+class _AsksAgain(SentinelManagedConnection):
+    """redis-py would repeat a failed command at the same server, and not at the one that Sentinel names by then."""
+
+    def send_packed_command(self, command: Any, check_health: bool = True) -> None:
+        if not self._sock:
+            self.connect()  # type: ignore[no-untyped-call]
+        super().send_packed_command(command, check_health)  # type: ignore[no-untyped-call]
+
+
+class _AsksAgainOverTls(_AsksAgain, SentinelManagedSSLConnection):
+    pass
 
 
 def blocking(address: Address) -> Any:
     """Safe to share between threads. It repeats a command that fails, so all that is sent must be safe to repeat."""
-    return redis.Redis.from_pool(_pool(redis, address, Retry(ConstantBackoff(0.1), 2, OUTAGES)))
+    settings: dict[str, Any] = {"retry": Retry(ConstantBackoff(0.1), 2, OUTAGES)}
+    if address.sentinels:
+        settings["connection_class"] = _AsksAgainOverTls if address.is_tls else _AsksAgain
+        settings["socket_timeout"] = _TIMEOUT_WITH_SENTINEL
+    return redis.Redis.from_pool(_pool(redis, address, settings))
 
 
 def asynchronous(address: Address) -> Any:
     """It has one connection and repeats nothing, so every loss of that connection reaches the caller as an error."""
-    pool = _pool(redis.asyncio, address, AsyncRetry(NoBackoff(), 0, OUTAGES))
+    pool = _pool(redis.asyncio, address, {"retry": AsyncRetry(NoBackoff(), 0, OUTAGES)})
     return redis.asyncio.Redis(connection_pool=pool, single_connection_client=True)
 
 
@@ -36,8 +55,8 @@ def is_demotion(error: Exception) -> bool:
     return isinstance(error, redis.ResponseError) and "-READONLY " in str(error)
 
 
-def _pool(library: ModuleType, address: Address, retry: object) -> Any:
-    settings = _SETTINGS | address.settings | {"retry": retry}
+def _pool(library: ModuleType, address: Address, own: dict[str, Any]) -> Any:
+    settings = _SETTINGS | own | address.settings
     if address.sentinels:
         tls = {name: value for name, value in settings.items() if name.startswith("ssl_")} | {"ssl": address.is_tls}
         sentinel = library.Sentinel(

@@ -41,8 +41,8 @@ class _Line:
     def shut_down(self) -> None:
         with contextlib.suppress(OSError):
             if connection := self._standing if _folder_is_gone() else self._connect():
-                # The second is read only where the first is refused, as it may be on a full disk.
-                connection.sendall(b"SHUTDOWN\r\nSHUTDOWN NOSAVE FORCE\r\n")
+                # NOSAVE spares only a snapshot. The second is read only where the first is refused, as it may be on a full disk.
+                connection.sendall(b"SHUTDOWN NOSAVE\r\nSHUTDOWN NOSAVE FORCE\r\n")
                 connection.settimeout(60)
                 while connection.recv(1000):  # ends when the server has written its data and gone
                     pass

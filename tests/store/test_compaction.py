@@ -82,6 +82,12 @@ def test_a_job_that_changes_meanwhile_is_left_as_it_is(store, monkeypatch, meanw
     assert (store.redis.keys("*pack*"), store.redis.get(keys.FORMAT)) == ([], b"1")
 
 
+def test_the_command_compacts_a_shared_redis(store, run):
+    finished_job(store, size=compaction.LEAST_URLS)
+    done = run("compact", "--redis", store.url)
+    assert (done.returncode, "1 job" in done.stderr, store.redis.get(keys.FORMAT)) == (0, True, b"2")
+
+
 def test_a_shared_redis_keeps_format_1_until_it_is_asked_and_no_old_worker_is_left(store):
     large, small = finished_job(store, "large", compaction.LEAST_URLS)[0], finished_job(store, "small", 5)[0]
     compaction.compact_if_allowed(store)

@@ -16,7 +16,8 @@ def test_newer_data_is_refused(own_redis):
 
 
 def test_an_eviction_policy_that_loses_data_is_warned_of(own_redis, caplog):
-    own_redis.client.config_set("maxmemory", "1gb", "maxmemory-policy", "allkeys-lru")
+    own_redis.client.config_set("maxmemory", "1gb")
+    own_redis.client.config_set("maxmemory-policy", "allkeys-lru")
     Store(own_redis.url).check()
     assert "allkeys-lru loses data" in caplog.text
 

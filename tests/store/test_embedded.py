@@ -94,7 +94,7 @@ def test_nothing_outlives_a_command_that_is_killed(site, spawn):
 
 def test_it_stops_when_its_folder_has_been_removed_and_spares_its_successor():
     with opened() as first, (DATA / "server.lock").open() as lock:
-        until(lambda: first.redis.info("clients")["connected_clients"] > 1)  # the keeper
+        until(lambda: any(each["cmd"] == "NULL" for each in first.redis.client_list()))  # the keeper's
         shutil.rmtree(DATA)
         with pytest.raises(RunError, match="has been removed"):
             first.revive()
@@ -120,9 +120,9 @@ def test_a_folder_with_valkeys_snapshot_opens_and_is_rewritten_for_all_servers(b
     with opened() as store:
         assert store.redis.exists("key", "later") == 1 + with_keys
     until(has_stopped)
-    server = RedisServer(DATA, program=needs.program("redis-server"))
-    assert server.client.exists("key", "later") == 1 + with_keys
-    server.kill()
+    assert not any(file.read_bytes().startswith((b"REDIS", b"VALKEY")) for file in DATA.glob("appendonlydir/*"))
+    with opened() as store:
+        assert store.redis.exists("key", "later") == 1 + with_keys
 
 
 def test_a_snapshot_that_no_server_here_reads_names_its_writer(bundled):

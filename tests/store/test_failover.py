@@ -99,7 +99,6 @@ def test_workers_follow_sentinel_away_from_a_primary_that_hangs(pair, sentinel, 
         before = sum(map(replica.client.llen, replica.client.keys("*:log")))
         primary.process.send_signal(signal.SIGSTOP)
         until(lambda: sum(map(replica.client.llen, replica.client.keys("*:log"))) > before + 20)
-        primary.kill()
 
     assert replica.client.hexists(keys.NAMES, survives(fail_over, sentinel, replica, site, spawn))
 
