@@ -41,7 +41,7 @@ class _Line:
     def shut_down(self) -> None:
         with contextlib.suppress(OSError):
             if connection := self._standing if _folder_is_gone() else self._connect():
-                # NOSAVE spares only a snapshot. The second is read only where the first is refused, as it may be on a full disk.
+                # NOSAVE leaves out only a snapshot. The second is read if the first is refused, as on a full disk.
                 connection.sendall(b"SHUTDOWN NOSAVE\r\nSHUTDOWN NOSAVE FORCE\r\n")
                 connection.settimeout(60)
                 while connection.recv(1000):  # ends when the server has written its data and gone

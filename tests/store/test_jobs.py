@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from linkcheck import RunError
 from linkcheck.core.model.findings import Finding
 from linkcheck.core.model.jobs import JobSpec
 from linkcheck.store import jobs, keys, pieces, scripts
@@ -44,6 +45,16 @@ def test_a_handle_with_a_lease_writes_only_while_it_lasts(store):
         with pytest.raises(jobs.LeaseLostError):
             write()
     assert (dict(job.read("referrers")), job.status().total, job.status().notices) == ({"a": b"in time"}, 0, [])
+
+
+def test_a_full_redis_takes_only_the_writes_of_running_work(store):
+    job = new_job(store)
+    store.redis.hset(keys.leases("node"), 7, "")
+    store.redis.config_set("maxmemory", 1)
+    with pytest.raises(RunError, match="is full"), store.explained():
+        job.add([ROW])
+    job.under_lease("node", 7).add([ROW])
+    assert job.status().total == 1
 
 
 @pytest.mark.parametrize("sample", ["1.json", "1-in-flight.json"])
