@@ -208,6 +208,6 @@ SOUP = [
 
 @given(st.lists(st.sampled_from(SOUP).map(str.encode) | st.binary(max_size=4), max_size=25).map(b"".join))
 def test_any_bytes_can_be_read_as_a_page(body):
-    seen = examined(Reply(200, {"content-type": "text/html"}, body), wants_links=True, wants_anchors=True)
+    seen = examined(Reply(200, headers={"content-type": "text/html"}, body=body), wants_links=True, wants_anchors=True)
     assert all(link.url for link in seen.links or ())
     assert seen.onward != URL

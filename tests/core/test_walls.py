@@ -75,8 +75,8 @@ VIDEO = "https://www.youtube.com/watch?v=abc"
     [
         (VIDEO, page('<script>a={"playabilityStatus":{"status":"ERROR"}}</script>'), "soft_404"),
         (VIDEO, page('<script>a={"playabilityStatus":{"status":"OK"}}</script>'), "ok"),
-        ("https://i.imgur.com/removed.png", Reply(200, {"content-type": "image/png"}), "soft_404"),
-        ("https://i.imgur.com/a/removed.png", Reply(200, {"content-type": "image/png"}), "ok"),
+        ("https://i.imgur.com/removed.png", Reply(200, headers={"content-type": "image/png"}), "soft_404"),
+        ("https://i.imgur.com/a/removed.png", Reply(200, headers={"content-type": "image/png"}), "ok"),
         ("https://x.com/a", Reply(400), "bot_wall"),
         ("https://x.com/a", Reply(404), "not_found"),
         ("https://box.com/a", Reply(400), "client_error"),

@@ -10,7 +10,7 @@ ARTICLE = f"<p>{'The kiln cools for two days before anyone opens it. ' * 10}</p>
 
 def page(markup, status=200, **headers):
     headers = {name.replace("_", "-"): value for name, value in headers.items()}
-    return Reply(status, {"content-type": "text/html", **headers}, markup.encode())
+    return Reply(status, headers={"content-type": "text/html", **headers}, body=markup.encode())
 
 
 def examined(reply, url=URL, target=None, options=None, **wishes):
