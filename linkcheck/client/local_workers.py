@@ -27,6 +27,7 @@ _MOST_BY_DEFAULT = 8
 _SHORT_LIFE = 10.0
 _MOST_SHORT_LIVES = 8  # more than a URL that kills workers is allowed to cause
 _PATIENCE = 8.0
+_NODE_OPTIONS = ("concurrency", "dns_server", "scrapy_settings")
 
 
 def cores() -> int:
@@ -58,8 +59,7 @@ class LocalWorkers:
         self._orders = {
             "redis": store.url,
             "job": job and job.uid,
-            "options": {"concurrency": options.concurrency, "dns_server": options.dns_server}
-            | ({} if job else options.for_job()),
+            "options": {name: getattr(options, name) for name in _NODE_OPTIONS} | ({} if job else options.for_job()),
             "log_level": log_level,
         }
         self._stopping = threading.Event()

@@ -19,8 +19,7 @@ WEBHOOKS = PREFIX + "webhooks"  # sorted set: uid by when its webhook is due
 SCHEDULES = PREFIX + "schedules"  # hash: name -> schedule
 SCHEDULES_DUE = PREFIX + "schedules:due"  # sorted set: name by when it is next due
 PROXIES = PREFIX + "proxies"  # hash: label -> health
-START_URLS = PREFIX + "start_urls"  # scrapy-redis's list
-START_URLS_TAKEN = START_URLS + ":taken"
+START_URLS = PREFIX + "start_urls"  # scrapy-redis's; a batch on its way into a job is in this name + ":taken"
 
 JobPart = Literal[
     "rows",  # hash: URL -> finding
