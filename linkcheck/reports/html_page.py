@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-from collections.abc import Iterator
 from importlib.resources import files
 from typing import IO, Any
 
@@ -15,7 +14,7 @@ from linkcheck.reports.json_lines import encode
 from linkcheck.reports.source import Report, shown
 
 MEANINGS = {reason: meaning for reason, (_, meaning) in REASONS.items()} | WARNINGS
-SHARED_SCRIPTS = ("dom.js", "overview.js", "findings.js")
+SHARED_SCRIPTS = ("dom.js", "overview.js", "filters.js", "rows.js", "findings.js")
 _NOT_SHOWN = ("attempts", "elapsed_ms", "trace")
 
 
@@ -35,36 +34,37 @@ def write(report: Report, out: IO[str]) -> None:
     script, style = "\n".join(map(asset, (*SHARED_SCRIPTS, "report.js"))), asset("style.css")
     template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(asset("report.html"))
     changes = report.changes
-    removed = [shown(each.url) for each in changes.fixed if each.after is None] if changes else []
+    removed = (
+        [shown(each.url) for each in changes.fixed if each.after is None]
+        if changes and report.only <= {"fixed"}
+        else []
+    )
     compared = changes and {**changes.counts, "old": changes.old, "removed": removed}
-    about = {"job": report.status, "meanings": MEANINGS, "changes": compared}
+    about = {"job": report.status, "meanings": MEANINGS, "changes": compared, "isFiltered": bool(report.only)}
+    logo = report.look.logo
     page = template.generate(
         status=report.status,
         notices=report.notices,
+        title=report.look.title,
+        logo=logo and f"data:{logo.media_type};base64,{base64.b64encode(logo.content).decode()}",
         only=sorted(report.only),
         version=VERSION,
         policy=f"default-src 'none'; script-src {_allowed(script)}; style-src {_allowed(style)}; img-src data:",
         script=script,
         style=style,
         about=_as_script_data(about),
-        rows=map(_as_script_data, _rows(report)),
+        rows=map(_as_script_data, map(_row, report.results(all_referrers=True))),
     )
     out.writelines(page)
-
-
-def _rows(report: Report) -> Iterator[dict[str, Any]]:
-    marks: dict[str, dict[str, Any]] = {}
-    if changes := report.changes:
-        for kind in changes.counts:
-            marks |= {each.url: {"change": kind, "since": each.since} for each in getattr(changes, kind)}
-    for result in report.results(all_referrers=True):
-        yield _row(result) | marks.get(result.url, {})
 
 
 def _row(result: Result) -> dict[str, Any]:
     row = {name: value for name, value in result.to_dict().items() if value and name not in _NOT_SHOWN}
     if result.final_url == result.url or not result.redirects:
         row.pop("final_url", None)
-    for place in row.get("referrers", ()):
-        place["url"] = shown(place["url"])
+    if result.referrers:
+        row["referrers"] = [
+            {"url": shown(place.url), "text": place.text, "element": place.element, "line": place.line}
+            for place in result.referrers
+        ]
     return row | {name: shown(row[name]) for name in ("url", "suggestion") if name in row}

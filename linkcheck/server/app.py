@@ -30,7 +30,7 @@ _PROBLEMS = {
     422: "A field is wrong; `detail` names it",
     503: "Redis is away or full",
 }
-_SCRIPTS = ("api.js", "forms.js", "home.js", "job.js", "schedules.js", "router.js")
+_SCRIPTS = ("api.js", "forms.js", "inputs.js", "accepting.js", "home.js", "job.js", "schedules.js", "router.js")
 
 
 def create(backend: LocalBackend, access: Access, crew: LocalWorkers | None = None) -> FastAPI:

@@ -11,17 +11,25 @@ function fill(node, attributes, children) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
     else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
   }
-  node.append(...children.flat(3).filter((child) => child != null && child !== false && child !== ""));
+  for (const child of children.flat(3)) if (child != null && child !== false && child !== "") node.append(child);
   return node;
 }
 
 const el = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
 const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-const redraw = (node, ...children) => {
+
+// The keyboard's focus goes to the element that takes the place of the one that had it.
+function redraw(node, ...children) {
+  const focusable = () => [...node.querySelectorAll("a, button, summary, select, input")];
+  const keyOf = (each) => `${each.tagName} ${each.dataset.key ?? each.getAttribute("href") ?? each.ariaLabel ?? each.textContent}`;
+  const namesakes = (key) => focusable().filter((each) => keyOf(each) === key);
+  const focused = node !== document.activeElement && node.contains(document.activeElement) && document.activeElement;
+  const rank = focused && namesakes(keyOf(focused)).indexOf(focused);
   node.replaceChildren();
   fill(node, {}, children);
-};
+  if (focused) (namesakes(keyOf(focused))[rank] ?? focusable()[0])?.focus({ preventScroll: true });
+}
 
 const badge = (verdict) => el("span", { class: `badge ${verdict}` }, verdict);
 const card = (title, ...children) => el("section", { class: "card" }, el("h2", {}, title), children);
@@ -37,14 +45,36 @@ function meter(share, verdict) {
   return el("span", { class: "meter", "aria-hidden": "true" }, bar);
 }
 
-// Bars over time. Each has a `value`, a `part` of it that failed, and a `title`.
+// A count with Previous and Next. A button at the end is only marked as disabled, or it would lose the focus.
+class Pager {
+  constructor(turn) {
+    const button = (label, step) =>
+      el("button", { type: "button", onclick: (event) => event.currentTarget.ariaDisabled !== "true" && turn(step) }, label);
+    [this.count, this.back, this.next] = [el("p", { class: "quiet", role: "status" }), button("Previous", -1), button("Next", 1)];
+    this.node = el("div", { class: "row pager" }, this.count, this.back, this.next);
+  }
+
+  // Returns the page that there is, nearest to the one asked for.
+  show(wanted, size, total, noun) {
+    const last = Math.max(Math.ceil(total / size) - 1, 0);
+    const page = Math.min(Math.max(wanted, 0), last);
+    const text = total ? `${number(page * size + 1)}–${number(Math.min((page + 1) * size, total))} of ${plural(total, noun)}` : `No ${noun} matches.`;
+    if (this.count.textContent !== text) this.count.textContent = text;
+    [this.back.ariaDisabled, this.next.ariaDisabled] = [String(page === 0), String(page === last)];
+    this.back.hidden = this.next.hidden = last === 0;
+    return page;
+  }
+}
+
+// Bars over time. Each has a `value`, a `part` of it that failed, and a `title`. One that `isClean` shows
+// though it is 0, and one that `isUnknown` is a grey column.
 function barChart(bars, { label, from, to }) {
   const most = Math.max(1, ...bars.map((bar) => bar.value));
   const slots = Math.max(bars.length, 12);
   const rect = (n, value, kind) =>
     svg("rect", { class: kind, x: n + 0.12, width: 0.76, y: 100 - (100 * value) / most, height: (100 * value) / most });
   const drawn = bars.map((bar, n) =>
-    svg("g", {}, svg("title", {}, bar.title), rect(n, bar.value, "all"), rect(n, bar.part, "failing")),
+    svg("g", {}, svg("title", {}, bar.title), rect(n, bar.isUnknown ? most : Math.max(bar.value, bar.isClean ? most / 25 : 0), bar.isUnknown ? "unread" : bar.isClean ? "clean" : "all"), rect(n, bar.part, "failing")),
   );
   const axis = el("div", { class: "axis" }, el("span", {}, from), bars.length > 3 && el("span", {}, to));
   axis.style.width = `${Math.max((100 * bars.length) / slots, 45)}%`;

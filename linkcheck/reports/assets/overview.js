@@ -1,4 +1,4 @@
-// The top of a report: totals, causes, worst hosts, speed and changes. `pick` gets the filter that a click asks for.
+// The top of a report: totals, changes, causes and worst hosts. `pick` gets the filter that a click asks for.
 
 const EXPLAINED = {
   broken: "Dead, with evidence",
@@ -8,25 +8,31 @@ const EXPLAINED = {
   ok: "Working",
   skipped: "Left out on purpose",
 };
-const CHANGES = { newly_broken: "newly broken", still_broken: "still broken", fixed: "fixed" };
+// By a row's `change`. The `key` is that of its count.
+const CHANGES = {
+  new: { key: "newly_broken", label: "newly broken" },
+  still: { key: "still_broken", label: "still broken" },
+  fixed: { key: "fixed", label: "fixed" },
+};
 const MOST_RANKED = 7;
 
 function drawOverview(root, { job, rows, meanings, changes }, pick) {
-  const problems = rows.filter((row) => !["ok", "skipped"].includes(row.verdict));
-  const causes = ranking(problems, (row) => row.reason, (reason) => meanings[reason], (reason) => pick({ reason }));
-  const hosts = ranking(rows.filter(isFailing), hostOf, (host) => host, (search) => pick({ show: "failing", search }));
+  const problems = rows.filter(needsAttention);
+  const accepted = rows.filter((row) => row.accepted).length;
+  const causes = ranking(problems, (row) => row.reason, (reason) => meanings[reason], (reason) => pick({ show: "problems", reason }));
+  const hosts = ranking(problems.filter(isFailing), hostOf, (host) => host, (host) => pick({ show: "failing", search: `host:${host}` }));
   redraw(
     root,
     el("div", { class: "tiles" }, VERDICTS.map((verdict) => tile(verdict, job.counts[verdict], pick))),
-    changes && changesCard(changes, pick),
-    el("div", { class: "columns" }, card("Causes", causes), card("Worst hosts", hosts), speedCard(job, rows)),
+    (changes || accepted > 0) && el("div", { class: "columns" }, changes && changesCard(changes, pick), accepted > 0 && acceptedCard(accepted, pick)),
+    el("div", { class: "columns" }, card("Causes", causes), card("Worst hosts", hosts)),
   );
 }
 
 function tile(verdict, count, pick) {
   return el(
     "button",
-    { class: `tile ${verdict}${count ? "" : " none"}`, type: "button", onclick: () => pick({ show: verdict }) },
+    { class: `tile ${verdict}${count ? "" : " none"}`, type: "button", "data-key": verdict, onclick: () => pick({ show: verdict }) },
     el("strong", {}, number(count)),
     el("span", {}, verdict),
     el("small", {}, EXPLAINED[verdict]),
@@ -34,10 +40,16 @@ function tile(verdict, count, pick) {
 }
 
 function changesCard(changes, pick) {
-  const button = ([kind, label]) =>
-    el("button", { class: `change ${kind}`, type: "button", onclick: () => pick({ show: kind }) },
-      el("strong", {}, number(changes[kind])), ` ${label}`);
+  const button = ([kind, { key, label }]) =>
+    el("button", { class: `change ${key}`, type: "button", "data-key": kind, onclick: () => pick({ show: kind }) },
+      el("strong", {}, number(changes[key])), ` ${label}`);
   return card(`Since the last run (${changes.old})`, el("div", { class: "row" }, Object.entries(CHANGES).map(button)));
+}
+
+function acceptedCard(count, pick) {
+  const button = el("button", { class: "change skipped", type: "button", "data-key": "accepted", onclick: () => pick({ show: "accepted" }) },
+    el("strong", {}, number(count)), " accepted");
+  return card("Known, and shown apart", el("div", { class: "row" }, button));
 }
 
 const hostOf = (row) => /^https?:\/\/(?:[^/?#]*@)?([^/?#]+)/i.exec(row.url)?.[1];
@@ -52,7 +64,7 @@ function ranking(rows, keyOf, labelOf, onPick) {
   const ranked = [...groups.values()].sort((one, other) => other.count - one.count);
   if (!ranked.length) return el("p", { class: "quiet" }, "None.");
   const entry = ({ key, verdict, count }) =>
-    el("li", {}, el("button", { type: "button", onclick: () => onPick(key) },
+    el("li", {}, el("button", { type: "button", "data-key": key, onclick: () => onPick(key) },
       el("span", {}, labelOf(key)), el("b", {}, number(count)), meter(count / ranked[0].count, verdict)));
   const more = ranked.length - MOST_RANKED;
   return [el("ul", { class: "ranking" }, ranked.slice(0, MOST_RANKED).map(entry)), more > 0 && el("p", { class: "quiet" }, `and ${number(more)} more`)];
@@ -73,9 +85,6 @@ function speedCard(job, rows) {
   });
   bars.forEach((bar, n) => (bar.title = `${clock(n * step)}: ${number(bar.value)} a minute`));
   const label = `${plural(timed.length, "URL")} in ${span < 120 ? plural(span, "second") : plural(span / 60, "minute")}`;
-  return card(
-    "URLs checked per minute",
-    barChart(bars, { label, from: clock(0), to: `${clock(span)} UTC` }),
-    el("p", { class: "quiet" }, `${label}. The failing share is red.`),
-  );
+  const chart = barChart(bars, { label, from: clock(0), to: `${clock(span)} UTC` });
+  return el("div", { class: "speed" }, card("URLs checked per minute", chart, el("p", { class: "quiet" }, `${label}. The failing share is red.`)));
 }

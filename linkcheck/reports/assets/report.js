@@ -1,8 +1,15 @@
 {
   const read = (id) => JSON.parse(document.getElementById(id).textContent);
-  const { job, meanings, changes } = read("about");
+  const { job, meanings, changes, isFiltered } = read("about");
   const rows = read("rows");
+  // A report has a row for each URL that the job has not got to.
+  job.counts.unknown += job.total - job.finished;
   const findings = new Findings(document.getElementById("findings"), meanings);
   findings.setRows([...rows, ...(changes?.removed ?? []).map(removedRow)]);
+  if (isFiltered) {
+    findings.shown.value = "all";
+    findings.draw(0);
+  }
   drawOverview(document.getElementById("overview"), { job, rows, meanings, changes }, (filter) => findings.show(filter));
+  redraw(document.getElementById("speed"), !isFiltered && speedCard(job, rows));
 }

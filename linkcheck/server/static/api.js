@@ -4,15 +4,19 @@ const KEY = "linkcheck-key";
 
 class SignInNeeded extends Error {}
 
+// A header holds bytes, and the server reads them as UTF-8.
+const asHeader = (text) => String.fromCharCode(...new TextEncoder().encode(text));
+
 async function request(path, { method = "GET", json, body } = {}) {
   const key = sessionStorage.getItem(KEY);
-  const headers = { ...(key && { Authorization: `Bearer ${key}` }), ...(json && { "Content-Type": "application/json" }) };
+  const headers = { ...(key && { Authorization: `Bearer ${asHeader(key)}` }), ...(json && { "Content-Type": "application/json" }) };
   const response = await fetch(`api/v1/${path}`, { method, headers, body: json ? JSON.stringify(json) : body }).catch(() => {
     throw new Error("The server does not answer.");
   });
   if (response.status === 401) throw new SignInNeeded("That key is wrong.");
-  if (!response.ok) throw new Error((await response.json().catch(() => ({}))).detail ?? `The server answers ${response.status}.`);
-  return response;
+  if (response.ok) return response;
+  const { detail = `The server answers ${response.status}.` } = await response.json().catch(() => ({}));
+  throw Object.assign(new Error(detail), { status: response.status });
 }
 
 const get = async (path) => (await request(path)).json();

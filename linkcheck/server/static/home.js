@@ -1,13 +1,34 @@
 // The first view: a new job, the fleet, and the latest jobs. A view returns the function that refreshes it.
 
+const JOBS_A_PAGE = 25;
+
 function homeView(root) {
   const [fleet, jobs] = [el("div"), el("div")];
-  const start = inputForm("jobs", "Start checking", null, (job) => (location.hash = `#/jobs/${job.id}`));
-  redraw(root, el("div", { class: "split" }, card("Check links", start), card("Fleet", fleet)), card("Jobs", jobs));
+  const name = el("div", { class: "fields" }, field("Job name (optional)", { name: "name", placeholder: "client-march" }));
+  const turnTo = (wanted) => {
+    page = wanted;
+    listJobs().catch(complain);
+  };
+  const search = el("input", { type: "search", placeholder: "Search jobs", "aria-label": "Search jobs", oninput: () => turnTo(0) });
+  const pager = new Pager((step) => turnTo(page + step));
+  let page = 0;
+  async function listJobs() {
+    const query = () => `jobs?limit=${JOBS_A_PAGE}&offset=${page * JOBS_A_PAGE}&search=${encodeURIComponent(search.value.trim())}`;
+    const asked = query();
+    const response = await request(asked);
+    const [found, total] = [await response.json(), Number(response.headers.get("X-Total-Count"))];
+    if (asked !== query()) return; // a later request answers for what is wanted now
+    page = pager.show(page, JOBS_A_PAGE, total, "job");
+    pager.node.hidden = !total && !search.value;
+    const shown = found.map((job) => [job.id, job.state, job.finished, job.total, job.accepted]);
+    redrawIfChanged(jobs, [shown, pager.node.hidden], () => (pager.node.hidden ? el("p", { class: "quiet" }, "No jobs yet.") : jobTable(found)));
+  }
+  redraw(root,
+    el("div", { class: "split" }, card("Check links", inputForm("jobs", "Start checking", name, openJob)), card("Fleet", fleet)),
+    card("Jobs", el("div", { class: "row controls" }, search), pager.node, jobs));
   return async () => {
-    const [latest, nodes] = await Promise.all([get("jobs?limit=100"), get("fleet")]);
+    const [nodes] = await Promise.all([get("fleet"), listJobs()]);
     redrawIfChanged(fleet, nodes, () => fleetList(nodes));
-    redrawIfChanged(jobs, latest.map((job) => [job.id, job.state, job.finished, job.total]), () => jobTable(latest));
   };
 }
 
@@ -23,12 +44,12 @@ function fleetList({ nodes, proxies }) {
 }
 
 function jobTable(jobs) {
-  if (!jobs.length) return el("p", { class: "quiet" }, "No jobs yet.");
+  if (!jobs.length) return null;
   const row = (job) => [
     [jobLink(job, job.sources.join(", ")), el("small", {}, job.id)],
     badge(job.state),
     [`${number(job.finished)} of ${number(job.total)}`, meter(job.finished / (job.total || 1), job.state)],
-    number(failing(job)),
+    job.state === "done" && sawLittle(job) ? `${number(failing(job))}, incomplete` : number(failing(job)),
     when(job.created_at),
   ];
   return table(["Job", "State", "Checked", "Failing", "Started"], jobs.map(row));

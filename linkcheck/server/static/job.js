@@ -2,57 +2,71 @@
 
 const REPORTS = { html: "HTML", xlsx: "Excel", csv: "CSV", jsonl: "JSON Lines", json: "JSON", markdown: "Markdown", junit: "JUnit", sarif: "SARIF" };
 const PAGES_A_REFRESH = 5;
+const ROWS_A_PAGE = 4000;
+
+const openJob = (job) => (location.hash = `#/jobs/${job.id}`);
 
 function jobView(root, id) {
   const path = `jobs/${id}`;
-  const [head, progress, overview, list] = [el("div"), el("div"), el("div"), el("div")];
-  redraw(root, head, progress, overview, list);
-  const findings = new Findings(list, MEANINGS);
+  const [head, progress, overview, list, speed] = [el("div"), el("div"), el("div"), el("div"), el("div")];
+  redraw(root, head, progress, overview, list, speed);
   let [rows, cursor, changes, isComplete, earlier] = [[], 0, null, false, []];
+  let isStale = false; // the rows must be read anew
+  const readAnew = () => (isStale = true);
+  const findings = new Findings(list, MEANINGS, (row) => acceptanceButton(earlier.at(-1), row, readAnew));
 
   async function fetchResults() {
     for (let pages = 0; pages < PAGES_A_REFRESH; pages++) {
-      const page = await get(`${path}/results?cursor=${cursor}&limit=4000`);
+      const page = await get(`${path}/results?cursor=${cursor}&limit=${ROWS_A_PAGE}&all_referrers=true&hide_passwords=true`);
       rows = rows.concat(page.results);
       cursor = page.cursor;
-      if (page.done || page.results.length < 4000) return page.done;
+      if (page.done || page.results.length < ROWS_A_PAGE) return page.done;
     }
     return false;
   }
 
-  return async () => {
+  async function refresh() {
     const job = await get(path);
-    redrawIfChanged(head, [job.state, job.notices], () => jobHead(job, path));
+    redrawIfChanged(head, [job.state, job.notices, job.accepted, job.state === "cancelled" && job.finished], () => jobHead(job, path, readAnew));
     redraw(progress, job.state === "running" && progressCard(job, earlier[0] ?? job));
-    // An audit's referrers are joined at its end, so its results are then read anew.
-    if (job.kind === "audit" && job.state === "done" && earlier.at(-1)?.state !== "done") [rows, cursor] = [[], 0];
+    // A crawl's referrers are joined at its end.
+    const hasJustEnded = job.state === "done" && earlier.length > 0 && earlier.at(-1).state !== "done";
+    if (isStale || (hasJustEnded && job.kind === "audit")) [rows, cursor, isComplete, isStale] = [[], 0, false, false];
     earlier = [...earlier.slice(-5), job];
     if (isComplete && job.finished === rows.length) return;
     const known = rows.length;
     // The job may end between the two requests. Its totals are then stale, and need one more round.
     isComplete = (await fetchResults()) && job.state !== "running";
-    if (isComplete && job.baseline) changes = markChanges(rows, await get(`${path}/diff`));
+    if (isComplete && job.baseline) changes = changesOf(await get(`${path}/diff?hide_passwords=true`));
     if (rows.length === known && !isComplete && overview.hasChildNodes()) return;
     findings.setRows([...rows, ...(changes?.removed ?? [])]);
     drawOverview(overview, { job, rows, meanings: MEANINGS, changes }, (filter) => findings.show(filter));
-  };
+    redraw(speed, speedCard(job, rows));
+  }
+
+  return () => refresh().catch((error) => {
+    if (error.status !== 404) throw error;
+    redraw(root, card("No such job", el("p", {}, `There is no job named ${id}. It may have been deleted. `, el("a", { href: "#/" }, "See all jobs"))));
+    return "stop";
+  });
 }
 
-function markChanges(rows, diff) {
+function changesOf(diff) {
   if (!diff.old) return null;
-  const marks = new Map(Object.keys(CHANGES).flatMap((change) => diff[change].map(({ url, since }) => [url, { change, since }])));
-  for (const row of rows) Object.assign(row, marks.get(row.url));
   const removed = diff.fixed.filter((each) => !each.after).map(({ url }) => removedRow(url));
-  return { old: diff.old, removed, ...Object.fromEntries(Object.keys(CHANGES).map((kind) => [kind, diff[kind].length])) };
+  return { old: diff.old, removed, ...Object.fromEntries(Object.values(CHANGES).map(({ key }) => [key, diff[key].length])) };
 }
 
-function jobHead(job, path) {
+function jobHead(job, path, onAccepted) {
   const format = el("select", { "aria-label": "Report format" }, Object.entries(REPORTS).map(([value, label]) => el("option", { value }, label)));
   async function remove() {
     if (!confirm(`Delete the job ${job.id} and its results?`)) return;
     await request(path, { method: "DELETE" });
     location.hash = "#/";
   }
+  const isDone = job.state === "done";
+  const again = job.schedule ? `schedules/${job.schedule}/run` : `${path}/repeat`;
+  const unchecked = job.state === "cancelled" && `This job was cancelled with ${number(job.total - job.finished)} of ${plural(job.total, "URL")} unchecked.`;
   return [
     el("header", { class: "masthead" },
       el("p", { class: "eyebrow" }, job.kind === "audit" ? "Site audit" : "List"),
@@ -63,9 +77,11 @@ function jobHead(job, path) {
         action("Download report", () => download(`${path}/report?format=${format.value}`)),
         job.state === "running" && action("Cancel", () => post(`${path}/cancel`)),
         job.state === "cancelled" && action("Resume", () => post(`${path}/resume`)),
-        job.state === "done" && action("Recheck failures", async () => (location.hash = `#/jobs/${(await post(`${path}/recheck`)).id}`)),
+        isDone && action("Recheck failures", async () => openJob(await post(`${path}/recheck`))),
+        isDone && job.kind === "audit" && action("Audit again", async () => openJob(await post(again))),
+        isDone && job.schedule && failing(job) > 0 && action("Accept all failing…", async () => askToAccept(job, [], onAccepted)),
         action("Delete", remove))),
-    job.notices.map((notice) => el("p", { class: "notice" }, notice)),
+    [unchecked, ...job.notices].filter(Boolean).map((notice) => el("p", { class: "notice" }, inFormWords(notice))),
   ];
 }
 

@@ -29,7 +29,7 @@ async function route() {
   let hasFailed = false;
   while (current === refresh) {
     try {
-      await refresh();
+      if ((await refresh()) === "stop") return;
       if (hasFailed) [hasFailed, problem.hidden] = [false, true];
     } catch (error) {
       hasFailed = true;
