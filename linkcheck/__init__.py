@@ -7,7 +7,9 @@ from linkcheck.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from linkcheck.client.async_checker import AsyncLinkChecker, LinkCheckResult, LinkKind, LinkStatus
+    from linkcheck.client.async_client import AsyncClient
     from linkcheck.client.client import Client
+    from linkcheck.client.option_types import ClientOptions, JobOptions
     from linkcheck.client.results import Results
     from linkcheck.core.model.changes import Change, Diff
     from linkcheck.core.model.errors import JobExistsError, JobNotFoundError, LinkCheckError, RunError, UsageError
@@ -17,14 +19,17 @@ if TYPE_CHECKING:
     from linkcheck.core.options.ignore import IgnorePolicy
 
 __all__ = [
+    "AsyncClient",
     "AsyncLinkChecker",
     "Change",
     "Client",
+    "ClientOptions",
     "Diff",
     "Hop",
     "IgnorePolicy",
     "JobExistsError",
     "JobNotFoundError",
+    "JobOptions",
     "JobState",
     "JobStatus",
     "LinkCheckError",
@@ -53,7 +58,9 @@ _HOMES = (
     "core.model.changes",
     "core.model.jobs",
     "client.results",
+    "client.option_types",
     "client.client",
+    "client.async_client",
     "client.async_checker",
 )
 

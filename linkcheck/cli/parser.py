@@ -64,14 +64,24 @@ class Commands:
         check.add_argument("inputs", nargs="+", metavar="INPUT", help=_INPUT)
         audit = self.add(
             "audit",
-            "runs.audit",
+            "repository.audit",
             "Crawl a site, or read local files, and check every link",
             (*WORK, *JOB, declared.FILES),
             report=True,
         )
         audit.add_argument(
-            "inputs", nargs="+", metavar="URL_OR_PATH", help="a start URL, a folder, or an HTML or Markdown file"
+            "inputs", nargs="+", metavar="URL_OR_PATH", help="a start URL, a folder, a document, or a quoted glob"
         )
+        fix = self.add(
+            "fix",
+            "repository.fix",
+            "Mend the links in files: print a diff, or apply it",
+            (*WORK, declared.REQUESTS, declared.PACE, declared.VERDICTS, declared.PROXIES, declared.FILES),
+        )
+        fix.add_argument("inputs", nargs="+", metavar="PATH", help="a folder, a document, or a quoted glob")
+        fix.add_argument("--write", action="store_true", help="change the files")
+        fix.add_argument("-q", "--quiet", action="store_true", help="show neither progress nor summary")
+        _add_option_flags(fix, (), ["internal_only"])
         explain = self.add(
             "explain", "runs.explain", "Show every hop, try and piece of evidence for one link", (*WORK, *JOB)
         )

@@ -6,7 +6,7 @@ from typing import IO
 
 from linkcheck.cli.terminal import duration, say, styled
 from linkcheck.core.model.findings import REASONS, WARNINGS, Verdict
-from linkcheck.core.model.results import Result
+from linkcheck.core.model.results import Result, shown_place
 from linkcheck.core.text import counted, excerpt
 from linkcheck.reports.source import Report, shown
 
@@ -76,8 +76,7 @@ def _example(result: Result, all_referrers: bool, out: IO[str]) -> None:
     left_out = result.referrer_count - len({place.url for place in places})
     for place in places:
         more = f", and {counted(left_out, 'more page')}" if left_out > 0 and place is places[-1] else ""
-        line = "" if not place.line else f":{place.line}" if place.url.startswith("file:") else f", line {place.line}"
-        say(f"    on {shown(place.url)}{line}{f' (“{place.text}”)' if place.text else ''}{more}", "quiet", out)
+        say(f"    on {shown_place(place)}{f' (“{place.text}”)' if place.text else ''}{more}", "quiet", out)
 
 
 def _totals(report: Report, files: Sequence[str], out: IO[str]) -> None:

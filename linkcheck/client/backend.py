@@ -20,7 +20,7 @@ FilePath = str | os.PathLike[str]
 class Submission:
     """One of `urls`, `files` and `sites` is set."""
 
-    urls: Iterable[str] | None = None
+    urls: Iterable[str | None] | None = None
     files: Sequence[FilePath] | None = None
     sites: Sequence[FilePath] | None = None
     reading: Reading = PLAINLY

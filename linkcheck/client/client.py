@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from typing import Self
+from typing import Self, Unpack
 
 from linkcheck.client import waiting
 from linkcheck.client.backend import Backend, FilePath, Submission
 from linkcheck.client.local_backend import LocalBackend
+from linkcheck.client.option_types import ClientOptions, JobOptions, ReportOptions
 from linkcheck.client.results import Results
 from linkcheck.core.model.changes import Diff
 from linkcheck.core.model.errors import RunError, UsageError
@@ -23,6 +24,7 @@ from linkcheck.reports.source import checked_filter
 
 Progress = Callable[[JobStatus], object]
 Paths = FilePath | Sequence[FilePath]
+Urls = Iterable[str | None]  # None, or the NaN of pandas, is an empty cell
 _PAGE = 1000
 
 
@@ -40,11 +42,11 @@ class Client:
         base_url: str | None = None,
         api_key: str | None = None,
         config: FilePath | None = None,
-        **options: object,
+        **options: Unpack[ClientOptions],
     ) -> None:
         self._backend: Backend
         if base_url is None and api_key is None:
-            self._backend = LocalBackend(configuration.load({"redis": redis_url} | options, config))
+            self._backend = LocalBackend(configuration.load({"redis": redis_url, **options}, config))
         elif base_url is None or redis_url or config:
             raise UsageError("api_key goes with base_url, and base_url with neither redis_url nor config")
         else:
@@ -63,7 +65,7 @@ class Client:
         self._backend.close()
 
     def check_urls(
-        self, urls: Iterable[str], *, job: str | None = None, progress: Progress | None = None, **options: object
+        self, urls: Urls, *, job: str | None = None, progress: Progress | None = None, **options: Unpack[JobOptions]
     ) -> Results:
         """Checks the URLs, and returns when all have a result."""
         return self._run(_submission(urls, None, None, PLAINLY, job, options), progress)
@@ -78,33 +80,33 @@ class Client:
         keep_workbook: bool = False,
         job: str | None = None,
         progress: Progress | None = None,
-        **options: object,
+        **options: Unpack[JobOptions],
     ) -> Results:
         """Checks the URLs in lists and spreadsheets. With either `expect_` column, a table is a redirect map."""
         reading = Reading.of(column, expect_column, expect_status_column, keep_workbook)
         return self._run(_submission(None, files, None, reading, job, options), progress)
 
     def audit(
-        self, sites: Paths, *, job: str | None = None, progress: Progress | None = None, **options: object
+        self, sites: Paths, *, job: str | None = None, progress: Progress | None = None, **options: Unpack[JobOptions]
     ) -> Results:
         """Crawls from start URLs, or reads local files and folders, and checks every link."""
         return self._run(_submission(None, None, sites, PLAINLY, job, options), progress)
 
-    def explain(self, url: str, **options: object) -> Result:
+    def explain(self, url: str, **options: Unpack[JobOptions]) -> Result:
         """Checks one URL. The result's `trace` has every hop, try and piece of evidence."""
-        found = self._run(Submission([url], trace=True, options=options | {"cache": 0, "depth": 0}), None)
+        found = self._run(Submission([url], trace=True, options={**options, "cache": 0, "depth": 0}), None)
         self.delete(found.job)
         return found[0]
 
     def recheck(
-        self, old: str, *, job: str | None = None, progress: Progress | None = None, **options: object
+        self, old: str, *, job: str | None = None, progress: Progress | None = None, **options: Unpack[JobOptions]
     ) -> Results:
         """Makes a new job from an old one, and tries again only what was not `ok`."""
         return self._finish(self._backend.recheck(old, job, options), options, progress)
 
     def submit(
         self,
-        urls: Iterable[str] | None = None,
+        urls: Urls | None = None,
         *,
         files: Paths | None = None,
         sites: Paths | None = None,
@@ -113,7 +115,7 @@ class Client:
         expect_status_column: Column | None = None,
         keep_workbook: bool = False,
         job: str | None = None,
-        **options: object,
+        **options: Unpack[JobOptions],
     ) -> str:
         """Starts a job, and returns its id at once."""
         reading = Reading.of(column, expect_column, expect_status_column, keep_workbook)
@@ -130,6 +132,12 @@ class Client:
 
     def stream(self, job: str) -> Iterator[Result]:
         """Each result as it comes, until the job is over. An audit's referrers are known only at its end."""
+        with closing(self._pages(job)) as pages:
+            for page in pages:
+                yield from page
+
+    def _pages(self, job: str) -> Generator[list[Result], None, None]:
+        """An empty one after each look at the job, so that whoever follows it can stop at any time."""
         cursor = 0
         with closing(waiting.follow(self._backend, job, {})) as statuses:
             for status in statuses:
@@ -138,7 +146,8 @@ class Client:
                     if onward == cursor:
                         break
                     cursor = onward
-                    yield from found
+                    yield found
+                yield []
 
     def results(self, job: str, *, all_referrers: bool = False) -> Results:
         """The results so far. A URL that has none yet is `unknown`, as `not_checked`."""
@@ -157,7 +166,7 @@ class Client:
         format: str | None = None,
         only: str | Collection[str] = (),
         all_referrers: bool = False,
-        **options: object,
+        **options: Unpack[ReportOptions],
     ) -> None:
         """Writes a report. The format follows the extension unless it is named."""
         name = os.fspath(path)
@@ -192,7 +201,7 @@ class Client:
     def add_schedule(
         self,
         name: str,
-        urls: Iterable[str] | None = None,
+        urls: Urls | None = None,
         *,
         cron: str,
         timezone: str = "UTC",
@@ -202,7 +211,7 @@ class Client:
         expect_column: Column | None = None,
         expect_status_column: Column | None = None,
         keep_workbook: bool = False,
-        **options: object,
+        **options: Unpack[JobOptions],
     ) -> Schedule:
         """Stores the input as it is now. Running workers fire the schedule."""
         reading = Reading.of(column, expect_column, expect_status_column, keep_workbook)
@@ -242,7 +251,7 @@ class Client:
 
 
 def _submission(
-    urls: Iterable[str] | None,
+    urls: Urls | None,
     files: Paths | None,
     sites: Paths | None,
     reading: Reading,
@@ -254,4 +263,8 @@ def _submission(
         raise UsageError("give one of urls, files and sites, and not an empty one")
     if files is None and (reading.is_map or reading.keep_workbook):
         raise UsageError("expect_column, expect_status_column and keep_workbook are for files")
-    return Submission([urls] if isinstance(urls, str) else urls, listed[0], listed[1], reading, name, options=options)
+    cells = [urls] if isinstance(urls, str) else urls
+    entries = (
+        None if cells is None else (None if cell != cell else cell for cell in cells)
+    )  # only NaN differs from itself
+    return Submission(entries, listed[0], listed[1], reading, name, options=options)

@@ -78,12 +78,14 @@ def _load(job: Job, order: Order, baseline: Job | str | None) -> None:
     state = to_json(Task(trail=Trail())) if spec.crawls else None
     cache = [] if spec.crawls else _recent_jobs(job, spec.options)
     tables, sitemaps, notes = [], [], []
+    has_plain_list = False
     plans: dict[str, list[Plan | None]] = defaultdict(list)
     for packed, piece in zip(order.seeds.packed, seeds.unpack(order.seeds.packed), strict=True):
         listed = [url for url in piece.listed if url] if piece.rows else piece.urls
         cached = dict(_cached(cache, listed, spec.options.cache))
         job.add([new_url(url, spec, state, cached.get(url)) for url in listed])
         tables += [packed] if piece.rows else []
+        has_plain_list |= bool(piece.urls) and not piece.rows
         sitemaps += piece.sitemaps
         notes += piece.notes
         for url, plan in zip(piece.urls, piece.plans, strict=False):
@@ -94,29 +96,29 @@ def _load(job: Job, order: Order, baseline: Job | str | None) -> None:
     job.write("plans", ((url, to_json(list(dict.fromkeys(planned)))) for url, planned in plans.items() if url))
     for number, note in enumerate(notes):
         job.note(f"input {number}", note)
-    _keep_order(job, order, has_tables=bool(tables))
+    _keep_order(job, order, bool(tables), has_plain_list)
     job.add([new_url(url, spec, state) for url in spec.starts])
-    if order.paths:
+    fields: dict[str, str] = {}
+    if order.is_audit:
         from linkcheck.jobs import local_audit
 
-        local_audit.load(job, order.paths, spec)
+        fields |= local_audit.load(job, order.paths, spec, _recent_jobs(job, spec.options))
     if order.accepted:
         extras.write(job, extras.ACCEPTED, to_json(order.accepted).encode())
     series = baselines.series(order, spec)
     if not baseline and order.is_upload and not order.schedule:
         baseline = baselines.last_upload_like(job)
-    fields = baselines.adopt(job, baseline or baselines.last_like(job, series))
+    fields |= baselines.adopt(job, baseline or baselines.last_like(job, series))
     if not order.trace:
         fields["series"] = series
     job.start(fields, _sitemap_helpers(job, sitemaps, spec))
 
 
-def _keep_order(job: Job, order: Order, has_tables: bool) -> None:
+def _keep_order(job: Job, order: Order, has_tables: bool, has_plain_list: bool) -> None:
     """Where neither the job's rows nor its tables give back the input entry by entry."""
-    if not has_tables and not job.spec().crawls and order.seeds.count == job.status().total:
-        return
-    if any(piece.urls and not piece.rows for piece in seeds.unpack(order.seeds.packed)):
-        listed = [url for piece in seeds.unpack(order.seeds.packed) for url in piece.listed]
+    listed = [url for piece in seeds.unpack(order.seeds.packed) for url in piece.entries] if has_plain_list else []
+    is_as_the_rows = not (has_tables or job.spec().crawls) and len(listed) == order.seeds.count == job.status().total
+    if listed and not is_as_the_rows:
         extras.write(job, extras.LISTED, to_json(listed).encode())
 
 

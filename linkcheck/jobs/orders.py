@@ -8,15 +8,16 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from linkcheck.core import urls
 from linkcheck.core.model.accepted import AcceptedLink
 from linkcheck.core.model.errors import UsageError
-from linkcheck.core.model.seeds import Seeds
+from linkcheck.core.model.seeds import PIECE_ROWS, Piece, Seeds
 from linkcheck.core.text import counted, encodable, excerpt, printable
-from linkcheck.inputs import files, plain
+from linkcheck.inputs import files
 from linkcheck.inputs.limits import MOST_ROWS
 from linkcheck.inputs.reading import PLAINLY, Reading
 
@@ -124,7 +125,7 @@ def for_uploads(uploads: Sequence[tuple[IO[bytes], str]], reading: Reading = PLA
     return order
 
 
-def for_urls(listed: Iterable[str]) -> Order:
+def for_urls(listed: Iterable[str | None]) -> Order:
     seeds = Seeds()
     _add(seeds, listed)
     if not seeds.count:
@@ -132,9 +133,11 @@ def for_urls(listed: Iterable[str]) -> Order:
     return Order([counted(seeds.count, "URL")], seeds)
 
 
-def _add(seeds: Seeds, listed: Iterable[str]) -> None:
-    for piece in plain.pieces(map(_text, listed)):
-        seeds.add(piece)
+def _add(seeds: Seeds, listed: Iterable[str | None]) -> None:
+    entries = iter(listed)
+    while batch := list(islice(entries, PIECE_ROWS)):
+        blanks = [place for place, url in enumerate(batch) if url is None]
+        seeds.add(Piece([_text(url) for url in batch if url is not None], blanks=blanks))
         if seeds.count > MOST_ROWS:
             raise UsageError(f"urls: there are more than {MOST_ROWS:,}; split the list")
 

@@ -5,7 +5,7 @@ from typing import IO
 from xml.sax.saxutils import escape, quoteattr
 
 from linkcheck.core.model.findings import Verdict
-from linkcheck.core.model.results import Result
+from linkcheck.core.model.results import Result, position
 from linkcheck.core.text import printable
 from linkcheck.reports.source import Report, shown
 
@@ -40,7 +40,7 @@ def write(report: Report, out: IO[str]) -> None:
         )
         if tag := _tag(result):
             places = "\n".join(
-                printable(f"Found on {shown(each.url)}, line {each.line or '?'}") for each in result.referrers
+                printable(f"Found on {shown(each.url)}, {position(each) or 'line ?'}") for each in result.referrers
             )
             kind = "" if tag == "skipped" else f' type="{result.reason}"'
             message = f"{result.detail} Accepted: {result.accepted}" if result.accepted else result.detail

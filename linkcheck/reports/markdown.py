@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import IO
 
-from linkcheck.core.model.results import Result
+from linkcheck.core.model.results import Result, position
 from linkcheck.core.text import printable
 from linkcheck.reports.source import Report, shown
 
@@ -19,7 +19,7 @@ def _text(text: str) -> str:
 
 def _places(report: Report, result: Result) -> str:
     places = result.referrers if report.all_referrers else result.referrers[:_PLACES_SHOWN]
-    named = [_text(shown(place.url)) + (f" line {place.line}" if place.line else "") for place in places]
+    named = [_text(shown(place.url)) + f" {_text(position(place))}".rstrip() for place in places]
     more = result.referrer_count - len({place.url for place in places})
     return ", ".join(named) + (f" and {more:,} more" if more > 0 else "")
 

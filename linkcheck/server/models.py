@@ -19,7 +19,9 @@ class Strict(BaseModel):
 
 
 class Listed(Strict):
-    urls: list[str] | None = Field(None, description="The URLs to check", examples=[["https://example.com/"]])
+    urls: list[str | None] | None = Field(
+        None, description="The URLs to check; null is an empty cell", examples=[["https://example.com/"]]
+    )
     sites: list[str] | None = Field(None, max_length=1000, description="In place of `urls`, where an audit starts")
     options: dict[str, Any] = Field({}, description=_OPTIONS)
 

@@ -140,6 +140,21 @@ def result_from_finding(url: str, finding: Finding) -> Result:
     return result
 
 
+def position(place: Referrer) -> str:
+    """Where on its page, in words. In a paged document the line is the page or slide, which `element` names."""
+    if place.element.startswith(("page ", "slide ")):
+        return place.element
+    return f"line {place.line}" if place.line else ""
+
+
+def shown_place(place: Referrer) -> str:
+    """A line of a file as editors and terminals open it."""
+    where = position(place)
+    if place.url.startswith("file:") and where.startswith("line "):
+        return f"{shown(place.url)}:{place.line}"
+    return f"{shown(place.url)}, {where}" if where else shown(place.url)
+
+
 def shown(url: str) -> str:
     """A file by its path from the working folder, and a URL without its password."""
     if not url.startswith("file:///"):

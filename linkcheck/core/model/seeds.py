@@ -65,9 +65,18 @@ class Piece(msgspec.Struct, omit_defaults=True):
     sitemaps: list[str] = []  # those that a sitemap index names
     further: list[list[str]] = []  # like `urls`, for each further column that is checked
     plans: list[Plan | None] = []  # in a redirect map, one for each row
+    blanks: list[int] = []  # outside a table, where among the entries the empty cells were
     first_row: int = 0  # in the sheet, from 0
     notes: list[str] = []  # on what was taken and what was left out
     workbook: bytes = b""  # the file itself, where it is to be handed back
+
+    @property
+    def entries(self) -> list[str]:
+        """Like `listed`, with the empty cells of a plain list too."""
+        entries = self.listed.copy()
+        for place in self.blanks:
+            entries.insert(place, "")
+        return entries
 
     @property
     def listed(self) -> list[str]:

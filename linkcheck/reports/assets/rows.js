@@ -45,7 +45,9 @@ function target(row) {
 }
 
 function describe(place) {
-  return [place.line && `line ${place.line}`, place.element && `<${place.element}>`, place.text && `“${place.text}”`].filter(Boolean).join(" · ");
+  const isInPagedDocument = /^(page|slide) /.test(place.element);
+  const where = isInPagedDocument ? [place.element] : [place.line && `line ${place.line}`, place.element && `<${place.element}>`];
+  return [...where, place.text && `“${place.text}”`].filter(Boolean).join(" · ");
 }
 
 function places(row, search, folds) {
