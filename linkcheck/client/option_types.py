@@ -39,6 +39,7 @@ class ClientOptions(ReportOptions, total=False):
     workers: int
     concurrency: int
     dns_server: Several
+    scrapy_settings: str
 
     method: Literal["auto", "head"]
     connect_timeout: float
@@ -46,6 +47,9 @@ class ClientOptions(ReportOptions, total=False):
     retries: int
     retry_backoff: float
     user_agent: str
+    header: Several
+    cookie: Several
+    basic_auth: str
     insecure: bool
     allow_private: bool
     max_page_size: Size
@@ -58,6 +62,7 @@ class ClientOptions(ReportOptions, total=False):
     soft_404: bool
     not_found_phrase: Several
     fragments: bool
+    known_sites: Sequence[Mapping[str, object]]
     exclude: Several
     exclude_domain: Several
     ignore_status: int | str | Sequence[int | str]
@@ -74,6 +79,7 @@ class ClientOptions(ReportOptions, total=False):
     robots: bool
     sitemaps: bool
     sitemap: Several
+    follow_actions: bool
     pattern_budget: int
 
     offline: bool

@@ -23,12 +23,13 @@ _HARMLESS_CONTROLS = bytes.maketrans(b"\x1a\x1b", b"  ")
 
 
 def _sample(stream: IO[bytes]) -> bytes:
-    """The start, and the stretches that are not ASCII: the only accent may stand on the last line."""
-    sample = bytearray(stream.read(4 * _BLOCK))
+    """The stretches that are not ASCII, since the only accent may stand on the last line; or else the start."""
+    start, sample = stream.read(_OPENING), bytearray()
+    stream.seek(0)
     while len(sample) < _LONGEST_SAMPLE and (chunk := stream.read(1024 * _BLOCK)):
         blocks = () if chunk.isascii() else (chunk[at : at + _BLOCK] for at in range(0, len(chunk), _BLOCK))
         sample += b"".join(block for block in blocks if not block.isascii())
-    return bytes(sample).translate(_HARMLESS_CONTROLS)
+    return bytes(sample or start).translate(_HARMLESS_CONTROLS)
 
 
 class Text:

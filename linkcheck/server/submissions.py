@@ -23,8 +23,6 @@ from linkcheck.server.models import Listed, Uploaded
 
 _OF_FILES = {name for name, each in DECLARATIONS.items() if each.group == FILES} - {"base_url"}
 _SERVERS_OWN = (DECLARATIONS.keys() - JOB_OPTIONS) | {"allow_private", "remap", "proxies", *LOCAL_OPTIONS} | _OF_FILES
-# These are sent to whichever site a job is about, so a caller must never get the server's.
-_UNBOUND_SECRETS = {"header", "cookie", "basic_auth"}
 
 
 def _backend(request: Request) -> LocalBackend:
@@ -40,9 +38,8 @@ def checked_options(server: Options, given: Mapping[str, Any], base: Options | N
     if refused := _SERVERS_OWN & {name.replace("-", "_") for name in given}:
         raise UsageError(f"options: {', '.join(sorted(refused))} can be set only where the server is started")
     given = {name.replace("-", "_"): value for name, value in given.items()}
-    if base is None:
-        unset: dict[str, Any] = {name: getattr(Options, name) for name in _UNBOUND_SECRETS & JOB_OPTIONS}
-        base = dataclasses.replace(server, **unset)
+    # These three go to whichever site a job is about, so a caller's job must never get the server's.
+    base = base or dataclasses.replace(server, header=(), cookie=(), basic_auth=None)
     options = base.updated(given, "options")
     if given.get("webhook") and options.webhook and not server.allow_private and _is_plainly_private(options.webhook):
         raise UsageError("webhook in options: its address is private")

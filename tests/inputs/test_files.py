@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 import zipfile
+from dataclasses import replace
 
 import openpyxl
 import pytest
@@ -17,14 +18,19 @@ from linkcheck.inputs.reading import Reading
 A, B = "https://a.test/é?x=1,2;3", "www.b.test/x"
 
 
-def pieces(data, name="input", column=None):
+def pieces(data, name="input", column=None, base_url=None, **reading):
     found = seeds.Seeds()
-    read_into(found, io.BytesIO(data.encode() if isinstance(data, str) else data), name, Reading.of(column))
+    read_into(
+        found,
+        io.BytesIO(data.encode() if isinstance(data, str) else data),
+        name,
+        replace(Reading.of(column, **reading), base_url=base_url),
+    )
     return list(seeds.unpack(found.packed))
 
 
 def read(data, name="input", column=None):
-    return [url for piece in pieces(data, name, column) for url in piece.urls if url]
+    return [url for piece in pieces(data, name, column) for url in piece.listed if url]
 
 
 def xlsx(**sheets):
@@ -195,3 +201,54 @@ def test_an_archive_whose_directory_points_nowhere_is_damaged():
     data = xlsx(S=[[A]])
     with pytest.raises(UsageError, match="damaged"):
         read(data[:-6] + b"\xff\xff\xff\x7f" + data[-2:])
+
+
+def notes(data, name="input", **reading):
+    return " ".join(note for piece in pieces(data, name, **reading) for note in piece.notes)
+
+
+def test_several_columns_and_what_is_left_out_is_said():
+    data = xlsx(Pages=[["URL", "Image URL"], [A, "https://c.test/"]], Shops=[["Website"], [B]])
+    assert (read(data), read(data, column=["URL", "Image URL"])) == ([A, B], [A, "https://c.test/"])
+    assert "'Pages' was checked under 'URL', and not under 'Image URL'" in notes(data)
+    assert "'Shops' was left out" in notes(data, column="URL")
+    assert not notes(data, column=["URL", "Image URL", "Website"])
+    with pytest.raises(UsageError, match="no column 'Imgae URL'"):
+        read(data, column=["URL", "Imgae URL"])
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [("Главная;https://пример.рф/новости", "cp1251"), ("ホーム;https://a.test/会社概要", "cp932")],
+)
+def test_older_encodings_are_read_and_named(words, encoding):
+    data = ("name;url\n" + "x;https://a.test/\n" * 20_000 + words).encode(encoding)
+    assert read(data, "a.csv")[-1] == words.partition(";")[2]
+    assert "its text was taken for" in notes(data, "a.csv")
+
+
+def test_a_zip_of_tables():
+    with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
+        archive.writestr("Chart.csv", "Date,Affected pages\n2030-01-01,2")
+        archive.writestr("Table.csv", f'URL,Last crawled\n"{A}",2030-01-01\n{B},2030-01-02')
+        archive.writestr("__MACOSX/._Table.csv", bytes(range(32)))
+        archive.writestr("Notes.pdf", "")
+    assert (read(saved.getvalue()), "Notes.pdf" in notes(saved.getvalue())) == ([A, B], True)
+
+
+def test_a_totals_row_is_no_link():
+    assert read(xlsx(S=[["Page", "URL"], ["a", A], ["b", B], ["c", "none yet"], ["Total", 3], [None, "Summe"]])) == [
+        A,
+        B,
+        "none yet",
+    ]
+
+
+def test_a_stray_cell_far_below_costs_no_million_rows():
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["A1048576"], book.active["Z1048576"] = A, "see", 1
+    book.active["A1048576"].hyperlink = "https://c.test/"
+    book.save(saved := io.BytesIO())
+    found = [piece for piece in pieces(saved.getvalue()) if piece.rows]
+    assert read(saved.getvalue()) == [A, "https://c.test/"] and sum(len(piece.rows) for piece in found) < 100
+    assert found[-1].first_row + len(found[-1].rows) == 1_048_576

@@ -110,3 +110,41 @@ def test_a_report_that_fails_leaves_the_old_file_whole():
 def test_an_unknown_filter_is_refused(client, hostile_job):
     with pytest.raises(UsageError, match="only: 'borken'"):
         client.report(hostile_job, "out.csv", only="borken")
+
+
+def test_what_the_workbook_hid_stays_hidden(client, site):
+    host, book = site(), openpyxl.Workbook()
+    book.active.title, book.active.sheet_state = "Private", "hidden"
+    for row in (["url", "margin"], [host.url("/1"), "secret"]):
+        book.active.append(row)
+    shown = book.create_sheet("Shown")
+    for row in (["url", "cost"], [host.url("/2"), "secret"]):
+        shown.append(row)
+    shown.column_dimensions["B"].hidden, book.active = True, 1
+    book.save("in.xlsx")
+    job = client.check_files("in.xlsx").job
+    for name in ("out.xlsx", "out.csv"):
+        client.report(job, name)
+    out = openpyxl.load_workbook("out.xlsx")
+    assert (out["Private"].sheet_state, out.active.title) == ("hidden", "Shown")
+    assert out["Shown"].column_dimensions["B"].hidden
+    assert len(table("out.csv")) == 3 and not {"secret", "Private"} & {cell for row in table("out.csv") for cell in row}
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+@pytest.mark.parametrize(("column", "append"), [("To", ()), ("To", "reason"), (["From", "To"], ())])
+def test_a_report_is_an_input_that_needs_no_column(client, site, ending, column, append):
+    host, name = site(), f"{'😀' * 20}.csv"
+    Path(name).write_text(f"From,To\n{host.url('/1')},{host.url('/2')}\n{host.url('/3')},{host.url('/4')}")
+    first = client.check_files(name, column=column)
+    client.report(first.job, f"first.{ending}", append=append)
+    second = client.check_files(f"first.{ending}")
+    assert [each.url for each in second] == [each.url for each in first]
+    for job, path in ((first.job, "first.csv"), (second.job, "second.csv")):
+        client.report(job, path, append=append)
+    assert table("second.csv")[0] == table("first.csv")[0]
+
+
+def test_csv_spells_out_what_could_steer_a_terminal(client, hostile_job):
+    client.report(hostile_job, "out.csv")
+    assert "\x1b" not in Path("out.csv").read_text()

@@ -68,3 +68,26 @@ def test_a_sites_text_stays_text_and_a_phone_needs_no_sideways_scrolling(report)
     assert report.locator("img").count() == 0
     report.set_viewport_size({"width": 360, "height": 700})
     assert report.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_every_place_is_reached_and_every_finding_printed(client, site, page):
+    pages = [f"/page{number:02}" for number in range(70)]
+    home = html(links(*pages, *(f"/gone{number}" for number in range(309))))
+    host = site({"/": home} | dict.fromkeys(pages, html(links("/footer"))))
+    Path("logo.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
+    client.report(client.audit(host.url(), soft_404=False).job, "report.html", title="March <audit>", logo="logo.svg")
+    page.goto(Path("report.html").resolve().as_uri())
+    expect(page.get_by_role("heading", level=1)).to_have_text("March <audit>")
+    assert page.get_by_alt_text("Logo").evaluate("logo => logo.naturalWidth") == 9
+    page.emulate_media(media="print")
+    expect(rows(page)).to_have_count(310)
+    expect(page.locator(".findings details[open] li")).to_have_count(70)
+    expect(page.get_by_text("Needs attention: 310 links")).to_be_visible()
+    page.emulate_media(media="screen")
+    page.get_by_label("Group").select_option("page")
+    page.get_by_label("Search").fill("footer")
+    page.get_by_role("button", name="Next").press("Enter")
+    expect(page.get_by_role("status")).to_have_text("51–70 of 70 pages")
+    expect(page.get_by_role("button", name="Next")).to_be_focused()
+    page.get_by_label("Search").fill("page69")
+    expect(rows(page)).to_have_count(1)

@@ -51,20 +51,21 @@ def test_paste_watch_browse_and_delete(dashboard, site):
 
 
 def test_drop_a_spreadsheet_and_download_it_back(dashboard, site):
-    data = xlsx(Links=[["Owner", "Link"], ["Sales", site().url()]])
+    data = xlsx(Links=[["Owner", "Page", "Image"], ["Sales", *site().urls(2)]])
     dropped = dashboard.evaluate_handle(
         "(bytes) => { const d = new DataTransfer();"
         "d.items.add(new File([new Uint8Array(bytes)], 'q3.xlsx')); return d; }",
         list(data),
     )
     dashboard.dispatch_event("form", "drop", {"dataTransfer": dropped})
+    dashboard.get_by_label("Image", exact=True).check()
     click(dashboard, "Start checking")
     expect(dashboard.locator(".tile.broken strong")).to_have_text("1")
     dashboard.get_by_label("Report format").select_option("xlsx")
     with dashboard.expect_download() as download:
         click(dashboard, "Download report")
     download.value.save_as(Path("out.xlsx").resolve())
-    assert [cell.value for cell in openpyxl.load_workbook("out.xlsx")["Links"][2]][:3:2] == ["Sales", "broken"]
+    assert [cell.value for cell in openpyxl.load_workbook("out.xlsx")["Links"][2]][:4:3] == ["Sales", "broken"]
 
 
 def test_schedule_an_audit_run_it_and_see_its_trend(dashboard, site):
@@ -77,7 +78,13 @@ def test_schedule_an_audit_run_it_and_see_its_trend(dashboard, site):
     card = dashboard.locator(".card", has_text="site-trend")
     card.get_by_role("button", name="Run now").click()
     expect(dashboard.locator(".findings tbody tr")).to_contain_text(["to /gone"])
+    click(dashboard, "Accept…")
+    dashboard.get_by_label("Note").fill("Known")
+    click(dashboard, "Accept")
+    click(dashboard, "1 accepted")
+    expect(dashboard.locator(".findings tbody tr")).to_contain_text(["Accepted: Known"])
     dashboard.get_by_role("link", name="Schedules").click()
+    expect(card).to_contain_text("0 of 2 URLs failing")
     expect(card.get_by_role("img", name="Failing links in each run")).to_be_visible()
     card.get_by_role("button", name="Remove").click()
     expect(card).to_have_count(0)

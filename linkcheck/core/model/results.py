@@ -15,7 +15,7 @@ from msgspec.structs import asdict
 
 from linkcheck.core import urls
 from linkcheck.core.model.findings import FAILING, Finding, Hop, Notice, Referrer, Verdict
-from linkcheck.core.verdicts import statuses
+from linkcheck.core.verdicts.status_names import describe
 
 
 @lru_cache(maxsize=1024)
@@ -123,7 +123,7 @@ def result_from_finding(url: str, finding: Finding) -> Result:
         verdict=finding.verdict,
         reason=finding.reason,
         # The plain status is the commonest detail, so it is not stored.
-        detail=finding.detail or f"{statuses.describe(finding.status_code or 0)}.",
+        detail=finding.detail or f"{describe(finding.status_code or 0)}.",
         status_code=finding.status_code,
         final_url=finding.final_url or (urls.without_userinfo(url) if answered else None),
         redirects=list(finding.redirects),

@@ -1,0 +1,93 @@
+from pathlib import Path
+
+import pytest
+
+from linkcheck import UsageError
+from linkcheck.cli.main import main
+from linkcheck.jobs import accepted_file, accepting, exit_status
+from linkcheck.jobs.assessment import Assessment
+from tests.jobs.test_comparison import DEAD, HOME, PAGE, row, run
+
+FILE = Path(accepted_file.DEFAULT_FILE)
+
+
+def accept(*rows, named=(), note="", until=None):
+    FILE.write_text(accepted_file.updated(FILE, accepting.entries(rows, named, note, until)))
+
+
+def assessed(*rows):
+    return Assessment(run(*rows), accepted_file.load(None))
+
+
+def test_an_accepted_finding_keeps_its_verdict_and_fails_nothing():
+    accept(HOME, DEAD, note='See "ticket"\n7')
+    found = assessed(HOME, PAGE, DEAD)
+    assert [(each.verdict, each.accepted) for each in found.results()][2] == ("broken", 'See "ticket"\n7')
+    assert (exit_status.of(found), found.notices) == (0, [])
+
+
+def test_it_counts_again_on_a_further_page_after_its_day_or_when_it_gets_worse():
+    many = [f"/{number}" for number in range(30)]
+    accept(
+        DEAD,
+        row("/footer", "gone", many),
+        row("/wall", "bot_wall"),
+        named=[DEAD.url, "https://a.test/footer", "https://a.test/wall"],
+    )
+    FILE.write_text(FILE.read_text() + '["https://a.test/late"]\nuntil = 1969-12-31\n')
+    assert "page_count = 30" in FILE.read_text()
+    for worse, cause in (
+        (row("/dead", "not_found", ["/page", "/"]), "1 further page"),
+        (row("/footer", "gone", [*many, "/"]), "1 further page"),
+        (row("/wall", "not_found"), "is now broken"),
+        (row("/late", "not_found"), "last day was 1969-12-31"),
+    ):
+        found = assessed(worse)
+        assert (exit_status.of(found), cause in found.notices[0]) == (1, True)
+
+
+def test_entries_that_are_no_longer_needed_are_named_but_not_those_of_another_input():
+    accept(DEAD, row("/back", "timeout"), row("/x", "gone", ["/"], root="https://other.test"))
+    assert assessed(HOME, PAGE, row("/back")).notices == [
+        "Accepted, and no longer needed: https://a.test/back, https://a.test/dead."
+    ]
+
+
+def test_the_file_stays_sorted_and_keeps_comments_and_notes():
+    accept(row("/m", "gone"), note="Old")
+    FILE.write_text(FILE.read_text().replace('["https', '# Ask Sales first\n["https'))
+    accept(row("/z", "gone"), row("/m", "not_found"), row("/a", "gone"))
+    assert [(entry.url[-1], entry.note) for entry in accepted_file.load(None)] == [("a", ""), ("m", "Old"), ("z", "")]
+    assert '# Ask Sales first\n["https://a.test/m"]' in FILE.read_text()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('["https://a.test/"]\nuntill = 2030-01-01', "the key 'untill'"),
+        ('["https://a.test/"]\nuntil = "next week"', "not a day"),
+        ('["https://a.test/"]\npages = "a.md"', "pages must be a list"),
+        ("[https://a.test/]", "not valid TOML"),
+    ],
+)
+def test_a_slip_in_the_file_is_named(text, cause):
+    FILE.write_text(text)
+    with pytest.raises(UsageError, match=cause):
+        accepted_file.load(None)
+
+
+def test_a_fresh_clone_fails_on_the_new_link_alone(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    (first := tmp_path / "first").mkdir()
+    monkeypatch.chdir(first)
+    Path("README.md").write_text("[a](<gone 100%.md>) [b](#nowhere)")
+    assert main(["audit", ".", "--offline", "-q", "-o", "../found.jsonl"]) == 1
+    assert main(["accept", "../found.jsonl", "--note", "Old"]) == 0
+    assert str(tmp_path) not in FILE.read_text()
+    monkeypatch.chdir(first.rename(tmp_path / "clone"))
+    assert main(["audit", ".", "--offline", "-q"]) == 0
+    Path("README.md").write_text("[c](new.md)\n\n" + Path("README.md").read_text())
+    capsys.readouterr()
+    assert main(["audit", ".", "--offline", "-q", "--format", "github", "-o", "../out.sarif"]) == 1
+    assert ["new.md" in line for line in capsys.readouterr().out.splitlines() if line.startswith("::error")] == [True]
+    assert Path("../out.sarif").read_text().startswith("{")

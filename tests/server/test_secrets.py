@@ -1,0 +1,40 @@
+"""What is the server's own stays so."""
+
+import pytest
+
+from linkcheck import UsageError
+from linkcheck.core.options.declarations import Options
+from linkcheck.jobs import intake
+from linkcheck.server import models, submissions
+from tests.server.test_api import api, finished  # noqa: F401
+
+
+def test_a_recheck_does_not_sign_another_webhook_with_the_old_secret():
+    server = Options(webhook="https://ours.test/", webhook_secret="secret")
+    assert submissions.checked_options(server, {}, server).webhook_secret == "secret"
+    assert submissions.checked_options(Options(), {"webhook": "https://theirs.test/"}, server).webhook_secret is None
+
+
+def test_the_servers_own_login_is_not_sent_to_a_callers_site():
+    server = Options(header=("X-Token: secret",), cookie=("id=secret",), basic_auth="ada:secret")
+    order, options = submissions.read(server, models.NewJob(sites=["https://theirs.test/"], options={}))
+    assert "secret" not in str(intake.spec_of(order, options).stored_options)
+
+
+@pytest.mark.parametrize("option", ["accepted", "logo", "root_dir"])
+def test_a_caller_names_no_file(option):
+    with pytest.raises(UsageError, match="only where the server is started"):
+        submissions.read(Options(), models.NewJob(urls=["https://a.test/"], options={option: "x"}))
+
+
+def test_a_callers_baseline_is_a_job_and_never_a_file(api, tmp_path):  # noqa: F811
+    (path := tmp_path / "old.jsonl").touch()
+    assert api.post("/jobs", json={"urls": ["x"], "options": {"baseline": str(path)}}).status_code == 404
+
+
+def test_the_dashboard_gets_no_password(api, site):  # noqa: F811
+    job = api.post("/jobs", json={"urls": [site().url().replace("//", "//ada:hunter2@")]}).json()["id"]
+    finished(api, job)
+    for route in ("results", "diff"):
+        text = api.get(f"/jobs/{job}/{route}?hide_passwords=true").text
+        assert "ada:***@" in text and "hunter2" not in text
