@@ -18,11 +18,10 @@ def install(extras: str = "", *pip_flags: str) -> Path:
     if not stamp.exists() or stamp.read_text() != wanted:
         print("Installing into .venv; this takes a minute.", flush=True)
         venv.create(ROOT / ".venv", with_pip=True, symlinks=True)
-        subprocess.run(
-            [programs / "pip", "install", "--quiet", "--disable-pip-version-check", *pip_flags, "-e", f".{extras}"],
-            cwd=ROOT,
-            check=True,
-        )
+        pip = [programs / "python", "-m", "pip", "install", "--quiet", "--quiet", "--disable-pip-version-check"]
+        # The pip that comes with Python 3.11 takes three times as long to choose the packages.
+        subprocess.run([*pip, *pip_flags, "pip>=25"])
+        subprocess.run([*pip, *pip_flags, "-e", f".{extras}"], cwd=ROOT, check=True)
         stamp.write_text(wanted)
     return programs
 
