@@ -184,6 +184,7 @@ def test_a_long_page_is_judged_by_its_opening_alone():
     assert 0 < len(skimming.excerpt(long.encode())) < len(long) / 10
     assert examined(long + "<meta http-equiv=refresh content='0;url=/b'>").onward == "https://a.test/b"
     assert is_gone(f"<body><nav>{long}</nav><p>Page not found")
+    assert examined(f"<body><h1>Page not found</h1><main>{long}</main>").suspicion
     assert is_gone(f"<body><script>'<h1>Hi</h1>{long}'</script><p>Page not found")
 
 

@@ -16,6 +16,7 @@ _MOST_LINKS = 2000
 _OUTLINE = ("title", "link", "meta", "body", "main", "h1", "h2", "h3")
 _NO_TEXT = "script, style, svg, noscript"
 _MEDIA = frozenset({"video", "audio", "frame", "iframe", "object", "embed"})
+_NOTED = _MEDIA | {"img", "input", "textarea"}
 _BLOCKS = ("p", "div", "li", "br", "td", "th", "tr", "section", "article", "dd", "dt", "header", "center", "hr")
 _MORE_BLOCKS = ("h1", "h2", "h3", "h4", "h5", "h6", "form", "legend", "fieldset", "ul", "ol", "table", "address")
 _LINE_BREAK = "\0"  # the parser leaves none in text
@@ -56,6 +57,10 @@ class Reader:
         self._pieces: list[str] = []
         self._links: list[Element] = []
         self._walked = 0
+
+    @property
+    def links_passed(self) -> int:
+        return len(self._links)
 
     def read_paragraphs(self, enough: int) -> Content:
         """The cheapest reading, which passes over all other text."""
@@ -105,11 +110,11 @@ class Reader:
                     if edges := _EDGES.get(node.tag):
                         pieces.append(edges[0])
                         pending.append(edges[1])
-                    pending += reversed(node.children)
+                    pending += reversed(list(node))
             elif isinstance(node, str):
                 pieces.append(node)
             else:
-                pending += reversed(node.children)
+                pending += reversed(list(node))
 
     def _holds_main_text(self, element: Element) -> bool:
         """Notes links, fields and media on the way."""
@@ -120,6 +125,8 @@ class Reader:
             # A link that wraps whole blocks is more likely an unclosed tag than a menu entry.
             wraps_blocks = len(element) >= 3 and sum(isinstance(child, Element) for child in element) >= 3
             return wraps_blocks and not is_left_out(element)
+        if not len(element) and tag not in _NOTED:
+            return tag in _EDGES
         if is_left_out(element):
             return False
         if tag == "img":

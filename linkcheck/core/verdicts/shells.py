@@ -33,6 +33,11 @@ def is_shell(page: Page, content: Content) -> bool:
     return not (text or headings or content.images) and len(content.link_texts) < 3
 
 
+def is_ruled_out(length: int, links: int) -> bool:
+    """Whether a page with that much main text, or that many links in it, is certainly no shell."""
+    return length >= _LITTLE or links > _FEW_LINKS
+
+
 def _is_stand_in(line: str) -> bool:
     """True of "Loading…" and of a plea to turn scripts on."""
     if len(line) > _LITTLE:

@@ -2,13 +2,17 @@
 
 import re
 
-from linkcheck.core.verdicts import absence, parking, walls
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
+
+from linkcheck.core.verdicts import absence, parking, shells, walls
 from linkcheck.core.verdicts.content import Content, is_small_print
 from linkcheck.core.verdicts.reading import Reader
 
 _PARAGRAPH = re.compile(rb"<p(?: [^<>]*+)?>(?:<(?:span|strong|em|b|i)\b[^<>]*+>)?([^<]{40,})")
-_BODY = re.compile(rb"<body[^<>]*+>")
-_NOT_SHOWN = ((b"<script", b"</script"), (b"<!--", b"-->"), (b"<template", b"</template"))
+_HEADING = re.compile(rb".{,2000}?</h1>", re.S)
+_NOT_SHOWN = {b"<script": b"</script", b"<!--": b"-->", b"<template": b"</template"}
+_MARKS = [b"<body", b"<main", b"<h1", b"canonical", b"http-equiv", *_NOT_SHOWN, *_NOT_SHOWN.values()]
+_FINDER = BytesAhoCorasick(_MARKS, matchkind=MatchKind.LeftmostFirst)  # this kind is searched several bytes at a time
 _REFRESH = re.compile(rb"http-equiv=.?refresh", re.I)
 # Characters of text that settle it:
 _PROSE = 1500  # in paragraphs, wherever they stand
@@ -25,37 +29,45 @@ def excerpt(body: bytes) -> bytes:
 
     Empty where that saves little. It serves only to show that a page is alive: in doubt, the whole page is read.
     """
-    body_tag = _BODY.search(body) if len(body) > _WORTH_CUTTING else None
-    if body_tag is None:
+    found = _landmarks(body) if len(body) > _WORTH_CUTTING else {}
+    if b"<body" not in found or found.get(b"refresh", 0) > found[b"<body"]:
         return b""
-    start = _start_of_content(body, body_tag.end())
-    end, prose = min(start + _WINDOW, len(body)), 0
-    for paragraph in _PARAGRAPH.finditer(body, start, end):
-        text = paragraph[1]
-        prose += len(text) if text.isascii() else len(text.decode(errors="replace"))
-        if prose > _PROSE + 3 * _MARGIN:  # some of it may be white space, or small print
-            end = paragraph.end()
-            break
-    if len(body) - (end - start) - body_tag.end() < _WORTH_CUTTING:
+    head_end = body.find(b">", found[b"<body"]) + 1
+    start = max(found.get(b"<main") or found.get(b"<h1", 0), head_end)
+    # More is taken than is needed, since some of it may be white space, hidden or small print.
+    wanted = 2 * _WITH_IDENTITY if b"canonical" in found else _PROSE + 3 * _MARGIN
+    end = _end_of_prose(body, start, wanted)
+    if len(body) - head_end - (end - start) < _WORTH_CUTTING:
         return b""
-    refresh = body.find(b"http-equiv", body_tag.end())
-    if refresh >= 0 and _REFRESH.search(body, refresh):
-        return b""
+    banner = _HEADING.match(body, found[b"<h1"], start) if head_end <= found.get(b"<h1", 0) < start else None
+    head = body[:head_end] + (banner[0] if banner else b"")
     # An end in the middle of a character would mislead the guess at the encoding.
-    return body[: body_tag.end()] + body[start : max(body.rfind(b"<", start, end + 1), start)]
+    return head + body[start : max(body.rfind(b"<", start, end + 1), start)]
 
 
-def _start_of_content(body: bytes, earliest: int) -> int:
-    for tag in (b"<main", b"<h1"):
-        found = body.find(tag, earliest)
-        if found >= 0 and not any(_is_inside(body, found, earliest, *marks) for marks in _NOT_SHOWN):
-            return found
-    return earliest
+def _landmarks(body: bytes) -> dict[bytes, int]:
+    """Where each first stands outside scripts, comments and templates; for a refresh, where the last does."""
+    found: dict[bytes, int] = {}
+    awaited = None
+    for index, start, _ in _FINDER.find_matches_as_indexes(body):
+        mark = _MARKS[index]
+        if awaited:
+            awaited = None if mark == awaited else awaited
+        elif mark in _NOT_SHOWN:
+            awaited = _NOT_SHOWN[mark]
+        elif mark != b"http-equiv":
+            found.setdefault(mark, start)
+        elif _REFRESH.match(body, start):
+            found[b"refresh"] = start
+    return found
 
 
-def _is_inside(body: bytes, at: int, earliest: int, opening: bytes, closing: bytes) -> bool:
-    opened = body.rfind(opening, earliest, at)
-    return opened >= 0 and body.find(closing, opened, at) < 0
+def _end_of_prose(body: bytes, start: int, wanted: int) -> int:
+    for paragraph in _PARAGRAPH.finditer(body, start, start + _WINDOW):
+        wanted -= len(paragraph[1].decode(errors="replace"))
+        if wanted < 0:
+            return paragraph.end()
+    return min(start + _WINDOW, len(body))
 
 
 def is_plainly_alive(url: str, reader: Reader, is_redirected: bool) -> bool:
@@ -67,7 +79,9 @@ def is_plainly_alive(url: str, reader: Reader, is_redirected: bool) -> bool:
     enough = _WITH_IDENTITY if has_identity else _PROSE
     if _length(reader.read_paragraphs(enough + _MARGIN)) < enough:
         enough = _WITH_IDENTITY if has_identity else _PROSE if is_in_doubt else _OPENING
-        if _length(reader.read_opening(enough + _MARGIN)) < enough:
+        length = _length(reader.read_opening(enough + _MARGIN))
+        # A short page with an identity draws no probe, so it is enough that it is no app shell.
+        if length < enough and not (has_identity and shells.is_ruled_out(length, reader.links_passed)):
             return False
     # A long paragraph is no error message.
     lines = (line for line in content.lines if len(line) < _LONGEST_MESSAGE)

@@ -3,12 +3,13 @@
 import re
 from functools import lru_cache
 
+from ahocorasick_rs import AhoCorasick
 from turbohtml import DocumentFragment, Element
 
 _UNSEEN = frozenset({"head", "title", "script", "style", "noscript", "svg", "select", "noframes", "dialog"})
 _FRAME_TAGS = frozenset({"nav", "aside", "footer", "menu", "button", "label"})
 _FRAME_ROLES = frozenset({"navigation", "contentinfo", "complementary", "search", "dialog", "menu", "banner"})
-_FRAME_HINT = re.compile("nav|menu|sidebar|footer|breadcrumb|cookie|modal|widget|comments")
+_FRAME_HINT = AhoCorasick(["nav", "menu", "sidebar", "footer", "breadcrumb", "cookie", "modal", "widget", "comments"])
 _FRAME_NAME = re.compile(
     r"(?:^|\s)(?:[a-z]+[-_])?(?:nav|navbar|navigation|menu|sidebar|footer|breadcrumbs?|cookies?|modal|widget|comments)"
     r"(?:[-_](?:area|bar|banner|container|wrap|wrapper|notice|consent|info))?(?:\s|$)"
@@ -16,9 +17,11 @@ _FRAME_NAME = re.compile(
 # Page builders call every block of the content a widget.
 _MISLEADING_NAME = re.compile(r"(?:^|\s)(?:(?:has|with|no|without|hide|show)[-_]|elementor-widget|so-widget)\S*")
 _HIDDEN_CLASSES = frozenset({"hidden", "d-none", "hide", "is-hidden", "sr-only", "visually-hidden"})
-_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid)")
-_LONGEST_NAMES = 500
+_TELLING = frozenset({"class", "id", "style", "role", "hidden"})
+_HIDES, _FRAMES = "hides", "frames"
+_LONGEST_VALUE = 500
 
 
 def is_left_out(element: Element) -> bool:
@@ -27,15 +30,14 @@ def is_left_out(element: Element) -> bool:
     if tag in _UNSEEN or (tag == "template" and not element.attr("shadowrootmode")):
         return True
     is_frame = tag in _FRAME_TAGS
-    if element.attrs and tag not in ("body", "html"):
-        attr = element.attr
-        is_hidden, is_named_frame = _by_names(attr("id"), attr("class"))
-        if is_hidden or ((style := attr("style")) and _HIDDEN_STYLE.search(style)):
-            return True
-        # React streams parts of a page in hidden blocks with such ids, and shows them at once.
-        if attr("hidden") is not None and not (attr("id") or "").startswith("S:"):
-            return True
-        is_frame = is_frame or is_named_frame or attr("role") in _FRAME_ROLES
+    if tag not in ("body", "html"):  # their classes describe the whole page
+        for name in element.attrs:
+            if name in _TELLING:
+                effect = _effect(name, (element.attr(name) or "")[:_LONGEST_VALUE])
+                # React streams parts of a page in hidden blocks with such ids, and shows them at once.
+                if effect is _HIDES and not (element.attr("id") or "").startswith("S:"):
+                    return True
+                is_frame = is_frame or effect is _FRAMES
     # Wrappers are often named after the sidebar that they make room for.
     return is_frame and all(
         each.tag == "h1" and is_a_link(each) for each in element.iter_elements(("main", "article", "h1"), True)
@@ -43,12 +45,17 @@ def is_left_out(element: Element) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _by_names(own_id: str | None, classes: str | None) -> tuple[bool, bool]:
-    """Whether the id and classes hide the element, and whether they name a part of the frame."""
-    classes = (classes or "")[:_LONGEST_NAMES]
-    names = f"{(own_id or '')[:_LONGEST_NAMES]} {classes}".lower()
-    is_hidden = not _HIDDEN_CLASSES.isdisjoint(classes.split()) and not _SHOWN_WHEN_WIDE.search(classes)
-    return is_hidden, bool(_FRAME_HINT.search(names) and _FRAME_NAME.search(_MISLEADING_NAME.sub("", names)))
+def _effect(attribute: str, value: str) -> str | None:
+    if attribute == "role":
+        return _FRAMES if value in _FRAME_ROLES else None
+    if attribute in ("hidden", "style"):
+        return _HIDES if attribute == "hidden" or _HIDDEN_STYLE.search(value.lower()) else None
+    if attribute == "class" and not _HIDDEN_CLASSES.isdisjoint(value.split()) and not _SHOWN_WHEN_WIDE.search(value):
+        return _HIDES
+    names = value.lower()
+    if _FRAME_HINT.find_matches_as_indexes(names) and _FRAME_NAME.search(_MISLEADING_NAME.sub("", names)):
+        return _FRAMES
+    return None
 
 
 def is_a_link(heading: Element) -> bool:

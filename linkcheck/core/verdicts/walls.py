@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cache
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
+from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
 from linkcheck.core import data_files
 from linkcheck.core.model.reply import PAGE_TYPES, Reply
@@ -47,7 +47,7 @@ class Marks:
         self.in_body: dict[str, str] = {}
         if len(body) <= _LARGEST_WALL and reply.media_type in PAGE_TYPES:
             ends = body if len(body) <= 2 * _BODY_WINDOW else body[:_BODY_WINDOW] + body[-_BODY_WINDOW:]
-            for index, _, _ in finder.find_matches_as_indexes(ends, overlapping=True):
+            for index, _, _ in finder.find_matches_as_indexes(ends):
                 self.in_body.setdefault(in_body[index].kind, in_body[index].vendor)
         if len(body) > _TINY:
             self.in_body.pop("lone_scripts", None)
@@ -127,7 +127,9 @@ def _marks() -> tuple[list[_Mark], list[_Mark], BytesAhoCorasick]:
     data = data_files.load("walls")
     marks = [_Mark(kind, **mark) for kind in data if kind != "wordings" for mark in data[kind]]
     finder = BytesAhoCorasick(
-        [text.encode() for mark in marks for text in mark.body], implementation=Implementation.DFA
+        [text.encode() for mark in marks for text in mark.body],
+        matchkind=MatchKind.LeftmostLongest,
+        implementation=Implementation.DFA,
     )
     return [mark for mark in marks if not mark.body], [mark for mark in marks for _ in mark.body], finder
 
