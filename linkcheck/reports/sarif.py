@@ -1,29 +1,56 @@
-"""SARIF 2.1.0, for code scanning: a result for each place where a finding stands."""
+"""SARIF 2.1.0, within the limits of GitHub's code scanning: a result for each place where a finding stands."""
 
+import hashlib
+import heapq
+import os
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import IO, Any
 from urllib.parse import quote
 
-from linkcheck.core import urls
-from linkcheck.core.model.findings import REASONS, Referrer
+from linkcheck.core.model.findings import REASONS
+from linkcheck.core.model.results import Result
 from linkcheck.core.version import VERSION
+from linkcheck.reports import code_places
+from linkcheck.reports.code_places import CodePlace
 from linkcheck.reports.json_document import write_array
 from linkcheck.reports.json_lines import encode
 from linkcheck.reports.source import Report, shown
 
+MOST_RESULTS = 25_000  # GitHub rejects a file with more
+_LEVELS = ("error", "warning", "note")
+_BASELINE_STATES = {"new": "new", "still": "unchanged"}
+
 
 def write(report: Report, out: IO[str]) -> None:
-    rules = [{"id": reason, "shortDescription": {"text": meaning}} for reason, (_, meaning) in REASONS.items()]
+    counted = Counter[str]()
+    kept = heapq.nsmallest(MOST_RESULTS, _ranked(report, counted), key=lambda entry: entry[0])
+    notices = report.notices
+    if counted.total() > MOST_RESULTS:
+        notices.append(
+            f"Only the first {MOST_RESULTS:,} of {counted.total():,} results are here, as GitHub takes no more."
+        )
+    rules = [_rule(reason, meaning) for reason, (_, meaning) in REASONS.items()]
     tool = {"driver": {"name": "linkcheck", "version": VERSION, "rules": rules}}
-    notes = [{"message": _message(notice)} for notice in report.notices]
     invocation = {
         "executionSuccessful": report.status.is_over and not report.status.incomplete,
-        "toolExecutionNotifications": notes,
+        "toolExecutionNotifications": [{"message": _message(notice)} for notice in notices],
     }
     out.write('{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0","runs":[{')
-    out.write(f'"tool":{encode(tool)},"invocations":[{encode(invocation)}],"results":')
-    write_array(_results(report), out)
+    out.write(f'"tool":{encode(tool)},"invocations":[{encode(invocation)}],"columnKind":"unicodeCodePoints","results":')
+    write_array((result for _, result in kept), out)
     out.write("}]}\n")
+
+
+def _rule(reason: str, meaning: str) -> dict[str, Any]:
+    advice = {"text": "Mend or remove the link, or accept the finding with `linkcheck accept`."}
+    return {
+        "id": reason,
+        "shortDescription": {"text": meaning},
+        "fullDescription": {"text": f"{meaning}."},
+        "help": advice,
+    }
 
 
 def _message(text: str) -> dict[str, str]:
@@ -31,19 +58,42 @@ def _message(text: str) -> dict[str, str]:
     return {"text": text.replace("[", "\\[").replace("]", "\\]")}
 
 
-def _results(report: Report) -> Iterator[dict[str, Any]]:
-    listed_in = Referrer(report.status.sources[0])
-    for result in report.findings(all_referrers=True):
-        for place in result.referrers or [listed_in]:
-            name = shown(place.url)
-            location: dict[str, Any] = {
-                "artifactLocation": {"uri": quote(name, safe=":/?&=%+,;@" if urls.is_web(name) else "/")}
-            }
-            if place.line:
-                location["region"] = {"startLine": place.line}
-            yield {
-                "ruleId": result.reason,
-                "level": "error" if result.is_broken else "warning",
-                "message": _message(f"{shown(result.url)}: {result.detail}"),
-                "locations": [{"physicalLocation": location}],
-            }
+def _ranked(report: Report, counted: Counter[str]) -> Iterator[tuple[tuple[int, bool], dict[str, Any]]]:
+    """If some must go, errors stay before warnings, and each finding's first place before any second one."""
+    for result in chain(report.findings(all_referrers=True), report.accepted_findings(all_referrers=True)):
+        level = "note" if result.accepted else "error" if result.is_broken else "warning"
+        repeats = Counter[str]()
+        for number, place in enumerate(code_places.of(result)):
+            uri = _uri(place, report.status.sources)
+            repeats[uri] += 1
+            counted[level] += 1
+            yield (_LEVELS.index(level), number > 0), _result(result, level, place, uri, repeats[uri])
+
+
+def _uri(place: CodePlace, sources: list[str]) -> str:
+    """GitHub takes only relative ones, so a page on the web is named without its scheme."""
+    name = place.path or place.where or sources[0]
+    if place.path is None and os.path.isfile(name):
+        name = code_places.from_root("file://" + quote(os.path.realpath(name), errors="replace"))
+    elif place.path is None:
+        return quote(name.split("://", 1)[-1].lstrip("/"), safe="/%", errors="replace")
+    return quote(name, errors="replace")
+
+
+def _result(result: Result, level: str, place: CodePlace, uri: str, repeat: int) -> dict[str, Any]:
+    region = {"startLine": place.line, **({"startColumn": place.column} if place.column else {})}
+    target = code_places.from_root(result.url) if result.url.startswith("file:///") else shown(result.url)
+    identity = f"{uri} {target} {result.url.partition('#')[2]}".encode(errors="replace")
+    entry = {
+        "ruleId": result.reason,
+        "level": level,
+        "message": _message(code_places.message(result, place)),
+        "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
+        # An alert stays the same one when lines are added above it.
+        "partialFingerprints": {"primaryLocationLineHash": f"{hashlib.sha256(identity).hexdigest()[:16]}:{repeat}"},
+    }
+    if result.change in _BASELINE_STATES:
+        entry["baselineState"] = _BASELINE_STATES[result.change]
+    if result.accepted:
+        entry["suppressions"] = [{"kind": "external", "justification": result.accepted}]
+    return entry
