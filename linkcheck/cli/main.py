@@ -53,9 +53,7 @@ def _run(words: Sequence[str]) -> int:
 
     arguments = Commands().parse(words)
     module, function = arguments.handler.split(".")
-    options = config.load(given_options(arguments), arguments.config)
-    if arguments.handler == "runs.audit":
-        module = "repository"
+    options = config.for_command(given_options(arguments), arguments.config)
     handler = getattr(import_module(f"linkcheck.cli.{module}"), function)
     if module == "repository":  # these make a backend only if they need one
         return int(handler(options, arguments))

@@ -22,3 +22,9 @@ def _audit_offline(options: Options, arguments: Namespace) -> int:
 
     outputs = Outputs(arguments, options)
     return outputs.conclude(offline_audit.run(arguments.inputs, options))
+
+
+def fix(options: Options, arguments: Namespace) -> int:
+    from linkcheck.cli import fixing
+
+    return fixing.run(options, arguments)

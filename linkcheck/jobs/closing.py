@@ -15,6 +15,7 @@ from linkcheck.core.model.findings import Finding, Notice, Referrer, Verdict
 from linkcheck.core.model.jobs import JobSpec
 from linkcheck.core.text import counted
 from linkcheck.core.urls import traps
+from linkcheck.jobs import site_review
 from linkcheck.store import results
 from linkcheck.store.jobs import Job
 from linkcheck.store.messages import NewUrl, to_json
@@ -22,13 +23,14 @@ from linkcheck.store.messages import NewUrl, to_json
 _PATTERNS_NAMED = 5
 _PAGES_OF_ANCHORS = 20_000
 # For these warnings it is the link that must change, so every place where it stands is kept.
-_MENDED_WHERE_LINKED = ("permanent_redirect", "redirected_to_home", "https_downgrade")
+_MENDED_WHERE_LINKED = ("permanent_redirect", "redirected_to_home", "https_downgrade", "redirect_chain")
 
 
 def close(job: Job, spec: JobSpec) -> tuple[list[NewUrl], dict[str, str]]:
     """Stores the referrers, and returns the rows to add and the notices."""
     join = _join_of(job, spec)
     index = link_index.invert(job.read("pages"), job.read("runs"), partial(job.look_up, "runs"), join.claims_of)
+    site_review.review(job, index)
     _mark_orphans(job, spec, index)
     job.write("referrers", ((url, to_json((found.count, found.places))) for url, found in index.items()))
     added = [NewUrl.decided(url, finding) for url, finding in sorted(join.added.items())]

@@ -72,9 +72,9 @@ def _close(found: Markup, name: str, start: re.Match[str], is_ignored: bool, fir
         found.ignored.append(inside)
     if name in _HOLD_NO_BARE_URLS:
         found.not_prose.append(inside)
-    if name in _HEADINGS or name == "a":
+    if name in _HEADINGS or name in ("a", "Link"):
         words = unescape(_TAG.sub("", start.string[inside[0] : min(inside[1], inside[0] + 2000)]))
-        if name != "a":
+        if name in _HEADINGS:
             found.headings.append((start.start(), words))
         elif first < len(found.places) and found.places[first].start < start.end():
             found.places[first] = found.places[first]._replace(text=label(words))

@@ -32,14 +32,18 @@ def scan(source: str, dialect: Dialect) -> Scan:
     if "roles" in dialect.extensions:
         places += roles.in_myst(source, prose, parsed.code)
 
-    written = parsed.headings + markup.headings + markdown_extensions.tight_headings(prose, dialect)
-    headings = [text for _, text in sorted(written)]
+    written = sorted(parsed.headings + markup.headings + markdown_extensions.tight_headings(prose, dialect))
+    headings = [text for _, text in written]
     titles = [_ATTRIBUTES_AT_END.sub("", text[:1000]) for text in headings]
-    anchors = [*slugs.anchors(headings, dialect.slugs), *markup.ids]
-    anchors += slugs.anchors(titles, dialect.slugs) if titles != headings else ()
+    anchors = [*slugs.anchors(titles, dialect.slugs), *markup.ids]
+    anchors += slugs.anchors(headings, dialect.slugs) if titles != headings else ()
+    sections = [
+        (offset, own[own.lastindex or 0] if (own := _OWN_ID.search(text)) else name)
+        for (offset, text), name in zip(written, slugs.numbered(titles, dialect.slugs[0]), strict=True)
+    ]
     anchors += _declared_ids(source, prose, headings, dialect)
     is_templated = dialect != Dialect() and any(TEMPLATE.search(title) for title in titles if "{" in title)
-    return Scan(sorted(places, key=_position), anchors, parsed.undefined, prose, is_templated)
+    return Scan(sorted(places, key=_position), anchors, parsed.undefined, sections, prose, is_templated)
 
 
 def _position(place: Place) -> int:

@@ -113,7 +113,7 @@ class Parser:
         else:
             # A wiki's link. GitHub has the page after the bar, where the parser expects it before.
             span = (max(self._text.rfind("|", start, end) + 1, start + 2), end - 2)
-            target = self._text[span[0] : span[1]].strip()
+            target, link.words = self._text[span[0] : span[1]].strip(), [target]
         self._found.places.append(Place(target, *span, label("".join(link.words)), link.element, used_at))
 
     def _undefined(self, link: Any) -> None:

@@ -29,6 +29,7 @@ class Document:
     # For a source text that was read without a URL:
     places: list[Place] = field(default_factory=list)  # one for each link
     undefined: list[Link] = field(default_factory=list)  # references whose label has no definition
+    sections: list[tuple[int, str]] = field(default_factory=list)  # each heading's offset and main anchor
     includes: list[str] = field(default_factory=list)
     has_unknown_anchors: bool = False  # its generator may add others
 

@@ -34,8 +34,11 @@ def scan(source: str, dialect: Dialect) -> Scan:
     has_roles = "roles" in dialect.extensions
     code, taken = _read_blocks(source, found, has_roles)
     found.prose = prose = blanked(source, code)
-    titles = [_ROLE_OR_TARGET.sub("", match[1]).replace("`", "") for match in _TITLE.finditer(prose)]
-    titles = [title for title in titles if re.search(r"\w", title)]
+    headings = [match for match in _TITLE.finditer(prose) if re.search(r"\w", match[1])]
+    titles = [_ROLE_OR_TARGET.sub("", match[1]).replace("`", "") for match in headings]
+    found.sections = [
+        *zip((match.start() for match in headings), slugs.numbered(titles, dialect.slugs[0]), strict=True)
+    ]
     names = _INLINE_TARGET.findall(prose)
     defined = set(map(_simple, titles))
     for match in _TARGET.finditer(prose):

@@ -37,6 +37,7 @@ class Scan:
     places: list[Place] = field(default_factory=list)
     anchors: list[str] = field(default_factory=list)
     undefined: list[Place] = field(default_factory=list)  # references whose label has no definition
+    sections: list[tuple[int, str]] = field(default_factory=list)  # each heading's offset and main anchor
     prose: str = ""  # the text with its code blanked out, so that offsets hold
     has_unknown_anchors: bool = False
 

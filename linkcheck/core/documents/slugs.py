@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 # Letters in circles and squares, which Unicode calls symbols and yet alphabetic.
 _ENCLOSED_LETTERS = re.compile("[\u24b6-\u24e9\U0001f130-\U0001f149\U0001f150-\U0001f169\U0001f170-\U0001f189]")
@@ -52,19 +52,24 @@ def slug(text: str, style: str) -> str:
     return _STYLES[style](text)
 
 
-def anchors(headings: Iterable[str], styles: Iterable[str]) -> Iterator[str]:
-    """A repeated name gets the first number that makes it unique."""
-    headings = list(headings)
+def numbered(headings: Iterable[str], style: str) -> Iterator[str]:
+    """One anchor for each heading. A repeated name gets the first number that makes it unique."""
+    counts: dict[str, int] = {}
+    separator = "_" if style.startswith(("python-markdown", "pymdownx")) else "-"
+    for heading in headings:
+        name = base = slug(heading, style)
+        while name in counts or (not name and separator == "_"):
+            counts[base] = counts.get(base, 0) + 1
+            name = f"{base}{separator}{counts[base]}"
+        counts[name] = 0
+        yield name
+
+
+def anchors(headings: Sequence[str], styles: Iterable[str]) -> Iterator[str]:
+    """All that the headings may be known by."""
     for style in styles:
-        counts: dict[str, int] = {}
-        separator = "_" if style.startswith(("python-markdown", "pymdownx")) else "-"
+        yield from numbered(headings, style)
         for heading in headings:
-            name = base = slug(heading, style)
-            while name in counts or (not name and separator == "_"):
-                counts[base] = counts.get(base, 0) + 1
-                name = f"{base}{separator}{counts[base]}"
-            counts[name] = 0
-            yield name
             if style != "github" and _EMOJI_CODE.search(heading):
                 yield slug(_EMOJI_CODE.sub("", heading), style)  # where such a code is drawn as an icon
             if "\u200d" in heading:  # releases of GitHub's rule differ on the joiner within an emoji

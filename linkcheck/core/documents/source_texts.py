@@ -76,6 +76,7 @@ def _read(scan: Callable[[str, Dialect], Scan], url: str, body: bytes, content_t
         anchors if dialect.any_case else found.anchors,
         places=places,
         undefined=[link(place) for place in found.undefined if counts(place)],
+        sections=found.sections,
         includes=[name for pattern in dialect.includes for name in re.findall(pattern, found.prose)],
         has_unknown_anchors=found.has_unknown_anchors or generates,
     )

@@ -8,6 +8,7 @@ from linkcheck.core.documents import fragments
 from linkcheck.core.model.findings import FAILING, Finding, Link
 from linkcheck.core.options.ignore import IgnorePolicy
 from linkcheck.core.text import excerpt
+from linkcheck.core.urls import actions
 from linkcheck.inputs.disk.library import Library, is_as_served
 from linkcheck.inputs.disk.locating import Locator
 from linkcheck.inputs.disk.publishers import Publisher
@@ -33,6 +34,7 @@ class Checker:
     library: Library
     ignore: IgnorePolicy
     checks_fragments: bool
+    follows_actions: bool
 
     def __post_init__(self) -> None:
         self._on_disk: dict[OnDisk, tuple[str, Finding]] = {}
@@ -44,7 +46,8 @@ class Checker:
         else:
             target, fragment = self.locator.in_text(source, publisher, link, is_markup)
         if isinstance(target, Elsewhere):
-            return Outcome(target, target.url, target.finding, fragment)
+            acts = target.finding is None and not self.follows_actions and actions.evidence(target.url, link.text)
+            return Outcome(target, target.url, Finding("action_link", acts) if acts else target.finding, fragment)
         if target not in self._on_disk:
             url = uri(target.path)
             excluded = self.ignore.url_reason(url)

@@ -64,7 +64,9 @@ class Library:
 
     def remember(self, path: str, publisher: Publisher, document: Document | None) -> None:
         """Keeps what `anchors` needs, so that the file is not read again."""
-        self._own[self._key(path, publisher)] = document and replace(document, links=[], places=[], undefined=[])
+        self._own[self._key(path, publisher)] = document and replace(
+            document, links=[], places=[], undefined=[], sections=[]
+        )
 
     @staticmethod
     def _key(path: str, publisher: Publisher) -> tuple[str, Dialect | None]:

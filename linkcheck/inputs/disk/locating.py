@@ -73,7 +73,9 @@ class Locator:
             try:
                 written = urls.resolve(_ORIGIN, written)
             except urls.InvalidUrlError:
-                return self._invalid(encodable(written[:_LONGEST_ROW])), ""
+                written = _ORIGIN
+            if written.startswith(_ORIGIN):  # so does `https:/host`, which a browser takes for a path
+                return self._invalid(encodable(link.url[:_LONGEST_ROW])), ""
         target, _, fragment = written.partition("#")
         fragment = quote(fragment, safe="%/:?=&!$'()*+,;@~[]{}|^\\#", errors="replace")
         reference = Reference(_name(target), fragment, element, is_markup)

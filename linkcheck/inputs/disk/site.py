@@ -29,6 +29,8 @@ class Site(Publisher):
     An address is a path within the published site, with no slash at its start.
     """
 
+    builds_pages = True  # false where pages are shown straight from their sources, and so have no other address
+
     def __init__(self, tree: Tree, generator: Generator, folder: str, mark: str) -> None:
         self.tree, self.generator, self.folder, self.mark = tree, generator, folder, mark
         self.dialect = generator.dialect
@@ -114,7 +116,7 @@ class Site(Publisher):
         if found := next((path for path in files if self.may_link(source, reference, path)), None):
             return OnDisk(found)
         address = self._address(source, reference.name)
-        if address is not None and (target := self._answer(source, address)):
+        if address is not None and self.builds_pages and (target := self._answer(source, address)):
             return target
         if files:
             return missing(files[0], f"The file exists, but {self.generator.name} does not publish it.")

@@ -39,17 +39,21 @@ class Survey:
         self.ignore = IgnorePolicy([*options.exclude, *patterns], options.exclude_domain)
         self._publishers = Publishers(self.tree, options)
         self.publishers = {path: self._publishers.of(source) for path, source in self.sources.items()}
-        tops = {*map(self._publishers.top_of, self.sources.values()), *(site.folder for site in self._publishers.sites)}
+        tops = {*map(self.top_of, self.sources), *(site.folder for site in self._publishers.sites)}
         locator = Locator(self.tree, options, self.ignore)
         self.library = Library(locator, options.max_page_size, set(map(os.path.realpath, tops)))
-        self.checker = Checker(locator, self.library, self.ignore, options.fragments)
-        self._includers: dict[str, list[str]] = defaultdict(list)
+        self.checker = Checker(locator, self.library, self.ignore, options.fragments, options.follow_actions)
+        self.includers: dict[str, list[str]] = defaultdict(list)
         self._now = int(time.time())
         self.rows: dict[str, Finding | None] = {}  # None where it takes a request
         self.pages: dict[str, str] = {}
         self.runs: dict[str, str] = {}
         self.notes: dict[str, str] = {}
         self.is_incomplete = False
+
+    def top_of(self, path: str) -> str:
+        """A source's repository, or else the folder that was named."""
+        return self._publishers.top_of(self.sources[path])
 
     def run(self, observe: Observer | None = None) -> None:
         texts = self._read_source_texts()
@@ -86,7 +90,7 @@ class Survey:
             texts[path] = reading = self._read(path)
             for name in reading.document.includes if reading.document else ():
                 if (part := self.library.included(path, self.publishers[path][0], name)) in self.sources:
-                    self._includers[part].append(path)
+                    self.includers[part].append(path)
                     waiting.append(part)
         return texts
 
@@ -98,7 +102,7 @@ class Survey:
         outcome = self.checker.check(path, publisher, link, is_markup)
         if outcome.fails:
             # A link in a file that is included may be meant for where it ends up.
-            for includer in self._includers.get(path, ()):
+            for includer in self.includers.get(path, ()):
                 there = self.checker.check(includer, self.publishers[includer][0], link, is_markup)
                 if not there.fails:
                     return there
@@ -106,7 +110,7 @@ class Survey:
 
     def _finding_of(self, path: str, publisher: Publisher, reading: Reading) -> Finding:
         document = reading.document
-        if not document or not document.undefined or publisher.defines_labels or path in self._includers:
+        if not document or not document.undefined or publisher.defines_labels or path in self.includers:
             return reading.finding
         if document.includes or document.has_unknown_anchors:  # what is pulled in or generated may define them
             return reading.finding
@@ -136,7 +140,7 @@ class Survey:
         if finding and known and url.startswith("file:") and _standing(known) != _standing(finding):
             # One file can be there for one link and not for another, as a draft is on GitHub and not on the site.
             url = f"{url}{'&' if '#' in url else '?'}{finding.reason}"
-        if url not in self.rows:
+        if url not in self.rows or (finding and known is None):  # one link that acts is enough to leave a URL alone
             self._decide(url, finding)
         return url
 

@@ -14,6 +14,8 @@ _HEADING = re.compile(r"\?(?:[^#]*&)?id=([^&#]*).*")
 
 
 class Docsify(Site):
+    builds_pages = False
+
     def configure(self) -> None:
         config = re.sub(r"(?m)^\s*//.*", "", self.tree.text(self.mark).partition("$docsify")[2])
         self._is_relative = re.search(r"relativePath['\"]?\s*:\s*true", config) is not None
@@ -36,9 +38,6 @@ class Docsify(Site):
         yield joined(self.root, reference.name)
         if ":include" in self.tree.text(source):
             yield joined(os.path.dirname(source), reference.name)
-
-    def at(self, source: str, address: str) -> OnDisk | None:
-        return None  # no page is built
 
     def not_found(self, source: str, reference: Reference, address: str | None) -> OnDisk:
         path = self.by_file(source, reference.name)

@@ -17,6 +17,8 @@ def _key(name: str) -> str:
 
 
 class Wiki(Site):
+    builds_pages = False
+
     def configure(self) -> None:
         # A Home.md beside a README, or deep in a repository, is more likely just one more page.
         has_readme = any(name.lower().startswith("readme") for name in self.tree.listing(self.folder))

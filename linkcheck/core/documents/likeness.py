@@ -1,0 +1,85 @@
+"""Whether a missing anchor plainly means another. Mere nearness does not: #install is near #uninstall."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection
+from difflib import SequenceMatcher
+
+_FILLERS = frozenset({"a", "an", "the", "your", "our", "my", "and"})
+_SHORTEST_MISTYPED = 4
+_MOST_WORDS_COMPARED = 400
+
+
+def words(text: str) -> list[str]:
+    plain = "".join(each for each in unicodedata.normalize("NFKD", text.lower()) if not "\u0300" <= each <= "\u036f")
+    return [
+        word
+        for word in re.split(r"[\s!-/:-@\[-`{-~\u2000-\u2bff\u3000-\u303f\ufe0f\U0001f000-\U0001ffff]+", plain)
+        if word
+    ]
+
+
+def _spelling(name: str) -> object:
+    return "".join(words(name)), re.findall(r"\d+", name)
+
+
+def _wording(name: str) -> object:
+    """Without a section's number, articles and plurals. A last `a` is no article, as in `appendix-a`."""
+    *first, last = words(name) or [""]
+    while first and first[0].isdigit() and len(first[0]) < 4 and not last.isdigit():
+        del first[0]
+    kept = [word for word in first if word not in _FILLERS]
+    return [word.removesuffix("s") if len(word) > 4 and word != "https" else word for word in (*kept, last)]
+
+
+def _only(name: str, anchors: Collection[str], key: Callable[[str], object]) -> str | None:
+    wanted = key(name)
+    same = [anchor for anchor in anchors if key(anchor) == wanted]
+    return same[0] if len(same) == 1 and words(name) else None
+
+
+def respelled(name: str, anchors: Collection[str]) -> str | None:
+    """The one that differs only in case, accents and punctuation."""
+    return _only(name, anchors, _spelling)
+
+
+def reworded(name: str, anchors: Collection[str]) -> str | None:
+    return _only(name, anchors, _wording)
+
+
+def mistyped(name: str, anchors: Collection[str], page_words: Collection[str]) -> str | None:
+    """The one that differs by one slip in one word. A word that the page uses is no slip."""
+    wanted, found = words(name), []
+    for anchor in anchors:
+        theirs = words(anchor)
+        differing = [pair for pair in zip(wanted, theirs, strict=False) if pair[0] != pair[1]]
+        if len(theirs) == len(wanted) and len(differing) == 1 and _is_slip(*differing[0]):
+            found += [anchor] if differing[0][0] not in page_words else []
+    return found[0] if len(found) == 1 else None
+
+
+def _is_slip(typed: str, meant: str) -> bool:
+    is_word = min(len(typed), len(meant)) >= _SHORTEST_MISTYPED and (typed + meant).isalpha()
+    if not is_word or typed[0] != meant[0] or {typed, meant} == {"http", "https"}:
+        return False
+    at = next((n for n, pair in enumerate(zip(typed, meant, strict=False)) if pair[0] != pair[1]), None)
+    if at is None:
+        return abs(len(typed) - len(meant)) == 1
+    ours, theirs = typed[at:], meant[at:]
+    is_swap = ours[:2] == theirs[1::-1] and ours[2:] == theirs[2:]
+    # In a short word, another letter makes another word as often as not.
+    is_other_letter = ours[1:] == theirs[1:] and len(typed) > 6
+    return is_swap or is_other_letter or ours[1:] == theirs or ours == theirs[1:]
+
+
+def is_related(name: str, anchors: Collection[str]) -> bool:
+    """Whether any of them might be meant."""
+    wanted = "".join(words(name))
+    others = ("".join(words(anchor)) for anchor in anchors)
+    return any(wanted in other or SequenceMatcher(None, wanted, other).ratio() > 0.8 for other in others)
+
+
+def is_same_text(one: str, other: str) -> bool:
+    first, second = one.split()[:_MOST_WORDS_COMPARED], other.split()[:_MOST_WORDS_COMPARED]
+    matcher = SequenceMatcher(None, first, second, autojunk=False)
+    return bool(first) and matcher.quick_ratio() >= 0.8 and matcher.ratio() >= 0.8

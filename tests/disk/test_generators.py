@@ -1,0 +1,182 @@
+"""In each site, a link whose text is `no` is broken, one with `maybe` is skipped, and all the others work."""
+
+import pytest
+
+from tests.disk.trees import audit, reasons, write
+
+SITES = {
+    "github": {
+        ".git/HEAD": "",
+        "README.md": """# Tool [![b](b.svg)](src)
+## Clay & glaze
+## Notes
+## Notes
+<h2>In <i>HTML</i></h2>
+
+[a](#tool-) [a](#clay--glaze) [a](#notes-1) [a](#in-html) [a](#NOTES) [no](#clay-glaze) [no](#notes_1)
+[maybe](#readme) [a](guide#kiln) [no](guide/#nope) [a](/guide/README.md?raw=true) [no](two.html) [no](Two.md)
+[maybe](../../issues) [maybe](http://localhost:8000/) [maybe]({{name}}.md) [maybe](lib/x.md)
+[no](mailto:ann.site.test) [no](tel:) [no](https:/site.test)
+""",
+        ".gitmodules": "[submodule]\n path = lib",
+        **dict.fromkeys(["b.svg", "src/a.py", "two.md"], ""),
+        "guide/README.md": "## Kiln",
+    },
+    "mkdocs": {
+        "mkdocs.yml": """site_url: https://site.test/pots/
+exclude_docs: |
+  drafts/
+markdown_extensions: [admonition, pymdownx.snippets, {emoji: {index: !!python/name:os.system }}]
+plugins: [{redirects: {redirect_maps: {old.md: api.md}}}]
+""",
+        "README.md": "[a](docs/drafts/a.md)",
+        "docs/index.md": """## Clay & glaze
+## Notes
+## Notes
+!!! note "See [no](title.md)"
+
+    === "Tab"
+
+        [no](in-tab.md) [a](#clay-glaze) [a](#notes_1) [no](#notes-1)
+
+Code:
+
+    [code](sample.md)
+
+[a](api/) [a](/pots/api/#fire) [no](/pots/gone/) [maybe](/other/) [no](drafts/a.md) [no](../README.md) [a](old/)
+[a](api.md#fire) [no](api.md#nope) [maybe](auto.md#pkg.f)
+""",
+        "docs/api.md": '--8<-- "parts/gen.md"\n\n<img src="../a.png"> <img alt="no" src="a.png">',
+        "docs/auto.md": "::: pkg",
+        "docs/a.png": "",
+        "docs/drafts/a.md": "[unread](gone.md)",
+        "parts/gen.md": '<h4 id="fire">Fire</h4>\n\n[a](index.md)',
+    },
+    "docusaurus": {
+        "website/docusaurus.config.js": "export default {baseUrl: '/', presets: [{docs: {path: '../docs'}}]}",
+        "website/static/img/a.png": "",
+        "website/src/pages/team.tsx": "",
+        "website/blog/2024-01-02-hello.md": "[a](/docs/start) [a](/blog/2024/01/02/hello)",
+        "docs/01-intro.mdx": """---
+slug: /start
+---
+import Part from './_part.mdx';
+
+## Set up {#setup}
+<Tabs>
+  <TabItem value="a">
+    [no](./gone.mdx) [a](guides/fire) <Link to="/nope">no</Link> <img src={require('@site/static/img/a.png').default} />
+  </TabItem>
+</Tabs>
+
+{/* [comment](gone.md) */} [a](#setup) [a](#from-part) [a](/team) ![a](/img/a.png) [maybe](/docs/category/guides)
+[a](./2-guides/b.md#heat) [no](/docs/guides/b) [no](./2-guides/b.md#Heat)
+""",
+        "docs/_part.mdx": "## From part\n[a](#setup)",
+        "docs/2-guides/b.md": "---\nid: fire\n---\n## Heat",
+    },
+    "jekyll": {
+        "_config.yml": "baseurl: /pots\nexclude: [notes]\ncollections: {docs: {permalink: '/manual/:path/'}}",
+        "_layouts/default.html": '<a href="gone.html">unread</a>',
+        "_docs/a.md": "---\nredirect_from: /old/\n---\nText\n{:#note}",
+        "_posts/2024-01-02-hello.md": "---\n---\n",
+        "notes/a.md": "[unread](gone.md)",
+        "index.md": """---
+---
+[a]({{ site.baseurl }}/manual/a/#note) [no]({{ site.baseurl }}/gone/) [a]({{ '/about.html' | relative_url }})
+[a]({% link _docs/a.md %}) [no]({% link _docs/b.md %}) [a]({% post_url 2024-01-02-hello %}) [a](old/) [a](about)
+[a](2024/01/02/hello.html) [maybe]({{ page.next }}) [maybe](feed.xml) [no](notes/a.md)
+{% highlight md %}
+[code](sample.md)
+{% endhighlight %}
+""",
+        "about.md": "",
+    },
+    "hugo": {
+        "hugo.toml": "baseURL = 'https://site.test/'",
+        "layouts/index.html": '<a href="gone.html">unread</a>',
+        "static/a.png": "",
+        "content/posts/My Pot.md": "+++\naliases = ['/old']\n+++\n## Glaze",
+        "content/posts/draft.md": "---\ndraft: true\n---\n[unread](gone)",
+        "content/posts/kiln/b.png": "",
+        "content/posts/kiln/index.md": """![a](b.png) ![a](/a.png) [a](../my-pot/#glaze) [no](/posts/my-pot/#nope)
+[a](/old/) [a](/posts/) [no](/posts/draft/) [maybe](/tags/clay/) [a]({{< ref "kiln" >}})
+[no]({{< relref "gone.md" >}})
+""",
+    },
+    "mdbook": {
+        "book.toml": "[output.html.redirect]\n'/old.html' = 'two.html'",
+        "src/SUMMARY.md": "[a](README.md)\n- [a](two.md)",
+        "src/README.md": "[a](two.html#clay) [no](three.html) [no](unlisted.md) [a](old.html) [maybe](../std/x.html)",
+        "src/two.md": "## Clay\n[a](index.md) [maybe](print.html)",
+        "src/unlisted.md": "[unread](gone.md)",
+    },
+    "sphinx": {
+        "docs/conf.py": "project = 'Pots'\nexclude_patterns = ['old']\nraise SystemExit",
+        "docs/index.rst": """.. toctree::
+   :maxdepth: 2
+
+   guide/kiln
+   no <gone>
+
+:doc:`/guide/kiln` :ref:`firing` :ref:`no <nope>` `a <guide/kiln.html#the-heat>`_ `no <guide/kiln.html#cold>`_
+`maybe <genindex.html>`_ :download:`no <data.csv>`
+""",
+        "docs/guide/kiln.rst": ".. _firing:\n\nThe heat\n========\n\n.. image:: /a.png",
+        "docs/myst.md": "{doc}`index` {doc}`no <lost>` [a](firing)\n```{note}\n[no](in-note.md)\n```",
+        "docs/old/a.rst": "`unread <gone.html>`_",
+        "docs/a.png": "",
+    },
+    "docsify": {
+        "docs/index.html": "<script>window.$docsify = {alias: {'/news': 'https://site.test/news.md'}}</script>",
+        "docs/README.md": "## 1. Start",
+        "docs/guide/a.md": "[a](guide/b) [a](/?id=_1-start) [no](guide/b?id=nope) [no](b) ![a](a.png) [maybe](news)",
+        **dict.fromkeys(["docs/guide/b.md", "docs/guide/a.png"], ""),
+    },
+    "wiki": {
+        "Home.md": "[a](Glazes#celadon) [a](kiln-types) [[a|Kiln types]] [[no|Gone]] [no](Lost) [maybe](../issues)",
+        "pages/Glazes.md": "## Celadon",
+        "Kiln-types.md": "",
+    },
+    "static host": {
+        "_redirects": "/old /shop/ 301\n/blog/* /news/:splat\n/shut /shop/ 404\n/loop /loop",
+        "index.html": """<a href=/old>a</a> <a href=/blog/a>a</a> <a href=/blog/b>no</a> <a href=/shut>no</a>
+<a href=/loop>no</a> <a href=stub.html#ovens>a</a> <a href=stub.html#nope>no</a> <a href="{{ url }}">maybe</a>""",
+        "stub.html": '<meta http-equiv=refresh content="0; url=shop/">',
+        "shop/index.html": "<h2 id=ovens>",
+        "news/a.html": "",
+    },
+}
+
+
+@pytest.mark.parametrize("name", SITES)
+def test_links_mean_what_their_publisher_makes_of_them(name):
+    write(SITES[name])
+    # A link with a faulty fragment counts for two rows, and the fragment's comes later.
+    places = {place: result for result in audit().results() for place in result.referrers}
+    wanted = {"no": "broken", "maybe": "skipped"}
+    wrong = {
+        place.written: result.detail
+        for place, result in places.items()
+        if result.verdict != wanted.get(place.text, "ok")
+    }
+    assert wrong == {}
+    source = "\n".join(SITES[name].values())
+    marks = ("[no]", "[[no|", ">no<", "no <", '"no"')
+    assert sum(place.text == "no" for place in places) == sum(map(source.count, marks))
+
+
+def test_a_built_site_within_its_sources_is_served_as_it_is():
+    write({"_config.yml": "", "_site/index.html": "<a href=/about.html>", "about.md": ""})
+    assert reasons("_site")["_site/about.html"] == "not_found"
+
+
+def test_no_file_is_included_from_outside_the_tree():
+    write({"site/mkdocs.yml": "", "site/docs/a.md": '--8<-- "../secret.md"\n\n[a](#key)', "secret.md": "## Key"})
+    assert reasons("site")["site/docs/a.md#key"] == "generated"
+
+
+def test_a_malformed_configuration_is_named():
+    write({"mkdocs.yml": "a: [", "docs/a.md": ""})
+    assert [notice for notice in audit().status().notices if "mkdocs.yml" in notice]
+    assert reasons() == {"docs/a.md": "ok"}

@@ -1,0 +1,99 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from linkcheck import UsageError
+from linkcheck.core.documents import web_formats
+from tests.disk.trees import audit, reasons, write, written
+
+
+def dead_link_in(*names):
+    write({name: f"<a href=gone-{n}>{name}</a>" for n, name in enumerate(names)})
+
+
+def files_read(*paths, **options):
+    return sorted(result.referrers[0].text for result in audit(*paths, **options).with_verdicts(["broken"]))
+
+
+def test_ignore_files_and_hidden_folders():
+    write({".git/HEAD": "", ".gitignore": "build/\n*.gen.md\n!keep.gen.md\n[", "docs/.ignore": "/old.md"})
+    kept = [".github/a.md", "docs/more/old.md", "keep.gen.md"]
+    dead_link_in(*kept, "build/a.md", "docs/a.gen.md", "docs/old.md", ".cache/a.md", "node_modules/a.md")
+    assert files_read() == kept
+    assert files_read("build", "docs/old.md") == ["build/a.md", "docs/old.md"]
+
+
+@pytest.mark.parametrize(
+    "name, rule", [(".gitignore", "public"), (".gitignore", "public/*"), ("public/.gitignore", "*")]
+)
+def test_an_ignored_folder_that_is_named_is_read_whole(name, rule):
+    write({".git/HEAD": "", name: rule})
+    dead_link_in("public/a.html", "public/b/c.html")
+    assert files_read("public") == ["public/a.html", "public/b/c.html"]
+
+
+def test_globs_and_excluded_paths():
+    dead_link_in("a.md", "docs/b.md", "docs/c.html", "docs/old/d.md", "docs/node_modules/e.md")
+    assert files_read("docs/**/*.md") == ["docs/b.md", "docs/old/d.md"]
+    assert files_read("*.md") == ["a.md"]
+    assert files_read(exclude_path=["old", "./a.md", "*.html"]) == ["docs/b.md"]
+    assert files_read("docs", exclude_path=["docs/old/**"]) == ["docs/b.md", "docs/c.html"]
+    with pytest.raises(UsageError, match="no file that matches"):
+        audit("*.rst")
+
+
+def test_a_root_folder_and_excluded_links():
+    write({"site/a/b.html": "<a href=/c.html#no><a href=/c.html#dialog><a href=later.md>", "site/c.html": ""})
+    write({".lycheeignore": "# soon\nlater\\.md$"})
+    assert written("broken", "site/a/b.html", root_dir="site", exclude=["#dialog$"]) == ["/c.html#no"]
+    write({".lycheeignore": "("})
+    with pytest.raises(UsageError, match=r"\.lycheeignore, line 1"):
+        audit()
+
+
+def test_localhost_is_checked_only_on_request():
+    write({"a.md": "<http://localhost:8000/gone.md> <http://127.0.0.1/>"})
+    assert {reasons()[url] for url in ("http://localhost:8000/gone.md", "http://127.0.0.1/")} == {"private_address"}
+    assert reasons(allow_private=True)["http://127.0.0.1/"] == "external"
+    assert reasons(remap=["http://localhost:8000/ ."])["gone.md"] == "not_found"
+
+
+def test_documents_that_are_not_read_are_named():
+    write({"a.md": "", "guide.adoc": ""})
+    status = audit().status()
+    assert "guide.adoc" in status.notices[0] and not status.incomplete
+    write({f"{n}.adoc": "" for n in range(10)})
+    assert audit().status().incomplete
+
+
+def test_a_reader_that_fails_spoils_only_its_file(monkeypatch):
+    class Panic(BaseException):
+        pass
+
+    def panic(*_):
+        raise Panic("index out of range")
+
+    monkeypatch.setattr(web_formats, "read_html", panic)
+    write({"a.html": "", "b.ipynb": "{", "c.pdf": "text", "d.docx": "text", "e.md": "[a](gone.md) [b](a.html#x)"})
+    unreadable = dict.fromkeys(["a.html", "b.ipynb", "c.pdf", "d.docx"], "unreadable")
+    assert reasons() == {**unreadable, "e.md": "ok", "gone.md": "not_found"}
+
+
+def test_an_undefined_label_is_a_warning():
+    write({"a.md": "[a][Known] matrix[i][j] `[b][code]`\n\n[c][lost]\n\n[known]: a.md"})
+    (result,) = audit().results()
+    assert [notice.detail for notice in result.warnings] == ["Line 3: the label “lost” is not defined."]
+
+
+def test_offline_loads_no_server_and_survives_a_closed_output():
+    write({"README.md": "[a](gone.md) https://site.test/"})
+    script = (
+        "import sys, json; from linkcheck.cli.main import main; status = main(['audit', 'README.md', '--offline']);"
+        "json.dump([status, sorted({'redis', 'scrapy', 'twisted', 'lxml'} & sys.modules.keys())], sys.stderr)"
+    )
+    done = subprocess.run(["sh", "-c", '"$0" -c "$1" >&-', sys.executable, script], capture_output=True, text=True)
+    assert json.loads(done.stderr) == [1, []]
+    assert not os.path.exists("data")
