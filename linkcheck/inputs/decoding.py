@@ -37,7 +37,8 @@ class Text:
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream
-        encoding = chardet.detect(_sample(stream), include_encodings=_ENCODINGS)["encoding"]
+        self._sample = _sample(stream)
+        encoding = chardet.detect(self._sample, include_encodings=_ENCODINGS)["encoding"]
         if encoding is None:
             raise InputError("it is neither text nor a spreadsheet")
         self._encoding = encoding
@@ -47,7 +48,7 @@ class Text:
     @property
     def guess(self) -> str | None:
         """A note, where the encoding is not certain."""
-        if self._encoding.lower().startswith("utf"):
+        if self._sample.isascii() or self._encoding.lower().startswith("utf"):
             return None
         return f"its text was taken for {self._encoding}. If letters look wrong, save it as UTF-8."
 

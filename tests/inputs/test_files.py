@@ -224,7 +224,7 @@ def test_several_columns_and_what_is_left_out_is_said():
 def test_older_encodings_are_read_and_named(words, encoding):
     data = ("name;url\n" + "x;https://a.test/\n" * 20_000 + words).encode(encoding)
     assert read(data, "a.csv")[-1] == words.partition(";")[2]
-    assert "its text was taken for" in notes(data, "a.csv")
+    assert "its text was taken for" in notes(data, "a.csv") and not notes(data[:100], "a.csv")
 
 
 def test_a_zip_of_tables():
