@@ -71,7 +71,8 @@ def _add_places(book: Book, report: Report) -> None:
     def needs_mending(result: Result) -> bool:
         return not result.accepted and (result.is_broken or any(each.code in _TO_MEND for each in result.warnings))
 
-    found = sorted(filter(needs_mending, report.results(all_referrers=True)), key=lambda result: not result.is_broken)
+    found = list(filter(needs_mending, report.results(all_referrers=True)))
+    found.sort(key=lambda result: (not result.is_broken, -result.referrer_count))
     site_wide = [result for result in found if _templates(result)]
     headings = [*map(_in_words, _PLACE_HEADINGS)] if report.source.spec.audit else list(_PLACE_HEADINGS)
     book.add_table(Table("Where to fix", headings, _where_to_fix(found), verdicts_at=[5], links_at=[0, 4, 7]))

@@ -13,10 +13,15 @@ const PAGE_COLUMNS = [
 ];
 
 let printable = null; // the table that is on the screen
-const forPrint = (isPrinting) => printable?.setPrinting(isPrinting);
-window.addEventListener("beforeprint", () => forPrint(true));
-window.addEventListener("afterprint", () => forPrint(false));
-matchMedia("print").addEventListener("change", (event) => forPrint(event.matches));
+let hasPrintDialog = false; // while it is open, Chromium switches between the media several times
+const followPrinting = () => printable?.setPrinting(hasPrintDialog || matchMedia("print").matches);
+for (const name of ["beforeprint", "afterprint"]) {
+  window.addEventListener(name, () => {
+    hasPrintDialog = name === "beforeprint";
+    followPrinting();
+  });
+}
+matchMedia("print").addEventListener("change", followPrinting);
 
 class Findings {
   // `actionsOf` gives a row's buttons, where there are any.
