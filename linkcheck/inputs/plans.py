@@ -8,7 +8,7 @@ from linkcheck.core.text import encodable, excerpt
 from linkcheck.inputs.columns import Row
 from linkcheck.inputs.limits import InputError
 
-_NOTHING = re.compile(r"[-–—]*|n/?a|none|null", re.I)
+_NOTHING = re.compile(r"[-–—]*|n/?a|nan|none|null", re.I)
 _STATUS = re.compile(r"(?:[^\W\d]+[ =(]+){0,2}([1-5][0-9]{2})(?:[.,]0+)?(?:[ ),:][^\d/]*)?")
 _STATUS_WORDS = {"permanent": 301, "temporary": 302, "gone": 410}
 _LONGEST_STATUS = 30
