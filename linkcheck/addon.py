@@ -2,9 +2,13 @@
 
 from scrapy.settings import BaseSettings
 
-from linkcheck.crawl.spider import LinkCheckSpider
+from linkcheck.crawl import spider
 
 __all__ = ["Addon", "LinkCheckSpider"]
+
+
+class LinkCheckSpider(spider.LinkCheckSpider):
+    """Checks `start_urls` or the file `urls`, or audits `site`. It stands here so that SPIDER_MODULES can name it."""
 
 
 class Addon:
@@ -12,5 +16,6 @@ class Addon:
 
     @classmethod
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
-        modules = dict.fromkeys([*settings.getlist("SPIDER_MODULES"), LinkCheckSpider.__module__])
-        settings.set("SPIDER_MODULES", list(modules), settings.getpriority("SPIDER_MODULES") or "addon")
+        modules = settings.getlist("SPIDER_MODULES")
+        if not {__name__, spider.__name__} & set(modules):
+            settings.set("SPIDER_MODULES", [*modules, __name__], settings.getpriority("SPIDER_MODULES") or "addon")

@@ -27,6 +27,7 @@ from linkcheck.store.jobs import Job
 
 def work(node: WorkerNode, log_level: str, ends_with_stdin: bool = False) -> bool:
     """Runs until the node's one job is over or a signal comes. False where Scrapy could not start."""
+    gc.disable()  # until all is loaded
     settings = Settings()
     quiet = {"LOG_LEVEL": log_level, "LOG_VERSIONS": [], "LOG_FORMAT": "%(asctime)s %(levelname)s: %(message)s"}
     settings.setdict(quiet, "project")
@@ -44,6 +45,7 @@ def work(node: WorkerNode, log_level: str, ends_with_stdin: bool = False) -> boo
     def opened() -> None:
         # Nothing loaded so far will ever be garbage, and visits die young.
         gc.freeze()
+        gc.enable()
         gc.set_threshold(20_000, 20, 100)
         if ends_with_stdin:
             asyncio.get_running_loop().add_reader(sys.stdin.fileno(), _leave, crawler)

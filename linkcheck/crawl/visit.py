@@ -24,7 +24,7 @@ from linkcheck.store.messages import Claim, Settlement
 
 META_KEY = "visit"
 _LONGEST_TRACE = 200
-_REQUESTS_A_VISIT = 3  # its own, a look at the certificates, and a control
+_REQUESTS_A_VISIT = 3  # its own, and two controls or a look at the certificates
 _SPARE_SECONDS = 45.0  # for the DNS, and for reading the reply
 
 

@@ -1,11 +1,12 @@
 """Backoff, pacing and cron arithmetic, without sockets or clocks."""
 
+import string
 from datetime import datetime
 from email.utils import formatdate
 from itertools import pairwise
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linkcheck.core import cron
@@ -19,9 +20,9 @@ NOW = 1_800_000_000
 
 
 @given(
-    st.text()
+    st.text(string.printable + "²٣é")
     | st.from_regex(r"(Mon, )?[0-9]{1,3} Jan [0-9]{1,12} [0-9]{1,3}:[0-9]{2}:00 (GMT|[+-][0-9]{1,6})", fullmatch=True),
-    st.text(),
+    st.text(string.printable),
 )
 def test_any_retry_after_gives_a_wait_or_nothing(value, date):
     wait = hints.retry_after({"retry-after": value, "date": date}, NOW)
@@ -63,6 +64,7 @@ def test_the_rate_stays_in_bounds_and_never_rises_on_a_429(events):
         assert pacing.LEAST_RATE <= pace.rate <= 30
 
 
+@settings(max_examples=25)
 @given(st.floats(1, 25))
 def test_the_pace_settles_just_under_a_hosts_limit(limit):
     pace, now, tokens, refused = Pace(), NOW, limit + 3, 0

@@ -95,3 +95,21 @@ def test_the_environments_proxy_is_honoured(site, run, proxy):
     named = {"HTTPS_PROXY": f"http://user:{quote(PASSWORD, safe='')}@127.0.0.1:{proxy().port}", "NO_PROXY": beside.name}
     done = run("check", through.url(), beside.url(), env=named)
     assert (done.returncode, through.requests[0].client, beside.requests[0].client != EXIT) == (0, EXIT, True)
+
+
+def test_a_gateway_whose_exit_is_walled_gets_a_new_session_and_keeps_the_one_that_works(site, client, proxy):
+    gateway = proxy()
+    host = site(missing=lambda request: WALL if gateway.users[-1] == gateway.users[0] else Answer(), tls=True)
+    found = client.check_urls(
+        host.urls(4), proxies=[gateway.line("me-{session}")], proxy_mode="always", host_concurrency=1
+    )
+    assert (found.status.counts["ok"], len(set(gateway.users)), len(host.requests)) == (4, 2, 5)
+
+
+def test_a_gateway_that_changes_its_exit_with_the_connection_gets_a_new_one(site, client, proxy):
+    gateway = proxy()
+    host = site(
+        missing=lambda request: WALL if request.connection is host.requests[0].connection else Answer(), tls=True
+    )
+    found = client.check_urls(host.urls(4), proxies=[gateway.line()], proxy_mode="always", host_concurrency=1)
+    assert (found.status.counts["ok"], host.connections) == (4, 2)

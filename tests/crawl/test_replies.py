@@ -139,3 +139,32 @@ def test_few_descriptors_spoil_no_verdict(site, spawn):
     listed = [site({"/": Answer(delay=0.2)}).url() for _ in range(150)]
     limited = ["bash", "-c", 'ulimit -n 128; exec "$@"', "-", *COMMAND]
     assert spawn("check", *listed, "--retries", "0", command=limited).wait() == 0
+
+
+@pytest.mark.parametrize("odd", [b"stray words", b"Transfer-Encoding: none"])
+def test_a_redirect_behind_a_header_that_libcurl_refuses_is_followed(site, check, odd):
+    host = site(
+        {"/a": raw(b"HTTP/1.1 301 Moved\r\n%s\r\nLocation: /gone\r\nContent-Length: 0\r\n\r\n" % odd)}, tls=True
+    )
+    assert check(host.url("/a")).reason == "not_found"
+
+
+def test_a_page_with_a_made_up_content_encoding_is_read(site, check):
+    gone = Answer("<title>Shop</title><h1>Page not found</h1>", headers={"Content-Encoding": "UTF-8"})
+    assert check(site({"/a": gone}).url("/a")).reason == "soft_404"
+
+
+def test_a_redirects_own_fragment_replaces_the_links(site, check):
+    assert check(site({"/a": redirect("/b#new"), "/b": Answer()}).url("/a#old")).verdict == "ok"
+
+
+def test_ipv6_is_tried_where_ipv4_fails(site, check, dns):
+    host = site({"/": Answer()}, address="::1" if has_ipv6() else None)
+    dns.names[host.name] = ("127.9.9.9", "::1")
+    assert check(host.url()).verdict == ("ok" if has_ipv6() else "unreachable")
+
+
+def test_the_systems_resolver_confirms_a_name(site, run):
+    """`localhost` is in the hosts file, so no name server is asked."""
+    host = site({"/": Answer()}, address="127.0.0.1")
+    assert run("check", f"http://localhost:{host.port}/", env={"LINKCHECK_DNS_SERVER": ""}).returncode == 0

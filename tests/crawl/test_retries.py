@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from tests.support.processes import free_port
+from tests.support.processes import free_port, until
 from tests.support.sites import Answer, hang, in_turn, reset, status
 
 
@@ -52,7 +52,7 @@ def test_no_connection_and_no_answer_are_told_apart(site, check):
         (status(503, cf_mitigated="challenge"), "Cloudflare"),
         (status(202, x_amzn_waf_action="challenge"), "AWS"),
         (status(405, x_amzn_waf_action="captcha"), "AWS"),
-        (status(999), "LinkedIn"),
+        (status(999), "999"),
         (Answer('<title>Not found</title><script id="anubis_challenge">{}</script>'), "Anubis"),
         (status(403, Server="AkamaiGHost"), "Akamai"),
     ],
@@ -104,3 +104,40 @@ def test_the_ignore_policy(site, client):
         "not_found",
     ]
     assert sorted(host.paths) == ["/error", "/forbidden", "/gone"]
+
+
+def test_a_host_that_was_given_up_is_tried_again_while_the_job_lasts(site, client):
+    def down_for_a_while(request):
+        is_back = len(flaky.requests) > 14
+        return Answer() if is_back else status(502)
+
+    def until_the_other_is_through(request):
+        until(lambda: len(set(flaky.paths)) == 60)
+        return Answer()
+
+    flaky = site(missing=down_for_a_while)
+    found = client.check_urls([*flaky.urls(60), site(missing=until_the_other_is_through).url()], timeout=80)
+    assert found.status.counts["ok"] > 50
+
+
+def test_a_refusal_is_tested_with_a_url_that_was_served(site, client):
+    host = site({"/served": Answer(), "/private": status(403)})
+    found = client.check_urls([host.url("/served"), host.url("/private")], host_concurrency=1)
+    assert [result.reason for result in found] == ["ok", "forbidden"]
+    assert host.paths[:3] == ["/served", "/private", "/served"]
+
+
+def test_the_rarer_reasons(site, client):
+    def hang_up(connection, client):
+        connection.close()
+
+    no_tls = site(tls=True)
+    no_tls.serve = hang_up
+    listed = [
+        site(missing=status(400)).url(),
+        site(missing=reset).url(),
+        no_tls.url(),
+        *site(missing=status(500)).urls(30),
+    ]
+    found = [result.reason for result in client.check_urls(listed)]
+    assert (found[:3], "host_down" in found) == (["client_error", "connection_failed", "tls_error"], True)

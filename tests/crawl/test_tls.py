@@ -15,13 +15,14 @@ def days(count):
     return datetime.now(UTC) + timedelta(days=count)
 
 
-def alone(name, issuer=None, issuer_url=None):
+def alone(name, issuer=None, issuer_url=None, is_authority=False):
     """A certificate that is sent without its chain. Without an issuer, it signs itself."""
     key, subject = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string(f"CN={name}")
     signer = serialization.load_pem_private_key(issuer.private_key_pem.bytes(), None) if issuer else key
     signed_by = x509.load_pem_x509_certificate(issuer.cert_pem.bytes()).subject if issuer else subject
     builder = x509.CertificateBuilder(signed_by, subject, key.public_key(), 1, days(-1), days(90))
     builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName(name)]), False)
+    builder = builder.add_extension(x509.BasicConstraints(is_authority, None), True)
     if issuer_url:
         access = x509.AccessDescription(
             x509.oid.AuthorityInformationAccessOID.CA_ISSUERS, x509.UniformResourceIdentifier(issuer_url)
@@ -64,6 +65,23 @@ def test_a_missing_intermediate_is_fetched_and_verified(site, client, authority,
     assert [(each.reason, [notice.code for notice in each.warnings]) for each in found] == [expected] * 3
     assert publisher.paths == ["/ca.der"]
     assert sum("authorization" in request.headers for request in host.requests) == 3 * is_trusted
+
+
+@pytest.mark.parametrize("sends_a_stale_one", [False, True])
+def test_two_missing_intermediates_are_fetched(site, check, authority, sends_a_stale_one):
+    publisher, upper = site(), authority.create_child_ca()
+    made = alone("lower.test", upper, publisher.url("/upper"), is_authority=True)
+    lower = trustme.CA.from_pem(made.cert_chain_pems[0].bytes(), made.private_key_pem.bytes())
+    publisher.routes |= {"/upper": Answer(upper.cert_pem.bytes()), "/lower": Answer(lower.cert_pem.bytes())}
+
+    def issue(name):
+        leaf, stale = alone(name, lower, publisher.url("/lower")), authority.create_child_ca().cert_pem.bytes()
+        return trustme.LeafCert(
+            leaf.private_key_pem.bytes(), leaf.cert_chain_pems[0].bytes(), [stale] * sends_a_stale_one
+        )
+
+    result = check(site(missing=Answer(), tls=issue).url())
+    assert (result.verdict, publisher.paths) == ("ok", ["/lower", "/upper"])
 
 
 def test_a_missing_intermediate_that_can_not_be_fetched_is_not_broken(site, check, authority):

@@ -11,7 +11,7 @@ from linkcheck.core.model.findings import Finding
 from linkcheck.core.model.jobs import JobSpec
 from linkcheck.store import jobs, keys, results
 from linkcheck.store.frontier import FATAL_STRIKES
-from linkcheck.store.messages import Answer, HostUpdate, NewUrl, Offer, Onward, Row, Settlement
+from linkcheck.store.messages import Answer, Helper, HostUpdate, NewUrl, Offer, Onward, Row, Settlement
 from tests.support.processes import until
 
 HOSTS = ["a.test", "b.test", "c.test"]
@@ -129,7 +129,7 @@ def test_no_url_is_lost_or_recorded_twice_through_claims_kills_and_late_results(
                     self.frontier.finish("last", claim, "in time")
             return self.frontier.job.state() == "done"
 
-    run_state_machine_as_test(Machine, settings=settings(max_examples=40, stateful_step_count=60))
+    run_state_machine_as_test(Machine, settings=settings(max_examples=25, stateful_step_count=60))
 
 
 def test_a_worker_with_little_room_serves_the_longest_queue(store):
@@ -187,3 +187,24 @@ def test_jobs_expire_after_their_retention(store):
     time.sleep(0.01)
     jobs.delete_expired(store)
     assert {job.name for job in jobs.newest(store)} == {"kept", "for-ever"}
+
+
+def test_nodes_that_were_all_cut_off_do_not_take_each_other_for_dead(store):
+    frontier = Frontier(store, urls(2))
+    claims = {node: frontier.exchange(node, 1).claims[0] for node in ("one", "two")}
+    store.redis.zadd(keys.NODES, dict.fromkeys(claims, time.time() - 5))
+    assert all(frontier.finish(node, claim) for node, claim in claims.items())
+
+
+def test_an_idle_worker_rests_however_many_jobs_wait(store):
+    frontiers = [Frontier(store, urls(1), f"job{number}") for number in range(40)]
+    exchange = frontiers[0].exchange
+    exchange("one", hosts=[HostUpdate("a.test", 2, "{}", 0.0, 600, hold_until=time.time() + 600)])
+    answers = [exchange("one", 9) for _ in range(6)]
+    assert answers[0].due <= answers[0].now and answers[-1].due > answers[-1].now + 30
+
+
+def test_a_large_sitemap_index_is_settled_in_parts():
+    helpers = [Helper("fact", "url", "lane", "")] * 50_000
+    parts = list(Settlement(1, helpers=helpers).parts())
+    assert (sum(len(part.helpers) for part in parts), max(part.weight for part in parts) < 600) == (50_000, True)

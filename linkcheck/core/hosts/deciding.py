@@ -81,8 +81,8 @@ def _after_push_back(task: Task, reply: Reply, lesson: Lesson, at: Situation) ->
     assert reply.trouble is not None
     is_repeat, rule = task.refused_at > 0, retry.RULES[reply.trouble]
     is_named = reply.trouble is Trouble.TOO_MANY_REQUESTS
-    # While the host serves nobody, a refusal says nothing about this URL.
-    if not is_repeat or at.host_answered_at > task.refused_at:
+    # While the host serves nobody, or is not ready yet, a refusal says nothing about this URL.
+    if not is_repeat or (at.host_answered_at > task.refused_at and not lesson.came_too_soon):
         task.throttles += 1
     task.refused_at = at.now
     if _asks_too_much(lesson, at):

@@ -27,6 +27,7 @@ class HostState(Struct, omit_defaults=True):
     proxy_misses: float = 0.0  # in the trial
     exit: int = 0  # raised whenever a proxy's exit meets a wall here, to get another
     own_refusals: int = 0  # how often lately a refusal has proved to be the page's own
+    took_burst_at: float = 0.0  # when it last served two controls in a row
     quiet_until: float = 0.0  # the end of its last pause, which this state must outlive
     why: str = ""  # the last push-back or failure, for people
 

@@ -20,6 +20,7 @@ _PATIENCE_WITH_A_LIMITER = 300.0  # where it has served us, and is known to keep
 _TESTABLE = (Trouble.FORBIDDEN, Trouble.VENDOR_FORBIDDEN, Trouble.UNAVAILABLE, Trouble.RESET)
 _REFUSALS = (*_TESTABLE, Trouble.TOO_MANY_REQUESTS)
 _MOST_OWN_REFUSALS, _CONTROL_OUTWEIGHS = 6, 3
+_BURST_PROVES_FOR = 20.0
 
 
 class Control(Enum):
@@ -56,6 +57,7 @@ class Family:
 class Lesson:
     pushed_back: bool = False
     is_doubtful: bool = False  # the refusal may be the host's, so it is not final yet
+    came_too_soon: bool = False  # sooner after an answer than the host has been seen to need
     asked_wait: float | None = None  # by Retry-After or RateLimit
     gives_up: bool = False  # waiting for this host has been tried long enough
     pause: float = 0.0  # for the host
@@ -80,6 +82,12 @@ def wants_control(host: HostState, reply: Reply, attempt: Attempt) -> bool:
     """Never against the host's own word. A 429 is tested only where one URL keeps getting it."""
     is_testable = reply.trouble in _TESTABLE or (reply.trouble is Trouble.TOO_MANY_REQUESTS and attempt.refused_at > 0)
     return is_testable and attempt.started >= host.pace.cut_at and asked_wait(reply, attempt.now) is None
+
+
+def controls_needed(host: HostState, now: float) -> int:
+    """Just over a limit, a refusal comes just before the next token, and the control gets that. A second one can't."""
+    takes_bursts = now - host.took_burst_at < _BURST_PROVES_FOR and host.took_burst_at > host.pace.cut_at
+    return 1 if takes_bursts else 2
 
 
 def from_answer(host: HostState, families: list[Family], reply: Reply, attempt: Attempt, policy: Policy) -> Lesson:
@@ -112,7 +120,7 @@ def from_trouble(
         if lesson.pushed_back:
             _cut_families(families, attempt, policy, lesson)
     if lesson.pushed_back:
-        lesson.pause = host.pace.pause(policy.unit)
+        lesson.pause = max(host.pace.pause(policy.unit), host.pace.delay)
     elif rule.sign in (Sign.ERRING, Sign.ABSENT):
         cool_off = host.breaker.failed(rule.sign, attempt.started, attempt.now)
         lesson.gives_up = host.breaker.gives_up(rule.sign, host.pace.is_answering(attempt.now), policy.unit)
@@ -123,10 +131,12 @@ def from_trouble(
 
 
 def _take_as_the_pages_own(host: HostState, reply: Reply, attempt: Attempt, lesson: Lesson) -> None:
-    # A limiter may have got a new token while the control was on its way. That is likely only where it took long.
-    may_be_luck = reply.elapsed > 0.25 * host.pace.delay or attempt.now - host.pace.cut_at < 60
-    lesson.is_doubtful = may_be_luck and not attempt.refused_at
-    lesson.pause = host.pace.delay  # the control has used the next request's turn
+    controls = controls_needed(host, attempt.now)
+    if controls > 1:
+        host.took_burst_at = attempt.now
+    # Controls that are about as slow as our pace may each have got a new token.
+    lesson.is_doubtful = reply.elapsed > host.pace.delay / 2 and not attempt.refused_at
+    lesson.pause = controls * host.pace.delay  # they have used the next requests' turns
     host.own_refusals = min(host.own_refusals + 1, _MOST_OWN_REFUSALS)
     host.pace.answered_at, host.pace.fruitless = attempt.now, 0
     host.breaker.succeeded()
@@ -150,10 +160,12 @@ def _slow_down(
 ) -> None:
     pace, is_told = host.pace, lesson.asked_wait is not None
     lesson.pushed_back = True
+    lesson.came_too_soon = not is_told and attempt.started - pace.answered_at < 0.9 * pace.recovered_after
     if not _cut_families(families, attempt, policy, lesson):
         is_certain = reply.trouble is Trouble.TOO_MANY_REQUESTS or (is_told and reply.status == 403)
         pace.told_to_slow_down(attempt, is_certain, names_its_end=is_told)
     keeps_a_limit = pace.is_answering(pace.refusing_since) and not pace.is_tentative and not is_told
+    keeps_a_limit &= len(set(pace.refused)) > 1  # or it may be one page that fails
     patience = max(min(_PATIENCE_WITH_A_LIMITER, policy.max_retry_after), _PATIENCE) if keeps_a_limit else _PATIENCE
     if pace.has_refused_for(attempt.now) > patience * policy.unit:
         lesson.gives_up = True

@@ -60,6 +60,7 @@ class Pace(Struct, omit_defaults=True):
     refusing_since: float = 0.0  # the first of those
     was_told_when: bool = False  # the last push-back named its end
     has_long_window: bool = False  # the push-back before the last outlasted a first pause
+    recovered_after: float = 0.0  # how long it went without an answer in its last push-back
     refused: list[int] = []  # the last few subjects
     refused_at: float = 0.0
 
@@ -96,6 +97,7 @@ class Pace(Struct, omit_defaults=True):
 
     def _recover(self, attempt: Attempt) -> None:
         """The push-back is over. After two long ones, the rate is what the host served from one end to the next."""
+        self.recovered_after = round(attempt.started - self.answered_at, 3) if self.answered_at else 0.0
         was_long = self.fruitless >= 2 and not self.was_told_when
         if was_long and self.has_long_window and self.served:
             allowed = self.served / max(attempt.started - self.serving_since, 0.001)

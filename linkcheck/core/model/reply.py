@@ -52,7 +52,6 @@ class Reply:
     """The end of one request: what the server sent, or the trouble that kept it from answering."""
 
     status: int = 0  # 0 where no status line arrived
-    reason_phrase: str = ""
     headers: dict[str, str] = field(default_factory=dict)  # lower-case names; the first value of each
     body: bytes = b""
     trouble: Trouble | None = None
@@ -60,6 +59,7 @@ class Reply:
     truncated: bool = False  # we stopped at our own cap
     flaw: str = ""  # what was wrong with a reply whose status line arrived
     ask_again_in: Dialect | None = None  # where the flaw cost something that another dialect may bring
+    reason_phrase: str = ""
     latency: float = 0.0
     elapsed: float = 0.0
     others_open: int = 0  # this worker's other requests to the host when this one was sent

@@ -17,7 +17,7 @@ _DATA = data_files.load("actions")
 _VERBS, _SIGN_OUT, _NOUNS = (frozenset(_DATA[name]) for name in ("verbs", "sign_out", "nouns"))
 _TEXTS, _SIGN_IN = frozenset(_DATA["texts"]), frozenset(_DATA["sign_in"])
 
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_a-zA-Z]+")
+_WORD, _HUMP = re.compile(r"[^\W\d_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 _TOKEN = re.compile(r"nonce|csrf|xsrf|^(?:sesskey|sectok|authenticity_token|_token|form_key|form_token|sesc)$", re.I)
 _ACTION_KEY = re.compile(r"(?:\w+[_-])?(?:action2?|do|act|op|cmd|task|mode|func|_method)", re.I)
 _PAGE_KEYS = frozenset({"title", "route", "r", "controller"})  # their values are paths
@@ -90,7 +90,7 @@ def _in_query(query: list[tuple[str, str]], segments: list[str], is_signed_in: b
 
 @lru_cache(maxsize=4096)
 def _words(text: str) -> tuple[str, ...]:
-    return tuple(word.lower() for word in _WORD.findall(text[:200]))
+    return tuple(_WORD.findall(_HUMP.sub(" ", text[:200]).lower()))
 
 
 def _acts(name: str) -> bool:

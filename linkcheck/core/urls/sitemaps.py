@@ -14,6 +14,7 @@ _ENTRIES = {"urlset": "url", "sitemapindex": "sitemap", "rss": "item", "RDF": "i
 _BARE_AMPERSAND = re.compile(
     rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)", re.S
 )
+_END = re.compile(rb"</(?:\w+:)?(?:urlset|sitemapindex|rss|RDF|feed)\s*>")
 
 
 class Entry(NamedTuple):
@@ -36,6 +37,8 @@ def from_body(body: bytes, is_whole: bool = True) -> tuple[list[Entry], str]:
         lines = text.decode(errors="replace").split("\n")
         whole_lines = lines[:-1] if fault else lines
         return [Entry(line.strip(), False) for line in whole_lines if line.strip()], fault
+    if end := _END.search(text):
+        text = text[: end.end()]  # caches and plug-ins like to append a line
     found: list[Entry] = []
     try:
         # Many generators forget to escape the & in a URL.
@@ -48,7 +51,7 @@ def from_body(body: bytes, is_whole: bool = True) -> tuple[list[Entry], str]:
 
 def entries(stream: IO[bytes], encoding: str | None = None) -> Iterator[Entry]:
     """Raises ValueError where the XML is no sitemap, or is damaged before its end."""
-    root, wanted, has_ended = None, "", False
+    root, wanted = None, ""
     events = etree.iterparse(stream, ("start", "end"), resolve_entities=False, no_network=True, encoding=encoding)
     try:
         for event, element in events:
@@ -57,15 +60,12 @@ def entries(stream: IO[bytes], encoding: str | None = None) -> Iterator[Entry]:
                 if name not in _ENTRIES:
                     raise ValueError(f"it is not a sitemap: it starts with <{name[:40]}>")
                 root, wanted = element, _ENTRIES[name]
-            elif element is root:
-                has_ended = True
             elif event == "end" and name == wanted:
                 if url := _url_of(element):
                     yield Entry(url, name == "sitemap")
                 next(element.iterancestors()).remove(element)
     except etree.XMLSyntaxError as error:
-        if not has_ended:  # caches and plug-ins like to append a line
-            raise ValueError(f"its XML is damaged at line {error.lineno}") from None
+        raise ValueError(f"its XML is damaged at line {error.lineno}") from None
     if root is None:
         raise ValueError("it is not a sitemap")
 

@@ -20,7 +20,9 @@ def ask(visit: Visit, done: Done) -> Await | None:
     visit.task.draft = done.finding
     # The archive's address is the user's own word, like a listed URL, so the helper inherits no privacy rule.
     helper = Task(Kind.ARCHIVE, fact_name(Kind.ARCHIVE, visit.target))
-    return Await(archive.question(visit.options.archive_api, visit.target), helper, done.for_the_rest)
+    return Await(
+        archive.question(visit.options.archive_api, visit.target, done.finding.reason), helper, done.for_the_rest
+    )
 
 
 def read(visit: Visit, reply: Reply) -> Established:

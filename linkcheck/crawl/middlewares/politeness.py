@@ -56,11 +56,14 @@ class PolitenessMiddleware(VisitMiddleware):
         if not learning.wants_control(visit.host, reply, attempt):
             return Control.NONE
         control = dataclasses.replace(wire, url=witness or "", location=urls.Location(witness or ""), jar=[])
-        answer = (await self.node.http.fetch(control)).reply
-        if visit.proxy:
-            visit.effects.proxy_bytes[visit.proxy_label] += answer.wire_bytes
-        visit.note(f"To tell whether the host or the page refuses, {witness}: {answer.evidence}")
-        return Control.of(answer)
+        for _ in range(learning.controls_needed(visit.host, attempt.now)):
+            answer = (await self.node.http.fetch(control)).reply
+            if visit.proxy:
+                visit.effects.proxy_bytes[visit.proxy_label] += answer.wire_bytes
+            visit.note(f"To tell whether the host or the page refuses, {witness}: {answer.evidence}")
+            if Control.of(answer) is not Control.SERVED:
+                return Control.of(answer)
+        return Control.SERVED
 
     def _families(self, visit: Visit, attempt: pacing.Attempt) -> list[Family]:
         return [

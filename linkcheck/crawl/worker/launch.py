@@ -24,7 +24,11 @@ logger = logging.getLogger(__name__)
 def is_for_the_spider(spider_class: type[Spider], name: str) -> bool:
     """A subclass declares its own arguments as attributes or in `__init__`. Scrapyd's start with an underscore."""
     is_declared = hasattr(spider_class, name) or name in inspect.signature(spider_class).parameters
-    return name.startswith("_") or (is_declared and name not in (*DECLARATIONS, "job", "column", "config"))
+    return (
+        name.startswith("_")
+        or name == "start_urls"
+        or (is_declared and name not in (*DECLARATIONS, "job", "column", "config"))
+    )
 
 
 def from_arguments(spider: Spider, arguments: dict[str, Any]) -> WorkerNode:

@@ -1,0 +1,173 @@
+"""The pacing and retry decisions, against models of real rate limiters and on a clock of their own."""
+
+import heapq
+from collections import Counter, deque
+
+import pytest
+
+from linkcheck.core.hosts import deciding, hints, learning
+from linkcheck.core.hosts.host_state import HostState
+from linkcheck.core.hosts.learning import Control, Lesson
+from linkcheck.core.hosts.pacing import Attempt
+from linkcheck.core.model.outcome import Done, Retry, is_provisional
+from linkcheck.core.model.reply import Reply, Trouble
+from linkcheck.core.model.task import Task
+from linkcheck.core.options.declarations import Options
+from linkcheck.core.verdicts import statuses
+
+START, OPTIONS, LATENCY = 1_800_000_000, Options(), 0.01
+POLICY = learning.Policy(1.0, 30.0, 300.0)
+
+
+def reply_of(status, **headers):
+    reply = Reply(status, {name.replace("_", "-"): str(value) for name, value in headers.items()}, elapsed=LATENCY)
+    reply.trouble, reply.evidence = statuses.diagnose(reply, "https://a.test/", OPTIONS)
+    return reply if status != 444 else Reply(trouble=Trouble.RESET, evidence="Reset")
+
+
+def bucket(rate, burst, status):
+    """As nginx's limit_req."""
+    state = {"tokens": burst, "at": START}
+
+    def serve(number, now):
+        state.update(tokens=min(burst, state["tokens"] + (now - state["at"]) * rate), at=now)
+        if state["tokens"] < 1:
+            return reply_of(status)
+        state["tokens"] -= 1
+        return reply_of(200)
+
+    return serve
+
+
+def quota(most, seconds, refuse):
+    asked = Counter()
+
+    def serve(number, now):
+        window, used = divmod(now - START, seconds)
+        asked[window] += 1
+        return refuse(int(seconds - used) + 1) if asked[window] > most else reply_of(200)
+
+    return serve
+
+
+def check(server, count):
+    """One request at a time, as the frontier would hand them out. Gives the reasons, the time and the host."""
+    host, now, witness, reasons = HostState(), START, None, {}
+    queue, later = deque((number, Task()) for number in range(count)), []
+    while queue or later:
+        now = now if queue else max(now, later[0][0])
+        while later and later[0][0] <= now:
+            queue.appendleft(heapq.heappop(later)[1:])
+        number, task = queue.popleft()
+        reply, task.attempts = server(number, now), task.attempts + 1
+        attempt = Attempt(number, now, now + LATENCY, host.pace.rate, task.refused_at)
+        if learning.is_answer(reply):
+            lesson, witness, reasons[number] = learning.from_answer(host, [], reply, attempt, POLICY), number, "ok"
+        else:
+            control = Control.NONE
+            if witness is not None and learning.wants_control(host, reply, attempt):
+                turns = range(1, 1 + learning.controls_needed(host, attempt.now))
+                controls = (Control.of(server(witness, now + turn * LATENCY)) for turn in turns)
+                control = next((each for each in controls if each is not Control.SERVED), Control.SERVED)
+            lesson = learning.from_trouble(host, [], reply, attempt, POLICY, control)
+            situation = deciding.Situation(OPTIONS, now + LATENCY, host_answered_at=host.pace.answered_at)
+            outcome = deciding.decide(task, reply, lesson, situation)
+            if isinstance(outcome, Retry):
+                heapq.heappush(later, (now + outcome.wait, number, task))
+            else:
+                reasons[number] = outcome.finding.reason
+                if outcome.for_the_rest:
+                    assert is_provisional(outcome.for_the_rest)
+                    return Counter(reasons.values()) + Counter({"given up": count - len(reasons)}), now - START, host
+        now += max(host.pace.delay, 1 / 30, lesson.pause + 2 * LATENCY)
+    return Counter(reasons.values()), now - START, host
+
+
+@pytest.mark.parametrize("status", [503, 429, 403, 444])
+@pytest.mark.parametrize(("rate", "burst"), [(10, 1), (2, 6), (1, 1), (1, 60), (0.5, 1), (1 / 6, 1), (1 / 30, 1)])
+def test_a_limit_of_any_size_costs_no_verdict_and_little_time(rate, burst, status):
+    count = int(20 + burst + 60 * rate)
+    reasons, seconds, _ = check(bucket(rate, burst, status), count)
+    assert reasons == {"ok": count}
+    assert seconds < 2 * (count - burst) / rate + 10
+
+
+@pytest.mark.parametrize(
+    "refuse",
+    [
+        lambda left: reply_of(429),
+        lambda left: reply_of(503),
+        lambda left: reply_of(403, retry_after=left),
+        lambda left: reply_of(403, x_ratelimit_remaining=0, x_ratelimit_reset=left),
+        lambda left: reply_of(429, ratelimit=f'"minute";r=0;t={left}'),
+    ],
+)
+def test_a_quota_by_the_minute(refuse):
+    reasons, seconds, _ = check(quota(60, 60, refuse), 150)
+    assert (reasons, seconds < 200) == ({"ok": 150}, True)
+
+
+def test_a_quota_that_outlasts_a_minute_is_waited_for_where_the_host_calls_it_one():
+    assert check(quota(50, 240, lambda left: reply_of(429)), 120)[0] == {"ok": 120}
+
+
+@pytest.mark.parametrize(("status", "reason"), [(403, "forbidden"), (503, "server_error"), (444, "connection_failed")])
+def test_pages_that_always_fail_are_judged_quickly_and_cut_nothing(status, reason):
+    reasons, seconds, host = check(lambda number, now: reply_of(status if number % 10 == 3 else 200), 100)
+    assert (reasons, host.pace.cuts, seconds < 30) == ({"ok": 90, reason: 10}, 0, True)
+
+
+@pytest.mark.parametrize(("status", "reason"), [(403, "forbidden"), (503, "server_error"), (429, "rate_limited")])
+def test_a_page_that_always_fails_behind_a_limit_keeps_its_own_verdict(status, reason):
+    limited = bucket(1, 1, 503)
+
+    def serve(number, now):
+        reply = limited(number, now)
+        return reply_of(status) if number == 5 and reply.status == 200 else reply
+
+    assert check(serve, 40)[0] == {"ok": 39, reason: 1}
+
+
+@pytest.mark.parametrize("served", [0, 10])
+@pytest.mark.parametrize("status", [503, 500, 444])
+def test_a_dead_host_is_given_up_in_about_a_minute(status, served):
+    reasons, seconds, _ = check(lambda number, now: reply_of(200 if now - START < served / 4 else status), 500)
+    assert (reasons["given up"] > 450, seconds < 90) == (True, True)
+
+
+def test_one_spell_of_503_is_soon_forgotten():
+    reasons, _, host = check(lambda number, now: reply_of(503 if 3 < now - START < 8 else 200), 600)
+    assert (reasons, host.pace.rate, host.pace.is_tentative) == ({"ok": 600}, 30, True)
+
+
+def test_a_limit_on_open_requests_lowers_those_and_not_the_rate():
+    host = HostState()
+    learning.from_answer(host, [], reply_of(200), Attempt(1, START, START + 1, 4), POLICY)
+    rate, second = host.pace.rate, Attempt(2, START + 2, START + 2, 4, others_open=1)
+    learning.from_trouble(host, [], reply_of(503), second, POLICY, Control.REFUSED)
+    assert (host.pace.most_open, host.pace.rate) == (1, rate)
+
+
+def test_a_host_that_has_nothing_left_for_us_is_left_alone_before_it_refuses():
+    last = reply_of(200, x_ratelimit_remaining=0, x_ratelimit_reset=START + 40)
+    assert learning.from_answer(HostState(), [], last, Attempt(1, START, START, 4), POLICY).pause == 40
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"ratelimit": "limit=100, remaining=0, reset=30"},
+        {"ratelimit": '"day";r=900;t=5000, "minute";r=0;t=30'},
+        {"ratelimit-remaining": "0", "ratelimit-reset": "30"},
+        {"x-ratelimit-remaining": "0.0", "x-ratelimit-reset": str(START + 30)},
+        {"x-rate-limit-remaining": "0", "x-rate-limit-reset": str(1000 * (START + 30))},
+    ],
+)
+def test_the_forms_of_ratelimit_headers(headers):
+    assert hints.allowance(headers, START) == (0, 30)
+
+
+@pytest.mark.parametrize(("was_online", "outcome"), [(True, Retry), (False, Done)])
+def test_our_own_network_is_waited_for_only_where_it_has_worked(was_online, outcome):
+    offline, situation = Reply(trouble=Trouble.OFFLINE), deciding.Situation(OPTIONS, START + 30, was_online=was_online)
+    assert isinstance(deciding.decide(Task(offline_since=START), offline, Lesson(), situation), outcome)

@@ -1,0 +1,74 @@
+"""Whose fault a proxy's answer is, and what is done about it."""
+
+from collections import defaultdict
+
+import pytest
+
+from linkcheck.core.hosts import proxies, routing
+from linkcheck.core.hosts.host_state import HostState
+from linkcheck.core.hosts.interception import Mark, Sightings, mark_of_plain_reply
+from linkcheck.core.hosts.proxy_health import Health
+from linkcheck.core.model.reply import Reply, Trouble
+from linkcheck.core.model.task import Task
+
+NOW = 1_800_000_000
+
+
+@pytest.mark.parametrize(
+    ("reply", "trouble"),
+    [
+        (Reply(tunnel_status=401), Trouble.PROXY_FAULT),
+        (Reply(401, headers={"server": "tinyproxy/1.11"}), Trouble.PROXY_FAULT),
+        (Reply(tunnel_status=403), Trouble.PROXY_DENIAL),
+        (Reply(403, headers={"x-squid-error": "ERR_ACCESS_DENIED 0"}), Trouble.PROXY_DENIAL),
+        (Reply(tunnel_status=402, headers={"x-brd-error": "needs verification"}), Trouble.PROXY_DENIAL),
+        (Reply(tunnel_status=402), Trouble.PROXY_FAULT),
+        (Reply(503, reason_phrase="No Exits Available"), Trouble.PROXY_FAULT),
+        (Reply(400, headers={"x-soax-error": "bad parameter"}), Trouble.PROXY_FAULT),
+        (Reply(tunnel_status=504), Trouble.PROXY_MISS),
+        (Reply(401), None),
+        (Reply(403), None),
+        (Reply(503), None),
+    ],
+)
+def test_how_proxies_refuse(reply, trouble):
+    assert (proxies.own_trouble(reply, tunnelled=False) or [None])[0] is trouble
+
+
+@pytest.mark.parametrize("trouble", [Trouble.PROXY_DENIAL, Trouble.CERTIFICATE_UNTRUSTED])
+def test_a_refused_or_re_signed_target_is_unknown_and_the_gateway_serves_the_others(trouble):
+    pool, task, host = routing.Pool(["gateway"], defaultdict(Health), is_mandatory=True), Task(), HostState()
+    assert routing.needs_another(task, host, Reply(trouble=trouble), "gateway", pool, NOW)
+    assert routing.choose(task, host, "a.test", pool, NOW, 1).finding.reason == "proxy_failed"
+    assert routing.choose(Task(), HostState(), "b.test", pool, NOW, 1) == "gateway"
+
+
+def test_a_bad_certificate_is_the_sites_where_the_proxy_has_passed_good_ones():
+    pool = routing.Pool(["gateway"], defaultdict(lambda: Health(keeps_certificates=True)))
+    reply = Reply(trouble=Trouble.CERTIFICATE_UNTRUSTED)
+    assert not routing.needs_another(Task(), HostState(), reply, "gateway", pool, NOW)
+
+
+@pytest.mark.parametrize("line", ["me:pw:p.test:8000", "p.test:8000@me:pw", "p.test:8000:me:pw", "me:pw@p.test:8000"])
+def test_the_orders_in_which_vendors_export(line):
+    assert proxies.proxy_url(line) == "http://me:pw@p.test:8000"
+
+
+@pytest.mark.parametrize(
+    ("host", "is_listed"), [("10.2.3.4", True), ("[fd00::1]", True), ("11.0.0.1", False), ("a", False)]
+)
+def test_ranges_in_no_proxy(host, is_listed):
+    assert proxies.is_in_listed_range(host, "localhost, 10.0.0.0/8,fd00::/8") is is_listed
+
+
+@pytest.mark.parametrize(
+    ("landing", "is_ours"),
+    [("http://10.0.0.1/start", True), ("https://guest.hotel.test/", True), ("https://www.brand.test/", False)],
+)
+def test_a_portal_is_told_from_a_companys_spare_domains(landing, is_ours):
+    sightings = Sightings()
+    for number in range(9):
+        mark = mark_of_plain_reply(f"http://site{number}.test/", Reply(302, headers={"location": landing}))
+        sightings.add(mark, f"site{number}.test")
+    assert sightings.is_interceptors(mark) is is_ours
+    assert not sightings.is_interceptors(Mark("another certificate", ""))

@@ -1,0 +1,60 @@
+import gzip
+
+import pytest
+
+from linkcheck import IgnorePolicy, UsageError
+from linkcheck.core.urls import robots, sitemaps
+
+A, B = "https://a.test/?x=1&copy=2", "https://a.test/?y=1&z=2"
+ESCAPED = B.replace("&", "&amp;")
+URLSET = f"<urlset><url><loc>{A}</loc></url><url><loc>{ESCAPED}</loc></url></urlset>"
+
+
+def read(body, **details):
+    entries, fault = sitemaps.from_body(body.encode() if isinstance(body, str) else body, **details)
+    return [entry.url for entry in entries], fault
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        URLSET,
+        URLSET + "\n<!-- cached -->Served in 0.2 s",
+        URLSET.replace(ESCAPED, f"<![CDATA[{B}]]>"),
+        pytest.param(gzip.compress(URLSET.encode()), id="gzip"),
+        f"{A}\r\n\r\n{B}",
+        f"<rss><channel><link>x</link><item><link>{A}</link></item><item><link>{ESCAPED}</link></item></channel></rss>",
+        f'<feed xmlns="x"><entry><link rel="edit" href="e"/><link href="{A}"/></entry><entry><link href="{ESCAPED}"/>'
+        "</entry></feed>",
+    ],
+)
+def test_sitemaps_as_sites_write_them(body):
+    assert read(body) == ([A, B], "")
+
+
+def test_a_sitemap_that_is_not_whole_gives_its_whole_entries_and_says_so():
+    assert read(URLSET[:-30]) == ([A], "its XML is damaged at line 1")
+    assert read(f"{A}\n{B[:-3]}", is_whole=False) == ([A], "it is cut short")
+    assert read(gzip.compress(URLSET.encode())[:-4])[1] == "it is cut short"
+    assert read("<html>")[1].startswith("it is not a sitemap")
+
+
+@pytest.mark.parametrize(
+    ("user_agent", "forbidden"),
+    [
+        ("Mozilla/5.0 (compatible; linkcheck/1.0)", "/ours"),
+        ("Mozilla/5.0 (X11; Linux x86_64) Firefox/140.0", "/ours"),
+        ("AcmeBot/2 (+https://a.test)", "/acme"),
+        ("Mozilla/5.0 (compatible; AcmeBot/2)", "/acme"),
+    ],
+)
+def test_robots_txt_is_read_for_the_user_agents_token(user_agent, forbidden):
+    rules = robots.Robots("User-agent: linkcheck\nDisallow: /ours\nUser-agent: acmebot\nDisallow: /acme", user_agent)
+    assert [path for path in ("/ours", "/acme") if not rules.allows(f"https://a.test{path}")] == [forbidden]
+
+
+def test_a_pattern_that_would_take_for_ever_ends_or_is_named():
+    url = "https://a.test/blog/2024/a-long-and-ordinary-title-of-an-article-about-kilns/comments-and-replies"
+    assert IgnorePolicy([r"(\w+[-/]?)+\.pdf$"]).url_reason(url) is None
+    with pytest.raises(UsageError, match="takes too long"):
+        IgnorePolicy([r"(a|aa|a?a)+\1$"]).url_reason("https://a.test/" + "a" * 5000 + "!")
