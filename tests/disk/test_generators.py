@@ -79,6 +79,8 @@ import Part from './_part.mdx';
         "_config.yml": "baseurl: /pots\nexclude: [notes]\ncollections: {docs: {permalink: '/manual/:path/'}}",
         "_layouts/default.html": '<a href="gone.html">unread</a>',
         "_docs/a.md": "---\nredirect_from: /old/\n---\nText\n{:#note}",
+        "_docs/fr/a.md": "---\n---\n## Feu",
+        "_docs/fr/b.md": "---\n---\n[a](../a/#feu)",
         "_posts/2024-01-02-hello.md": "---\n---\n",
         "notes/a.md": "[unread](gone.md)",
         "index.md": """---

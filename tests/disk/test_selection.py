@@ -97,3 +97,11 @@ def test_offline_loads_no_server_and_survives_a_closed_output():
     done = subprocess.run(["sh", "-c", '"$0" -c "$1" >&-', sys.executable, script], capture_output=True, text=True)
     assert json.loads(done.stderr) == [1, []]
     assert not os.path.exists("data")
+
+
+def test_the_data_of_a_programs_tests_is_left_out_and_named():
+    write({".git/HEAD": ""})
+    kept = ["docs/tests/a.md", "tests/README.md"]
+    dead_link_in(*kept, "tests/lists/a.md", "lib/fixtures/a.md")
+    assert files_read() == kept and "2 files left out" in audit().status().notices[0]
+    assert files_read("tests/lists") == ["tests/lists/a.md"]

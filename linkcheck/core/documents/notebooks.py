@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from linkcheck.core.documents import markdown
+from linkcheck.core.documents.registry import UnreadableError
 from linkcheck.core.documents.scans import Dialect, Place, Scan
 
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*:)?')
@@ -15,8 +16,12 @@ _CELL_BREAK = "\n\n"
 
 def scan(source: str, dialect: Dialect) -> Scan:
     # Each string that is no key gives way to its span, which is how the JSON parser tells us where it stood.
-    notebook = json.loads(_STRING.sub(lambda match: match[0] if match[1] else f'{{"at":{[*match.span()]}}}', source))
-    sheets = [notebook] if "cells" in notebook else notebook["worksheets"]
+    with_spans = _STRING.sub(lambda match: match[0] if match[1] else f'{{"at":{[*match.span()]}}}', source)
+    try:
+        notebook = json.loads(with_spans)
+        sheets = [notebook] if "cells" in notebook else notebook["worksheets"]
+    except (ValueError, KeyError, TypeError):
+        raise UnreadableError("It is no Jupyter notebook, or a damaged one.") from None
     dialect = replace(dialect, slugs=(*dialect.slugs, "jupyter"))
     found, prose = Scan(), []
     for cell in (cell for sheet in sheets for cell in sheet["cells"]):

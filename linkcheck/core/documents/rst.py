@@ -81,6 +81,8 @@ def _uri(text: str, start: int, end: int) -> Place | None:
     written = text[start:end].strip()
     if not written or (written.endswith("_") and not written.endswith("\\_") and "://" not in written):
         return None
+    if "\n" in written and "|" in written:
+        return None  # it runs over the lines of a table's cell, with other cells between its parts
     start = text.index(written, start)
     target = re.sub(r"\\(.)|\s+", lambda match: match[1] or "", written)
     if re.fullmatch(r"[^@:/]+@[^@:/]+", target):

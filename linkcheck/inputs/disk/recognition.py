@@ -13,7 +13,7 @@ from linkcheck.inputs.disk import generators
 from linkcheck.inputs.disk.generators import Generator
 from linkcheck.inputs.disk.publishers import GitHub, LooseFiles, Publisher, StaticHost
 from linkcheck.inputs.disk.site import Site
-from linkcheck.inputs.disk.tree import Tree, is_within, lineage
+from linkcheck.inputs.disk.tree import Tree, below, is_within, joined, lineage
 from linkcheck.inputs.disk.walking import Source
 
 _FOLDERS_SEARCHED = 4  # from the audited one up, where no repository marks the top
@@ -21,6 +21,9 @@ _FOLDERS_SEARCHED = 4  # from the audited one up, where no repository marks the 
 _OF_THE_REPOSITORY = re.compile(
     r"/\.git(?:hub|lab)/|/(?:readme|contributing|changelog|history|code.of.conduct|security|licen[cs]e)[^/]*$", re.I
 )
+
+
+_TEST_DATA = re.compile(r"((?:(?!docs?/)[^/]+/)*?(?:_*(?:tests?|fixtures|snapshots)_*|testsuite|test[-_]?data))/(.+)")
 
 
 class Publishers:
@@ -41,6 +44,21 @@ class Publishers:
 
     def of(self, source: Source) -> tuple[Publisher, bool]:
         """Its publisher, and whether that leaves it out. What was named is read all the same."""
+        publisher, is_left_out = self._by_sites(source)
+        return publisher, is_left_out or self._is_test_data(source, publisher)
+
+    @staticmethod
+    def _is_test_data(source: Source, publisher: Publisher) -> bool:
+        """The samples of a program's tests are no one's reading, and their links are made up."""
+        match = _TEST_DATA.match(below(source.path, source.folder))
+        if not match or type(publisher) is StaticHost:
+            return False
+        is_in_it = is_within(publisher.root, joined(source.folder, match[1]))
+        if isinstance(publisher, Site) and not is_in_it and publisher.generator.marks:
+            return False  # a site's chapter on testing
+        return is_in_it or "/" in match[2] or not _OF_THE_REPOSITORY.search("/" + match[2])
+
+    def _by_sites(self, source: Source) -> tuple[Publisher, bool]:
         path = source.path
         is_as_served = registry.for_file(path) in (registry.HTML, registry.CSS)
         for site in self._sites_around(source):

@@ -113,11 +113,16 @@ class Site(Publisher):
 
     def locate(self, source: str, reference: Reference) -> Target:
         files = [path for path in self.files_for(source, reference) if self.tree.is_file(path)]
-        if found := next((path for path in files if self.may_link(source, reference, path)), None):
-            return OnDisk(found)
+        by_file = next((OnDisk(path) for path in files if self.may_link(source, reference, path)), None)
+        # A link with a file's ending means that file. Without one it is an address first, and may lead to another page.
+        if by_file and (
+            reference.element == "doc" or by_file.path.endswith(os.path.splitext(reference.name)[1] or "/")
+        ):
+            return by_file
         address = self._address(source, reference.name)
-        if address is not None and self.builds_pages and (target := self._answer(source, address)):
-            return target
+        by_address = self._answer(source, address) if address is not None and self.builds_pages else None
+        if found := by_address or by_file:
+            return found
         if files:
             return missing(files[0], f"The file exists, but {self.generator.name} does not publish it.")
         return self.not_found(source, reference, address)
@@ -170,7 +175,7 @@ class Site(Publisher):
         path = self.by_file(source, name)
         if address is not None and (name.startswith("/") or self.tree.is_file(path)):
             path = joined(self.root, address) if not name.startswith("/") or self.base != "/" else path
-        names_a_source = self.is_page(path) or reference.element in ("doc", "include")
+        names_a_source = registry.for_file(path) in SOURCE_READERS or reference.element in ("doc", "include")
         names_a_file = names_a_source or re.search(r"\.(?!html?$)[A-Za-z]\w{1,4}$", name)
         from_root = name.startswith("/") and not names_a_source
         if (address is None and not names_a_source) or (from_root and not generator.owns_host):

@@ -40,7 +40,7 @@ class Hugo(Site):
         self.content = dict.fromkeys([*self._language_of, content], "")
         module = _lowered(config.get("module"))
         self._take_mounts(module.get("mounts"))
-        themes = [joined(self.folder, f"themes/{name}") for name in settings.texts(config.get("theme"))]
+        self._themes = themes = [joined(self.folder, f"themes/{name}") for name in settings.texts(config.get("theme"))]
         if module.get("imports") or not all(map(self.tree.listing, themes)):
             self.generated.append(r"^(?!.*\.(?:png|jpe?g|gif|pdf|html)$).*\.\w+$")  # a theme that is not here has files
         self.makes_pages = any("content" in str(each) for each in module.get("imports") or ())
@@ -49,8 +49,8 @@ class Hugo(Site):
         )
         permalinks = _lowered(config.get("permalinks"))
         for pattern in settings.texts([*permalinks.values(), *_lowered(permalinks.get("page")).values()]):
-            parts = (".+" if ":" in part else re.escape(part) for part in pattern.strip("/").split("/"))
-            self.generated.append("(^|/)" + "/".join(parts))
+            dated = re.sub(r":(?:year|month|day)\b", "[0-9]+", re.escape(pattern.strip("/")))
+            self.generated.append("(^|/)" + re.sub(r":\w+(?:\\\[.*?\])?", ".+", dated))
 
     def _read_configuration(self) -> settings.Table:
         config = {} if self.tree.is_folder(self.mark) else _lowered(self.load(self.mark))
@@ -140,7 +140,8 @@ class Hugo(Site):
 
     @cached_property
     def _has_link_hook(self) -> bool:
-        return any("render-link" in path for path in self.tree.files(joined(self.folder, "layouts")))
+        folders = [joined(self.folder, "layouts"), *(joined(theme, "layouts") for theme in self._themes)]
+        return any("render-link" in path for folder in folders for path in self.tree.files(folder))
 
     def included(self, source: str, name: str) -> list[str]:
         return [each for path in super().included(source, name) for each in (path, f"{path}.md")]

@@ -27,6 +27,7 @@ class Sphinx(Site):
         self.output = [joined(self.folder, name) for name in ("_build", "build")]
         self.makes_pages = _MAKE_PAGES.search(self._config) is not None or self.mark.endswith(".yml")
         self.defines_labels = re.search(r"rst_(?:epi|pro)log", self._config) is not None
+        self._asks_other_projects = re.search(r"intersphinx_disabled_reftypes.*= *\[\s*\]", self._config) is not None
         self.generated += [r"^_static/"] if self._listed("html_static_path") != ["_static"] else []
 
     def _listed(self, *names: str) -> list[str]:
@@ -69,7 +70,7 @@ class Sphinx(Site):
             )
             if is_myst_label:
                 return self._by_label(name) or self._without_label(name)
-            if "*" in name or (reference.element == "doc" and ":" in name):
+            if "*" in name or (reference.element == "doc" and (":" in name or self._asks_other_projects)):
                 return unknowable(found.path, "Sphinx chooses the file, or finds it in another project.")
         return found
 
