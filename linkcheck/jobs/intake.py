@@ -78,7 +78,7 @@ def _load(job: Job, order: Order, baseline: Job | str | None) -> None:
     state = to_json(Task(trail=Trail())) if spec.crawls else None
     cache = [] if spec.crawls else _recent_jobs(job, spec.options)
     tables, sitemaps, notes = [], [], []
-    has_plain_list = False
+    has_plain_list = has_blanks = False
     plans: dict[str, list[Plan | None]] = defaultdict(list)
     for packed, piece in zip(order.seeds.packed, seeds.unpack(order.seeds.packed), strict=True):
         listed = [url for url in piece.listed if url] if piece.rows else piece.urls
@@ -86,6 +86,7 @@ def _load(job: Job, order: Order, baseline: Job | str | None) -> None:
         job.add([new_url(url, spec, state, cached.get(url)) for url in listed])
         tables += [packed] if piece.rows else []
         has_plain_list |= bool(piece.urls) and not piece.rows
+        has_blanks |= bool(piece.blanks)
         sitemaps += piece.sitemaps
         notes += piece.notes
         for url, plan in zip(piece.urls, piece.plans, strict=False):
@@ -96,7 +97,8 @@ def _load(job: Job, order: Order, baseline: Job | str | None) -> None:
     job.write("plans", ((url, to_json(list(dict.fromkeys(planned)))) for url, planned in plans.items() if url))
     for number, note in enumerate(notes):
         job.note(f"input {number}", note)
-    _keep_order(job, order, bool(tables), has_plain_list)
+    if has_plain_list:  # tables are kept whole
+        _keep_order(job, order, is_plain_list=not (tables or has_blanks))
     job.add([new_url(url, spec, state) for url in spec.starts])
     fields: dict[str, str] = {}
     if order.is_audit:
@@ -114,11 +116,10 @@ def _load(job: Job, order: Order, baseline: Job | str | None) -> None:
     job.start(fields, _sitemap_helpers(job, sitemaps, spec))
 
 
-def _keep_order(job: Job, order: Order, has_tables: bool, has_plain_list: bool) -> None:
-    """Where neither the job's rows nor its tables give back the input entry by entry."""
-    listed = [url for piece in seeds.unpack(order.seeds.packed) for url in piece.entries] if has_plain_list else []
-    is_as_the_rows = not (has_tables or job.spec().crawls) and len(listed) == order.seeds.count == job.status().total
-    if listed and not is_as_the_rows:
+def _keep_order(job: Job, order: Order, is_plain_list: bool) -> None:
+    """Unless the job's own rows give back the input entry by entry."""
+    if not is_plain_list or job.spec().crawls or order.seeds.count != job.status().total:
+        listed = [url for piece in seeds.unpack(order.seeds.packed) for url in piece.entries]
         extras.write(job, extras.LISTED, to_json(listed).encode())
 
 

@@ -53,7 +53,11 @@ class Grid:
         for result in line.results:
             values = [_READERS[name](result) if result else None for name in self.names]
             # The URL is repeated only where it stood behind a cell's text, or was completed.
-            if result and "hyperlink" in self.names and any(result.url in str(cell) for cell in line.cells):
+            if (
+                result
+                and "hyperlink" in self.names
+                and any(isinstance(cell, str) and result.url in cell for cell in line.cells)
+            ):
                 values[self.names.index("hyperlink")] = None
             cells += values
         return cells

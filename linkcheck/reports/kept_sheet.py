@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import IO, Any
 from xml.sax.saxutils import escape
 
@@ -22,6 +23,8 @@ from linkcheck.reports.sheets import LONGEST_TEXT, WIDTHS
 _DATA = re.compile(rb"<(\w+:|)sheetData\b[^<>]*>")
 _ROW = re.compile(rb"<(?:\w+:)?row\b([^<>]*?)(?:/>|>(.*?)</(?:\w+:)?row>)", re.S)
 _CELL = re.compile(rb"<(?:\w+:)?c\b([^<>]*?)(?:/>|>(.*?)</(?:\w+:)?c>)", re.S)
+_PLACED_CELL = re.compile(rb"""<(?:\w+:)?c\b[^<>]*?\sr=["']([A-Z]+)[^<>/]*(/?)>""")
+_CELL_WITHOUT_PLACE = re.compile(rb"<(?:\w+:)?c\b(?![^<>]*\sr=)")
 _POSITION = re.compile(rb"""\sr=["']([A-Z]*)([0-9]+)""")
 _STYLE = re.compile(rb"""\ss=["']([0-9]+)""")
 _SPANS = re.compile(rb"""\sspans=["'][^"']*["']""")
@@ -45,13 +48,29 @@ class KeptSheet:
         self._frame = etree.fromstring(xml[: data.end()] + _ROWS_GO_HERE + xml[rows_end:], excel_parts.PARSER)
         self._header_row, self._old = grid.head.header_row, range(*grid.head.replaced or (0, 0))
         self.headings = [*map(printable, grids.headings(grid.appended, grid.head.columns))]
-        self._last_row = 0
-        self._own_width = self._width_without_old_verdicts()
-        fits_in_place = self._old and (len(self.headings) <= len(self._old) or self._own_width <= self._old.start)
-        self.start = self._old.start if fits_in_place else self._own_width
+        self._are_placed = not _CELL_WITHOUT_PLACE.search(self._rows)
+        self._used = self._used_columns()
+        own_width = self._width_without_old_verdicts()
+        fits_in_place = self._old and (len(self.headings) <= len(self._old) or own_width <= self._old.start)
+        self.start = self._old.start if fits_in_place else own_width
         self.end = self.start + len(self.headings)
         if self.end > excel_parts.MOST_COLUMNS:
             raise RunError(f"the sheet {grid.head.name!r} has no room for more columns")
+
+    def _used_columns(self) -> set[tuple[int, bool]]:
+        """Each with whether a cell in it has content, or only a format."""
+        if self._are_placed:
+            found = {cell.groups() for cell in _PLACED_CELL.finditer(self._rows)}
+            return {(letters_to_index(letters.decode()), not slash) for letters, slash in found}
+        return {(column, bool(cell[2])) for _, row in self._numbered_rows() for column, cell in _cells(row[2])}
+
+    @cached_property
+    def _replaced_cells(self) -> re.Pattern[bytes] | None:
+        """Finds where to cut a row off. None where the client has cells among or after ours."""
+        is_sound = all((column in self._old) == (column >= self.start) for column, _ in self._used)
+        letters = "|".join(map(xl_col_to_name, self._old))
+        pattern = rf"""<(?:\w+:)?c\b[^<>]*?\sr=["'](?:{letters})[0-9]|\Z""" if letters else r"\Z"
+        return re.compile(pattern.encode()) if is_sound and self._are_placed else None
 
     def _numbered_rows(self) -> Iterator[tuple[int, re.Match[bytes]]]:
         number = -1
@@ -61,13 +80,9 @@ class KeptSheet:
             yield number, row
 
     def _width_without_old_verdicts(self) -> int:
-        filled = formatted = 0
-        for number, row in self._numbered_rows():
-            self._last_row = number
-            for column, cell in _cells(row[2]):
-                if column not in self._old:
-                    formatted = max(formatted, column + 1)
-                    filled = max(filled, column + 1) if cell[2] else filled
+        own = [(column, is_filled) for column, is_filled in self._used if column not in self._old]
+        formatted = max((column + 1 for column, _ in own), default=0)
+        filled = max((column + 1 for column, is_filled in own if is_filled), default=0)
         for merged in self._frame.iterfind("{*}mergeCells/{*}mergeCell"):
             filled = max(filled, excel_parts.corners(merged.get("ref", "A1"))[-1][1] + 1)
         return max(filled, formatted) if formatted <= filled + _FORMATTED_MARGIN else filled
@@ -105,27 +120,35 @@ class KeptSheet:
         out.write(b"".join(batch) + after)
 
     def _extended(self, number: int, row: re.Match[bytes], values: Sequence[Value], is_header: bool = False) -> bytes:
-        kept = [(at, cell) for at, cell in _cells(row[2]) if at not in self._old and not self.start <= at < self.end]
-        before = [cell for at, cell in kept if at < self.start]
+        before, after = self._own_cells(row[2] or b"")
         # Our headings take the look of the client's last one.
-        looks = [_STYLE.search(cell[1]) for cell in before if cell[2]] if is_header else []
+        looks = [_STYLE.search(cell[1]) for _, cell in _cells(before) if cell[2]] if is_header else []
         heading_style = int(looks[-1][1]) if looks and looks[-1] else None
         ours = []
-        for offset, value in enumerate(values):
-            is_verdict = self._grid.names[offset % len(self._grid.names)] == "verdict"
-            style = heading_style if is_header else self._styles.get(str(value)) if is_verdict else None
-            ours.append(self._cell(f"{xl_col_to_name(self.start + offset)}{number + 1}", value, style))
-        cells = [
-            *(cell[0] for cell in before),
-            "".join(ours).encode(),
-            *(cell[0] for at, cell in kept if at >= self.end),
-        ]
+        for (letters, name), value in zip(self._our_columns, values, strict=False):
+            if value is not None and value != "":
+                style = heading_style if is_header else self._styles.get(str(value)) if name == "verdict" else None
+                ours.append(self._cell(f"{letters}{number + 1}", value, style))
         prefix = self._prefix.encode()
-        return b"<%srow%s>%s</%srow>" % (prefix, _SPANS.sub(b"", row[1]), b"".join(cells), prefix)
+        return b"<%srow%s>%s</%srow>" % (
+            prefix,
+            _SPANS.sub(b"", row[1]),
+            before + "".join(ours).encode() + after,
+            prefix,
+        )
+
+    @cached_property
+    def _our_columns(self) -> list[tuple[str, str]]:
+        return [(xl_col_to_name(column), name) for column, (name, _) in enumerate(self._grid.appended, self.start)]
+
+    def _own_cells(self, content: bytes) -> tuple[bytes, bytes]:
+        """Those before ours and those after. Most sheets need no row taken apart."""
+        if self._replaced_cells and (first := self._replaced_cells.search(content, 0 if self._old else len(content))):
+            return content[: first.start()], b""
+        own = [(column, cell[0]) for column, cell in _cells(content) if column not in self._old]
+        return b"".join(xml for at, xml in own if at < self.start), b"".join(xml for at, xml in own if at >= self.end)
 
     def _cell(self, reference: str, value: Value, style: int | None) -> str:
-        if value in (None, ""):
-            return ""
         p = self._prefix
         opening = f'<{p}c r="{reference}"' if style is None else f'<{p}c r="{reference}" s="{style}"'
         if isinstance(value, int):
@@ -136,8 +159,8 @@ class KeptSheet:
 
     def _adjust_frame(self) -> None:
         for dimension in self._frame.iterfind("{*}dimension"):
-            right = max([self.end - 1, *(column for _, column in excel_parts.corners(dimension.get("ref", "")))])
-            dimension.set("ref", xl_range(0, 0, self._last_row, right))
+            bottom, right = excel_parts.corners("A1:" + dimension.get("ref", ""))[-1]
+            dimension.set("ref", xl_range(0, 0, bottom, max(right, self.end - 1)))
         for each in self._frame.iterfind("{*}autoFilter"):
             each.set("ref", self.widened(each.get("ref", "")) or each.get("ref", ""))
         columns = self._frame.find("{*}cols")

@@ -75,6 +75,18 @@ def test_it_comes_back_whole_and_next_week_its_verdicts_are_replaced(client, sit
     assert (table.ref, table.column_names[4:]) == ("A2:F4", ["verdict", "status_code"])
 
 
+def test_a_column_that_the_client_added_after_ours_stays(client, site):
+    url = site().url()
+    Path("in.xlsx").write_bytes(xlsx(Pages=[["Link", "verdict", "reason", "Done"], [url, "ok", "ok", "yes"]]))
+    job = client.check_files("in.xlsx", keep_workbook=True).job
+    for append, row in (
+        ("status_code", (url, "broken", 404, "yes")),
+        ("reason,status_code", (url, None, None, "yes", "broken", "not_found", 404)),
+    ):
+        client.report(job, "out.xlsx", append=append)
+        assert list(openpyxl.load_workbook("out.xlsx").active.values)[1] == row
+
+
 def test_what_can_not_be_kept_is_refused_before_the_run(client):
     Path("in.csv").write_text("url\nhttps://a.test/")
     Path("in.xlsx").write_bytes(xlsx(S=[["https://a.test/"]]))
