@@ -102,6 +102,7 @@ class Job:
     def _change(self, script: str, **request: object) -> None:
         answer = self.store.run(script, job=self.uid, lease=self.lease, **request)
         if answer == b"deleted":
+            self._remove_late_tables()
             raise JobDeletedError(f"job {self.name} was deleted while it was being written")
         if answer == b"lease lost":
             raise LeaseLostError(f"another worker has taken over job {self.name}")
@@ -126,7 +127,11 @@ class Job:
 
     def start(self, fields: Mapping[str, str] | None = None, helpers: Sequence[Helper] = ()) -> None:
         if not self.store.run("start_job", job=self.uid, fields=fields or {}, helpers=helpers):
-            removal.remove_keys(self.store, self.uid)  # its tables, which are binary and so pass through no script
+            self._remove_late_tables()
+
+    def _remove_late_tables(self) -> None:
+        """Tables are binary, so they pass through no script, and nothing stops their being written after a delete."""
+        self.store.redis.unlink(keys.job(self.uid, "tables"))
 
     def cancel(self) -> None:
         self.store.run("stop_job", job=self.uid)

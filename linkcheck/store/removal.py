@@ -45,11 +45,11 @@ def delete_expired(store: Store) -> None:
 
 def _empty_trash(store: Store) -> None:
     for uid in store.redis.smembers(keys.TRASH):
-        remove_keys(store, uid.decode())
+        _remove_keys(store, uid.decode())
         store.redis.srem(keys.TRASH, uid)
 
 
-def remove_keys(store: Store, uid: str) -> None:
+def _remove_keys(store: Store, uid: str) -> None:
     found = _keys_of(store, uid)
     while batch := list(islice(found, 500)):
         store.redis.unlink(*batch)
