@@ -1,6 +1,5 @@
 """The `accept` command."""
 
-import os
 from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,7 +15,7 @@ from linkcheck.reports import formats
 def accept(backend: LocalBackend, arguments: Namespace) -> int:
     path = Path(backend.options.accepted or accepted_file.DEFAULT_FILE)
     formats.check_writable(str(path))
-    if os.path.isfile(arguments.job) or arguments.job.endswith(".jsonl"):
+    if "/" in arguments.job or arguments.job.lower().endswith((".jsonl", ".ndjson")):
         return _write(path, report_files.read(arguments.job), arguments)
     with backend.job(arguments.job) as job:
         return _write(path, stored_source.of(job).results(), arguments)

@@ -113,7 +113,9 @@ class Commands:
         diff.add_argument("new", metavar="NEW")
         accept = self.add("accept", "accepting.accept", "Write findings to the accepted file, so that they fail no run")
         accept.add_argument("job", metavar="JOB", help="a job, or a JSON Lines report")
-        accept.add_argument("urls", nargs="*", metavar="URL", help="the links to accept (default: all that fail)")
+        accept.add_argument(
+            "urls", nargs="*", default=[], metavar="URL", help="the links to accept (default: all that fail)"
+        )
         accept.add_argument("--note", default="", metavar="TEXT", help="why they are accepted")
         accept.add_argument("--until", metavar="DATE", help="their last day, such as 2030-12-31")
         _add_option_flags(accept, (), ["accepted"])
@@ -205,7 +207,9 @@ def _add_report_flags(command: Parser) -> None:
         metavar="WHAT",
         help="keep only these verdicts, reasons or warnings, or what is new, still, fixed or accepted",
     )
-    group.add_argument("--all-referrers", action="store_true", help="list every page that a broken link stands on")
+    group.add_argument(
+        "--all-referrers", action="store_true", help="list every place of a link that needs attention, and not 20"
+    )
     group.add_argument("-q", "--quiet", action="store_true", help="show neither progress nor summary")
 
 

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import IO, TypeVar
 
 from linkcheck.client.backend import Submission
@@ -136,7 +136,8 @@ class LocalBackend:
             status = stored_source.status_of(found, with_hosts=True)
             with suppress(jobs.UnreadableJobError):
                 if status.state is JobState.DONE:
-                    return replace(status, notices=Assessment(stored_source.of(found)).notices)
+                    accepted = tuple(stored_source.of(found).accepted())
+                    return replace(status, notices=[*status.notices, *_own_notices(found, accepted)])
             return status
 
     def jobs(self, most: int | None = None, skip: int = 0) -> list[JobStatus]:
@@ -250,6 +251,12 @@ class LocalBackend:
     def run_schedule(self, name: str) -> str:
         with self.opened() as store:
             return schedules.run_now(store, name).name
+
+
+@lru_cache(maxsize=32)
+def _own_notices(job: Job, accepted: tuple[AcceptedLink, ...]) -> list[str]:
+    """They may take a pass over all results, and a dashboard asks every second."""
+    return Assessment(stored_source.of(job), accepted).own_notices
 
 
 def _page(

@@ -108,11 +108,16 @@ class Assessment:
     def accepted_failures(self) -> int:
         return sum(bool(result and result.is_broken and self._note_for(result)) for _, result in self._entries)
 
-    @cached_property
+    @property
     def notices(self) -> list[str]:
+        return [*self.status.notices, *self.own_notices]
+
+    @cached_property
+    def own_notices(self) -> list[str]:
+        """Those on the comparison and on what is accepted, which only a finished run has."""
         if self.status.state is not JobState.DONE:
-            return self.status.notices
-        return [*self.status.notices, *self._comparison_notices(), *self._acceptance_notices()]
+            return []
+        return [*self._comparison_notices(), *self._acceptance_notices()]
 
     def _comparison_notices(self) -> Iterator[str]:
         baseline, spec = self._comparison.baseline, self.source.spec
