@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from linkcheck.core.documents import links
 from linkcheck.core.documents.html_encoding import decode_text
-from linkcheck.core.documents.html_nesting import flattened
+from linkcheck.core.documents.html_nesting import flattened, may_nest_deeply
 from linkcheck.core.documents.page import Page
 
 URL = "https://a.test/dir/page"
@@ -190,4 +190,6 @@ def test_an_immediate_refresh(content, target):
 def test_only_a_page_that_nests_too_deep_is_flattened():
     sound = "<div><p>a<br></div>" * 5000
     assert flattened(sound) == sound
-    assert flattened("<b>" * 10_000).count("</b>") == 9500
+    assert not may_nest_deeply(b"<div><p>a</p></div>" * 5000)
+    assert may_nest_deeply(b"<b>" * 10_000 + b"</b>" * 10_000)
+    assert flattened("<b>" * 10_000).count("</b>") == 9920

@@ -22,7 +22,7 @@ def verdict(reply, url=URL, options=None):
 
 @pytest.mark.parametrize("status", [200, 202, 403, 404, 405, 503])
 def test_a_vendors_mark_counts_at_any_status(status):
-    assert verdict(page("<title>Hm</title><script>window._cf_chl_opt={}</script>", status)) == "bot_wall"
+    assert verdict(page("<title>Not found</title><script>window._cf_chl_opt={}</script>", status)) == "bot_wall"
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,7 @@ def test_a_vendors_mark_counts_at_any_status(status):
         (page("<title>Access denied | Acme</title>"), "bot_wall"),
         (page("<script src='/_Incapsula_Resource?a=1'></script>"), "bot_wall"),
         (page("<title>Sorry</title><!-- api-services-support@amazon.com -->", 503), "bot_wall"),
+        (page(f'<script id="anubis_challenge">{{}}</script>{ARTICLE}'), "bot_wall"),
         (page("No", 430), "bot_wall"),
         (page("<h1>Access denied</h1>", 403), "forbidden"),
         (page("<h1>Too many requests</h1>", 503), "server_error"),

@@ -21,12 +21,10 @@ _WRITING_METHODS = ("post", "put", "patch", "delete")
 _SLACK = 2000  # how far past its expected place a value is looked for
 
 
-def places(page: Page) -> Iterator[Place]:
-    for element in page.root.iter_elements(html_references.TAGS):
-        if element.tag != "a":
-            yield from _locate(page.source, element, list(html_references.in_element(element)))
-        elif href := element.attr("href"):
-            yield from _locate(page.source, element, [Reference("href", href.strip(" \t\n\f"))])
+def places(page: Page, elements: list[Element]) -> Iterator[Place]:
+    """Those in the given elements, and in all `style` attributes."""
+    for element in elements:
+        yield from _locate(page.source, element, list(html_references.in_element(element)))
     for element in page.root.select("[style*='(']"):
         yield from _locate(page.source, element, list(html_references.in_css("style", element.attr("style") or "")))
 
@@ -63,8 +61,10 @@ def _locate(source: str, element: Element, references: list[Reference]) -> Itera
 def _spelling(source: str, start: int, end: int, value: str) -> tuple[int, str]:
     """Where the value next stands in the source, and how it is written there, perhaps with character references."""
     end = min(end, start + 10 * len(value) + _SLACK)
-    if "&" not in value and (found := source.find(value, start, end)) >= 0:
-        return found, value
+    usual = value.replace("&", "&amp;")
+    # Past an ampersand, an earlier place may hold the same value in another spelling.
+    if (found := source.find(usual, start, end)) >= 0 and (usual == value or source.find("&", start, found) < 0):
+        return found, usual
     # For each character of the decoded text, where it starts in the source.
     decoded, offsets, at = [], list[int](), start
     for match in _CHARACTER_REFERENCE.finditer(source, start, end):

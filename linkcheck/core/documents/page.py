@@ -8,7 +8,7 @@ import turbohtml
 
 from linkcheck.core import urls
 from linkcheck.core.documents.html_encoding import decode_page
-from linkcheck.core.documents.html_nesting import HARMLESS_TAG_COUNT, flattened
+from linkcheck.core.documents.html_nesting import flattened, may_nest_deeply
 from linkcheck.core.documents.html_refresh import immediate_target
 
 __all__ = ["INERT", "Page", "immediate_target"]
@@ -25,7 +25,7 @@ class Page:
         self.encoding, text = decode_page(body, content_type, url)
         if located and "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")  # the parser's offsets count a line end once
-        self.source = flattened(text) if body.count(b"<") > HARMLESS_TAG_COUNT else text
+        self.source = flattened(text) if may_nest_deeply(body) else text
         self.has_true_columns = len(self.source) == len(text)
         self.root = turbohtml.parse(
             self.source, positions=located, source_locations=located, allow_declarative_shadow_roots=False

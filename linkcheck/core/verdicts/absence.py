@@ -54,7 +54,7 @@ def weigh(content: Content, path: str) -> Weighing:
     if not said and not markup.points:
         return Weighing(0, 0, "")
     said += markup.points
-    length = sum(map(len, lines))
+    length = content.length - sum(len(line) for line in content.lines if line not in lines)
     is_bare = any(sign.is_bare for sign in signs)
     total = said
     if length or is_bare:  # with no text at all, a script may well bring the article that the title names

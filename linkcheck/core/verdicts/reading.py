@@ -12,7 +12,8 @@ from linkcheck.core.verdicts.visibility import Visibility, is_a_link, is_left_ou
 LONG_TEXT = 4000  # characters; no page is read further
 
 _SENTENCE = 40
-_MOST_LINKS = 2000
+_LONG_INDEX = 300  # links in what a page marks as its main content
+_MOST_LINKS = 2000  # elsewhere, they may be menus that stand before the content
 _OUTLINE = ("title", "link", "meta", "body", "main", "h1", "h2", "h3")
 _NO_TEXT = "script, style, svg, noscript"
 _MEDIA = frozenset({"video", "audio", "frame", "iframe", "object", "embed"})
@@ -57,6 +58,7 @@ class Reader:
         self._pieces: list[str] = []
         self._links: list[Element] = []
         self._walked = 0
+        self._most_links = _LONG_INDEX if main else _MOST_LINKS
 
     @property
     def links_passed(self) -> int:
@@ -79,7 +81,7 @@ class Reader:
         self._walk(enough)
         lines = (" ".join(line.split()) for line in "".join(self._pieces).split(_LINE_BREAK))
         content.lines = [line[:LONG_TEXT] for line in lines if any(map(str.isalnum, line))]
-        content.length = sum(map(len, content.lines))
+        content.length = LONG_TEXT if len(self._links) >= self._most_links else sum(map(len, content.lines))
         return content
 
     def read_all(self) -> Content:
@@ -97,7 +99,7 @@ class Reader:
 
     def _walk(self, enough: int) -> None:
         pending, pieces = self._pending, self._pieces
-        while pending and self._walked < enough and len(self._links) < _MOST_LINKS:
+        while pending and self._walked < enough and len(self._links) < self._most_links:
             node = pending.pop()
             if isinstance(node, Text):
                 if (text := node.data).isspace():

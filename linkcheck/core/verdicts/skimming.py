@@ -94,4 +94,4 @@ def is_plainly_alive(url: str, reader: Reader, is_redirected: bool) -> bool:
 
 
 def _length(content: Content) -> int:
-    return sum(len(line) for line in content.lines if not is_small_print(line))
+    return content.length - sum(len(line) for line in content.lines if is_small_print(line))

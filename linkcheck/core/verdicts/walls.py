@@ -63,11 +63,11 @@ class Marks:
 
     def challenger(self, status: int, content: Content) -> str | None:
         """The vendor whose wall the body is."""
-        if content.length >= MOST_TEXT:
-            return None
         found = self.in_body
-        # Sign-in forms and not-found pages of a protected site carry some marks too.
-        if "challenges" in found and not content.has_password_field and not phrases.mentions_absence(content.title):
+        if "wordy_challenges" in found or content.length >= MOST_TEXT:
+            return found.get("wordy_challenges")
+        # The sign-in form of a protected site may keep a place for a captcha.
+        if "challenges" in found and not content.has_password_field:
             return found["challenges"]
         if "lone_scripts" in found and not (content.title or content.link_texts) and content.length < 200:
             return found["lone_scripts"]
