@@ -16,7 +16,8 @@ from pathlib import Path
 
 from linkcheck.core.model.errors import RunError
 from linkcheck.core.model.jobs import JobState, JobStatus
-from linkcheck.core.options.declarations import Options
+from linkcheck.core.options.declarations import DECLARATIONS, Options
+from linkcheck.core.options.declaring import NODE
 from linkcheck.store import jobs
 from linkcheck.store.connection import Store, StoreError, disk_trouble
 from linkcheck.store.jobs import Job
@@ -27,7 +28,7 @@ _MOST_BY_DEFAULT = 8
 _SHORT_LIFE = 10.0
 _MOST_SHORT_LIVES = 8  # more than a URL that kills workers is allowed to cause
 _PATIENCE = 8.0
-_NODE_OPTIONS = ("concurrency", "dns_server", "scrapy_settings")
+_NODE_OPTIONS = [name for name, option in DECLARATIONS.items() if option.group == NODE and name != "workers"]
 
 
 def cores() -> int:

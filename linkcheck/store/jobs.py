@@ -146,7 +146,9 @@ class Job:
     def status(self, with_hosts: bool = False) -> JobStatus:
         pipeline = self.store.redis.pipeline(transaction=False)
         pipeline.hgetall(keys.job(self.uid)).hvals(keys.job(self.uid, "notices"))
-        stored, notices, proxy_bytes, clock = pipeline.hgetall(keys.job(self.uid, "proxy_bytes")).time().execute()
+        pipeline.hgetall(keys.job(self.uid, "proxy_bytes")).time()
+        pipeline.llen(f"{keys.job(self.uid)}:queue:~render").exists(keys.BROWSER)
+        stored, notices, proxy_bytes, clock, to_render, has_browser = pipeline.execute()
         fields = {name.decode(): value.decode() for name, value in stored.items()}
         spec = JobSpec()
         with suppress(UnreadableJobError):  # such a job must still be listed, to be deleted
@@ -156,6 +158,11 @@ class Job:
         notices = sorted(notice.decode() for notice in notices)
         if "met_page_limit" in fields:
             notices.insert(0, f"The crawl was cut short at its limit of {counted(int(fields['most_pages']), 'page')}.")
+        if to_render and not has_browser and fields["state"] == JobState.RUNNING:
+            notices.append(
+                f"No running worker has the browser that {counted(to_render, 'page needs', 'pages need')}. "
+                "Start a worker where Chromium and the extra `render` are installed."
+            )
         return JobStatus(
             id=self.name,
             state=JobState(fields["state"]),

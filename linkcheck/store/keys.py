@@ -15,6 +15,7 @@ SERIES = PREFIX + "series"  # hash: digest of an input -> the last job that fini
 TRASH = PREFIX + "trash"  # set: deleted jobs whose keys are still to be removed
 SWEPT = PREFIX + "swept"  # exists for as long as no job can have expired
 NODES = PREFIX + "nodes"  # sorted set: node by the end of its leases
+BROWSER = PREFIX + "browser"  # exists while a worker with a browser is alive
 WEBHOOKS = PREFIX + "webhooks"  # sorted set: uid by when its webhook is due
 SCHEDULES = PREFIX + "schedules"  # hash: name -> schedule
 SCHEDULES_DUE = PREFIX + "schedules:due"  # sorted set: name by when it is next due
@@ -40,6 +41,7 @@ JobPart = Literal[
     "unread",  # hash: an audited site's own page -> why its links were not seen
     "held",  # hash: URL -> finding, for a link that is left alone unless another page links to it plainly
     "cached",  # hash: URL -> an `ok` finding of an earlier audit, which a crawl records in place of a fetch
+    "scripted",  # hash: an audited page with scripts -> the task that would render it for its anchors
     "proxy_bytes",  # hash: proxy label -> bytes
     "packed",  # hash: the other parts of a finished job, once it has been compacted; see parts.py
 ]
