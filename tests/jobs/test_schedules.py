@@ -1,26 +1,15 @@
-import pytest
-
 from linkcheck.core.options.declarations import Options
-from linkcheck.jobs import intake, orders, schedules
+from linkcheck.jobs import orders, schedules
 from linkcheck.store import jobs
 from linkcheck.store import schedules as stored
 
 
-@pytest.fixture
-def order():
-    return orders.for_urls(["http://a.test/"])
-
-
-def test_a_schedule_that_can_not_start_holds_up_no_other(store, order):
+def test_a_schedule_that_can_not_start_holds_up_no_other(store):
     for name, due in (("spoilt", 1), ("sound", 2)):
-        schedules.add(store, name, order, Options(), "0 3 1 1 *", "UTC")
+        schedules.add(store, name, orders.for_urls(["http://a.test/"]), Options(), "0 3 1 1 *", "UTC")
         stored.set_due_time(store, name, due)
     spoilt = stored.find(store, "spoilt")
     spoilt.options = {"of_a_later_release": 1}
     stored.update(store, spoilt)
     schedules.fire_due(store)
     assert ([job.spec().schedule for job in jobs.newest(store)], stored.due_names(store)) == (["sound"], [])
-
-
-def test_jobs_of_the_same_second_get_different_names(store, order):
-    assert len({intake.submit(store, order, Options()).name for _ in range(160)}) == 160

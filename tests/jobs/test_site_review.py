@@ -13,7 +13,7 @@ def test_copies_are_folded_and_the_sitemap_is_reviewed(client, site):
         "/post": post,
         "/post?copy=1": post,
         "/post?copy=2": post.replace("</main>", links("/only-here")),
-        "/moved": redirect("/", 302),
+        "/moved": redirect("/post", 302),
         "/private": html(head='<meta name="robots" content="noindex">'),
         "/map.xml": Answer(f"<urlset>{listed}</urlset>", type="text/xml"),
     }
