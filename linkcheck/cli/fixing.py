@@ -13,7 +13,6 @@ from linkcheck.core.model.results import Result, shown
 from linkcheck.core.options.declarations import Options
 from linkcheck.core.text import counted, excerpt
 from linkcheck.inputs.disk import walking
-from linkcheck.inputs.disk.survey import Survey
 from linkcheck.inputs.disk.tree import is_within, uri
 from linkcheck.jobs import exit_status
 from linkcheck.jobs.fixing import editing, planning
@@ -24,16 +23,16 @@ _COLOURS = {"-": "broken", "+": "ok", "@": "quiet"}
 
 
 def run(options: Options, arguments: Namespace) -> int:
-    survey = Survey(map(walking.checked_path, arguments.inputs), options)
+    paths = [*map(walking.checked_path, arguments.inputs)]
     with ExitStack() as stack:
         ask = None if options.offline or options.internal_only else _asker(stack, options, arguments.quiet)
-        plan = planning.make(survey, ask, options.suggest_archive)
+        plan = planning.make(paths, options, ask)
     done = [file for file in plan.files if not arguments.write or _write(file)]
     for file in done:
-        top = os.getcwd() if is_within(file.path, os.getcwd()) else survey.top_of(file.path)
+        top = os.getcwd() if is_within(file.path, os.getcwd()) else plan.survey.top_of(file.path)
         _show(editing.diff(os.path.relpath(file.path, top), file.old, file.new))
     if not arguments.quiet:
-        _summarise(survey, plan, done, arguments.write)
+        _summarise(plan, done, arguments.write)
     is_pending = not arguments.write and any(file.mends_broken for file in plan.files)
     if len(done) < len(plan.files):
         return exit_status.UNFINISHED
@@ -87,17 +86,17 @@ def _show(diff: bytes) -> None:
         say(line.expandtabs(4), _COLOURS.get(line[:1], ""))
 
 
-def _summarise(survey: Survey, plan: Plan, done: list[MendedFile], has_written: bool) -> None:
+def _summarise(plan: Plan, done: list[MendedFile], has_written: bool) -> None:
     sys.stdout.flush()
     if plan.leftovers:
         tell(f"Left for you ({len(plan.leftovers):,}):")
     for each in plan.leftovers:
         tell(f"  {shown(uri(each.path))}:{each.line or 1}: {excerpt(urls.without_password(each.written), 200)}")
         say(f"    {each.why}", "quiet", sys.stderr)
-    for url, row in survey.rows.items():
+    for url, row in plan.survey.rows.items():
         if row and row.reason == "unreadable":
             tell(f"Note: {shown(url)} was not read. {row.detail}")
-    for note in survey.notes.values():
+    for note in plan.survey.notes.values():
         tell(f"Note: {note}")
     kinds = sum((file.kinds for file in done), Counter[str]())
     amount = f"{counted(kinds.total(), 'link')} in {counted(len(done), 'file')}"

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from linkcheck import UsageError
-from tests.support.sites import Answer, links
+from tests.support.sites import Answer, html, links
 
 
 def write(files):
@@ -103,3 +103,26 @@ def test_a_file_is_no_folder_and_only_a_new_audit_reads_it_again(client):
     assert len(found.broken) == 1
     with pytest.raises(UsageError, match="linkcheck audit"):
         client.recheck(found.job)
+
+
+def test_the_cache_serves_outside_links_with_their_anchors(client, site):
+    web = site({"/page": Answer(html("<h2 id=here>Here</h2>"))})
+    write({"a.md": f"{web.url('/page#here')} {web.url('/gone')}"})
+    client.audit("a.md", cache="1h")
+    write({"a.md": f"{web.url('/page#lost')} {web.url('/gone')}"})
+    assert set(broken(client.audit("a.md", cache="1h"))) == {web.url("/page#lost"), web.url("/gone")}
+    assert sorted(web.paths) == ["/gone", "/gone", "/page"]
+
+
+def test_the_cache_never_serves_a_crawled_sites_own_pages(client, site):
+    other = site({"/page": Answer()})
+    own = site({"/": Answer(html(links("/next"))), "/next": Answer(html(links(other.url("/page"))))})
+    for _ in range(2):
+        assert len(client.audit(own.url(), cache="1h")) == 3
+    assert (own.paths.count("/next"), other.paths) == (2, ["/page"])
+
+
+def test_a_link_that_acts_is_left_alone(client, site):
+    web = site()
+    write({"a.md": web.url("/posts/7/delete?csrf_token=1f2e3d4c5b")})
+    assert ([result.reason for result in client.audit("a.md")], web.paths) == (["ok", "action_link"], [])

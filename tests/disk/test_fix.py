@@ -105,10 +105,11 @@ def test_renames_and_reworded_headings_by_git():
 
 def test_what_is_doubtful_is_only_listed():
     readme = "[a](#usage) [b](#set-user) [c](notes.md) [d](de/kiln.md) [e](#only-in-english)\n## Get user"
-    write({"README.de.md": readme, "README.md": "## Only in English", "b.de.md": "## Usage"})
-    write(dict.fromkeys(["x/notes.md", "y/notes.md", "en/kiln.md"], ""))
+    readme += "\n[f](pots.de.md#pot-sizes)"
+    write({"README.de.md": readme, "README.md": "## Only in English", "b.de.md": "## Usage\n## Pot sizes"})
+    write(dict.fromkeys(["x/notes.md", "y/notes.md", "en/kiln.md", "pots.de.md"], ""))
     made = plan()
-    assert (made.files, len(made.leftovers)) == ([], 5)
+    assert (made.files, len(made.leftovers)) == ([], 6)
 
 
 @pytest.mark.parametrize(
@@ -183,3 +184,29 @@ def test_the_command_prints_a_diff_that_git_applies(run, site, fleet):
     git("apply", "mends.diff")
     assert text_of("my notes.md").split("\r\n") == [f"<{web.url('/new')}#heat>", f"[a]({web.url('/new')})", *lines[2:]]
     assert "Nothing was mended" in run(*words, "--write").stderr
+
+
+def test_a_books_contents_are_mended_before_the_links_that_depend_on_them():
+    write(
+        {
+            "book.toml": "",
+            "src/SUMMARY.md": "[a](a.md)\n[b](b.md)",
+            "src/a.md": "[b](b.md)",
+            "src/new/b.md": "[a](a.md)",
+        }
+    )
+    fix()
+    assert (text_of("src/a.md"), text_of("src/new/b.md")) == ("[b](new/b.md)", "[a](../a.md)")
+
+
+def test_a_dead_link_becomes_its_archived_copy_on_request():
+    dead, copy = "https://a.test/gone", "https://archive.test/web/2020/https://a.test/gone"
+    write({"a.md": f"[a]({dead})"})
+
+    def ask(listed):
+        findings = {dead: Finding("not_found", "Gone.", suggestion=copy), copy: Finding("ok")}
+        return [result_from_finding(url, findings[url]) for url in listed]
+
+    assert plan(ask=ask).files == []
+    fix(ask=ask, suggest_archive=True)
+    assert text_of("a.md") == f"[a]({copy})"

@@ -97,6 +97,9 @@ import Part from './_part.mdx';
     "hugo": {
         "hugo.toml": "baseURL = 'https://site.test/'",
         "layouts/index.html": '<a href="gone.html">unread</a>',
+        "layouts/_markup/render-link.html": "",
+        "content/v1/guide/a.md": "",
+        "content/v2/b.md": "[no](../guide/a/) [a](/V1/Guide/A)",
         "static/a.png": "",
         "content/posts/My Pot.md": "+++\naliases = ['/old']\n+++\n## Glaze",
         "content/posts/draft.md": "---\ndraft: true\n---\n[unread](gone)",

@@ -6,7 +6,6 @@ from pathlib import Path
 from linkcheck.core.model.results import shown
 from linkcheck.core.options.declarations import Options
 from linkcheck.inputs.disk import walking
-from linkcheck.inputs.disk.survey import Survey
 from linkcheck.jobs import offline_audit
 from linkcheck.jobs.fixing import editing, planning
 from tests.support import needs
@@ -34,7 +33,7 @@ def written(verdict, *paths, **options):
 
 def plan(*paths, ask=None, **options):
     options = Options().updated({"offline": ask is None, **options})
-    return planning.make(Survey(map(walking.checked_path, paths or ["."]), options), ask, options.suggest_archive)
+    return planning.make([*map(walking.checked_path, paths or ["."])], options, ask)
 
 
 def fix(*paths, **options):

@@ -14,6 +14,7 @@ from linkcheck.inputs.disk.targets import OnDisk
 from linkcheck.inputs.disk.tree import is_within
 
 _MOST_OF_A_BINARY = 500_000_000  # a PDF or Office file can't be read in part
+_IN_LFS = Notice("page_truncated", "Its content is kept in Git LFS and is not here, so its links were not read.")
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Library:
         is_whole_or_nothing = not reader.is_text or reader is registry.NOTEBOOK
         most = max(self._most_bytes, _MOST_OF_A_BINARY) if is_whole_or_nothing else self._most_bytes
         try:
-            body = _content(path, most + 1) if body is None else body
+            body = publisher.tree.content(path, most + 1) if body is None else body
             if body.startswith(b"version https://git-lfs."):
                 return Reading(Finding("ok", "The file exists.", warnings=(_IN_LFS,)))
             url = self._locator.url_of(path, publisher) if is_as_served(path) else ""
@@ -111,13 +112,3 @@ class Library:
             is_template = file is not None and is_as_served(file) and "{" in publisher.tree.text(file)
             are_all = are_all and part is not None and part.are_all and not is_template
         return Anchors(frozenset(names), are_all)
-
-
-_IN_LFS = Notice("page_truncated", "Its content is kept in Git LFS and is not here, so its links were not read.")
-
-
-def _content(path: str, most: int) -> bytes:
-    if not os.path.isfile(path):
-        raise OSError(0, "Not a regular file")
-    with open(path, "rb") as file:
-        return file.read(min(most, os.fstat(file.fileno()).st_size + 1))

@@ -123,6 +123,11 @@ class Site(Publisher):
         by_address = self._answer(source, address) if address is not None and self.builds_pages else None
         if found := by_address or by_file:
             return found
+        # People read a README on GitHub too, where / is the repository's top.
+        if os.path.basename(source).lower().startswith("readme.") and reference.name.startswith("/"):
+            path = joined(self.tree.repository_of(self.folder) or self.folder, reference.name)
+            if self.tree.is_file(path):
+                return OnDisk(path)
         if files:
             return missing(files[0], f"The file exists, but {self.generator.name} does not publish it.")
         return self.not_found(source, reference, address)
@@ -173,10 +178,11 @@ class Site(Publisher):
     def not_found(self, source: str, reference: Reference, address: str | None) -> OnDisk:
         name, generator = reference.name, self.generator
         path = self.by_file(source, name)
-        if address is not None and (name.startswith("/") or self.tree.is_file(path)):
-            path = joined(self.root, address) if not name.startswith("/") or self.base != "/" else path
         names_a_source = registry.for_file(path) in SOURCE_READERS or reference.element in ("doc", "include")
-        names_a_file = names_a_source or re.search(r"\.(?!html?$)[A-Za-z]\w{1,4}$", name)
+        is_an_address = self.base != "/" if name.startswith("/") else generator.prefers_addresses
+        if address is not None and ((is_an_address and not names_a_source) or self.tree.is_file(path)):
+            path = joined(self.root, address)
+        names_a_file = names_a_source or re.search(r"\.(?!html?$)[A-Za-z]\w{1,4}$", name) is not None
         from_root = name.startswith("/") and not names_a_source
         if (address is None and not names_a_source) or (from_root and not generator.owns_host):
             return unknowable(path, "It leads out of the site, to whatever else its host has.")
@@ -184,13 +190,13 @@ class Site(Publisher):
             return unknowable(path, "A build may make it, since git is told to ignore it.")
         is_generated = not names_a_source and any(re.search(each, address or "") for each in self.generated)
         is_uncharted = generator.has_own_addresses and (from_root or not names_a_file)
-        if is_generated or is_uncharted or (self.makes_pages and self._may_be_made(path, address, names_a_file)):
+        if is_generated or is_uncharted or (self.makes_pages and self.may_be_made(path, address, names_a_file)):
             return unknowable(path, f"It has no source, but {generator.name} may make it.")
         if names_a_source or address is None or address == below(path, self.root):
             return missing(path)
         return missing(path, f"The built site will have nothing at {self.base}{address}.")
 
-    def _may_be_made(self, path: str, address: str | None, names_a_file: object) -> bool:
+    def may_be_made(self, path: str, address: str | None, names_a_file: bool) -> bool:
         """Plugins fill folders of their own. A page that is missing among written ones is missing."""
         if names_a_file:
             is_listed = below(path, self.content_of(path) or self.root) in self.tree.text(self.mark)

@@ -3,7 +3,7 @@
 import os
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -31,8 +31,8 @@ Observer = Callable[[str, Publisher, Document, list[Outcome]], None]
 class Survey:
     """After `run`: a row for each file and target, and each file's links in the form of the link index."""
 
-    def __init__(self, paths: Iterable[Path], options: Options) -> None:
-        self.tree = Tree()
+    def __init__(self, paths: Iterable[Path], options: Options, pending: Mapping[str, bytes] | None = None) -> None:
+        self.tree = Tree(pending)
         self._selection = walking.select(self.tree, [str(path) for path in paths], options.exclude_path)
         self.sources = self._selection.sources
         patterns = ignoring.url_patterns(self.tree, {os.getcwd(), *(each.folder for each in self.sources.values())})

@@ -1,7 +1,8 @@
 """The file system as one audit sees it. Paths are absolute strings, which is several times quicker than `Path`."""
 
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Mapping
 from urllib.parse import quote
 
 NEVER_DOCUMENTS = ("node_modules", "__pycache__", "site-packages")
@@ -11,7 +12,8 @@ _MOST_CONFIGURATION = 2_000_000
 class Tree:
     """Each folder is listed once. A name must match in its case, as on a server, also on a disk that doesn't mind."""
 
-    def __init__(self) -> None:
+    def __init__(self, pending: Mapping[str, bytes] | None = None) -> None:
+        self._pending = pending or {}  # contents that files are about to get
         self._listings: dict[str, dict[str, bool]] = {}
 
     def listing(self, folder: str) -> dict[str, bool]:
@@ -54,14 +56,19 @@ class Tree:
             elif not name.startswith(".") and name not in NEVER_DOCUMENTS and not _leads_back(path):
                 yield from self.files(path)
 
+    def content(self, path: str, most: int = sys.maxsize) -> bytes:
+        if path in self._pending:
+            return self._pending[path][:most]
+        if not os.path.isfile(path):
+            raise OSError(0, "Not a regular file")
+        with open(path, "rb") as file:
+            return file.read(min(most, os.fstat(file.fileno()).st_size + 1))
+
     def text(self, path: str, most: int = _MOST_CONFIGURATION) -> str:
         """The start of a configuration file or page, or nothing."""
         try:
-            if not os.path.isfile(path):
-                return ""
-            with open(path, encoding="utf-8-sig", errors="replace") as file:
-                return file.read(most)
-        except OSError:
+            return self.content(path, most).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        except (OSError, ValueError):
             return ""
 
     def repository_of(self, folder: str) -> str | None:

@@ -37,17 +37,17 @@ class LocalLinks:
         guess = self._file(source, publisher, link, target) if has_moved else Guess(target.shows or target.path)
         name = unquote(fragments.anchor_name(outcome.fragment))
         if guess and guess.is_sure and name:
-            anchors = self._survey.library.anchors(guess.path, publisher)
-            if anchors and anchors.are_all and not fragments.is_found(name, anchors.names):
-                lost = self._anchors(self._survey.top_of(source)).find(guess.path, name, publisher)
-                guess = lost or (guess._replace(is_sure=False) if has_moved else None)
+            doubtful = guess._replace(is_sure=False) if has_moved else None
+            guess = self._with_lost_anchor(source, publisher, guess.path, name) or doubtful
         if guess is None:
             return fault
         if not guess.is_sure:
             place = shown(uri(guess.path)) + (f"#{guess.anchor}" if guess.anchor else "")
             return f"{fault.partition(' The nearest')[0]} Perhaps {place} is meant."
         keeps_path = not has_moved and guess.path == (target.shows or target.path)
-        if not keeps_path and source in self._survey.includers:
+        includers = self._survey.includers.get(source, ())
+        is_shown_elsewhere = any(os.path.dirname(each) != os.path.dirname(source) for each in includers)
+        if not keeps_path and is_shown_elsewhere and not link.url.startswith("/"):
             return (
                 f"{fault} It is {shown(uri(guess.path))}, but the way there depends on the page that includes this one."
             )
@@ -55,6 +55,14 @@ class LocalLinks:
         spellings = [each for text in written for each in _with_anchor(text, guess.anchor, source, is_markup)]
         kind = "moved file" if has_moved else "anchor"
         return Proposal(spellings, uri(target.path if keeps_path else guess.path), kind)
+
+    def _with_lost_anchor(self, source: str, publisher: Publisher, page: str, name: str) -> Guess | None:
+        anchors, lost = self._survey.library.anchors(page, publisher), self._anchors(self._survey.top_of(source))
+        if anchors is None or fragments.is_found(name, anchors.names):
+            return Guess(page)
+        if anchors.are_all:
+            return lost.find(page, name, publisher)
+        return Guess(page, lost.reworded(page, name, publisher) or "")
 
     def _file(self, source: str, publisher: Publisher, link: Link, target: OnDisk) -> Guess | None:
         if os.path.lexists(target.path) and self._survey.tree.exists(target.path) and not os.path.isdir(target.path):

@@ -43,11 +43,19 @@ class LostAnchors:
         self._pages_by_anchor = cache(self._index)
         self.find = cache(self._find)
 
+    def reworded(self, page: str, name: str, publisher: Publisher) -> str | None:
+        """By git alone, which is all that counts on a page whose generator adds anchors."""
+        before = self._last_with(page, name, publisher)
+        return _successor(name, before, self._outline(page, publisher)) if before else None
+
+    def _last_with(self, page: str, name: str, publisher: Publisher) -> _Outline | None:
+        return next((each for each in self._earlier(page, publisher) if name in each.sections), None)
+
     def _find(self, page: str, name: str, publisher: Publisher) -> Guess | None:
         now = self._outline(page, publisher)
         if found := likeness.respelled(name, now.anchors):
             return Guess(page, found)
-        before = next((each for each in self._earlier(page, publisher) if name in each.sections), None)
+        before = self._last_with(page, name, publisher)
         if before:
             found = _successor(name, before, now)
         else:
@@ -76,6 +84,8 @@ class LostAnchors:
             return None
         is_doubtful = (
             _COMMONPLACE.fullmatch(name)
+            or (before is None and len(self._earlier(page, publisher)) > 1)  # git shows that it was never here
+            or _is_about(page, name)
             or _CHANGELOG.search(os.path.basename(others[0]))
             or os.path.basename(others[0]) == os.path.basename(page)  # another version of it, or another package's
             or likeness.is_related(name, self._outline(page, publisher).anchors)
@@ -95,9 +105,7 @@ class LostAnchors:
         return [self._read_outline(page, publisher, body) for body in self._history.versions(page)] if is_source else []
 
     def _read_outline(self, page: str, publisher: Publisher, body: bytes | None = None) -> _Outline:
-        if body is None:
-            with open(page, "rb") as file:
-                body = file.read()
+        body = self._survey.tree.content(page) if body is None else body
         document, text = self._survey.library.read(page, publisher, body).document, decode_text(body)[1]
         if document is None:
             return _Outline(frozenset(), {}, frozenset())
@@ -112,6 +120,14 @@ class LostAnchors:
         anchors = {*sections, *(name for name in others if "".join(likeness.words(name)) not in main)}
         prose = re.sub(r"#[\w%-]+", "", text)
         return _Outline(frozenset(anchors), sections, frozenset(likeness.words(prose)))
+
+
+def _is_about(page: str, name: str) -> bool:
+    """A link to clients.md#client-instances more likely means that page than another with such a heading."""
+    subject = likeness.words(os.path.splitext(os.path.basename(page))[0])
+    return not {word.removesuffix("s") for word in subject}.isdisjoint(
+        word.removesuffix("s") for word in likeness.words(name)
+    )
 
 
 def _successor(name: str, before: _Outline, now: _Outline) -> str | None:

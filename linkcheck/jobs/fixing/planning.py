@@ -3,14 +3,17 @@
 import os
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from html import unescape
+from pathlib import Path
 
 from linkcheck.core import urls
 from linkcheck.core.documents import registry
 from linkcheck.core.documents.registry import Document
 from linkcheck.core.model.findings import Link
-from linkcheck.core.model.results import shown
+from linkcheck.core.model.results import Result, shown
+from linkcheck.core.options.declarations import Options
 from linkcheck.core.urls import mending
 from linkcheck.inputs.disk.checking import Outcome
 from linkcheck.inputs.disk.library import is_as_served
@@ -25,6 +28,8 @@ from linkcheck.jobs.fixing.proposals import Leftover, Proposal
 from linkcheck.jobs.fixing.verifying import Verifier
 from linkcheck.jobs.fixing.web_links import Ask, Course
 
+_ROUNDS = 4
+
 
 @dataclass
 class MendedFile:
@@ -37,28 +42,43 @@ class MendedFile:
 
 @dataclass
 class Plan:
+    survey: Survey  # of the files as they will be
     files: list[MendedFile] = field(default_factory=list)
     leftovers: list[Leftover] = field(default_factory=list)
     is_whole: bool = True  # false where a file or a link could not be checked
 
 
-def make(survey: Survey, ask: Ask | None, wants_archive: bool = False) -> Plan:
+def make(paths: Sequence[Path], options: Options, ask: Ask | None) -> Plan:
     """Without `ask`, the web is not asked, and of its links only those with a mistyped scheme are mended."""
-    return _Planner(survey, ask, wants_archive).run()
+    files: dict[str, MendedFile] = {}
+    answers: dict[str, Result] = {}
+    # One mend can open the way for others, as a chapter's entry in a book's contents does for the links to it.
+    for _ in range(_ROUNDS):
+        survey = Survey(paths, options, {path: file.new for path, file in files.items()})
+        plan = _Planner(survey, ask, answers, options.suggest_archive).run()
+        for file in plan.files:
+            if earlier := files.get(file.path):
+                file.old, file.kinds = earlier.old, earlier.kinds + file.kinds
+                file.mends_broken |= earlier.mends_broken
+            files[file.path] = file
+        if not plan.files:
+            break
+    return replace(plan, files=list(files.values()))
 
 
 class _Planner:
-    def __init__(self, survey: Survey, ask: Ask | None, wants_archive: bool) -> None:
+    def __init__(self, survey: Survey, ask: Ask | None, answers: dict[str, Result], wants_archive: bool) -> None:
+        self._answers = answers
         self._survey, self._ask, self._wants_archive = survey, ask, wants_archive
         self._local = LocalLinks(survey)
         self._suspects: dict[str, tuple[Document, list[Outcome]]] = {}
         self._courses: dict[tuple[str, bool], Course] = {}  # by URL, and whether that is a mended one
-        self._plan = Plan()
+        self._plan = Plan(survey)
 
     def run(self) -> Plan:
         self._survey.run(self._observe)
         if self._ask:
-            web_links.follow(self._courses.values(), self._ask, self._wants_archive)
+            web_links.follow(self._courses.values(), self._ask, self._answers, self._wants_archive)
         for path, (document, outcomes) in self._suspects.items():
             self._mend(path, document, outcomes)
         is_unread = any(row and row.reason == "unreadable" for row in self._survey.rows.values())
@@ -152,8 +172,7 @@ class _Planner:
         if os.path.islink(path):
             return "It could be mended, but the file is a symbolic link."
         try:
-            with open(path, "rb") as file:
-                body = file.read()
+            body = self._survey.tree.content(path)
         except OSError as error:
             return f"The file can't be read again: {error.strerror}."
         again = self._survey.library.read(path, self._survey.publishers[path][0], body).document

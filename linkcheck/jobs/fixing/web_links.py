@@ -25,8 +25,9 @@ class Course:
     is_unknown: bool = False
 
 
-def follow(courses: Iterable[Course], ask: Ask, wants_archive: bool) -> None:
-    waiting, known = list(courses), dict[str, Result]()
+def follow(courses: Iterable[Course], ask: Ask, known: dict[str, Result], wants_archive: bool) -> None:
+    """`known` has the answers so far, and gets the new ones."""
+    waiting = list(courses)
     for _ in range(_ROUNDS):
         wanted = sorted({each for course in waiting for each in (course.url, _page(course.url))} - known.keys())
         known |= {result.url: result for result in ask(wanted)} if wanted else {}

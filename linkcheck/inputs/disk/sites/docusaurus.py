@@ -42,6 +42,8 @@ class Docusaurus(Site):
             self._add_instance(
                 name, joined(self.folder, path), top.strip("/"), "lastVersion: 'current'" in config.replace('"', "'")
             )
+        versions = joined(self.folder, "versioned_docs")
+        self.templates += {joined(versions, name) for name in self.tree.listing(versions)} - self.content.keys()
         self._blog = joined(self.folder, instances["blog"][0])
         self._pages_folder = joined(self.folder, instances["pages"][0])
         self.moved[instances["blog"][1].strip("/")] = ""

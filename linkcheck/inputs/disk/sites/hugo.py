@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -17,6 +18,10 @@ _CONFIGURATION = (".toml", ".yaml", ".yml", ".json")
 
 def _lowered(value: object) -> settings.Table:
     return {key.lower(): each for key, each in settings.table(value).items()}
+
+
+def _key(path: str) -> str:
+    return re.sub(r"(/_?index)?((\.[a-z-]{2,5})?\.(md|markdown|html|adoc))?$", "", path.lower())
 
 
 class Hugo(Site):
@@ -91,17 +96,22 @@ class Hugo(Site):
     def files_for(self, source: str, reference: Reference) -> Iterator[str]:
         name, language = reference.name, self._language(source)
         asks_hugo = reference.element == "doc" or (self._has_link_hook and not reference.is_markup)
-        names = [name, "/" + name] if asks_hugo else [name]
-        for each in names:
+        for each in [name, "/" + name] if asks_hugo and not name.startswith(".") else [name]:
             for path in super().files_for(source, reference._replace(name=each)):
                 yield from (re.sub(r"\.md$", f".{language}.md", path), path, path.removesuffix(".md") + "/index.md")
-        if asks_hugo:  # which finds a page by the end of its path, in any case
-            stem = re.sub(r"(/_?index)?(\.md)?/?$", "", "/" + name.lstrip("./").lower())
-            yield from (page for key, page in self._by_path if stem and key.endswith(stem))
+            if asks_hugo:
+                yield from self._by_key.get(_key(self.by_file(source, each)), ())
+        if reference.element == "doc" and "/" not in name:
+            yield from self._by_key.get(_key(name), ())
 
     @cached_property
-    def _by_path(self) -> list[tuple[str, str]]:
-        return [(re.sub(r"(/_?index)?(\.[\w-]+)?\.\w+$", "", page.lower()), page) for page in self.pages()]
+    def _by_key(self) -> dict[str, list[str]]:
+        """Hugo finds a page by its path in any case, and by its bare name."""
+        found = defaultdict(list)
+        for page in self.pages():
+            for key in (_key(page), os.path.basename(_key(page))):
+                found[key].append(page)
+        return found
 
     def addresses(self, page: str, name: str) -> list[str]:
         matter, language = _lowered(self.front_matter(page)), self._language(page)
@@ -151,7 +161,8 @@ class Hugo(Site):
         if re.fullmatch(r"[\w-]+", reference.name) and reference.element == "a" and self._has_link_hook:
             return unknowable(found.path, "The site's own rule for links may give this word a meaning.")
         folder = os.path.dirname(found.path)
-        while self.content_of(folder) and below(folder, self.root):
+        is_among_written = not self.may_be_made(found.path, address, "." in os.path.basename(reference.name))
+        while not is_among_written and self.content_of(folder) and below(folder, self.root):
             if self.tree.exists(joined(folder, "_content.gotmpl")):
                 return found._replace(reason="generated", detail="It has no source, but a template there makes pages.")
             folder = os.path.dirname(folder)

@@ -39,12 +39,11 @@ class Jekyll(Site):
             self.generated.append(r"^assets/(?!.*\.(?:png|jpe?g|gif|pdf)$)")
 
     def is_page(self, path: str) -> bool:
-        return path.endswith((".md", ".markdown")) or (
-            path.endswith((".html", ".htm")) and self._has_front_matter(path)
-        )
+        may_be_one = path.endswith((".html", ".htm")) or self.content.get(self.content_of(path) or "")
+        return path.endswith((".md", ".markdown")) or bool(may_be_one and self._has_front_matter(path))
 
     def _has_front_matter(self, path: str) -> bool:
-        return self.tree.text(path, 3) == "---"
+        return self.tree.text(path, 10).startswith("---")
 
     def by_file(self, source: str, name: str) -> str:
         return joined(self.root if name.startswith("/") else os.path.dirname(source), name)

@@ -34,7 +34,8 @@ class MdBook(Site):
         return (is_unlisted and self.content_of(path) is not None) or super().is_left_out(path)
 
     def may_link(self, source: str, reference: Reference, path: str) -> bool:
-        return self.content_of(path) is not None and super().may_link(source, reference, path)
+        is_listing = source == os.path.join(self.root, "SUMMARY.md")  # which is what publishes a chapter
+        return self.content_of(path) is not None and (is_listing or super().may_link(source, reference, path))
 
     def locate(self, source: str, reference: Reference) -> Target:
         # It rewrites each .md to .html without looking, so index.md finds a README.md.
