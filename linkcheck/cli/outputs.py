@@ -52,6 +52,6 @@ def _formats(paths: list[str], named: str | None) -> dict[str, str]:
     if len(paths) == 1 and named != "github":
         return {paths[0]: formats.format_of(paths[0], named)}
     chosen = {path: formats.by_extension(path) or formats.format_of(path, named) for path in paths}
-    if named and named not in chosen.values():
+    if named and named not in chosen.values() and (named == "github" or not paths):
         chosen[formats.STDOUT] = named
     return chosen

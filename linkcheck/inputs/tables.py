@@ -47,6 +47,10 @@ def pieces(sheets: Iterable[Sheet], reading: Reading) -> Iterator[Piece]:
             raise InputError(f"in sheet {sheet.name!r}, {error}" if number else str(error)) from None
         if note := table.note():
             yield Piece(notes=[note])
+        if reading.keep_workbook and table.layout.checked and table.layout.header is None:
+            yield Piece(
+                notes=[f"{table.name} has no header row, so our columns get none, and can't be replaced later."]
+            )
         # The sheet that has URLs is the one whose columns are worth naming.
         missing = missing | table.layout.missing if table.layout.left_out else table.layout.missing | missing
         found |= table.layout.found
@@ -102,16 +106,20 @@ class _Table:
         self._sample, self._rows = [*map(cleaned, self._sample)], map(cleaned, self._rows)
         return [Place(column, old.header) for column in places.values()]
 
+    @property
+    def name(self) -> str:
+        """For notes, which those who were not meant to see a hidden sheet may read."""
+        return "a hidden sheet" if self._sheet.hidden else repr(excerpt(self._sheet.name))
+
     def note(self) -> str | None:
         if not self.layout.left_out:
             return None
-        sheet = "a hidden sheet" if self._sheet.hidden else repr(excerpt(self._sheet.name))
         taken, left = (
             ", ".join(repr(excerpt(name, 40)) for name in each) for each in (self._names, self.layout.left_out)
         )
         if not taken:
-            return f"{sheet} was left out, though it has URLs under {left}. --column may be given several times."
-        return f"{sheet} was checked under {taken}, and not under {left}. --column may be given several times."
+            return f"{self.name} was left out, though it has URLs under {left}. --column may be given several times."
+        return f"{self.name} was checked under {taken}, and not under {left}. --column may be given several times."
 
     @property
     def _names(self) -> list[str]:

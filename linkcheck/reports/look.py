@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+import struct
 from dataclasses import dataclass
 
 from linkcheck.core.model.errors import UsageError
@@ -30,6 +32,17 @@ class Look:
         return cls(options.title, _logo(options.logo) if options.logo else None, columns)
 
 
+def _check_size(path: str, content: bytes) -> None:
+    """A workbook needs the picture's size, and must not fail on it after the run."""
+    from xlsxwriter.exceptions import XlsxWriterException
+    from xlsxwriter.image import Image
+
+    try:
+        Image(io.BytesIO(content))
+    except (XlsxWriterException, struct.error):
+        raise UsageError(f"the logo {path} is damaged") from None
+
+
 def _logo(path: str) -> Logo:
     try:
         with open(path, "rb") as file:
@@ -40,6 +53,7 @@ def _logo(path: str) -> Logo:
         raise UsageError(f"the logo {path} is larger than {_LARGEST_LOGO:,} bytes")
     for mark, media_type in _PICTURES.items():
         if content.startswith(mark):
+            _check_size(path, content)
             return Logo(media_type, content)
     if b"<svg" in content[:2000]:
         return Logo(SVG, content)

@@ -9,7 +9,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from linkcheck import RunError, UsageError
+from linkcheck.core.options.declarations import Options
 from linkcheck.reports import formats
+from linkcheck.reports.look import Look
 from tests.inputs.test_files import xlsx
 from tests.support.sites import Answer
 
@@ -148,3 +150,10 @@ def test_a_report_is_an_input_that_needs_no_column(client, site, ending, column,
 def test_csv_spells_out_what_could_steer_a_terminal(client, hostile_job):
     client.report(hostile_job, "out.csv")
     assert "\x1b" not in Path("out.csv").read_text()
+
+
+@pytest.mark.parametrize(("content", "cause"), [(b"\x89PNG\r\n", "is damaged"), (b"GIF89a", "no PNG, JPEG or SVG")])
+def test_a_logo_that_can_not_be_shown_is_refused(content, cause):
+    Path("logo").write_bytes(content)
+    with pytest.raises(UsageError, match=cause):
+        Look.of(Options(logo="logo"))
