@@ -34,6 +34,9 @@ def test_a_vendors_mark_counts_at_any_status(status):
         (page("<script src='/_Incapsula_Resource?a=1'></script>"), "bot_wall"),
         (page("<title>Sorry</title><!-- api-services-support@amazon.com -->", 503), "bot_wall"),
         (page(f'<script id="anubis_challenge">{{}}</script>{ARTICLE}'), "bot_wall"),
+        (page("<p>Our firewall did not like this. Quote your IP to us."), "bot_wall"),
+        (page("<title>403 Forbidden</title>"), "bot_wall"),
+        (page("<title>Mugs</title><p>Our robot paints each mug."), "ok"),
         (page("No", 430), "bot_wall"),
         (page("<h1>Access denied</h1>", 403), "forbidden"),
         (page("<h1>Too many requests</h1>", 503), "server_error"),
@@ -48,6 +51,13 @@ def test_a_vendors_mark_counts_at_any_status(status):
 )
 def test_walls_and_near_misses(reply, expected):
     assert verdict(reply) == expected
+
+
+def test_a_page_that_is_named_after_a_wall_is_none():
+    markup = "<title>Access denied</title><p>Ask an administrator for the right."
+    assert reason(markup, url="https://a.test/errors/AccessDenied.html") == ""
+    assert reason(markup, url="https://a.test/access-denied", target=URL) == "bot_wall"
+    assert reason(markup, finds_soft_404s=False) == ""
 
 
 def test_only_linkedin_is_named_for_its_own_status():

@@ -1,12 +1,11 @@
 """Weighing what a page says: the evidence that it stands in for something that is not there.
 
 Each sign gives points, for or against. No single one decides, unless the page says little else. The weights were set on
-real pages, and `python -m benchmarks.real_pages` measures them.
+real pages, and benchmarks/real_pages.py measures them.
 """
 
 import re
 from dataclasses import dataclass
-from urllib.parse import unquote
 
 from linkcheck.core.text import excerpt
 from linkcheck.core.verdicts import phrases
@@ -27,13 +26,14 @@ _ERROR_MARKUP = re.compile(
     r"(?<![a-z0-9-])(?:error[-_]?404|(?:page[-_]?)?(?:404|not[-_]?found)(?:[-_]page)?)(?![\w-])", re.I
 )
 _DEEP_URL = re.compile(r"https?://[^/]+(?:/[a-z]{2}(?=/.))?(/[^?#]+)")  # the path, after any language
-_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_CODE_AS_LABEL = re.compile(r"^\W*(?:(\w+)\W+)?404 ?(?:[:!,.–-]+ |\]|$)|[:–-] 404$|\(404\)")
 
 
 @dataclass(frozen=True)
 class Sign:
     points: float
     evidence: str = ""
+    words: str = ""
     is_bare: bool = False  # it has no words but those of an error message
 
 
@@ -46,22 +46,18 @@ class Weighing:
 
 def weigh(content: Content, path: str) -> Weighing:
     lines = [line for line in content.lines if not is_small_print(line) or phrases.says_absent(line)]
-    named = max(_in_names(content), key=_points, default=Sign(0))
-    stated = sorted(_in_text(lines, content), key=_points, reverse=True)
-    signs = sorted([named, *stated[:2]], key=_points, reverse=True)
+    named, stated = _strongest(_in_names(content)), _strongest(_in_text(lines, content))
+    signs = sorted([*named, *stated], key=_points, reverse=True) or [Sign(0)]
     said = sum(sign.points * share for sign, share in zip(signs, _SHARES, strict=False))
     markup = _in_markup(content)
     if not said and not markup.points:
         return Weighing(0, 0, "")
     said += markup.points
     length = content.length - sum(len(line) for line in content.lines if line not in lines)
-    is_bare = any(sign.is_bare for sign in signs)
-    total = said
-    if length or is_bare:  # with no text at all, a script may well bring the article that the title names
+    total = said - (1.5 if _is_a_page_of_its_own(content, named, stated) else 0)
+    # With no text at all, a script may well bring the article that the title names.
+    if length or any(sign.is_bare for sign in signs):
         total += next((points for most, points in _BY_LENGTH if length < most), _LONGER)
-    # Many error pages give the address that was asked for as their own, so that speaks only for a page's name.
-    if not is_bare and (content.is_published or (has_own_address(content) and not stated)):
-        total -= 1.5
     total += _advice(content, lines) + (0.5 if content.noindex else 0) - _signs_of_a_subject(content, path)
     return Weighing(said, total, signs[0].evidence or markup.evidence)
 
@@ -80,8 +76,21 @@ def has_own_address(content: Content) -> bool:
     return any(path and not ERROR_PATH.match(path[1]) for path in paths)
 
 
+def _is_a_page_of_its_own(content: Content, named: list[Sign], stated: list[Sign]) -> bool:
+    if any(sign.is_bare and not sign.words.strip(" !.").isdigit() for sign in named):
+        return False
+    # Many error pages give the address that was asked for as their own, so that does not outweigh a statement.
+    return content.is_published or (has_own_address(content) and not stated)
+
+
 def _points(sign: Sign) -> float:
     return sign.points
+
+
+def _strongest(signs: list[Sign]) -> list[Sign]:
+    """Two at most. The same words count once, as when a heading repeats the title."""
+    distinct = {phrases.fold(sign.words): sign for sign in sorted(signs[::-1], key=_points)}
+    return sorted(distinct.values(), key=_points, reverse=True)[:2]
 
 
 def _in_names(content: Content) -> list[Sign]:
@@ -93,7 +102,7 @@ def _in_names(content: Content) -> list[Sign]:
     ):
         for name in names:
             if (points := _as_name(name, is_in_title=name in content.title) - discount) > 0:
-                signs.append(Sign(points, f"The {place} says “{excerpt(name)}”", phrases.is_error_heading(name)))
+                signs.append(Sign(points, f"The {place} says “{excerpt(name)}”", name, phrases.is_error_heading(name)))
     return signs
 
 
@@ -101,14 +110,15 @@ def _as_name(name: str, is_in_title: bool) -> float:
     if phrases.is_error_heading(name):
         if phrases.says_absent(name) or phrases.built_in("errors").found_in(phrases.fold(name)):
             return 4.0
-        return 3.0  # the number alone may be a room or a car
+        return 2.75  # the number alone may be a room or a car
     if phrases.statement(name):
-        return 3.0
+        if _has_code_as_label(name):
+            return 4.0
+        return 3.0 if is_in_title else 3.5  # an article's heading would be its title too
     if phrases.mentions_absence(name):
-        is_called_an_error = phrases.has_error_code(name) and phrases.built_in("errors").found_in(phrases.fold(name))
         if phrases.says_absent(name) and not is_in_title and len(name) < _SHORT_LINE and "?" not in name:
-            return 2.5  # an article's heading would be its title too
-        return 2.0 if is_called_an_error else 1.0
+            return 2.5
+        return (2.0 if is_in_title else 2.5) if _has_code_as_label(name) else 1.0
     return 1.5 if phrases.is_bare_error(name) else 0.0
 
 
@@ -118,7 +128,9 @@ def _in_text(lines: list[str], content: Content) -> list[Sign]:
         if line not in content.headings and line not in content.subheadings and (found := _as_line(line)):
             points, words = found
             evidence = f"The page says “{excerpt(words)}”"
-            signs.append(Sign(points if read < _OPENING else points / 2, evidence, phrases.is_error_heading(words)))
+            signs.append(
+                Sign(points if read < _OPENING else points / 2, evidence, words, phrases.is_error_heading(words))
+            )
         read += len(line)
         if read > 4 * _OPENING:
             break
@@ -130,13 +142,23 @@ def _as_line(line: str) -> tuple[float, str] | None:
     if not phrases.mentions_absence(line):
         return (1.0, line) if is_short and phrases.is_bare_error(line) else None
     if sentence := phrases.statement(line):
-        return 3.0, sentence
+        if _has_code_as_label(sentence):
+            return 4.0, sentence
+        return 3.5 if phrases.is_error_heading(sentence) else 3.0, sentence
     if is_short and "“" not in line:
-        if phrases.is_error_heading(line):
+        if phrases.has_error_code(line) and phrases.is_bare_error(line):
+            return 3.5, line
+        if phrases.is_error_heading(line) or _has_code_as_label(line):
             return 2.5, line
         if phrases.says_absent(line) or phrases.built_in("errors").found_in(phrases.fold(line)):
             return 1.5, line
     return None
+
+
+def _has_code_as_label(text: str) -> bool:
+    """True of "404: unknown module" and "Error 404, sorry", and not of a sentence that only mentions the number."""
+    label = _CODE_AS_LABEL.search(text)
+    return label is not None and (not label[1] or bool(phrases.built_in("errors").found_in(phrases.fold(label[1]))))
 
 
 def _in_markup(content: Content) -> Sign:
@@ -158,7 +180,7 @@ def _advice(content: Content, lines: list[str]) -> float:
 def _signs_of_a_subject(content: Content, path: str) -> float:
     """A tag, a post or an API's error may be called "not found". Then its URL, its title or its links say so."""
     against = 0.0
-    name = _CAMEL_CASE.sub(" ", unquote(path))
+    name = phrases.words_of_path(path)
     is_reference = phrases.mentions_absence(name) or phrases.built_in("errors").found_in(phrases.fold(name))
     if is_reference and not ERROR_PATH.match(path):
         against += 3.0

@@ -82,7 +82,7 @@ def examine_probe(target: str, url: str, reply: Reply) -> Examination:
     if page and (onward := page.immediate_refresh()):
         return Examination(onward=onward)
     seen = reading.read(page) if page else None
-    if seen and walls.by_wording(seen, refusals_too=True):
+    if seen and walls.by_wording(target, seen, refusals_too=True):
         return Examination(sketch=Sketch())
     return Examination(sketch=probes.sketch(target, url, reply.status, seen))
 
@@ -143,7 +143,7 @@ def _judge_redirects(question: Question, seen: Content | None) -> Examination | 
 
 def _judge_closely(question: Question, reply: Reply, page: Page, seen: Content) -> Examination:
     target, url = question.target, question.url
-    if wall := walls.by_wording(seen, refusals_too=True):
+    if question.finds_soft_404s and (wall := walls.by_wording(target, seen, refusals_too=True)):
         return Examination(reason="bot_wall", evidence=f"{wall}, and little else")
     if verdict := _judge_redirects(question, seen):
         return verdict

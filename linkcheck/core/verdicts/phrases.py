@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from urllib.parse import unquote
 
 from ahocorasick_rs import AhoCorasick
 
@@ -18,6 +19,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。！？]")
 _TITLE_PARTS = re.compile(r"\s[-–—·•»«>/~]+\s|\s*[|｜]+\s*|\s::\s")
 _QUOTED = re.compile(r'“[^“”]*”|"[^"]*"|«[^«»]*»|「[^「」]*」|„[^„“”]*[“”]')
 _ERROR_CODE = re.compile(r"4(?<![0-9]4)(?: ?[0o] ?4(?![0-9])|10 gone)")
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _REACH = 70  # characters between a subject and what is said of it
 _LONGEST_SENTENCE = 250
 _LONGEST_LINE = 2000
@@ -39,6 +41,10 @@ def fold(text: str) -> str:
 def unquoted(text: str) -> str:
     """Folded, and without what it quotes."""
     return fold(_QUOTED.sub(" ", text[:_LONGEST_LINE]))
+
+
+def words_of_path(path: str) -> str:
+    return _CAMEL_CASE.sub(" ", unquote(path))
 
 
 def title_parts(title: str) -> list[str]:
@@ -121,7 +127,7 @@ def is_bare_error(heading: str) -> bool:
 
 def _has_only_stock_words(heading: str) -> bool:
     rest = _ERROR_CODE.sub(" ", fold(heading))
-    for kind in ("alone", "absent", "subjects", "errors", "filler"):
+    for kind in ("alone", "absent", "subjects", "errors", "advice", "filler"):
         rest = built_in(kind).removed_from(rest)
     return len(unicodedata.normalize("NFC", rest).replace(" ", "")) <= (1 if _UNSPACED.search(rest) else 2)
 

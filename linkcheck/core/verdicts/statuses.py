@@ -77,7 +77,7 @@ def _read_body(reply: Reply, url: str, marks: walls.Marks, options: JudgingOptio
     if (vendor := marks.challenger(status, seen)) is not None:
         return _wall(vendor, status)
     if is_unexplained:
-        if said := walls.by_wording(seen, refusals_too=False):
+        if said := walls.by_wording(url, seen, refusals_too=False):
             return Trouble.WALL, f"{said}, a bot challenge (status {status})"
         if options.soft_404 and (said := parking.is_for_sale(url, page.source, seen)):
             return Trouble.PARKED, f"{said} (status {status})"

@@ -19,7 +19,9 @@ _MISLEADING_NAME = re.compile(r"(?:^|\s)(?:(?:has|with|no|without|hide|show)[-_]
 _HIDDEN_CLASSES = frozenset({"hidden", "d-none", "hide", "is-hidden", "sr-only", "visually-hidden"})
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid)")
-_TELLING = frozenset({"class", "id", "style", "role", "hidden"})
+# Scripts show an element with one of these only in some cases, and error messages often stand in them.
+_CONDITIONS = frozenset({"hidden", "ng-if", "ng-show", "v-if", "v-else", "v-show", "x-show"})
+_TELLING = frozenset({"class", "id", "style", "role", *_CONDITIONS})
 _HIDES, _FRAMES = "hides", "frames"
 _LONGEST_VALUE = 500
 
@@ -48,8 +50,10 @@ def is_left_out(element: Element) -> bool:
 def _effect(attribute: str, value: str) -> str | None:
     if attribute == "role":
         return _FRAMES if value in _FRAME_ROLES else None
-    if attribute in ("hidden", "style"):
-        return _HIDES if attribute == "hidden" or _HIDDEN_STYLE.search(value.lower()) else None
+    if attribute in _CONDITIONS:
+        return _HIDES
+    if attribute == "style":
+        return _HIDES if _HIDDEN_STYLE.search(value.lower()) else None
     if attribute == "class" and not _HIDDEN_CLASSES.isdisjoint(value.split()) and not _SHOWN_WHEN_WIDE.search(value):
         return _HIDES
     names = value.lower()

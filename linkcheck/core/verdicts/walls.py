@@ -10,7 +10,7 @@ from linkcheck.core import data_files
 from linkcheck.core.model.reply import PAGE_TYPES, Reply
 from linkcheck.core.text import excerpt
 from linkcheck.core.urls import Location
-from linkcheck.core.verdicts import phrases
+from linkcheck.core.verdicts import absence, phrases
 from linkcheck.core.verdicts.content import Content
 
 MOST_TEXT = 1500  # characters; a wall says less
@@ -76,12 +76,16 @@ class Marks:
         return found.get("refusals") or (found.get("robot_errors") if status >= 500 else None)
 
 
-def by_wording(content: Content, refusals_too: bool) -> str:
+def by_wording(target: str, content: Content, refusals_too: bool) -> str:
     """The evidence that the page's own words make it a wall, or nothing."""
     if content.length >= MOST_TEXT or content.is_published:
         return ""
     kinds = ("challenge", "refusal") if refusals_too else ("challenge",)
     names = [*phrases.title_parts(content.title), *content.headings]
+    # A link that names a wall, as that to a manual's page on the error "Forbidden" does, gets what it asked for.
+    asked = phrases.fold(phrases.words_of_path(Location(target).path))
+    if any(_wording(kind).found_in(asked) for kind in ("challenge_titles", "refusal_titles", "cues")):
+        return ""
     # A form of some size has a purpose of its own, whatever captcha guards it.
     lines = [] if content.has_password_field or content.fields > 2 else content.lines[:12]
     for kind in kinds:
@@ -95,7 +99,19 @@ def by_wording(content: Content, refusals_too: bool) -> str:
                 return f"The page says “{excerpt(said[0])}”"
         elif name and set(said) - {name}:
             return f"The page says “{excerpt(name)}”"
-    return ""
+    return _by_cues(content, lines) if refusals_too else ""
+
+
+def _by_cues(content: Content, lines: list[str]) -> str:
+    """For the wordings that no list has."""
+    if not lines or content.length >= _TERSE or len(content.link_texts) >= 10 or absence.has_own_address(content):
+        return ""
+    text = " ".join([content.title, *lines])
+    cues = [cue.strip() for cue in _wording("cues").found_in(phrases.unquoted(text))]
+    is_an_article = any(len(heading) > 30 and heading in content.title for heading in content.headings)
+    if len(cues) < 2 or is_an_article or content.is_dated or phrases.mentions_absence(text):
+        return ""
+    return f"The page speaks of “{cues[0]}” and “{cues[1]}”"
 
 
 def is_hinted_at(content: Content, opening: str) -> bool:
