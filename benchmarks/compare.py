@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import shlex
 import subprocess
 from datetime import datetime
@@ -17,6 +18,7 @@ CHECKERS = {
     "lychee, tuned": f"python3 {PEERS}/lychee.py --max-concurrency 1000 --timeout 15 --max-retries 2",
     "stock Scrapy": f"cd $SCRATCH; scrapy runspider {PEERS}/stock_spider.py -L ERROR",
 }
+SCENARIOS = ["captured-bulk", "captured", "wild", "healthy", "slow"]
 COLUMNS = {
     "right_percent": "Right, %",
     "false_broken": "Falsely dead",
@@ -25,6 +27,7 @@ COLUMNS = {
     "wall_s": "Wall, s",
     "cpu_s": "CPU, s",
     "peak_mb": "Peak MB",
+    "requests": "Requests",
     "throttled": "Throttled",
     "bans": "Bans",
     "retry_after_ignored": "Retry-After ignored",
@@ -46,19 +49,25 @@ def measure(command: str, settings: list[str]) -> tuple[dict[str, float], list[f
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenario", choices=["wild", "healthy", "slow"])
+    parser.add_argument("scenario", nargs="?", default="captured-bulk", choices=SCENARIOS)
+    parser.add_argument("--pages", help="the archive of real pages that the captured scenarios serve")
+    parser.add_argument("--only", action="append", choices=CHECKERS, help="run just this checker; may be repeated")
     parser.add_argument("--size", default="5000")
     parser.add_argument("--seed", default="1")
     parser.add_argument("--limit", default="1800", help="seconds after which a checker is stopped")
     parser.add_argument("--plot", default="comparison.png")
     arguments = parser.parse_args()
+    if arguments.pages:
+        os.environ["SIMWEB_CORPUS"] = arguments.pages
+    if arguments.scenario.startswith("captured") and not os.path.exists(os.environ.get("SIMWEB_CORPUS", "")):
+        parser.error("this scenario needs --pages: a WARC file, or a folder or tar archive of HTML files")
     settings = [arguments.scenario, "--size", arguments.size, "--seed", arguments.seed, "--limit", arguments.limit]
     figure = Figure(figsize=(8, 4), layout="constrained")
     axes = figure.subplots()
     print(f"| Checker | {' | '.join(COLUMNS.values())} |\n{'|---' * (len(COLUMNS) + 1)}|")
-    for name, command in CHECKERS.items():
-        figures, times = measure(command, settings)
-        label = name + " (stopped)" * (figures["exit"] is None)
+    for name in arguments.only or CHECKERS:
+        figures, times = measure(CHECKERS[name], settings)
+        label = f"{name} (stopped)" if figures["exit"] is None else name
         print(f"| {label} | {' | '.join(f'{figures.get(column, 0):,}' for column in COLUMNS)} |", flush=True)
         axes.plot(times, range(1, len(times) + 1), label=f"{label}: {figures['right_percent']:.1f}% right")
     axes.set(xlabel="Seconds", ylabel="Links checked", title=f"Simulated web “{arguments.scenario}”", xlim=0, ylim=0)

@@ -18,12 +18,15 @@ from pathlib import Path
 
 import uvloop
 
-from . import audit, certs, dns, docsite, proxies, quirks, scenarios
+from . import audit, captured, certs, dns, docsite, heavy, proxies, quirks, scenarios
 from .http import Connection
 from .model import SILENT_PORT, World, counters
 from .score import score
 
 SCENARIOS = {
+    "captured-bulk": captured.bulk,
+    "captured": captured.judged,
+    "heavy": heavy.build,
     "wild": scenarios.wild,
     "healthy": scenarios.healthy,
     "slow": scenarios.slow,
