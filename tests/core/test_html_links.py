@@ -121,6 +121,7 @@ def test_a_style_sheet_gives_every_place():
         ("<link rel=StyleSheet href=a>", "style sheet"),
         ("<link rel=next href=a>", ""),
         ("<iframe src=a>", ""),
+        ("<script type=text/template src=a></script>", ""),
         ("<img src=a width=1 height=1>", ""),
         ("<img src=#none>", ""),
     ],
@@ -146,6 +147,12 @@ def test_what_a_link_expects(markup, expects):
 )
 def test_a_link_that_acts(attribute, acts):
     assert [link.acts for link in read(f"<a href=/a {attribute}>")] == [acts]
+
+
+def test_a_script_closes_itself_only_in_xhtml():
+    body = b'<title/><script src="/s"/><a href="/a"/>'
+    assert [link.written for link in links.from_page(Page(URL, body, "application/xhtml+xml"))] == ["/s", "/a"]
+    assert links.from_page(Page(URL, body, "text/html")) == []
 
 
 def test_a_query_is_sent_in_the_encoding_of_its_page():

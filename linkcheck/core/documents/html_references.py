@@ -86,6 +86,11 @@ def expected_in_css(reference: css.Reference) -> str:
     return "" if re.search(r"\.(?:woff2?|[ot]tf|eot|htc|cur)\b", reference.value) else IMAGE
 
 
+def runs(script: Element) -> bool:
+    """False of a script element that holds data or a template."""
+    return (script.attr("type") or "").lower() in ("", "module", "text/javascript", "application/javascript")
+
+
 def srcset(value: str) -> list[str]:
     """A comma ends a candidate only after white space or a descriptor, so URLs may hold commas."""
     found, at = [], 0
@@ -119,7 +124,7 @@ def _expected(element: Element, attribute: str) -> str:
         if "stylesheet" in relations:
             return STYLE_SHEET
         return IMAGE if "icon" in relations or "apple-touch-icon" in relations else ""
-    return SCRIPT if tag == "script" else ""
+    return SCRIPT if tag == "script" and runs(element) else ""
 
 
 def _is_fetched(link: Element) -> bool:

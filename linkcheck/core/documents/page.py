@@ -14,6 +14,8 @@ from linkcheck.core.documents.html_refresh import immediate_target
 __all__ = ["INERT", "Page", "immediate_target"]
 
 INERT = "template:not([shadowrootmode])"  # what stands in it is a pattern for scripts, and is not shown
+# In XHTML these are complete. HTML's parser would take the rest of the page for their text.
+_SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)\b[^<>]*+(?<=/)>")
 _ID_IN_SCRIPT = re.compile(r"""id(?:=|\\?"?: ?)\\?["']([^"'\\\s]{1,100})""")
 
 
@@ -25,7 +27,9 @@ class Page:
         self.encoding, text = decode_page(body, content_type, url)
         if located and "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")  # the parser's offsets count a line end once
-        self.source = flattened(text) if may_nest_deeply(body) else text
+        is_xhtml = "xhtml" in content_type.lower() or (not content_type and url.endswith(".xhtml"))
+        source = _SELF_CLOSED.sub(r"\g<0></\1>", text) if is_xhtml else text
+        self.source = flattened(source) if may_nest_deeply(body) else source
         self.has_true_columns = len(self.source) == len(text)
         self.root = turbohtml.parse(
             self.source, positions=located, source_locations=located, allow_declarative_shadow_roots=False

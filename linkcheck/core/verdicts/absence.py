@@ -89,8 +89,10 @@ def _points(sign: Sign) -> float:
 
 def _strongest(signs: list[Sign]) -> list[Sign]:
     """Two at most. The same words count once, as when a heading repeats the title."""
-    distinct = {phrases.fold(sign.words): sign for sign in sorted(signs[::-1], key=_points)}
-    return sorted(distinct.values(), key=_points, reverse=True)[:2]
+    distinct: dict[str, Sign] = {}
+    for sign in sorted(signs, key=_points, reverse=True):
+        distinct.setdefault(phrases.fold(sign.words), sign)
+    return list(distinct.values())[:2]
 
 
 def _in_names(content: Content) -> list[Sign]:

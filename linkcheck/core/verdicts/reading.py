@@ -5,6 +5,7 @@ from itertools import islice
 
 from turbohtml import Element, Node, Text
 
+from linkcheck.core.documents import html_references
 from linkcheck.core.documents.page import Page
 from linkcheck.core.verdicts.content import Content
 from linkcheck.core.verdicts.visibility import Visibility, is_a_link, is_left_out
@@ -27,7 +28,6 @@ _EDGES = (
     | dict.fromkeys(("code", "pre", "q", "blockquote", "kbd", "samp"), ("“", "”"))
     | {"span": (" ", " ")}
 )
-_SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
 _NOT_FILLED_IN = frozenset({"hidden", "submit", "button", "image", "search", "reset"})
 _PUBLISHED_TYPES = re.compile(r"article|product|video|music|book|profile|event|recipe|place|:", re.I)
 
@@ -88,11 +88,10 @@ class Reader:
         content = self.read_opening(LONG_TEXT)
         content.link_texts = [_words(link) for link in self._links[:50]]
         for element in self._root.iter_elements(("script", "noscript", "input")):
-            kind = (element.attr("type") or "").lower()
             if element.tag == "script":
-                content.has_scripts |= kind in _SCRIPT_TYPES
+                content.has_scripts |= html_references.runs(element)
             elif element.tag == "input":
-                content.has_password_field |= kind == "password"
+                content.has_password_field |= (element.attr("type") or "").lower() == "password"
             elif len(content.noscript) < 500:
                 content.noscript += element.text[:500]
         return content
