@@ -27,7 +27,9 @@ class Parser(argparse.ArgumentParser):
 
 
 class Commands:
-    def __init__(self) -> None:
+    def __init__(self, only: str | None = None) -> None:
+        """`only` is the command line's first word. The other commands then get no flags, which take time to build."""
+        self._only = only
         self.top = Parser(prog="linkcheck", description="Checks lists of URLs and audits sites.", epilog=_EXIT)
         self.top.add_argument("--version", action="version", version=f"linkcheck {VERSION}")
         self.by_words: dict[tuple[str, ...], Parser] = {}
@@ -55,7 +57,8 @@ class Commands:
         )
         if report:
             _add_report_flags(command)
-        _add_option_flags(command, groups, LOCAL_OPTIONS if report else ())
+        if self._only in (None, words[0]):
+            _add_option_flags(command, groups, LOCAL_OPTIONS if report else ())
         self.by_words[words] = command
         return command
 
