@@ -4,6 +4,8 @@ import itertools
 import os
 import ssl
 import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -12,9 +14,8 @@ from hypothesis import settings
 
 from linkcheck import Client
 from linkcheck.store.connection import Store
-from tests.support import needs, sites
+from tests.support import forking, needs, sites
 from tests.support.dns import NameServer
-from tests.support.forking import Forker
 from tests.support.processes import COMMAND, PATIENCE, RedisServer, end, serve
 from tests.support.proxies import Proxy
 
@@ -122,23 +123,23 @@ def proxy(dns, request):
 
 
 @pytest.fixture(scope="session")
-def forker(environment):
-    started = Forker()
-    yield started
-    end(started.process)
+def forked_command(environment):
+    """Like `COMMAND`, and quicker to start. Signals don't reach it."""
+    with tempfile.TemporaryDirectory() as folder:  # pytest's own folders may be too deep for a socket
+        words = [forking.__file__, f"{folder}/forks"]
+        server = subprocess.Popen([sys.executable, "-P", *words], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
+        server.stdout.readline()
+        yield [sys.executable, "-I", "-S", *words, "--"]
+        end(server)
 
 
 @pytest.fixture
-def run(forker):
+def run(forked_command):
     """Runs the command to its end."""
 
     def command(*words, stdin="", env=None):
-        words, env = [*map(str, words)], os.environ | {name: str(value) for name, value in (env or {}).items()}
-        if forker.can_run_with(env):
-            return forker.run(words, stdin, env, PATIENCE)
-        return subprocess.run(
-            [*COMMAND, *words], input=stdin, capture_output=True, text=True, timeout=PATIENCE, env=env
-        )
+        words, env = [*forked_command, *map(str, words)], os.environ | (env or {})
+        return subprocess.run(words, input=stdin, capture_output=True, text=True, timeout=PATIENCE, env=env)
 
     return command
 

@@ -23,7 +23,7 @@ from tests.support.sites import Answer, html, links, redirect
 
 PAGES = [ROOT / "README.md", *sorted(reference.DOCS.glob("*.md"))]
 # Status 1 is a finding. Any other command, and any other status, is a failure.
-TOLERANT = 'set -e\nlinkcheck() { command linkcheck "$@" || [ $? = 1 ]; }\n'
+TOLERANT = 'set -e\nlinkcheck() { COMMAND "$@" || [ $? = 1 ]; }\n'
 
 
 def blocks(page, language):
@@ -60,14 +60,15 @@ def succeeds(*words):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", with_blocks("sh"))
-def test_the_shell_examples_run(page, example, fleet, request):
+def test_the_shell_examples_run(page, example, fleet, forked_command, request):
     script = "".join(blocks(page, "sh")).replace("https://example.com/", example.url())
     script = script.replace("redis://:PASSWORD@redis.example.com:6379/0", fleet.url)
     for program in set(re.findall(r"\b(?:curl|git)(?= )", script)):
         needs.program(program)
     if "http://127.0.0.1:8080" in script:
         script = script.replace("http://127.0.0.1:8080", request.getfixturevalue("server"))
-    succeeds("bash", "-c", TOLERANT + script)
+    command = "command linkcheck" if page.stem == "README" else shlex.join(forked_command)
+    succeeds("bash", "-c", TOLERANT.replace("COMMAND", command) + script)
 
 
 def test_the_python_examples_run(example):

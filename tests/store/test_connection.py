@@ -1,11 +1,10 @@
-import subprocess
-
 import pytest
 
 from linkcheck import Client, RunError, UsageError
 from linkcheck.store import addresses, keys
 from linkcheck.store.connection import Store
-from tests.support.processes import RedisServer, free_port, server_program
+from tests.support import needs
+from tests.support.processes import RedisServer, free_port
 from tests.support.sites import Answer
 
 
@@ -85,14 +84,12 @@ def test_a_malformed_url_is_refused(url):
 
 def test_redis_over_tls(tmp_path, authority, site):
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem := tmp_path / "redis.pem")
-    # A server that knows the setting goes on to complain of the next one.
-    words = [server_program(), "--tls-port", "1", "--no-such-setting", "1"]
-    if "tls-port" in subprocess.run(words, capture_output=True, text=True).stderr:
-        pytest.skip("needs a Redis with TLS: apt install redis-server")
-    port = free_port()
-    server = RedisServer(
-        tmp_path, "--tls-port", str(port), "--tls-cert-file", pem, "--tls-key-file", pem, "--tls-auth-clients", "no"
-    )
+    port, program = free_port(), needs.program("redis-server")  # the bundled server has no TLS
+    settings = ("--tls-port", str(port), "--tls-cert-file", pem, "--tls-key-file", pem, "--tls-auth-clients", "no")
+    try:
+        server = RedisServer(tmp_path, *settings, program=program)
+    except AssertionError:
+        pytest.skip("needs a redis-server that is built with TLS: apt install redis-server")
     try:
         with Client(f"rediss://:{server.password}@127.0.0.1:{port}") as client:
             assert client.check_urls([site({"/": Answer()}).url()])[0].verdict == "ok"
