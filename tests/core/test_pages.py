@@ -176,6 +176,12 @@ def test_app_shells(markup, is_shell):
     assert not examined(markup).is_script_only
 
 
+@pytest.mark.parametrize("markup", ["<h1>Acme</h1><div id=shop></div>", "<acme-shop><h1>Acme</h1></acme-shop>"])
+def test_beside_a_bundle_the_apps_element_may_have_any_name(markup):
+    assert examined(markup + "<script src=/assets/index-B4x9kQ2a.js></script>").is_script_only
+    assert not examined(markup + "<script src=/counter.js></script>").is_script_only
+
+
 @pytest.mark.parametrize("expects", ["image", "script", "style sheet"])
 def test_a_page_in_place_of_a_resource(expects):
     assert reason(f"\n<!-- a --><!DOCTYPE html>{ARTICLE}", expects=expects) == "wrong_type"

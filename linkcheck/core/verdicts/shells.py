@@ -12,6 +12,9 @@ _MOUNT_POINTS = ", ".join(_DATA["mount_points"])
 _WAITING = phrases.PhraseList(_DATA["waiting"])
 _PLEAS = phrases.PhraseList(_DATA["pleas"])
 _JAVASCRIPT = re.compile(r"java\s?script", re.I)
+_BUNDLE = re.compile(
+    r"(?:^|/)(?:src/[\w-]+\.[jt]sx?|(?:main|index|app|runtime|bundle)[.-][\w-]{8,}(?:\.chunk)?\.js|bundle\.js)$"
+)
 _NEXT_TO_NOTHING = 30  # characters
 _LITTLE = 200
 _FEW_LINKS = 15
@@ -22,7 +25,7 @@ def is_shell(page: Page, content: Content) -> bool:
         return False
     stand_ins = [line for line in content.lines if _is_stand_in(line)]
     text = sum(len(line) for line in content.lines if line not in stand_ins and not is_small_print(line))
-    if text < _LITTLE and len(content.link_texts) <= _FEW_LINKS and _has_empty_mount_point(page):
+    if text < _LITTLE and len(content.link_texts) <= _FEW_LINKS and _awaits_an_app(page):
         return True
     # A heading that only repeats the title is the app's name.
     headings = [each for each in content.headings if each not in stand_ins]
@@ -48,7 +51,16 @@ def _is_stand_in(line: str) -> bool:
     return len(first_sentence.split()) <= 4 and bool(_WAITING.found_in(first_sentence))
 
 
-def _has_empty_mount_point(page: Page) -> bool:
-    points = [each for each in page.root.select(_MOUNT_POINTS)[:5] if not each.find("a")]
+def _awaits_an_app(page: Page) -> bool:
+    """Whether it has an empty element for one. Beside an app's bundle, that element may have any name."""
+    points = page.root.select(_MOUNT_POINTS)[:5]
+    if any(_BUNDLE.search(script.attr("src") or "") for script in page.root.select("script[src]")[:50]):
+        outermost = page.root.select("body > *")[:50]
+        if any("-" in each.tag for each in outermost):
+            return True  # a custom element
+        points += [
+            each for each in outermost if each.tag in ("div", "main") and each.attr("id") not in (None, "fb-root")
+        ]
+    points = [each for each in points if not each.find("a")]
     texts = (" ".join(each.remove("script, style, svg, noscript").text.split()) for each in points)
     return any(not text or _is_stand_in(text) for text in texts)
