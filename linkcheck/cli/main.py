@@ -1,6 +1,8 @@
 """The entry point: one clear line and an exit status for whatever goes wrong."""
 
+import atexit
 import errno
+import gc
 import logging
 import os
 import signal
@@ -13,9 +15,13 @@ from linkcheck.core.model.errors import LinkCheckError
 from linkcheck.core.text import printable
 
 _UNFINISHED, _INTERRUPTED = 3, 130
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    # Start-up makes many objects and next to no garbage. Looking for it less often is a tenth of a short run.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     logging.basicConfig(format="linkcheck: %(message)s", level=logging.WARNING)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell turns it off for what it starts with &
@@ -51,7 +57,7 @@ def _run(words: Sequence[str]) -> int:
     from linkcheck.cli.parser import Commands, given_options
     from linkcheck.jobs import config
 
-    arguments = Commands().parse(words)
+    arguments = Commands(only=words[0] if words else None).parse(words)
     module, function = arguments.handler.split(".")
     options = config.for_command(given_options(arguments), arguments.config)
     handler = getattr(import_module(f"linkcheck.cli.{module}"), function)

@@ -11,7 +11,7 @@ _EXPRESSION = r"\{\{[^{}\n]*\}\}|\{%[^{}\n]*%\}"
 _VALUE = rf""""(?:{_EXPRESSION}|[^"])*+"|'(?:{_EXPRESSION}|[^'])*+'|\{{(?:[^{{}}]|\{{[^{{}}]*\}})*+\}}+|[^\s"'<>`]++"""
 _ATTRIBUTE = re.compile(rf"([A-Za-z_:@][\w:.-]*+)(?:\s*=\s*({_VALUE}))?")
 _TAG = re.compile(
-    rf"<!--.*?(?:-->|\Z)|(?<!\\)<(?P<end>/?)(?P<name>[A-Za-z][\w.-]*+)(?P<rest>(?:\s*+(?:{_ATTRIBUTE.pattern}))*+)\s*/?>",
+    rf"<(?:!--.*?(?:-->|\Z)|(?<!\\<)(?P<end>/?)(?P<name>[A-Za-z][\w.-]*+)(?P<rest>(?:\s*+(?:{_ATTRIBUTE.pattern}))*+)\s*/?>)",
     re.S,
 )
 _QUOTED_IN_BRACES = re.compile(r"""\{\s*(?:require\(|useBaseUrl\()?(["'`])([^"'`]*)\1\)?(?:\.default)?\s*\}""")

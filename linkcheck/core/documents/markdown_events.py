@@ -40,14 +40,15 @@ class Parser:
         self._text, self._found = text, Parsed()
         self._options = _OPTIONS | Options.ENABLE_WIKILINKS if wikilinks else _OPTIONS
         # The parser counts bytes of UTF-8, and we count characters.
-        self._later_bytes = [] if text.isascii() else [each.start() for each in _LATER_BYTE.finditer(text.encode())]
+        self._later_bytes = [] if text.isascii() else [*map(re.Match.start, _LATER_BYTE.finditer(text.encode()))]
         self._definitions: dict[str, tuple[int, int]] = {}
 
     def _at(self, byte: int) -> int:
         return byte - bisect_left(self._later_bytes, byte)
 
     def _span(self, where: Any) -> tuple[int, int]:
-        return self._at(where["start"]), self._at(where["end"])
+        start, end = where["start"], where["end"]
+        return (self._at(start), self._at(end)) if self._later_bytes else (start, end)
 
     def parse(self) -> Parsed:
         if "]:" in self._text:
@@ -61,6 +62,8 @@ class Parser:
             self._text, options=self._options, broken_link_callback=self._undefined
         )
         for event, where in events:
+            if not links and heading is None and "Text" in event:
+                continue  # most of a document
             kind, value = event.popitem() if isinstance(event, dict) else (event, " ")
             if kind in ("Text", "Code", "InlineMath", "DisplayMath", "SoftBreak"):
                 if kind not in ("Text", "SoftBreak"):

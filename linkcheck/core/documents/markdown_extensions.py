@@ -16,7 +16,7 @@ _CODE_TAGS = re.compile(
     r"|\{\{[<%]\s*(highlight|code|code-toggle|mermaid|katex)\b(?:(?!\{\{[<%]\s*\2).){0,20000}?\{\{[<%]\s*/\s*\2\s*[>%]\}\}",
     re.S,
 )
-_JSX_COMMENT = re.compile(r"\{/\*(?!\s*#|\s*(?:linkcheck|markdown-link-check)-)[^`]{0,5000}?\*/\}")
+_JSX_COMMENT = re.compile(r"\{/\*(?!\s*#|\s*(?:linkcheck|markdown-link-check)-)(?:(?!\{/\*|\*/\})[^`])*+\*/\}")
 _MARKER_BEFORE_FENCE = re.compile(r"^([ \t]*)([-*+]|[0-9]+[.)])(?= +(?:```|~~~))", re.M)
 _INDENT = re.compile(r"(\r?\n)([ \t]+)")
 _TAG_OPENS_LINE = re.compile(r"^<(?!!--|pre\b|script|style|https?:)", re.M)
@@ -25,7 +25,7 @@ _EXPORT = re.compile(r"^export (?:const|function|default)\b.*(?:\n.*\S.*)*", re.
 _LIVE_FENCE = re.compile(
     r"^([ \t]*)(`{3,})(mdx-code-block|\{(?:note|tip|hint|warning|caution|important|attention|danger|error|seealso|"
     r"admonition|dropdown|margin|sidebar|tab[\w-]*|card|grid[\w-]*|toctree|figure|image|include|only)\})"
-    r"(.{0,20000}?)^([ \t]*)\2[ \t]*\r?$",
+    r"((?:(?!^[ \t]*\2).)*+)^([ \t]*)\2[ \t]*\r?$",
     re.M | re.S,
 )
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 # An expression that a generator fills in: Liquid, Jinja, Go templates, ERB, JavaScript, inline R, a shell's variable.
 TEMPLATE = re.compile(r"\{\{|\{%|<%|<\?|\$\{|`r |%\(\w+\)s|%[A-Z_]{3,}%|\$[A-Z_]{3,}|^\$|\{[\w.$-]*\}")
-_NOT_A_LINE_END = re.compile(r"[^\r\n]")
+_WITHIN_A_LINE = re.compile(r"[^\r\n]+")
+_LINE_END = re.compile(r"\r\n?|\n")
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,13 @@ class Scan:
 
 def blank(text: str, filler: str = " ") -> str:
     """As long as the text, and with its line ends."""
-    return _NOT_A_LINE_END.sub(filler, text) if "\n" in text or "\r" in text else filler * len(text)
+    if "\r" in text:
+        return _WITHIN_A_LINE.sub(lambda match: filler * len(match[0]), text)
+    return "\n".join([filler * len(line) for line in text.split("\n")])
+
+
+def starts_of_lines(text: str) -> list[int]:
+    return [0, *map(re.Match.end, _LINE_END.finditer(text))]
 
 
 def blanked(text: str, spans: list[tuple[int, int]]) -> str:

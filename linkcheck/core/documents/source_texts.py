@@ -6,16 +6,15 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from linkcheck.core import urls
-from linkcheck.core.documents import markdown, notebooks, rst, silencing
+from linkcheck.core.documents import markdown, silencing
 from linkcheck.core.documents.html_encoding import decode_text
 from linkcheck.core.documents.registry import Document
-from linkcheck.core.documents.scans import TEMPLATE, Dialect, Place, Scan, blanked
+from linkcheck.core.documents.scans import TEMPLATE, Dialect, Place, Scan, blanked, starts_of_lines
 from linkcheck.core.model.findings import Link
 
 _NOT_LINKS = ("javascript:", "data:", "about:", "blob:")
-_LINE_END = re.compile(r"\r\n?|\n")
-_MDX_IMPORT = r"""(?m)^\s*import .{1,200} from ['"]([^'"]+\.mdx?)['"]"""
-_RST_INCLUDE = r"(?m)^\s*\.\. +(?:md)?include:: +(\S+)"
+_MDX_IMPORT = r"""(?m)^[ \t]*import .{1,200} from ['"]([^'"]+\.mdx?)['"]"""
+_RST_INCLUDE = r"(?m)^[ \t]*\.\. +(?:md)?include:: +(\S+)"
 _QUARTO_INCLUDE = r"\{\{< *include +(\S+) *>\}\}"
 # Sphinx publishes copies of its sources there, whose relative links are those of the source tree.
 _COPIES = ("/_sources/", "/_downloads/")
@@ -41,19 +40,23 @@ def read_pandoc(url: str, body: bytes, content_type: str, dialect: Dialect) -> D
 
 
 def read_rst(url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
+    from linkcheck.core.documents import rst
+
     return _read(rst.scan, url, body, content_type, replace(dialect, includes=(*dialect.includes, _RST_INCLUDE)))
 
 
 def read_notebook(url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
+    from linkcheck.core.documents import notebooks
+
     return _read(notebooks.scan, url, body, content_type, dialect)
 
 
 def _read(scan: Callable[[str, Dialect], Scan], url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
     text = decode_text(body, content_type)[1]
     found = scan(text, dialect)
-    line_starts = [0, *(match.end() for match in _LINE_END.finditer(text))]
-    # In a notebook the prose has other offsets than the file, whose lines are still the cells' lines.
-    heard = blanked(text, silencing.spans(text if scan is notebooks.scan else found.prose))
+    line_starts = starts_of_lines(text)
+    # A notebook's prose has other offsets than its file, whose lines are still the cells' lines.
+    heard = blanked(text, silencing.spans(found.prose if len(found.prose) == len(text) else text))
 
     def link(place: Place) -> Link:
         at = place.start if place.used_at is None else place.used_at

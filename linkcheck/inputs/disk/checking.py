@@ -8,7 +8,6 @@ from linkcheck.core.documents import fragments
 from linkcheck.core.model.findings import FAILING, Finding, Link
 from linkcheck.core.options.ignore import IgnorePolicy
 from linkcheck.core.text import excerpt
-from linkcheck.core.urls import actions
 from linkcheck.inputs.disk.library import Library, is_as_served
 from linkcheck.inputs.disk.locating import Locator
 from linkcheck.inputs.disk.publishers import Publisher
@@ -46,8 +45,7 @@ class Checker:
         else:
             target, fragment = self.locator.in_text(source, publisher, link, is_markup)
         if isinstance(target, Elsewhere):
-            acts = target.finding is None and not self.follows_actions and actions.evidence(target.url, link.text)
-            return Outcome(target, target.url, Finding("action_link", acts) if acts else target.finding, fragment)
+            return Outcome(target, target.url, target.finding or self._as_action(target.url, link), fragment)
         if target not in self._on_disk:
             url = uri(target.path)
             excluded = self.ignore.url_reason(url)
@@ -64,6 +62,12 @@ class Checker:
         if key not in self._of_fragments:
             self._of_fragments[key] = self._of_fragment(target, url, fragment, publisher)
         return Outcome(target, url, finding, fragment, self._of_fragments[key])
+
+    def _as_action(self, url: str, link: Link) -> Finding | None:
+        from linkcheck.core.urls import actions  # which an offline run has no use for
+
+        evidence = "" if self.follows_actions else actions.evidence(url, link.text)
+        return Finding("action_link", evidence) if evidence else None
 
     def _of_fragment(self, target: OnDisk, url: str, fragment: str, publisher: Publisher) -> Finding | None:
         name, page = fragments.anchor_name(fragment), target.path if target.shows is None else target.shows

@@ -84,7 +84,7 @@ class GitHub(Publisher):
     @cached_property
     def _submodules(self) -> list[str]:
         listed = self.tree.text(os.path.join(self.root, ".gitmodules"))
-        return [joined(self.root, name) for name in re.findall(r"(?m)^\s*path *= *(.*\S)", listed)]
+        return [joined(self.root, name) for name in re.findall(r"(?m)^[ \t]*path *= *(.*\S)", listed)]
 
 
 class StaticHost(Publisher):

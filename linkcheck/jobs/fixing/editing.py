@@ -11,9 +11,9 @@ from contextlib import suppress
 from linkcheck.core.documents import registry
 from linkcheck.core.documents.html_encoding import decode_page, decode_text
 from linkcheck.core.documents.registry import Document
+from linkcheck.core.documents.scans import starts_of_lines
 
 Span = tuple[int, int]
-_LINE_END = re.compile(r"\r\n?|\n")
 
 
 class SourceText:
@@ -36,7 +36,7 @@ class SourceText:
         """Where each of its links is written."""
         if document.places:
             return [(place.start, place.end) for place in document.places]
-        line_starts = [0, *(match.end() for match in _LINE_END.finditer(self._text))]
+        line_starts = starts_of_lines(self._text)
         found: list[Span | None] = []
         for link in document.links:
             start = line_starts[link.line - 1] + link.column - 1 if link.line and link.column else -1

@@ -17,7 +17,7 @@ class Docsify(Site):
     builds_pages = False
 
     def configure(self) -> None:
-        config = re.sub(r"(?m)^\s*//.*", "", self.tree.text(self.mark).partition("$docsify")[2])
+        config = re.sub(r"(?m)^[ \t]*//.*", "", self.tree.text(self.mark).partition("$docsify")[2])
         self._is_relative = re.search(r"relativePath['\"]?\s*:\s*true", config) is not None
         aliases = re.search(r"alias['\"]?\s*:\s*\{([^}]*)", config)
         self._aliases = re.findall(r"""['"]([^'"]+)['"]\s*:""", aliases[1]) if aliases else []

@@ -10,7 +10,7 @@ from linkcheck.inputs.disk.site import Site
 from linkcheck.inputs.disk.targets import OnDisk, Reference
 from linkcheck.inputs.disk.tree import below, joined
 
-_COMMENT = re.compile(r"(?m)^\s*//.*|^\s*/\*(?s:.*?)\*/")
+_COMMENT = re.compile(r"(?m)^[ \t]*//.*|^[ \t]*/\*(?s:.*?)\*/")
 _INNERMOST_OBJECT = re.compile(r"(?:\b(\w+)\s*:\s*)?\{([^{}]*)\}")
 _NUMBER_PREFIX = re.compile(r"^\d+\s*[-_.]+\s*(?=[^-_.\s\d])")
 _DATE = re.compile(r"(?:^|(?<=/))(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?")

@@ -37,7 +37,7 @@ class MkDocs(Site):
         if {"slugify", "separator"} & extensions.get("toc", {}).keys():
             self.dialect = replace(self.dialect, slugs=_OTHER_SLUGS)
         if "slugify" in extensions.get("pymdownx.tabbed", {}):
-            self.dialect = replace(self.dialect, generates=(*self.dialect.generates, r'(?m)^\s*===\S* +"'))
+            self.dialect = replace(self.dialect, generates=(*self.dialect.generates, r'(?m)^[ \t]*===\S* +"'))
         self.defines_labels = "auto_append" in extensions.get("pymdownx.snippets", {}) or any(
             name in self._plugins for name in ("mkdocstrings", "autorefs")
         )

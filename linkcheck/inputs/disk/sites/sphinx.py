@@ -14,13 +14,13 @@ _MAKE_PAGES = re.compile(
     r"autosummary|apidoc|autoapi|autodoc2|gallery|automodapi|breathe|exhale|def setup|subprocess|ablog"
 )
 _ADD_LABELS = re.compile(r"intersphinx|autosectionlabel|autodoc|numpydoc|def setup|rst_(?:epi|pro)log")
-_LABEL = re.compile(r"(?m)^\s*(?:\.\. +_`?([^:`\n]+)`?:\s*$|\(([^\s()]+)\)=|:(?:name|label): +(.*\S))")
+_LABEL = re.compile(r"(?m)^[ \t]*(?:\.\. +_`?([^:`\n]+)`?:\s*$|\(([^\s()]+)\)=|:(?:name|label): +(.*\S))")
 _BUILT_IN_LABELS = ("genindex", "modindex", "search", "py-modindex")
 
 
 class Sphinx(Site):
     def configure(self) -> None:
-        self._config = re.sub(r"(?m)^\s*#.*", "", self.tree.text(self.mark))
+        self._config = re.sub(r"(?m)^[ \t]*#.*", "", self.tree.text(self.mark))
         self.left_out += (f"/{pattern}" for pattern in self._listed("exclude_patterns"))
         self.templates += (joined(self.folder, name) for name in self._listed("templates_path", "html_theme_path"))
         self.static = [joined(self.folder, name) for name in self._listed("html_extra_path")]
