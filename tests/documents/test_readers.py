@@ -73,6 +73,7 @@ text <https://a.test/b>`__, ``http://a.test/code``, `by name <target_>`_ and htt
 `Later <later.html>`_
 """
     web = [f"https://a.test/{name}" for name in ("b", "bare", "target")]
+    assert len(registry.RST.read("", text.replace("\n", "\r").encode()).links) == 7
     assert read(registry.RST, text) == ["a.html", *web, "badge.svg", "https://a.test/ci", "note.html"]
 
 

@@ -53,7 +53,7 @@ def read_notebook(url: str, body: bytes, content_type: str, dialect: Dialect) ->
 
 def _read(scan: Callable[[str, Dialect], Scan], url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
     text = decode_text(body, content_type)[1]
-    found = scan(text, dialect)
+    found = scan(re.sub(r"\r(?!\n)", "\n", text), dialect)
     line_starts = starts_of_lines(text)
     # A notebook's prose has other offsets than its file, whose lines are still the cells' lines.
     heard = blanked(text, silencing.spans(found.prose if len(found.prose) == len(text) else text))

@@ -162,6 +162,8 @@ class Survey:
         for subject, (paths, noun, fate) in subjects.items():
             if paths:
                 self.notes[subject] = f"{counted(len(paths), noun)} {fate}: {_some(paths)}."
+        if not self.sources:
+            self.notes["excluded"] = "No file was read, since --exclude-path matches them all."
         self.is_incomplete = len(selection.without_reader) > 9 * len(self.pages)
 
 
