@@ -77,8 +77,8 @@ import Part from './_part.mdx';
     },
     "jekyll": {
         "_config.yml": "baseurl: /pots\nexclude: [notes]\ncollections: {docs: {permalink: '/manual/:path/'}}",
-        "_layouts/default.html": '<a href="gone.html">unread</a>',
-        "_docs/a.md": "---\nredirect_from: /old/\n---\nText\n{:#note}",
+        "_layouts/default.html": '<a id="menu" href="gone.html">unread</a>',
+        "_docs/a.md": "---\ntitle: Pots\nredirect_from: /old/\n---\n[maybe](#pots) [maybe](#menu) [no](#x)\n{:#note}",
         "_docs/fr/a.md": "---\n---\n## Feu",
         "_docs/fr/b.md": "---\n---\n[a](../a/#feu)",
         "_posts/2024-01-02-hello.md": "---\n---\n",

@@ -78,6 +78,6 @@ class Checker:
             unquote(f"{url}#{fragment}")
         ):
             return Finding("excluded", excluded)
-        if not anchors.are_all or publisher.adds_anchor(unquote(name)):
+        if not anchors.are_all or publisher.adds_anchor(page, unquote(name)):
             return Finding("generated", f"The source has no anchor #{excerpt(unquote(name))}, but the built page may.")
         return fragments.missing(Finding("ok"), url, name, fragments.nearest(name, anchors.names))

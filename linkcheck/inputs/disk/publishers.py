@@ -39,8 +39,8 @@ class Publisher:
         """Where a file that `source` pulls in may be."""
         return [joined(os.path.dirname(source), name), joined(self.root, name)]
 
-    def adds_anchor(self, name: str) -> bool:
-        """Whether pages may get that anchor from their surroundings."""
+    def adds_anchor(self, page: str, name: str) -> bool:
+        """Whether the page may get that anchor from what surrounds it."""
         return False
 
     def by_file(self, source: str, name: str) -> str:
@@ -78,7 +78,7 @@ class GitHub(Publisher):
         names = (os.path.join(each, name) for each in places for name in sorted(self.tree.listing(each)))
         return next((path for path in names if _README.fullmatch(os.path.basename(path))), "")
 
-    def adds_anchor(self, name: str) -> bool:
+    def adds_anchor(self, page: str, name: str) -> bool:
         return name == "readme" or name.endswith("-ov-file") or name.startswith("start-of-content")
 
     @cached_property
@@ -127,13 +127,17 @@ class LooseFiles(StaticHost):
         found = super().locate(source, reference)
         if isinstance(found, Elsewhere) or found.reason == "ok":
             return found
+        folders = [folder for folder in lineage(os.path.dirname(source)) if is_within(folder, self.root)]
         if reference.name.startswith("/"):
-            folders = [folder for folder in lineage(os.path.dirname(source)) if is_within(folder, self.root)]
             tried = (self._file(joined(folder, reference.name), False) for folder in folders)
             unknown = unknowable(found.path, "Where / starts is not known; --root-dir says it.")
             return next((each for each in tried if each.reason == "ok"), unknown)
         if self.is_built(found.path) or "/node_modules/" in found.path:
             return unknowable(found.path, "A build may make it, since git is told to ignore it.")
+        if found.path.endswith((".js", ".mjs", ".css")) and any(
+            "package.json" in self.tree.listing(each) for each in folders
+        ):
+            return unknowable(found.path, "The package's build may make it.")
         if not self._is_whole_page(source):
             return unknowable(found.path, "It stands in a template or style sheet, which a build may put elsewhere.")
         return found

@@ -9,7 +9,7 @@ from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
 from linkcheck.core import urls
-from linkcheck.core.documents import registry
+from linkcheck.core.documents import registry, slugs
 from linkcheck.core.documents.markdown_extensions import FRONT_MATTER
 from linkcheck.inputs.disk import settings
 from linkcheck.inputs.disk.generators import Generator
@@ -92,8 +92,17 @@ class Site(Publisher):
             self._addresses_of[path] = self.addresses(path, name) if self.is_page(path) else [name]
         return self._addresses_of[path]
 
-    def adds_anchor(self, name: str) -> bool:
-        return bool(self.generator.theme_anchors and re.search(self.generator.theme_anchors, name))
+    def adds_anchor(self, page: str, name: str) -> bool:
+        if self.generator.theme_anchors and re.search(self.generator.theme_anchors, name):
+            return True
+        # A layout has anchors of its own, and may make one of the page's title.
+        title = settings.text(self.front_matter(page).get("title")) if self.generator.templates else ""
+        return name == slugs.slug(title, "github-trimmed") or name in self._ids_of_layouts
+
+    @cached_property
+    def _ids_of_layouts(self) -> set[str]:
+        layouts = (path for folder in self.templates for path in self.tree.files(folder) if path.endswith(".html"))
+        return {name for path in layouts for name in re.findall(r"""\sid=["']([\w-]+)["']""", self.tree.text(path))}
 
     def expand(self, source: str, target: str, element: str) -> tuple[str, str]:
         alias = self.generator.root_alias

@@ -84,8 +84,10 @@ class Sphinx(Site):
             return unknowable(path, "No page has this label, but an extension of Sphinx may add it.")
         return OnDisk(path, "not_found", "No page has this label.")
 
-    def adds_anchor(self, name: str) -> bool:
-        """MyST finds a label on any page."""
+    def adds_anchor(self, page: str, name: str) -> bool:
+        """MyST finds a label on any page, and the name of any object that is documented."""
+        if page.endswith(".md") and re.search(r"[A-Z._:]", name) and _ADD_LABELS.search(self._config):
+            return True
         return name.lower() in self._labels or slugs.slug(name, "docutils") in self._labels
 
     @cached_property
