@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from linkcheck.core.documents import registry
 from linkcheck.core.documents.registry import Document, UnreadableError
@@ -29,7 +30,9 @@ class Anchors:
     are_all: bool = True  # false where the generator may add others
 
 
+@lru_cache(maxsize=256)  # it is asked for each of a file's links
 def is_as_served(path: str) -> bool:
+    """HTML and CSS, which readers get as they are and not through a renderer."""
     return registry.for_file(path) in (registry.HTML, registry.CSS)
 
 

@@ -77,7 +77,7 @@ class Locator:
             if written.startswith(_ORIGIN):  # so does `https:/host`, which a browser takes for a path
                 return self._invalid(encodable(link.url[:_LONGEST_ROW])), ""
         target, _, fragment = written.partition("#")
-        fragment = quote(fragment, safe="%/:?=&!$'()*+,;@~[]{}|^\\#", errors="replace")
+        fragment = fragment and quote(fragment, safe="%/:?=&!$'()*+,;@~[]{}|^\\#", errors="replace")
         reference = Reference(_name(target), fragment, element, is_markup)
         if _ABSOLUTE.match(target):
             return self._absolute(source, publisher, target, reference), fragment

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from importlib import import_module
 from itertools import islice
 
-from linkcheck.core.documents import registry
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.options.declarations import Options
 from linkcheck.inputs.disk import generators
 from linkcheck.inputs.disk.generators import Generator
+from linkcheck.inputs.disk.library import is_as_served
 from linkcheck.inputs.disk.publishers import GitHub, LooseFiles, Publisher, StaticHost
 from linkcheck.inputs.disk.site import Site
 from linkcheck.inputs.disk.tree import Tree, below, is_within, joined, lineage
@@ -60,25 +60,25 @@ class Publishers:
 
     def _by_sites(self, source: Source) -> tuple[Publisher, bool]:
         path = source.path
-        is_as_served = registry.for_file(path) in (registry.HTML, registry.CSS)
+        is_served = is_as_served(path)
         for site in self._sites_around(source):
-            if site.is_output(path) and (is_as_served or site.is_output(source.folder)):
+            if site.is_output(path) and (is_served or site.is_output(source.folder)):
                 built = next(folder for folder in site.output if is_within(path, folder))
                 return self._shared(StaticHost, self._root or built), False
             if site.is_left_out(path):
                 was_asked_for = source.is_named or site.is_left_out(os.path.join(source.folder, "any name"))
                 if was_asked_for and not any(is_within(path, folder) for folder in site.templates):
-                    return (self._without_site(source) if is_as_served else site), False
+                    return (self._without_site(source) if is_served else site), False
                 return (self._without_site(source), False) if _OF_THE_REPOSITORY.search(path) else (site, True)
-            if site.content_of(path) and (site.is_page(path) or not is_as_served):
+            if site.content_of(path) and (site.is_page(path) or not is_served):
                 return site, False
-            if is_as_served and (site.content_of(path) or any(is_within(path, each) for each in site.static)):
+            if is_served and (site.content_of(path) or any(is_within(path, each) for each in site.static)):
                 return self._shared(LooseFiles, self._root or site.folder), False
         return self._without_site(source), False
 
     def _without_site(self, source: Source) -> Publisher:
         top = self.top_of(source)
-        if registry.for_file(source.path) in (registry.HTML, registry.CSS):
+        if is_as_served(source.path):
             is_repository = source.folder == self._tree.repository_of(source.folder)
             is_site = self._root or self._base_url or "index.html" in self._tree.listing(source.folder)
             return self._shared(

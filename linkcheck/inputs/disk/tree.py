@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator, Mapping
+from functools import cache
 from urllib.parse import quote
 
 NEVER_DOCUMENTS = ("node_modules", "__pycache__", "site-packages")
@@ -15,6 +16,7 @@ class Tree:
     def __init__(self, pending: Mapping[str, bytes] | None = None) -> None:
         self._pending = pending or {}  # contents that files are about to get
         self._listings: dict[str, dict[str, bool]] = {}
+        self._kind = cache(self._find_kind)
 
     def listing(self, folder: str) -> dict[str, bool]:
         """Each name, and whether it is a folder. A link to nowhere is left out."""
@@ -29,7 +31,8 @@ class Tree:
                 pass
         return self._listings[folder]
 
-    def _kind(self, path: str) -> bool | None:
+    def _find_kind(self, path: str) -> bool | None:
+        """True for a folder, False for a file, and None for neither."""
         folder, name = os.path.split(path)
         if not name:
             return True
