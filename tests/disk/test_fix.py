@@ -210,3 +210,12 @@ def test_a_dead_link_becomes_its_archived_copy_on_request():
     assert plan(ask=ask).files == []
     fix(ask=ask, suggest_archive=True)
     assert text_of("a.md") == f"[a]({copy})"
+
+
+def test_an_anchor_that_was_there_all_along_is_not_the_lost_one():
+    other = '[a](#setup)\n## Tools\n<a id="set-up"></a>\n\n'
+    write({"a.md": f"{other}## Setup\n{BODY}"})
+    commit()
+    write({"a.md": f"{other}## First steps\n{BODY}"})
+    fix()
+    assert text_of("a.md").startswith("[a](#first-steps)")

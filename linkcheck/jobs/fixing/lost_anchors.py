@@ -53,13 +53,12 @@ class LostAnchors:
 
     def _find(self, page: str, name: str, publisher: Publisher) -> Guess | None:
         now = self._outline(page, publisher)
-        if found := likeness.respelled(name, now.anchors):
-            return Guess(page, found)
         before = self._last_with(page, name, publisher)
-        if before:
-            found = _successor(name, before, now)
+        if before:  # an anchor that stood beside it all along is another's, however alike
+            found = _successor(name, before, now) or likeness.respelled(name, now.anchors - before.anchors)
         else:
-            found = likeness.reworded(name, now.anchors) or likeness.mistyped(name, now.anchors, now.words)
+            found = likeness.respelled(name, now.anchors) or likeness.reworded(name, now.anchors)
+            found = found or likeness.mistyped(name, now.anchors, now.words)
         if found:
             return Guess(page, found)
         elsewhere = self._elsewhere(page, name, publisher, before)
