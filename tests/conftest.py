@@ -62,7 +62,8 @@ def fleet(tmp_path_factory, environment):
     """A Redis with one worker."""
     folder = tmp_path_factory.mktemp("fleet")
     server = RedisServer(folder)
-    worker = subprocess.Popen([*COMMAND, "worker", "--redis", server.url], cwd=folder)
+    browser = ["--browser", program] if (program := needs.browser_if_any()) else []
+    worker = subprocess.Popen([*COMMAND, "worker", "--redis", server.url, *browser], cwd=folder)
     yield server
     end(worker)
     server.kill()
@@ -78,6 +79,14 @@ def client(fleet):
 def check(client):
     """The result for one URL."""
     return lambda url, **options: client.check_urls([url], **options)[0]
+
+
+@pytest.fixture
+def rendering(fleet):
+    """A client whose jobs use the worker's browser."""
+    needs.browser()
+    with Client(fleet.url, workers=0, render="auto", **QUICK) as opened:
+        yield opened
 
 
 @pytest.fixture
@@ -201,7 +210,7 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(items):
     # The tests that share a costly fixture run in one process, so that it starts once.
     for item in items:
-        if shared := next((name for name in ("browser", "server") if name in item.fixturenames), None):
+        if shared := next((name for name in ("browser", "rendering", "server") if name in item.fixturenames), None):
             item.add_marker(pytest.mark.xdist_group(shared))
     items.sort(key=lambda item: item.get_closest_marker("slow") is None)
 

@@ -11,7 +11,7 @@ from linkcheck.client.local_backend import LocalBackend
 from linkcheck.client.local_workers import LocalWorkers
 from linkcheck.core.model.errors import RunError, UsageError
 from linkcheck.core.options import values as option_values
-from linkcheck.jobs import trust
+from linkcheck.jobs import browsers, trust
 from linkcheck.store.connection import Store, public_name
 
 
@@ -19,6 +19,8 @@ def worker(backend: LocalBackend, arguments: Namespace) -> int:
     options = backend.options
     if options.workers == 0:
         raise UsageError("workers: a worker needs at least 1")
+    if options.browser:
+        browsers.require(options.browser)
     trust.bundle()
     with backend.opened() as store:
         where = public_name(store.url) if options.redis else "the embedded server"

@@ -89,6 +89,7 @@ class Commands:
             "explain", "runs.explain", "Show every hop, try and piece of evidence for one link", (*WORK, *JOB)
         )
         explain.add_argument("url", metavar="URL")
+        explain.add_argument("--screenshot", metavar="FILE", help="Render the page, and save what is shown as a PNG")
         recheck = self.add("recheck", "runs.recheck", "Try again what was not ok in a job", (*WORK, *JOB), report=True)
         recheck.add_argument("old", metavar="JOB")
         submit = self.add(

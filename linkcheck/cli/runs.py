@@ -3,6 +3,7 @@
 from argparse import Namespace
 from contextlib import closing, suppress
 from dataclasses import replace
+from pathlib import Path
 
 from linkcheck.cli import progress
 from linkcheck.cli.outputs import Outputs
@@ -16,7 +17,7 @@ from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.jobs import JobState
 from linkcheck.core.options.declarations import Options
 from linkcheck.inputs.reading import Reading
-from linkcheck.jobs import audit_orders, exit_status, orders, stored_source
+from linkcheck.jobs import audit_orders, exit_status, extras, orders, stored_source
 from linkcheck.jobs.orders import Order
 from linkcheck.reports.source import shown
 from linkcheck.store import jobs
@@ -79,10 +80,13 @@ def submit(backend: LocalBackend, arguments: Namespace) -> int:
 
 
 def explain(backend: LocalBackend, arguments: Namespace) -> int:
-    job = backend.submit(Submission([arguments.url], trace=True, options={"cache": 0, "depth": 0}))
+    options = {"cache": 0, "depth": 0} | ({"render": "always"} if arguments.screenshot else {})
+    job = backend.submit(Submission([arguments.url], trace=True, options=options))
     try:
         list(waiting.follow(backend, job, {}))
         (result,) = backend.results(job, all_referrers=False)
+        with backend.job(job) as found:
+            screenshot = extras.read(found, extras.SCREENSHOT)
     finally:
         backend.delete(job)
     for number, step in enumerate(result.trace, 1):
@@ -92,9 +96,21 @@ def explain(backend: LocalBackend, arguments: Namespace) -> int:
         say(f"  {line}")
     if result.suggestion:
         say(f"  Suggestion: {result.suggestion}")
+    if arguments.screenshot:
+        _save(screenshot, arguments.screenshot)
     if result.matches(backend.options.fail_on):
         return exit_status.FAILED
     return exit_status.UNFINISHED if result.verdict is Verdict.UNKNOWN else exit_status.CLEAN
+
+
+def _save(screenshot: bytes | None, path: str) -> None:
+    if screenshot is None:
+        tell("There is no screenshot, since the browser showed no page.")
+        return
+    try:
+        Path(path).write_bytes(screenshot)
+    except OSError as error:
+        raise UsageError(f"screenshot: can't write {path}: {error.strerror}") from None
 
 
 def finish(backend: LocalBackend, job: str, outputs: Outputs, fail_on: tuple[str, ...] | None = None) -> int:

@@ -23,6 +23,7 @@ from linkcheck.core.options.declarations import Options
 from linkcheck.jobs import (
     accepted_file,
     audit_orders,
+    browsers,
     comparison,
     config,
     intake,
@@ -84,6 +85,8 @@ class LocalBackend:
 
     def submit_order(self, order: Order, options: Options, name: str | None) -> str:
         order.accepted = accepted_file.load(options.accepted)
+        if options.renders and not options.redis:  # a fleet's workers may have a browser where this machine has none
+            browsers.require(options.browser)
         with self.opened() as store:
             return intake.submit(store, order, options, name).name
 
@@ -102,6 +105,8 @@ class LocalBackend:
             count = count_for(status, job.spec().options.host_rate) if options.workers is None else options.workers
             if status.state is not JobState.RUNNING or not count:
                 return None
+            if job.spec().options.renders and not jobs.has_browser(job.store):
+                browsers.require(options.browser)
             trust.bundle()
             return LocalWorkers(job.store, options, count, job)
 

@@ -39,6 +39,7 @@ class ClientOptions(ReportOptions, total=False):
     workers: int
     concurrency: int
     dns_server: Several
+    browser: str
     scrapy_settings: str
 
     method: Literal["auto", "head"]
@@ -66,6 +67,7 @@ class ClientOptions(ReportOptions, total=False):
     exclude: Several
     exclude_domain: Several
     ignore_status: int | str | Sequence[int | str]
+    render: Literal["off", "auto", "always"]
     certificate_days: int
     suggest_archive: bool
     archive_api: str

@@ -8,12 +8,14 @@ from functools import cached_property
 from scrapy.crawler import Crawler
 
 from linkcheck.core.options.declarations import Options
+from linkcheck.crawl.browser.chromium import Chromium
 from linkcheck.crawl.frontier.clock import Clock
 from linkcheck.crawl.frontier.host_ledger import HostLedger
 from linkcheck.crawl.frontier.proxy_pool import ProxyPool
 from linkcheck.crawl.http.client import HttpClient
 from linkcheck.crawl.http.lookout import Lookout
 from linkcheck.crawl.http.resolver import Resolver
+from linkcheck.jobs import browsers
 from linkcheck.store.connection import Store
 from linkcheck.store.jobs import Job, new_node_name
 
@@ -31,6 +33,8 @@ class WorkerNode:
         self.clock = Clock()
         self.hosts = HostLedger(self.clock)
         self.lookout = Lookout()
+        program = browsers.find(options.browser)
+        self.browser = Chromium(program) if program else None  # it starts on first use
         self.proxies = ProxyPool(store)
         descriptors = max(_raise_descriptor_limit() - _SPARE_DESCRIPTORS, 3)
         # A request may race two addresses, and idle connections need room too.

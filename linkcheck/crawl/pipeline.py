@@ -10,6 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.pipelines import ItemPipelineManager
 
 from linkcheck.core.model.outcome import Outcome
+from linkcheck.crawl.node import node_of
 from linkcheck.crawl.scheduler import queue_of
 from linkcheck.crawl.steps import ending
 from linkcheck.crawl.visit import Visit
@@ -30,6 +31,7 @@ class RedisResultsPipeline:
 
     def open_spider(self) -> None:
         self._queue = queue_of(self._crawler)
+        self._browser = node_of(self._crawler).browser
         self._delivery = Delivery(self._crawler)
         self._watchdog = asyncio.ensure_future(self._watch())
 
@@ -61,6 +63,8 @@ class RedisResultsPipeline:
         while True:
             await asyncio.sleep(_TICK)
             self._queue.forget_idle_jobs()
+            if self._browser:
+                self._browser.tidy_up()
             for visit in self._queue.under_way():
                 visit.seconds_left -= _TICK
                 if visit.seconds_left <= 0 and not (visit.runner and visit.runner.cancel()):
@@ -69,6 +73,8 @@ class RedisResultsPipeline:
     async def finish(self) -> None:
         self._watchdog.cancel()
         await self._queue.leave()
+        if self._browser:
+            await self._browser.close()
         await self._delivery.finish()
 
 

@@ -53,10 +53,14 @@ class FrontierScheduler(BaseScheduler):
         visit = self.queue.pop()
         if visit is None:
             return None
+        errand = visit.errand
         return Request(
             "data:,closing" if visit.task.kind is Kind.CLOSING else urls.without_userinfo(visit.url),
             self._spider._judge,
-            "HEAD" if visit.uses_head else "GET",
+            errand.method if errand else "HEAD" if visit.uses_head else "GET",
+            errand.headers if errand else None,
+            errand.body if errand else None,
+            errand.cookies if errand else None,
             meta={META_KEY: visit, "verbatim_url": True},
             errback=self._spider._recover,
             dont_filter=True,

@@ -16,7 +16,9 @@ from linkcheck.core.model.outcome import Done, Outcome
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import Kind
 from linkcheck.core.options.host_rules import rule_for
+from linkcheck.core.urls import routes
 from linkcheck.crawl.frontier.clock import Clock
+from linkcheck.crawl.frontier.errands import Errand
 from linkcheck.crawl.frontier.host_ledger import HostLedger
 from linkcheck.crawl.frontier.job_context import JobContext
 from linkcheck.crawl.http.wire import Wire
@@ -42,6 +44,7 @@ class Visit:
         self.location = urls.Location("http://closing" if self.task.kind is Kind.CLOSING else self.url)
         self.rule = rule_for(self.options.hosts, self.location.host)
         self.spellings = claim.other_spellings()
+        self.errand: Errand | None = None  # for a browser's request
 
         # Set on the way to the server.
         self.secret_headers: list[str] = []  # the names of those that are meant for this host alone
@@ -106,10 +109,11 @@ class Visit:
         """For each listed spelling that needs an anchor, its name."""
         if not (self.spellings and self.options.fragments):
             return {}
-        named = ((url, urls.split_fragment(urls.normalise(url))[1]) for url in self.spellings if "#" in url)
+        renders = self.options.renders
+        named = ((url, routes.split(urls.normalise(url), renders)[1]) for url in self.spellings if "#" in url)
         return {url: name for url, fragment in named if (name := fragments.anchor_name(fragment))}
 
     @cached_property
     def uses_head(self) -> bool:
         wanted = self.options.method == "head" and self.task.kind is Kind.LINK and not self.task.confirm_by_get
-        return wanted and not self.job.spec.crawls and not self.listed_fragments
+        return wanted and not (self.job.spec.crawls or self.listed_fragments or self.options.renders)

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 from linkcheck.core.model.errors import UsageError
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 
 
 def find(named: str | None) -> str | None:

@@ -55,7 +55,8 @@ def _join_of(job: Job, spec: JobSpec) -> Join:
         if finding and any(notice.code in _MENDED_WHERE_LINKED for notice in finding.warnings)
     }
     spellings = {target: msgspec.json.decode(b"[%s]" % listed[:-1]) for target, listed in job.read("spellings")}
-    return Join(dict(results.verdicts(job)), warned, finding_of, spec.ignore, anchors_of, spellings)
+    verdicts = dict(results.verdicts(job))
+    return Join(verdicts, warned, finding_of, spec.ignore, anchors_of, spellings, spec.options.renders)
 
 
 def _mark_orphans(job: Job, spec: JobSpec, index: dict[str, Referrers]) -> None:

@@ -5,7 +5,7 @@ import zlib
 
 from linkcheck.store.jobs import Job
 
-ACCEPTED, LISTED, TALLY, WORKBOOK = "accepted", "listed", "tally", "workbook"
+ACCEPTED, LISTED, SCREENSHOT, TALLY, WORKBOOK = "accepted", "listed", "screenshot", "tally", "workbook"
 _CHUNK = 1 << 20  # Redis serves no worker while it takes one in
 
 

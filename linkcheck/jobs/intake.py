@@ -124,7 +124,7 @@ def _keep_order(job: Job, order: Order, is_plain_list: bool) -> None:
 
 
 def new_url(url: str, spec: JobSpec, state: str | None, cached: Finding | None = None) -> NewUrl:
-    target = screening.screen_listed(url, spec.ignore)
+    target = screening.screen_listed(url, spec.ignore, spec.options.renders)
     if not isinstance(target, str):
         return NewUrl.decided(url, target)
     return NewUrl.decided(url, cached) if cached else NewUrl.to_fetch(url, target, state)
@@ -151,6 +151,7 @@ def _recent_jobs(job: Job, options: Options) -> list[Job]:
             theirs.insecure <= options.insecure
             and theirs.soft_404 >= options.soft_404
             and theirs.fragments >= options.fragments
+            and theirs.render in ("always", options.render if options.renders else theirs.render)
             and theirs.method in ("auto", options.method)
             and theirs.certificate_days >= options.certificate_days
             and set(theirs.not_found_phrase) >= set(options.not_found_phrase)

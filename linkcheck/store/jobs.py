@@ -257,6 +257,11 @@ def knows_only_format_1(node: str) -> bool:
     return re.search(r"-[0-9a-f]{6}$", node) is not None
 
 
+def has_browser(store: Store) -> bool:
+    """Whether a running worker can render pages."""
+    return bool(store.redis.exists(keys.BROWSER))
+
+
 def live_nodes(store: Store) -> list[Node]:
     names = [name.decode() for name in store.redis.zrangebyscore(keys.NODES, store.now(), "+inf")]
     return [Node(name, store.redis.hlen(keys.leases(name))) for name in sorted(names)]

@@ -12,6 +12,7 @@ from linkcheck.core.model.task import Kind, Task
 from linkcheck.core.urls import Location
 from linkcheck.core.verdicts import archive
 
+RENDER_LANE = "~render"  # as in common.lua
 PART_SIZE = 500  # rows and links in one part of a settlement, which bounds a script's work
 
 _json = msgspec.json.Encoder()
@@ -114,6 +115,8 @@ class Settlement(Struct, omit_defaults=True):
     facts: dict[str, str] = {}
     held: dict[str, str] = {}
     unread: dict[str, str] = {}
+    scripted: dict[str, str] = {}
+    closing_task: str | None = None  # to close the job once more, after the helpers that this starts
     limits: dict[str, str] = {}
     notices: dict[str, str] = {}
     proxy_bytes: dict[str, int] = {}
@@ -147,6 +150,18 @@ class HostUpdate(Struct, omit_defaults=True):
     most_open: int = 0
 
 
+class Permit(Struct):
+    """A wish for a host's next turn, for a request that is in no queue. `task` comes back in the claim."""
+
+    job: str
+    lane: str
+    task: str
+
+    @classmethod
+    def of(cls, job: str, url: str, task: Task) -> Permit:
+        return cls(job, lane_of(task.url or url, task), f"0{url}\n{to_json(task)}")
+
+
 class Offer(Struct, omit_defaults=True):
     """A worker's half of an exchange."""
 
@@ -161,6 +176,8 @@ class Offer(Struct, omit_defaults=True):
     hosts: list[HostUpdate] = []
     settlements: list[Settlement] = []
     answered: list[int] = []
+    free_tabs: int | None = None  # None for a node without a browser
+    permits: list[Permit] = []
 
 
 class FamilyShare(Struct):
@@ -183,6 +200,7 @@ class Claim(Struct):
     families: list[FamilyShare] = []
     spellings: str = ""
     closed: str = ""  # the finding for all of its lane, if there is one
+    is_permit: bool = False
     job_is_ending: bool = False  # nothing is left but the hosts that were given up
 
     @property

@@ -24,7 +24,11 @@ def program(*names, package=None):
 
 def browser():
     """The path of a Chromium: the system's, or else the one that Playwright has downloaded."""
-    return find(*BROWSERS) or _playwrights_browser() or pytest.skip("needs Chromium: apt install chromium")
+    return browser_if_any() or pytest.skip("needs Chromium: apt install chromium")
+
+
+def browser_if_any():
+    return find(*BROWSERS) or _playwrights_browser()
 
 
 @functools.cache

@@ -8,6 +8,7 @@ from linkcheck.core.documents import fragments
 from linkcheck.core.documents.link_index import Claim
 from linkcheck.core.model.findings import Finding, Verdict
 from linkcheck.core.options.ignore import IgnorePolicy
+from linkcheck.core.urls import routes
 
 CUT = Finding(
     "crawl_trap", "Too many URLs of its pattern are linked only from each other; --pattern-budget raises the limit."
@@ -24,26 +25,28 @@ class Join:
     ignore: IgnorePolicy
     anchors_of: Callable[[str], Collection[str] | None] = lambda _: None
     spellings: Mapping[str, list[str]] = field(default_factory=dict)  # the listed rows of a target that has none
+    routes_are_pages: bool = False
     added: dict[str, Finding] = field(default_factory=dict)
 
     def claims_of(self, url: str) -> list[Claim]:
-        target, mark, fragment = url.partition("#")
-        has_own_row = bool(mark) and url in self.verdicts
+        target, fragment = routes.split(url, self.routes_are_pages)
+        has_own_row = url != target and url in self.verdicts
         if has_own_row and not _is_valid(url):
             return [self._claim(url)]  # its row has it as written, and what follows the # is no fragment
         rows = [target] if target in self.verdicts else self.spellings.get(target, [url] if has_own_row else [])
         if not rows:
             self.added[target], rows = CUT, [target]
-        claims = [self._claim(row) for row in rows]
+        claims = [self._claim(row, is_for_route="#" in target) for row in rows]
         if fragment and url not in rows and (has_own_row or url in self.added or self._adds_row(url, rows[0])):
             claims.append(Claim(url, in_full=True, is_for_fragment=True))
         return claims
 
-    def _claim(self, row: str) -> Claim:
-        return Claim(row, row in self.warned or self.verdicts.get(row) not in (Verdict.OK, Verdict.SKIPPED, None))
+    def _claim(self, row: str, is_for_route: bool = False) -> Claim:
+        is_wanted_in_full = row in self.warned or self.verdicts.get(row) not in (Verdict.OK, Verdict.SKIPPED, None)
+        return Claim(row, is_wanted_in_full, is_for_route)
 
     def _adds_row(self, url: str, row: str) -> bool:
-        target, _, fragment = url.partition("#")
+        target, fragment = routes.split(url, self.routes_are_pages)
         name = fragments.anchor_name(fragment)
         anchors = self.anchors_of(target) if name and self.verdicts.get(row) == Verdict.OK else None
         if anchors is None or fragments.is_found(name, anchors):

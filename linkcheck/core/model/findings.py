@@ -85,6 +85,7 @@ WARNINGS: dict[str, str] = {
     "legacy_tls": "The server speaks only outdated TLS",
     "malformed_reply": "The reply is malformed or cut short",
     "page_truncated": "The page is larger than the size limit",
+    "render_failed": "The browser could not show the page, so its bytes were judged",
     "unreadable_document": "The document's links can't be read",
     "script_only": "The page is built by scripts, so its content was not seen",
     "undefined_reference": "A reference's label is not defined",

@@ -39,6 +39,11 @@ class Await:
 
 
 @dataclass(frozen=True, slots=True)
+class Render:
+    """The task waits for a worker that has a browser."""
+
+
+@dataclass(frozen=True, slots=True)
 class Established:
     """A helper has its fact, and the tasks that waited for it go on."""
 
@@ -52,4 +57,4 @@ def is_provisional(for_the_rest: Finding) -> bool:
     return for_the_rest.checked_at > 0
 
 
-Outcome = Done | Retry | Redirect | Await | Established
+Outcome = Done | Retry | Redirect | Await | Render | Established

@@ -17,6 +17,9 @@ class Kind(StrEnum):
     ISSUER = "issuer"
     ARCHIVE = "archive"
     HOST = "host"  # whether a host that was given up has come back; the Lua scripts know this name
+    ANCHORS = "anchors"  # those that a page's scripts add
+    # One request of a page that is being rendered. It is paced like any other, but never stored:
+    RESOURCE = "resource"
     # The step that joins fragments and referrers once nothing else is outstanding:
     CLOSING = "closing"
 
@@ -87,6 +90,7 @@ class Task(Struct, omit_defaults=True):
     issuer: str = ""  # PEM: with `Tls.COMPLETED`, the certificate to trust
     tried_ipv6: str = ""  # the host whose IPv6 addresses have been asked for
     cleared_by_robots: str = ""  # the URL that robots.txt was found to allow
+    needs_browser: bool = False  # its bytes can't decide, and it has not been rendered yet
 
     # Proxies.
     direct: Finding | None = None  # the direct verdict, while proxies get their try

@@ -61,6 +61,8 @@ class Options(JudgingOptions, FileOptions, ReportOptions):
     concurrency: int = option(256, NODE, v.integer(1, 10_000), "N", "Requests open per worker")
     dns_server: tuple[str, ...] = option((), NODE, v.several(_dns_server, commas=True), "ADDRESS",
         "Ask this name server in place of the system's")
+    browser: str | None = option(None, NODE, v.text, "PATH",
+        "The browser for --render. Without it, Chromium or Chrome on PATH")
     scrapy_settings: str | None = option(None, NODE, v.text, "MODULE",
         "A Scrapy settings module whose components are added. For a command, else SCRAPY_SETTINGS_MODULE")
 
@@ -95,6 +97,8 @@ class Options(JudgingOptions, FileOptions, ReportOptions):
         "Skip a domain and its subdomains")
     ignore_status: tuple[str, ...] = option((), VERDICTS, v.several(v.status_range, commas=True), "403,500-599",
         "Count these statuses as skipped")
+    render: str = option("off", VERDICTS, v.one_of("off", "auto", "always"), "off|auto|always",
+        "Run scripts in a browser: never, where a page needs it, or on every listed page and page of the site")
     certificate_days: int = option(14, VERDICTS, v.integer(0, 3650), "DAYS",
         "Warn of certificates that expire within this many days; 0 for never")
     suggest_archive: bool = option(False, VERDICTS, v.boolean, "", "Ask the Wayback Machine for broken links")
@@ -122,6 +126,10 @@ class Options(JudgingOptions, FileOptions, ReportOptions):
         "Use the pool only for hosts that block us or can't be reached; or never go direct")
     proxy_budget: int = option(0, PROXIES, v.size, "SIZE", "Stop using the pool after this much traffic; 0 for never")
     # fmt: on
+
+    @property
+    def renders(self) -> bool:
+        return self.render != "off"
 
     def updated(self, given: Mapping[str, object], source: str = "") -> Options:
         """A copy with the given values checked and laid over. `source` says where they were written."""

@@ -3,15 +3,16 @@
 from linkcheck.core import urls
 from linkcheck.core.model.findings import Finding
 from linkcheck.core.options.ignore import IgnorePolicy
+from linkcheck.core.urls import routes
 
 
-def screen_listed(given: str, ignore: IgnorePolicy) -> str | Finding:
+def screen_listed(given: str, ignore: IgnorePolicy, renders: bool = False) -> str | Finding:
     """The URL to fetch for a listed one, or the finding that makes fetching needless."""
     try:
         url = urls.normalise(given)
     except urls.InvalidUrlError as error:
         return screen_invalid(given, str(error), ignore)
-    return screen(url, ignore) or urls.split_fragment(url)[0]
+    return screen(url, ignore) or routes.split(url, renders)[0]
 
 
 def screen_invalid(text: str, fault: str, ignore: IgnorePolicy) -> Finding:

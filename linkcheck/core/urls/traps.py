@@ -8,7 +8,7 @@ import re
 from collections import Counter
 
 from linkcheck.core.model.task import Trail
-from linkcheck.core.urls import Location
+from linkcheck.core.urls import Location, routes
 
 _ID = re.compile(r"(?<![^/=])(?=[a-zA-Z-]*[0-9])[0-9a-fA-F-]{16,}(?![^/&.])|(?<![%0-9])(?<!%[0-9a-fA-F])[0-9]+")
 _SESSION = re.compile(
@@ -21,7 +21,7 @@ _PATTERNS_REMEMBERED = 6
 
 
 def pattern(url: str) -> str:
-    location = Location(url)
+    location = Location(routes.as_path(url))
     shape = location.authority + _ID.sub("#", location.path)
     if not location.query:
         return shape

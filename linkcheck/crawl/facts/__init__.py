@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from linkcheck.core.model.findings import Finding
-from linkcheck.core.model.outcome import Outcome
+from linkcheck.core.model.outcome import Established, Outcome
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import Kind
 from linkcheck.crawl.facts import archive, host, issuer, probe, robots, sitemap
@@ -15,11 +15,14 @@ READ: dict[Kind, Callable[[Visit, Reply], Outcome]] = {
     Kind.HOST: host.read,
     Kind.ISSUER: issuer.read,
     Kind.PROBE: probe.read,
+    Kind.RESOURCE: lambda *_: Established("fetched"),  # its page takes the reply itself
     Kind.ROBOTS: robots.read,
     Kind.SITEMAP: sitemap.read,
 }
 # The fact where the helper got no good reply. It is never empty, which in Redis means "not known yet".
 WITHOUT_REPLY: dict[Kind, Callable[[Visit, Finding], str]] = {
+    Kind.ANCHORS: lambda *_: "not rendered",
+    Kind.RESOURCE: lambda *_: "not fetched",
     Kind.ARCHIVE: lambda *_: archive.NO_SNAPSHOT,
     Kind.HOST: lambda *_: host.DOWN,
     Kind.ISSUER: lambda *_: issuer.NO_ISSUER,

@@ -4,10 +4,11 @@ import msgspec
 
 from linkcheck.core import urls
 from linkcheck.core.model.findings import Finding
-from linkcheck.core.model.outcome import Await, Done, Established, Outcome
+from linkcheck.core.model.outcome import Await, Done, Established, Outcome, Render
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import Kind, Sketch
-from linkcheck.core.verdicts import probes
+from linkcheck.core.urls import routes
+from linkcheck.core.verdicts import probes, rendering
 from linkcheck.core.verdicts.examination import Examination, examine_probe
 from linkcheck.crawl.facts.helper import fact_name, helper_for
 from linkcheck.crawl.steps import following, redirecting
@@ -17,20 +18,26 @@ from linkcheck.store.messages import to_json
 _decoder = msgspec.json.Decoder(Sketch)
 
 
-def ask(visit: Visit, seen: Examination, if_real: Finding) -> Outcome:
+def ask(visit: Visit, seen: Examination, if_real: Finding, is_rendered: bool) -> Outcome:
     task = visit.task
     task.draft, task.suspicion, task.sketch, task.links = if_real, seen.suspicion, seen.sketch, seen.links or []
-    folder, url = probes.sibling(visit.target, visit.job.uid)
+    folder, url = probes.sibling(routes.as_path(visit.target), visit.job.uid)
+    if is_rendered:
+        folder, url = f"rendered:{folder}", routes.beside(visit.target, url)
     visit.note(f"{seen.suspicion}; comparing with the made-up URL {url}")
     if known := visit.job.probes.get(fact_name(Kind.PROBE, folder)):
         return _compare(visit, known)
-    return Await(url, helper_for(visit, Kind.PROBE, folder))
+    helper = helper_for(visit, Kind.PROBE, folder)
+    helper.needs_browser = is_rendered
+    return Await(url, helper)
 
 
 def read(visit: Visit, reply: Reply) -> Outcome:
     seen = examine_probe(visit.target, visit.url, reply)
     if seen.onward:
         return redirecting.follow(visit, reply, seen.onward)
+    if visit.task.needs_browser and rendering.has_scripts(reply.body):
+        return Render()
     return Established(visit.job.probes.put(visit.task.fact, to_json(seen.sketch)))
 
 

@@ -1,7 +1,10 @@
 """What a worker keeps in mind about a job that it serves. All of it can be forgotten without harm."""
 
+import asyncio
+
 from linkcheck.core.hosts import proxies
 from linkcheck.core.model.jobs import JobSpec
+from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import Trail
 from linkcheck.core.options import patterns
 from linkcheck.core.recent import Recent
@@ -23,6 +26,7 @@ class JobContext:
         self.issuers: Recent[str] = Recent(256)  # by origin, the certificate that its server leaves out
         self.probes: Recent[str] = Recent(1024)  # by the name of the fact
         self.witnesses: Recent[str] = Recent(4096)  # by origin, a URL that it has served, for control requests
+        self.scripts: Recent[asyncio.Future[Reply]] = Recent(256)  # for the browser
         self.http1_origins: Recent[bool] = Recent(1024)  # those whose HTTP/2 is faulty
         self.offered: set[str] = set()  # the links and runs of links that Redis is known to have
         self._start_scopes = [scope.of_start(url, url) for url in spec.starts]

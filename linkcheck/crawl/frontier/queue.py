@@ -17,8 +17,12 @@ import msgspec
 
 from linkcheck.core.hosts import pacing
 from linkcheck.core.model.outcome import Outcome
+from linkcheck.core.model.reply import Reply
+from linkcheck.core.model.task import Task
 from linkcheck.core.recent import Recent
+from linkcheck.crawl.browser.chromium import TABS
 from linkcheck.crawl.frontier import settling
+from linkcheck.crawl.frontier.errands import Errand, Errands
 from linkcheck.crawl.frontier.job_context import JobContext
 from linkcheck.crawl.node import WorkerNode
 from linkcheck.crawl.visit import Visit
@@ -26,7 +30,7 @@ from linkcheck.store import jobs
 from linkcheck.store.connection import StoreError, public_name
 from linkcheck.store.frontier import LEASE_SECONDS, SUSPECT_STRIKES, Frontier
 from linkcheck.store.jobs import UnreadableJobError
-from linkcheck.store.messages import Answer, Claim, HostUpdate, Offer, Onward, Settlement
+from linkcheck.store.messages import RENDER_LANE, Answer, Claim, HostUpdate, Offer, Onward, Settlement
 
 logger = logging.getLogger(__name__)
 
@@ -48,6 +52,7 @@ class FrontierQueue:
         self._node, self._wake, self._may_claim = node, wake, may_claim
         self._frontier = Frontier(node.store.url)
         self._jobs: Recent[JobContext] = Recent(2048)
+        self._errands = Errands()
         self._ready: deque[Visit] = deque()
         self._held: dict[int, Visit] = {}  # from the claim until Redis has confirmed the settlement
         self._working: set[int] = set()
@@ -58,6 +63,7 @@ class FrontierQueue:
         self._lag, self._best_round_trip = 0.0, 1.0
         self._in_doubt = False  # an exchange failed, so Redis may have leased out tasks that never arrived
         self._leaving = False
+        self._renders = False
         self._news, self._idle = asyncio.Event(), asyncio.Event()
         self.job_is_over = False
         self.last_claim_at = time.monotonic()
@@ -77,6 +83,12 @@ class FrontierQueue:
     def is_open(self, visit: Visit) -> bool:
         return visit.claim.token in self._working
 
+    async def run(self, errand: Errand) -> tuple[Outcome, Reply | None, Task]:
+        result = self._errands.add(errand)
+        self._news.set()
+        self._idle.set()  # a page is waiting, so nothing is left to gather
+        return await result
+
     def free_slot(self, visit: Visit) -> None:
         """Where the worker is busy, a page waits longer to be judged than it took to fetch."""
         if visit.claim.in_parallel:
@@ -87,6 +99,8 @@ class FrontierQueue:
         """Only a visit's first outcome counts."""
         if self.is_open(visit):
             parts = list(settling.settlement(visit, outcome).parts())
+            if visit.errand and visit.errand.result and not visit.errand.result.done():
+                visit.errand.result.set_result((outcome, visit.reply, visit.task))
             self._working.remove(visit.claim.token)
             self._node.lookout.leave(visit.location.host)
             visit.reply = visit.wire = visit.runner = None  # frees the body
@@ -127,7 +141,7 @@ class FrontierQueue:
 
     async def _rest(self, due: float) -> None:
         """Until something is due or settled. While other requests are open, their results get time to gather."""
-        pause = min(due - self._node.clock.now(), _POLL) if self._room() else _POLL
+        pause = min(due - self._node.clock.now(), _POLL) if self._room() or self._renders else _POLL
         if self._working:
             gather = _GATHER if len(self._working) < _MANY else 2 * _GATHER
             await _wait(self._idle, gather)
@@ -149,6 +163,12 @@ class FrontierQueue:
             return 0
         return max(0, min(self._node.concurrency - len(self._working), _MOST_CLAIMS))
 
+    def _free_tabs(self) -> int | None:
+        if self._node.browser is None:
+            return None
+        rendering = sum(self._held[token].claim.lane == RENDER_LANE for token in self._working) if self._renders else 0
+        return max(0, TABS - rendering)
+
     def _offer(self) -> Offer:
         node, batch, weight = self._node, list[Settlement](), 0
         for settlement in self._settlements:
@@ -169,9 +189,11 @@ class FrontierQueue:
             hosts=self._host_updates,
             settlements=batch,
             answered=[token for token in self._answered if token in self._working],
+            free_tabs=self._free_tabs(),
+            permits=self._errands.wishes(),
         )
         self._answered = []
-        self._next_token += offer.want
+        self._next_token += offer.want + len(offer.permits)
         return offer
 
     async def _exchange(self) -> float:
@@ -209,9 +231,12 @@ class FrontierQueue:
             except (UnreadableJobError, msgspec.DecodeError) as error:
                 await self._stop_job(claim, error)
                 continue
-            if visit is None:
-                self._settlements.append(Settlement(claim.token))  # its job has been deleted
+            if visit and claim.is_permit:
+                visit.errand = self._errands.take(visit.task)
+            if visit is None or (claim.is_permit and visit.errand is None):
+                self._settlements.append(Settlement(claim.token))  # its job has been deleted, or its page closed
                 continue
+            self._renders |= claim.lane == RENDER_LANE
             if claim.paced:
                 node.hosts.adopt(visit.host_key, claim.host_state, pacing.START_RATE)
             visit.job.last_claim_at, self.last_claim_at = answer.now, time.monotonic()

@@ -7,16 +7,18 @@ from msgspec.structs import replace
 from linkcheck.core import urls
 from linkcheck.core.documents import fragments
 from linkcheck.core.model.findings import Finding, Verdict
-from linkcheck.core.model.outcome import Await, Done, Established, Outcome, Redirect, Retry
+from linkcheck.core.model.outcome import Await, Done, Established, Outcome, Redirect, Render, Retry
 from linkcheck.core.model.task import Kind
 from linkcheck.crawl.visit import Visit
-from linkcheck.store.messages import Closure, Helper, Onward, Row, Settlement, lane_of, to_json
+from linkcheck.store.messages import RENDER_LANE, Closure, Helper, Onward, Row, Settlement, lane_of, to_json
 
 _LANE_CLOSED_FOR = 300.0
 
 
 def settlement(visit: Visit, outcome: Outcome) -> Settlement:
     settled, task = visit.effects, visit.task
+    if visit.errand:
+        return settled  # its page takes the outcome, and Redis only gets the host's turn back
     match outcome:
         case Done(finding):
             settled.rows = _rows(visit, finding)
@@ -27,6 +29,8 @@ def settlement(visit: Visit, outcome: Outcome) -> Settlement:
         case Await(url, helper):
             task.awaiting = helper.kind
             settled.onward = Onward(visit.target, to_json(task), visit.claim.lane, awaits=Helper.of(url, helper))
+        case Render():
+            settled.onward = Onward(visit.target, to_json(task), RENDER_LANE)
         case Established(fact, _, reopens_lane):
             if task.fact:
                 settled.facts = {task.fact: fact}
@@ -34,8 +38,8 @@ def settlement(visit: Visit, outcome: Outcome) -> Settlement:
                 settled.closed = Closure(0.0, "")
         case _:
             assert_never(outcome)
-    # A task that comes back with a fact is leased from that fact's lane, and not from its origin's.
-    if not isinstance(outcome, Redirect) and outcome.for_the_rest and visit.awaited is None:
+    is_from_its_origins_lane = not visit.claim.lane.startswith("~")
+    if not isinstance(outcome, Redirect | Render) and outcome.for_the_rest and is_from_its_origins_lane:
         settled.closed = Closure(visit.now() + _LANE_CLOSED_FOR, to_json(outcome.for_the_rest))
     return settled
 

@@ -119,6 +119,8 @@ def destination(request: Request, visit: Visit) -> tuple[str, urls.Location]:
 def room(visit: Visit, reply: Reply) -> int:
     """How much of the body is needed, given the headers."""
     most, kind = visit.options.max_page_size, visit.task.kind
+    if kind is Kind.RESOURCE:
+        return most
     if reply.status >= 300:
         return _ERROR_PAGE
     if kind in _HELPERS:

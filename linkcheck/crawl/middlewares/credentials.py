@@ -13,7 +13,7 @@ class CredentialsMiddleware(VisitMiddleware):
     def process_request(self, request: Request) -> None:
         visit = Visit.of(request)
         rule, task = visit.rule, visit.task
-        if not rule.has_secrets or task.kind is Kind.ARCHIVE:
+        if not rule.has_secrets or task.kind is Kind.ARCHIVE or (visit.errand and not visit.errand.sends_credentials):
             return
         if visit.location.scheme == "http" and any(hop.url.startswith("https:") for hop in task.hops):
             return  # a redirect must not be able to put them on the wire in the clear

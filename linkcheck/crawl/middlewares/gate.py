@@ -8,10 +8,11 @@ from linkcheck.core.model.task import Kind
 from linkcheck.crawl import facts
 from linkcheck.crawl.facts import host
 from linkcheck.crawl.middlewares.base import VisitMiddleware
-from linkcheck.crawl.steps import closing
+from linkcheck.crawl.scheduler import queue_of
+from linkcheck.crawl.steps import closing, rendering
 from linkcheck.crawl.visit import Visit
 from linkcheck.store.frontier import FATAL_STRIKES
-from linkcheck.store.messages import decode_finding
+from linkcheck.store.messages import RENDER_LANE, decode_finding
 
 
 class GateMiddleware(VisitMiddleware):
@@ -24,6 +25,8 @@ class GateMiddleware(VisitMiddleware):
             return visit.done("worker_crashed", f"{claim.strikes} workers died while they were checking it.")
         if task.kind is Kind.CLOSING:
             return await closing.close(visit, self.node)
+        if claim.lane == RENDER_LANE:
+            return await rendering.render(visit, self.node, queue_of(self.crawler))
         if visit.awaited:
             return facts.RESUME[visit.awaited](visit)
         closure = decode_finding(claim.closed) if claim.closed else None

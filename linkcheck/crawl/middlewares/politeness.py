@@ -53,7 +53,7 @@ class PolitenessMiddleware(VisitMiddleware):
         wire, witness = visit.wire, visit.job.witnesses.get(visit.claim.lane)
         if wire is None or wire.url != visit.url or witness in (None, visit.url) or visit.task.kind is Kind.HOST:
             return Control.NONE
-        if not learning.wants_control(visit.host, reply, attempt):
+        if wire.method != "GET" or not learning.wants_control(visit.host, reply, attempt):
             return Control.NONE
         control = dataclasses.replace(wire, url=witness or "", location=urls.Location(witness or ""), jar=[])
         for _ in range(learning.controls_needed(visit.host, attempt.now)):

@@ -19,7 +19,7 @@ class ProxyFallbackMiddleware(VisitMiddleware):
         task, outcome, reply = visit.task, visit.outcome, visit.reply
         if not visit.job.pool or visit.options.proxy_mode == "always" or task.kind in (Kind.ARCHIVE, Kind.HOST):
             return response
-        if visit.awaited or visit.claim.closed:
+        if not visit.claim.paced:
             return response
         if task.direct:
             visit.outcome = routing.after_fallback(

@@ -6,7 +6,7 @@ from linkcheck.core import urls
 from linkcheck.core.model.findings import Finding, Link
 from linkcheck.core.model.task import Task, Trail
 from linkcheck.core.options.host_rules import rule_for
-from linkcheck.core.urls import actions, scope, screening, traps
+from linkcheck.core.urls import actions, routes, scope, screening, traps
 from linkcheck.core.verdicts import sign_in
 from linkcheck.crawl.visit import Visit
 from linkcheck.store.messages import NewUrl, to_json
@@ -23,7 +23,7 @@ def action(visit: Visit, url: str, link: Link | None = None) -> Finding | None:
     if visit.options.follow_actions:
         return None
     text, is_marked = (link.text, link.acts) if link else ("", False)
-    evidence = actions.evidence(url, text, is_marked, is_signed_in(visit, url))
+    evidence = actions.evidence(routes.as_path(url), text, is_marked, is_signed_in(visit, url))
     return Finding("action_link", evidence) if evidence else None
 
 

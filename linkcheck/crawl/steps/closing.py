@@ -2,14 +2,16 @@
 
 import asyncio
 
+from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.outcome import Established
+from linkcheck.core.model.task import Kind, Task
 from linkcheck.crawl.node import WorkerNode
 from linkcheck.crawl.steps import coverage
 from linkcheck.crawl.visit import Visit
 from linkcheck.jobs import closing
 from linkcheck.store.connection import OUTAGES
 from linkcheck.store.jobs import Job, JobDeletedError, LeaseLostError
-from linkcheck.store.messages import NewUrl, decode_finding
+from linkcheck.store.messages import RENDER_LANE, Helper, NewUrl, decode_finding, to_json
 
 _CLOSED = Established("closed")
 
@@ -33,8 +35,18 @@ def _close(visit: Visit, job: Job) -> None:
     # Those that no page linked to plainly have no row yet.
     job.add([NewUrl.decided(url, decode_finding(finding)) for url, finding in sorted(job.read("held"))])
     effects.links, effects.notices = closing.close(job, visit.job.spec)
-    if unread := {url: why.decode() for url, why in job.read("unread")}:
+    if visit.options.renders and not visit.task.attempts and (helpers := _for_missing_anchors(job, effects.links)):
+        effects.links, effects.notices, effects.helpers = [], {}, helpers
+        effects.closing_task = to_json(Task(Kind.CLOSING, attempts=1))
+    elif unread := {url: why.decode() for url, why in job.read("unread")}:
         effects.notices["unread"], effects.incomplete = coverage.of_the_whole(unread, sum(1 for _ in job.read("pages")))
+
+
+def _for_missing_anchors(job: Job, added: list[NewUrl]) -> list[Helper]:
+    """A script may add them, so those pages are rendered before the job is closed again."""
+    lacking = sorted({row.url.rpartition("#")[0] for row in added if row.verdict == Verdict.BROKEN})
+    tasks = zip(lacking, job.look_up("scripted", lacking), strict=True)
+    return [Helper(f"anchors:{url}", url, RENDER_LANE, task.decode()) for url, task in tasks if task]
 
 
 def failed(visit: Visit) -> Established:

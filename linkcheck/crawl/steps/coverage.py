@@ -35,7 +35,7 @@ def _note_start(visit: Visit, finding: Finding, why: str) -> None:
     url, page = urls.without_userinfo(visit.target), visit.effects.page
     has_links = page is not None and page.record != "[]"
     if why == _SCRIPTS:
-        notice = f"The start page {url} is built by scripts, which linkcheck does not run, so its links were not seen."
+        notice = f"The start page {url} is built by scripts, so its links were not seen. {_advice(visit, finding)}"
     elif why:
         notice = f"The start page {url} is {why}, so some or all of its links were not seen."
     elif not has_links:
@@ -45,6 +45,11 @@ def _note_start(visit: Visit, finding: Finding, why: str) -> None:
         return
     visit.effects.notices[f"start {url}"] = notice
     visit.effects.incomplete = page is None or why == _SCRIPTS or bool(why and not has_links)
+
+
+def _advice(visit: Visit, finding: Finding) -> str:
+    failure = next((notice.detail for notice in finding.warnings if notice.code == "render_failed"), "")
+    return failure if visit.options.renders else "--render auto runs them in a browser."
 
 
 def note_signed_out(visit: Visit, links: list[Link]) -> None:

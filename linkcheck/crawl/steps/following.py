@@ -7,7 +7,7 @@ from linkcheck.core import urls
 from linkcheck.core.documents import link_index
 from linkcheck.core.model.findings import Link
 from linkcheck.core.model.task import Kind, Task, Trail
-from linkcheck.core.urls import scope, screening, traps
+from linkcheck.core.urls import routes, scope, screening, traps
 from linkcheck.crawl.steps import coverage
 from linkcheck.crawl.steps.admission import Admission
 from linkcheck.crawl.visit import Visit
@@ -24,7 +24,7 @@ def takes_links(visit: Visit, is_style_sheet: bool = False) -> bool:
 
 
 def follow_links(visit: Visit, found: list[Link], is_style_sheet: bool = False) -> None:
-    trail, job = visit.task.trail or Trail(), visit.job
+    trail, job, renders = visit.task.trail or Trail(), visit.job, visit.options.renders
     pattern = traps.pattern(visit.url)
     onward = traps.onward(trail, pattern, trail.scope or _scope_of_start(visit))
     runs = list(link_index.runs(found))
@@ -33,7 +33,7 @@ def follow_links(visit: Visit, found: list[Link], is_style_sheet: bool = False) 
     visit.offered.update(fresh)
     places: defaultdict[str, list[Link]] = defaultdict(list)
     for link in found:
-        if (target := link.url.partition("#")[0] if link.valid else link.url) not in job.offered:
+        if (target := routes.split(link.url, renders)[0] if link.valid else link.url) not in job.offered:
             places[target].append(link)
     admission = Admission(visit, onward, "" if is_style_sheet else pattern)
     for target, its_places in places.items():
@@ -62,6 +62,6 @@ def add_as_listed(visit: Visit, listed: Iterable[str]) -> None:
     """Adds URLs that are checked and not crawled."""
     state = to_json(Task(private=visit.task.private))
     for url in listed:
-        target = screening.screen_listed(url, visit.job.spec.ignore)
+        target = screening.screen_listed(url, visit.job.spec.ignore, visit.options.renders)
         link = NewUrl.to_fetch(target, target, state) if isinstance(target, str) else NewUrl.decided(url, target)
         visit.effects.links.append(link)

@@ -5,11 +5,12 @@ import asyncio
 from linkcheck.core import urls
 from linkcheck.core.documents import fragments, registry
 from linkcheck.core.model.findings import Finding, Notice
-from linkcheck.core.model.outcome import Done, Outcome, Retry
-from linkcheck.core.model.reply import REDIRECT_STATUSES, Reply
+from linkcheck.core.model.outcome import Done, Outcome, Render, Retry
+from linkcheck.core.model.reply import PAGE_TYPES, REDIRECT_STATUSES, Reply
+from linkcheck.core.model.task import Kind, Task
 from linkcheck.core.text import counted
-from linkcheck.core.urls import redirects
-from linkcheck.core.verdicts import soft404, statuses
+from linkcheck.core.urls import redirects, routes
+from linkcheck.core.verdicts import rendering, soft404, statuses
 from linkcheck.core.verdicts.examination import Examination, Question, examine
 from linkcheck.crawl.facts import probe
 from linkcheck.crawl.steps import following, redirecting
@@ -23,26 +24,69 @@ async def judge(visit: Visit, reply: Reply) -> Outcome:
     if visit.uses_head and (reply.status in REDIRECT_STATUSES or soft404.sends_home(visit.target, visit.url)):
         visit.task.start_again_by_get()
         return Retry()
-    seen = examine(_question(visit), reply)
+    seen = examine(question(visit), reply)
     if seen.onward:
         return redirecting.follow(visit, reply, seen.onward)
     if reply.status in REDIRECT_STATUSES:
         return visit.done("bad_redirect", f"{statuses.describe(reply.status)} names no place to go.", reply.status)
+    visit.task.needs_browser = visit.options.renders and not seen.reason and rendering.has_scripts(reply.body)
+    if routes.is_routed(visit.target):
+        seen.anchors = None  # those of the bytes are not the route's
+    if seen.links is None and visit.task.trail and not (seen.reason or seen.suspicion):
+        await _follow_document(visit, reply)
+    return conclude(visit, reply, seen)
+
+
+def conclude(visit: Visit, reply: Reply, seen: Examination, is_rendered: bool = False) -> Outcome:
     if seen.reason:
         return visit.done(seen.reason, f"{seen.evidence}.", reply.status)
     _warn(visit, reply, seen)
     if seen.anchors is not None:
         _take_anchors(visit, seen.anchors)
-    if seen.suspicion:
-        return probe.ask(visit, seen, if_real=_working(visit, reply, seen))
+    if visit.task.needs_browser and not _is_beyond_its_bytes(visit, reply, seen):
+        visit.task.needs_browser = False
+        _keep_for_its_anchors(visit, seen)
+    # Where a browser will look, a probe of the bytes would prove nothing.
+    if seen.suspicion and not visit.task.needs_browser:
+        return probe.ask(visit, seen, _working(visit, reply, seen), is_rendered)
     if seen.links is not None:
         following.follow_links(visit, seen.links)
-    elif visit.task.trail:
-        await _follow_document(visit, reply)
+    if visit.task.needs_browser:
+        visit.task.draft = _working(visit, reply, seen)
+        return Render()
     return Done(_working(visit, reply, seen))
 
 
-def _question(visit: Visit) -> Question:
+def _is_beyond_its_bytes(visit: Visit, reply: Reply, seen: Examination) -> bool:
+    task = visit.task
+    if reply.media_type not in PAGE_TYPES or task.expects:
+        return False
+    if visit.options.render == "always" and (task.trail is None or visit.job.is_own(task.trail, visit.url)):
+        return True
+    return (
+        seen.is_script_only
+        or routes.is_routed(visit.target)
+        or bool(task.missing_fragments)
+        or rendering.is_a_stub(reply.body)
+    )
+
+
+def _keep_for_its_anchors(visit: Visit, seen: Examination) -> None:
+    """In a crawl, it is known only at the end whether a link needs an anchor that a script may add."""
+    if seen.anchors is not None and visit.job.spec.crawls:
+        task = visit.task
+        helper = Task(
+            Kind.ANCHORS,
+            f"anchors:{visit.target}",
+            private=task.private,
+            url=task.url,
+            tls=task.tls,
+            issuer=task.issuer,
+        )
+        visit.effects.scripted[visit.target] = to_json(helper)
+
+
+def question(visit: Visit) -> Question:
     options, task = visit.options, visit.task
     has_use_for_anchors = visit.job.spec.crawls or bool(visit.listed_fragments)
     return Question(

@@ -22,5 +22,5 @@ def _screen(visit: Visit, url: str) -> Finding | None:
     if finding := screening.screen(url, visit.job.spec.ignore):
         return finding
     # The user has asked for a listed URL, wherever it leads, but not for their credentials to act.
-    was_found = visit.task.trail is not None and visit.task.trail.depth > 0
+    was_found = (visit.task.trail is not None and visit.task.trail.depth > 0) or visit.errand is not None
     return admission.action(visit, url) if was_found or admission.is_signed_in(visit, url) else None

@@ -13,7 +13,17 @@ from linkcheck.core.model.jobs import NAME_PATTERN
 from linkcheck.core.options.declarations import DECLARATIONS
 from linkcheck.core.text import printable
 from linkcheck.crawl.node import WorkerNode
-from linkcheck.jobs import accepted_file, audit_orders, config, intake, orders, scrapy_settings, trust, webhooks
+from linkcheck.jobs import (
+    accepted_file,
+    audit_orders,
+    browsers,
+    config,
+    intake,
+    orders,
+    scrapy_settings,
+    trust,
+    webhooks,
+)
 from linkcheck.jobs.orders import Order
 from linkcheck.store.jobs import Job
 from linkcheck.store.opening import open_store
@@ -48,6 +58,8 @@ def from_arguments(spider: Spider, arguments: dict[str, Any]) -> WorkerNode:
         name = scrapyd_job
     if order:
         order.accepted = accepted_file.load(options.accepted)
+    if options.browser or (order and options.renders and not options.redis):
+        browsers.require(options.browser)
     store = open_store(options)
     with store.explained():
         job = intake.submit(store, order, options, name) if order else None

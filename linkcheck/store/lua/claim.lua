@@ -1,8 +1,8 @@
 -- Handing out tasks that may start now. This only enforces the delays that the workers have computed.
 --
--- takes  from common: PREFIX, NODES, call, request, now, queue_of
+-- takes  from common: PREFIX, NODES, RENDER, call, request, now, queue_of
 --        from leases: HOST_KEPT, leases_of, host_key; from settle: keep_warm
--- gives  claims, facts, first_due, claim_from
+-- gives  claims, facts, first_due, grant, claim_from
 
 local SUSPECT = 2 -- strikes from which a task runs with no other suspect on its node, to find the guilty one
 local LANES_A_CALL = 400
@@ -14,11 +14,16 @@ local TICKET_HORIZON = 3.0
 local claims, facts = {}, {}
 local lanes_seen = 0
 local holds_suspect = request.holds_suspect
+local free_tabs = request.free_tabs or 0
 
 local function lease_out(job, lane, task, claim)
   if tonumber(string.sub(task, 1, 1)) >= SUSPECT then
     if holds_suspect then
-      call('ZADD', job.key .. ':later', now + 0.1, lane .. ' ' .. task)
+      if lane == RENDER then
+        call('RPUSH', queue_of(job, lane), task)
+      else
+        call('ZADD', job.key .. ':later', now + 0.1, lane .. ' ' .. task)
+      end
       return false
     end
     holds_suspect = true
@@ -29,7 +34,7 @@ local function lease_out(job, lane, task, claim)
     claim.spellings = call('HGET', job.key .. ':spellings', string.match(task, '^.([^\n]*)')) or nil
   end
   call('HSET', leases_of(request.node), claim.token,
-    cmsgpack.pack({ job = job.uid, lane = lane, task = task, paced = claim.paced }))
+    cmsgpack.pack({ job = job.uid, lane = lane, task = task, paced = claim.paced, is_permit = claim.is_permit }))
   claims[#claims + 1] = claim
   return true
 end
@@ -117,10 +122,10 @@ local function host_due(job, host, most_open, waiting)
   return due
 end
 
-local function start_request(job, lane, host, families)
+local function start_request(job, lane, host, families, permit)
   -- A host that is put aside is tried with the URLs that have not failed yet.
-  local task = call(host.aside and 'RPOP' or 'LPOP', queue_of(job, lane))
-  local claim = { paced = true, host_state = host.state }
+  local task = permit or call(host.aside and 'RPOP' or 'LPOP', queue_of(job, lane))
+  local claim = { paced = true, host_state = host.state, is_permit = permit and true }
   if not lease_out(job, lane, task, claim) then return end
   claim.rate, claim.in_parallel = spend(host), host.open > 0 or nil
   host.open, host.job = host.open + 1, job.uid
@@ -138,7 +143,7 @@ local function start_request(job, lane, host, families)
   end
 end
 
-local function serve_paced(job, lane, room, waiting, host)
+local function serve_paced(job, lane, room, waiting, host, permit)
   local least_delay, most_open = limits(job, lane)
   host.delay = math.max(host.delay, least_delay)
   if host.most_open > 0 then most_open = math.min(most_open, host.most_open) end
@@ -157,9 +162,25 @@ local function serve_paced(job, lane, room, waiting, host)
     for _, family in ipairs(families) do
       if family.next > now then return ticket(family) end
     end
-    start_request(job, lane, host, families)
+    start_request(job, lane, host, families, permit)
   end
   return math.max(host.next, now)
+end
+
+local function closure_of(job, lane, host)
+  return host.closed or (job.has_closed and closure(call('HGET', job.key .. ':closed', lane))) or nil
+end
+
+-- Leases a host's turn to a node for a request of its browser. Returns when to ask again, if it is not granted now.
+local function grant(job, permit)
+  local host = read_pace(host_key(permit.lane), job.start_delay)
+  local closed = closure_of(job, permit.lane, host)
+  if closed then
+    lease_out(job, permit.lane, permit.task, { closed = closed, is_permit = true })
+    return now
+  end
+  -- As for a long queue, since a page is waiting.
+  return serve_paced(job, permit.lane, 1, 1000, host, permit.task)
 end
 
 local function serve(job, lane, quota)
@@ -170,7 +191,7 @@ local function serve(job, lane, quota)
     due = serve_unpaced(job, lane, room, string.sub(lane, 2))
   elseif waiting > 0 then
     local host = read_pace(host_key(lane), job.start_delay)
-    local closed = host.closed or (job.has_closed and closure(call('HGET', job.key .. ':closed', lane)))
+    local closed = closure_of(job, lane, host)
     due = closed and serve_unpaced(job, lane, room, nil, closed) or serve_paced(job, lane, room, waiting, host)
   end
   if due and call('EXISTS', queue) == 1 then
@@ -228,6 +249,11 @@ local function claim_from(job, quota)
     promote(job, job.key .. ':watches', job.is_ending and '+inf' or now)
   end
   take_over(job)
+  while free_tabs > 0 and #claims < quota do
+    local task = call('LPOP', queue_of(job, RENDER))
+    if not (task and lease_out(job, RENDER, task, {})) then break end
+    free_tabs = free_tabs - 1
+  end
   for _, lane in ipairs(due_lanes(job, warm, quota - #claims)) do
     if #claims >= quota or lanes_seen >= LANES_A_CALL then return now end
     serve(job, lane, quota)

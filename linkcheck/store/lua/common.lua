@@ -1,12 +1,13 @@
 -- Shared by every script. Each script takes one argument, a MessagePack map, and no keys, so it needs a single
 -- Redis and not a cluster. The keys are described in keys.py.
 --
--- gives  PREFIX, ACTIVE, NODES, NONE, call, request, now, jobs, open_job, count, raise_flag, queue_of, envelope, push,
+-- gives  PREFIX, ACTIVE, NODES, RENDER, NONE, call, request, now, jobs, open_job, count, raise_flag, queue_of, envelope, push,
 --        close_jobs
 
 local PREFIX = 'linkcheck:'
 local ACTIVE = PREFIX .. 'active'
 local NODES = PREFIX .. 'nodes'
+local RENDER = '~render' -- the lane of the tasks that only a node with a browser takes
 local call = redis.call
 local request = cmsgpack.unpack(ARGV[1])
 local clock = call('TIME')
@@ -54,7 +55,9 @@ end
 -- Queues a task. A lane that was empty is scheduled nowhere, so it joins the fresh ones, longest first.
 local function push(job, lane, task, at_front)
   local length = call(at_front and 'LPUSH' or 'RPUSH', queue_of(job, lane), task)
-  if length == 1 then
+  if lane == RENDER then
+    call('HSETNX', job.key .. ':facts', 'render', '-') -- a job's deletion finds the queue by this
+  elseif length == 1 then
     call('ZADD', job.fresh, length, lane)
   else
     call('ZADD', job.fresh, 'XX', length, lane)

@@ -7,11 +7,13 @@
 -- settlements  what became of leases
 -- job          the one job to work on; without it, all, least recently served first
 -- want, fresh  the most tasks to claim, and the most lanes to open for each job
+-- free_tabs    for a node with a browser, the most pages to render
+-- permits      each {job, lane, task}: a request of its browser, for which it wants the host's next turn
 -- first_token, holds_suspect
 -- returns      {now, due, claims, facts, dropped, job_is_over}
 -- takes        from common: PREFIX, ACTIVE, NODES, NONE, call, request, now, jobs, open_job, close_jobs
 --              from leases: leases_of, give_back, dismiss; from settle: update_host, answered, settle
---              from claim: claims, facts, first_due, claim_from
+--              from claim: claims, facts, first_due, grant, claim_from
 
 local JOBS_A_CALL = 16
 local GRACE = PREFIX .. 'grace' -- while it exists, no node is taken for dead
@@ -57,6 +59,11 @@ local function jobs_to_serve()
 end
 
 local due = now + 60
+if request.free_tabs then call('SET', PREFIX .. 'browser', 1, 'PX', math.ceil(request.lease_seconds * 1000)) end
+for _, permit in ipairs(request.permits or NONE) do
+  local job = open_job(permit.job)
+  if job then due = math.min(due, grant(job, permit)) end
+end
 if request.want > 0 then
   local uids = jobs_to_serve()
   for n, uid in ipairs(uids) do

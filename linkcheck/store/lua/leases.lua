@@ -33,7 +33,7 @@ local function give_back(node, token, strike)
   local lease = cmsgpack.unpack(call('HGET', leases_of(node), token))
   release(node, token, lease)
   local job = open_job(lease.job)
-  if job then
+  if job and not lease.is_permit then
     local strikes = math.min(string.sub(lease.task, 1, 1) + (strike and 1 or 0), 9)
     push(job, lease.lane, strikes .. string.sub(lease.task, 2), true)
   end

@@ -1,6 +1,6 @@
 -- Taking in what a worker did with its leases, and what it learned about hosts.
 --
--- takes  from common: PREFIX, NONE, call, request, now, open_job, count, raise_flag, queue_of, envelope
+-- takes  from common: PREFIX, RENDER, NONE, call, request, now, open_job, count, raise_flag, queue_of, envelope, push
 --        from rows: record, accept, is_watch, ask; from leases: leases_of, free_slot, release
 -- gives  update_host, keep_warm, answered, settle
 
@@ -28,7 +28,7 @@ local function keep_warm(job, lane, due)
 end
 
 local function wake(job, lane, due)
-  if call('EXISTS', queue_of(job, lane)) == 1 then
+  if lane ~= RENDER and call('EXISTS', queue_of(job, lane)) == 1 then
     keep_warm(job, lane, due)
     call('ZREM', job.fresh, lane)
   end
@@ -61,6 +61,8 @@ local function take_findings(job, lane, settlement)
   for _, helper in ipairs(settlement.helpers or NONE) do ask(job, helper) end
   for target, anchors in pairs(settlement.anchors or NONE) do call('HSET', job.key .. ':anchors', target, anchors) end
   for url, finding in pairs(settlement.held or NONE) do call('HSET', job.key .. ':held', url, finding) end
+  for url, task in pairs(settlement.scripted or NONE) do call('HSET', job.key .. ':scripted', url, task) end
+  if settlement.closing_task then call('HSET', job.key, 'closing_task', settlement.closing_task) end
   for url, why in pairs(settlement.unread or NONE) do call('HSET', job.key .. ':unread', url, why) end
   for subject, notice in pairs(settlement.notices or NONE) do call('HSET', job.key .. ':notices', subject, notice) end
   for host, limit in pairs(settlement.limits or NONE) do
@@ -91,6 +93,8 @@ local function requeue(job, lease, onward)
     elseif is_watch(onward.awaits.fact) then
       count(job, 'idle', 1)
     end
+  elseif onward.lane == RENDER then
+    push(job, RENDER, task)
   elseif onward.wait then
     call('ZADD', job.key .. (onward.is_watch and ':watches' or ':later'), now + onward.wait, onward.lane .. ' ' .. task)
   elseif onward.lane == lease.lane then
@@ -123,7 +127,11 @@ local function settle(settlement)
   if settlement.partial then return true end
   local due = release(request.node, settlement.token, lease)
   if not job then return true end
-  if settlement.onward then requeue(job, lease, settlement.onward) else count(job, 'outstanding', -1) end
+  if settlement.onward then
+    requeue(job, lease, settlement.onward)
+  elseif not lease.is_permit then
+    count(job, 'outstanding', -1)
+  end
   wake(job, lease.lane, settlement.closed and now or due)
   return true
 end

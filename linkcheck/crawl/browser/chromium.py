@@ -1,0 +1,150 @@
+"""One browser for a worker, with a context for each job and a few tabs that are used again."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from playwright.async_api import Browser, BrowserContext, Page, Playwright, Route
+
+TABS = 4
+_IDLE_FOR = 20.0  # seconds, after which a job's context is closed
+_PATIENCE = 5.0
+_HERE = Path(__file__).parent
+# This list replaces Playwright's own.
+_FEATURES_OFF = (
+    # They would change a URL, or get in the way of Playwright.
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,AvoidCorsURLLoaderRestartOnRedirect,"
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding,"
+    # They serve a person at the window, and some take a process of their own.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,LensOverlay,MediaRouter,OptimizationHints"
+)
+_FLAGS = (
+    # Whatever is not intercepted, such as a WebSocket, goes to a proxy whose name never resolves.
+    "--proxy-server=http://nowhere.invalid",
+    "--proxy-bypass-list=<-loopback>",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    "--blink-settings=imagesEnabled=false",
+    "--disable-remote-fonts",
+    "--disable-gpu",
+    f"--disable-features={_FEATURES_OFF}",
+    "--js-flags=--max-old-space-size=400",
+)
+
+
+@dataclass
+class Tab:
+    page: Page
+    on_request: Callable[[Route], Awaitable[None]] | None = None
+
+    async def route(self, route: Route) -> None:
+        with suppress(Exception):  # the page has gone on, or has been closed
+            await (self.on_request(route) if self.on_request else route.abort())
+
+
+@dataclass
+class _Room:
+    """A job's cookies, storage and tabs."""
+
+    context: BrowserContext
+    idle: list[Tab] = field(default_factory=list)
+    in_use: int = 0
+    used_at: float = 0.0
+
+
+class Chromium:
+    def __init__(self, program: str) -> None:
+        self._program = program
+        self._playwright: Playwright | None = None
+        self._browser: Browser | None = None
+        self._rooms: dict[str, _Room] = {}
+        self._opening = asyncio.Lock()
+        self._chores: set[asyncio.Task[None]] = set()
+
+    @asynccontextmanager
+    async def tab(self, job: str, user_agent: str) -> AsyncIterator[Tab]:
+        """After an exception the tab is closed, since its page may be spinning."""
+        async with self._opening:
+            room = await self._room(job, user_agent)
+            room.in_use += 1
+        tab = None
+        try:
+            tab = room.idle.pop() if room.idle else await _new_tab(room.context)
+            yield tab
+            tab.on_request = None
+            with suppress(Exception):
+                await tab.page.goto("about:blank", timeout=1000 * _PATIENCE, wait_until="commit")
+                room.idle.append(tab)
+                tab = None
+        finally:
+            room.in_use, room.used_at = room.in_use - 1, time.monotonic()
+            if tab:
+                tab.on_request = None
+                self._in_background(tab.page.close())
+
+    @property
+    def is_running(self) -> bool:
+        return self._browser is not None and self._browser.is_connected()
+
+    async def _room(self, job: str, user_agent: str) -> _Room:
+        if self._browser is None or not self.is_running:
+            self._browser, self._rooms = await self._launch(), {}
+        if job not in self._rooms:
+            self._close_rooms(idle_for=0.0 if len(self._rooms) >= TABS else _IDLE_FOR)
+            context = await self._browser.new_context(
+                user_agent=user_agent, service_workers="block", accept_downloads=False
+            )
+            await context.add_init_script(path=_HERE / "watch.js")
+            self._rooms[job] = _Room(context)
+        return self._rooms[job]
+
+    async def _launch(self) -> Browser:
+        from playwright.async_api import async_playwright
+
+        # Playwright talks to the browser through a pipe, and both end when that is closed, however the worker ends.
+        self._playwright = self._playwright or await async_playwright().start()
+        return await self._playwright.chromium.launch(
+            executable_path=_HERE / "limited.sh",
+            env={**os.environ, "BROWSER_PROGRAM": self._program},
+            args=_FLAGS,
+            chromium_sandbox=os.geteuid() != 0,  # Chromium refuses its sandbox to root
+            handle_sigint=False,
+            handle_sigterm=False,
+        )
+
+    def tidy_up(self) -> None:
+        self._close_rooms(_IDLE_FOR)
+
+    def _close_rooms(self, idle_for: float) -> None:
+        for job, room in list(self._rooms.items()):
+            if not room.in_use and time.monotonic() - room.used_at >= idle_for:
+                self._in_background(self._rooms.pop(job).context.close())
+
+    def _in_background(self, closing: Coroutine[None, None, None]) -> None:
+        async def quietly() -> None:
+            with suppress(Exception):  # the browser may have crashed
+                await closing
+
+        self._chores.add(chore := asyncio.ensure_future(quietly()))
+        chore.add_done_callback(self._chores.discard)
+
+    async def close(self) -> None:
+        with suppress(Exception):
+            if self._playwright:
+                await asyncio.wait_for(self._playwright.stop(), _PATIENCE)
+
+
+async def _new_tab(context: BrowserContext) -> Tab:
+    tab = Tab(await context.new_page())
+    tab.page.on("popup", lambda popup: popup.close())
+    await tab.page.route("**/*", tab.route)
+    return tab
