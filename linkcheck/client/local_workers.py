@@ -107,7 +107,7 @@ class LocalWorkers:
             environment["PYTHONPATH"] = os.pathsep.join(filter(None, (environment.get("PYTHONPATH"), home)))
         # -P keeps files in the working folder from standing in for modules. In a session of its own, a worker
         # does not get the terminal's Ctrl-C, and so leaves in good order when its parent hangs up.
-        command = [sys.executable, "-P", "-m", "linkcheck.crawl.process"]
+        command = [sys.executable, "-P", "-m", "linkcheck.crawl.local_worker"]
         process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=environment, start_new_session=True
         )

@@ -6,7 +6,7 @@ from collections.abc import Generator, Mapping
 from linkcheck.client.backend import Backend
 from linkcheck.core.model.jobs import JobStatus
 
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.02, 0.4
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.03, 0.4
 
 
 def follow(
@@ -17,5 +17,5 @@ def follow(
     with backend.working_on(job, options):
         while not (status := backend.poll(job, with_hosts)).is_over:
             yield status
-            time.sleep(min(_FIRST_PAUSE + (time.monotonic() - started) / 100, _LONGEST_PAUSE))
+            time.sleep(min(_FIRST_PAUSE + (time.monotonic() - started) / 30, _LONGEST_PAUSE))
     yield backend.poll(job, False)

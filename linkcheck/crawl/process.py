@@ -1,10 +1,9 @@
-"""A worker process. Run as a module, it is a local worker: it reads its orders from its parent, and ends with it."""
+"""Running Scrapy as a worker, in this process."""
 
 from __future__ import annotations
 
 import asyncio
 import gc
-import json
 import logging
 import os
 import sys
@@ -14,15 +13,12 @@ from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 from scrapy.utils.defer import deferred_from_coro
 
-from linkcheck.core.options.declarations import Options
 from linkcheck.crawl import settings as ours
 from linkcheck.crawl.node import WorkerNode
 from linkcheck.crawl.scheduler import queue_of
 from linkcheck.crawl.spider import LinkCheckSpider
 from linkcheck.crawl.worker import components
 from linkcheck.jobs import scrapy_settings
-from linkcheck.store.connection import Store
-from linkcheck.store.jobs import Job
 
 
 def work(node: WorkerNode, log_level: str, ends_with_stdin: bool = False) -> bool:
@@ -65,21 +61,3 @@ def _leave(crawler: Crawler) -> None:
         deferred_from_coro(crawler.engine.close_spider_async(reason="finished"))
     else:
         asyncio.ensure_future(queue_of(crawler).leave()).add_done_callback(lambda _: os._exit(0))
-
-
-def main() -> int:
-    # On standard input, since the Redis URL may hold a password and arguments are public.
-    line = sys.stdin.readline()
-    if not line:
-        return 0
-    orders = json.loads(line)
-    store = Store(orders["redis"])
-    job = Job(store, orders["job"], "") if orders["job"] else None
-    node = WorkerNode(store, Options().updated(orders["options"]), job, orders["name"])
-    return 0 if work(node, orders["log_level"], ends_with_stdin=True) else 1
-
-
-if __name__ == "__main__":
-    status = main()
-    logging.shutdown()
-    os._exit(status)  # tearing down the interpreter would only keep the parent waiting

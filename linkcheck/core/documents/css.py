@@ -26,6 +26,8 @@ class Reference(NamedTuple):
 
 
 def references(css: str) -> Iterator[Reference]:
+    if not _may_hold_urls(css.lower()):
+        return
     import_at = previous_end = -1
     in_image_set = False
     for token in _TOKEN.finditer(css):
@@ -42,6 +44,10 @@ def references(css: str) -> Iterator[Reference]:
         ):
             yield from _reference(token, kind, is_import=start == import_at)
         previous_end = token.end()
+
+
+def _may_hold_urls(lowered: str) -> bool:
+    return "url(" in lowered or "@import" in lowered or "image-set(" in lowered
 
 
 def _starts_candidate(css: str, previous_end: int, start: int) -> bool:

@@ -1,6 +1,7 @@
 """Turning the references of one document into absolute URLs, as a browser does."""
 
 import re
+from functools import lru_cache
 from urllib.parse import quote
 
 from linkcheck.core import urls
@@ -8,7 +9,9 @@ from linkcheck.core.text import encodable
 
 _NOT_LINKS = ("javascript:", "data:", "about:", "blob:")
 _CONTROLS_AND_SPACE = "".join(map(chr, range(33)))  # browsers strip these, and keep a no-break space
-_PLAIN_FRAGMENT = re.compile(r"[\w.:/%-]{1,200}", re.A)
+_FROM_THE_ROOT = ("/", "https://", "http://")
+_FROM_THE_FOLDER = re.compile(r"[\w.][^:]*+$")
+_LONGEST_REMEMBERED = 400
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _LONGEST_INVALID = 2000
 
@@ -16,32 +19,30 @@ _LONGEST_INVALID = 2000
 class Resolver:
     def __init__(self, base: str, encoding: str = "utf-8") -> None:
         self._base, self._encoding = base, encoding
-        self._known: dict[str, tuple[str, bool]] = {"": ("", True), "#": ("", True)}
-        self._stems: dict[str, tuple[str, bool]] = {}
+        is_web = urls.is_web(base)
+        self._root, self._folder = (urls.resolve(base, "/"), urls.resolve(base, "./")) if is_web else (base, base)
 
     def __call__(self, reference: str) -> tuple[str, bool]:
         """The URL and whether it is valid. The URL is empty for what leads nowhere, such as `javascript:`."""
         reference = reference.strip(_CONTROLS_AND_SPACE)
-        if known := self._known.get(reference):
-            return known
-        # Most links of a long page differ only in their fragment, so the rest is resolved once.
-        target, _, fragment = reference.partition("#")
-        if _PLAIN_FRAGMENT.fullmatch(fragment):
-            if target not in self._stems:
-                self._stems[target] = self._resolve(target + "#")
-            stem, valid = self._stems[target]
-            return stem and stem + fragment, valid
-        known = self._known[reference] = self._resolve(reference)
-        return known
+        if reference in ("", "#") or reference.startswith("data:"):
+            return "", True
+        return self._resolve(reference)
+
+    def without_fragment(self, target: str) -> tuple[str, bool]:
+        """For the part before the #, of a link that has no white space. Here, nothing stands for the page itself."""
+        return self._resolve(target) if not target.startswith("data:") else ("", True)
 
     def _resolve(self, reference: str) -> tuple[str, bool]:
-        if reference.startswith("data:"):
-            return "", True
-        try:
-            url = urls.resolve(self._base, reference if reference.isascii() else self._with_encoded_query(reference))
-        except urls.InvalidUrlError:
-            return encodable(reference[:_LONGEST_INVALID]), False
-        return ("" if url.startswith(_NOT_LINKS) or "/cdn-cgi/l/email-protection" in url else url), True
+        if not reference.isascii():
+            url, valid = _join(self._base, self._with_encoded_query(reference))
+            return (url if valid else encodable(reference[:_LONGEST_INVALID])), valid
+        # A menu stands on every page, so it is resolved against no more of the base than it depends on.
+        if reference.startswith(_FROM_THE_ROOT):
+            base = self._root
+        else:
+            base = self._folder if _FROM_THE_FOLDER.match(reference) else self._base
+        return (_remembered if len(base) + len(reference) < _LONGEST_REMEMBERED else _join)(base, reference)
 
     def _with_encoded_query(self, reference: str) -> str:
         """Browsers send a query in the page's own encoding, and the rest of a URL in UTF-8."""
@@ -57,3 +58,14 @@ class Resolver:
             return path + question_mark + _NOT_ASCII.sub(escaped, query) + hash_sign + fragment
         except LookupError:
             return reference  # the standard has two encodings that Python lacks
+
+
+def _join(base: str, reference: str) -> tuple[str, bool]:
+    try:
+        url = urls.resolve(base, reference)
+    except urls.InvalidUrlError:
+        return reference[:_LONGEST_INVALID], False
+    return ("" if url.startswith(_NOT_LINKS) or "/cdn-cgi/l/email-protection" in url else url), True
+
+
+_remembered = lru_cache(16_384)(_join)

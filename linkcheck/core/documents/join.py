@@ -28,7 +28,20 @@ class Join:
     routes_are_pages: bool = False
     added: dict[str, Finding] = field(default_factory=dict)
 
+    _on_pages: dict[str, list[Claim]] = field(default_factory=dict)
+
     def claims_of(self, url: str) -> list[Claim]:
+        target, mark, fragment = url.partition("#")
+        # Most links lead to a page that has a row, and to an anchor that it has. Then nothing more is to be known.
+        if claims := self._on_pages.get(target):
+            is_found = mark and fragment in (self.anchors_of(target) or ())
+            if not mark or (is_found and url not in self.verdicts and not self.routes_are_pages):
+                return claims
+        elif target in self.verdicts:
+            self._on_pages[target] = [self._claim(target)]
+        return self._work_out(url)
+
+    def _work_out(self, url: str) -> list[Claim]:
         target, fragment = routes.split(url, self.routes_are_pages)
         has_own_row = url != target and url in self.verdicts
         if has_own_row and not _is_valid(url):

@@ -8,7 +8,6 @@ a second entry under the run's digest and `+`, which an older worker never asks 
 """
 
 import hashlib
-import heapq
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -122,7 +121,9 @@ def invert(
             spellings = _spellings_decoder.decode(encoded_spellings) if encoded_spellings else None
             for entry, spelling in zip(entries, spellings or [_NO_SPELLING] * len(entries), strict=True):
                 for claim in claims_of(entry[0]):
-                    _count(index[claim.row], claim, entry, spelling, placed)
+                    is_first = spelling[2] if claim.is_for_fragment else entry[4]
+                    if is_first or claim.in_full:  # a sample has one place a page
+                        _count(index[claim.row], claim, is_first, entry, spelling, placed)
     for referrers in index.values():
         referrers.places.sort(key=_position)
     return index
@@ -140,20 +141,24 @@ def _placements(pages: Iterable[tuple[str, bytes]]) -> dict[str, list[_Placement
     return placements
 
 
-def _count(referrers: Referrers, claim: Claim, entry: _Entry, spelling: _Spelling, placed: list[_Placement]) -> None:
-    url, text, element, lines_down, is_first_to_page = entry
-    written, column, is_first_to_url = spelling
-    if is_first_to_url if claim.is_for_fragment else is_first_to_page:
+def _count(
+    referrers: Referrers, claim: Claim, is_first: bool, entry: _Entry, spelling: _Spelling, placed: list[_Placement]
+) -> None:
+    url, text, element, lines_down, _ = entry
+    written, column, _ = spelling
+    places = referrers.places
+    if is_first:
         referrers.count += len(placed)
         referrers.from_elsewhere |= len(placed) > 1 or placed[0].page != claim.row
-    elif not claim.in_full:
-        return  # a sample has one place a page
+    if not claim.in_full and len(places) >= SAMPLE and placed[0].page > places[-1].url:
+        return
     for page, first_line, first_column in placed if claim.in_full else placed[:SAMPLE]:
         line = None if lines_down is None else first_line + lines_down
         at = column + first_column if column is not None and lines_down == 0 else column
-        referrers.places.append(Referrer(page, text, element, line, url if written is None else written, at))
-    if not claim.in_full and len(referrers.places) > SAMPLE:
-        referrers.places = heapq.nsmallest(SAMPLE, referrers.places, key=_position)
+        places.append(Referrer(page, text, element, line, url if written is None else written, at))
+    if not claim.in_full and len(places) >= SAMPLE:
+        places.sort(key=_position)
+        del places[SAMPLE:]
 
 
 def _position(referrer: Referrer) -> tuple[str, int, int, str, str]:

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from itertools import accumulate
 from operator import attrgetter
 
+from msgspec.structs import replace
 from turbohtml import Element
 
 from linkcheck.core.documents import css, html_places, html_references
@@ -15,30 +16,17 @@ from linkcheck.core.model.findings import Link
 
 # Nine in ten links are written like this, and can be placed at a third of the cost of the general way.
 _HARMLESS = r'(?: (?:class|id|title|rel|target|name|role|style|tabindex|accesskey|hreflang|aria-\w+)="[^"\n]*+")*+'
-_PLAIN_LINK = re.compile(rf'<a{_HARMLESS} href="([^"&\s\0]{{1,2000}}+)"{_HARMLESS}>')
+_PLAIN_LINK = re.compile(
+    rf'<a{_HARMLESS} href="(?!#?")([^"&#\s\0]{{0,2000}}+)((?:#[A-Za-z0-9_.:/%-]{{1,200}}+)?)"{_HARMLESS}>'
+)
 _TEXT_LENGTH = 80
 
 
 def from_page(page: Page) -> list[Link]:
     """In the order of the source. Line and column, both from 1, are those of the first character of `written`."""
-    source, own_url = page.source, page.url.partition("#")[0]
-    resolve, ignored, starts = Resolver(page.base, page.encoding), Ignored(page), _line_starts(source)
-    found: list[Link] = []
-    others: list[Element] = []
-    passed: set[tuple[int, int]] = set()
-    for element in page.root.iter_elements(html_references.TAGS):
-        position = element.position
-        if position is None or position in passed:
-            continue  # a copy that the parser made to mend bad nesting
-        passed.add(position)
-        line, indent = position
-        if plain := _PLAIN_LINK.match(source, starts[line - 1] + indent):
-            url, valid = resolve(written := plain[1])
-            column = plain.start(1) - starts[line - 1] + 1
-            if url and (ignored.is_empty or not ignored.covers(element, line, column)):
-                found.append(Link(url, _label(element), "a", line, valid, written, column))
-        else:
-            others.append(element)
+    own_url = page.url.partition("#")[0]
+    resolve, ignored, starts = Resolver(page.base, page.encoding), Ignored(page), _line_starts(page.source)
+    found, others = _plain_links(page, resolve, ignored, starts)
     for offset, written, reference, element, acts in html_places.places(page, others):
         url, valid = resolve(reference.value)
         line, column = _position(starts, offset)
@@ -47,7 +35,33 @@ def from_page(page: Page) -> list[Link]:
             expects = "" if url.partition("#")[0] == own_url else reference.expects
             found.append(Link(url, _label(element), element.tag, line, valid, written, column, acts, expects))
     found.sort(key=attrgetter("line", "column"))
-    return [link if link.written and page.has_true_columns else link._replace(column=None) for link in found]
+    return [link if link.written and page.has_true_columns else replace(link, column=None) for link in found]
+
+
+def _plain_links(
+    page: Page, resolve: Resolver, ignored: Ignored, starts: list[int]
+) -> tuple[list[Link], list[Element]]:
+    """Those, and the elements that need the general way. An audit spends more time in this loop than in any other."""
+    source, found, others = page.source, list[Link](), list[Element]()
+    passed: set[tuple[int, int]] = set()
+    targets: dict[str, tuple[str, bool]] = {}
+    for element in page.root.iter_elements(html_references.TAGS):
+        position = element.position
+        if position is None or position in passed:
+            continue  # a copy that the parser made to mend bad nesting
+        passed.add(position)
+        line, indent = position
+        start = starts[line - 1]
+        if not (plain := _PLAIN_LINK.match(source, start + indent)):
+            others.append(element)
+            continue
+        target, fragment = plain.groups()
+        url, valid = targets.get(target) or targets.setdefault(target, resolve.without_fragment(target))
+        column = plain.start(1) - start + 1
+        if url and (ignored.is_empty or not ignored.covers(element, line, column)):
+            text = " ".join(text.split()) if len(text := element.text) <= _TEXT_LENGTH else ""
+            found.append(Link(url + fragment, text or _label(element), "a", line, valid, target + fragment, column))
+    return found, others
 
 
 def from_style_sheet(url: str, text: str) -> list[Link]:
@@ -71,7 +85,7 @@ def _label(element: Element) -> str:
 
 
 def _line_starts(text: str) -> list[int]:
-    return list(accumulate((len(line) + 1 for line in text.split("\n")), initial=0))
+    return list(accumulate([len(line) + 1 for line in text.split("\n")], initial=0))
 
 
 def _position(line_starts: list[int], offset: int) -> tuple[int, int]:

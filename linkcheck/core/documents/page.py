@@ -57,7 +57,7 @@ class Page:
 
     def immediate_refresh(self) -> str | None:
         """Where a browser would go at once. One inside `noscript` is for browsers without scripts."""
-        for meta in self.root.select("meta[http-equiv=refresh i]"):
-            if not meta.closest("noscript, template"):
+        for meta in self.root.iter_elements("meta"):
+            if (meta.attr("http-equiv") or "").lower() == "refresh" and not meta.closest("noscript, template"):
                 return immediate_target(self.url, self.base, meta.attr("content") or "")
         return None

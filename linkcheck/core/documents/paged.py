@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from linkcheck.core import urls
 from linkcheck.core.documents.registry import Document
 from linkcheck.core.documents.scans import label
@@ -19,9 +21,9 @@ def paged_document(url: str, unit: str, targets: Iterable[tuple[str, str, int]])
         if not written or written.lower().startswith(("#", "javascript:", "data:", "about:")):
             continue
         if written.startswith("www."):  # viewers take it for a web address
-            link = link._replace(url="http://" + written)
+            link = replace(link, url="http://" + written)
         try:
-            links.append(link._replace(url=urls.resolve(url, link.url)) if url else link)
+            links.append(replace(link, url=urls.resolve(url, link.url)) if url else link)
         except urls.InvalidUrlError:
-            links.append(link._replace(url=written[:2000], valid=False))
+            links.append(replace(link, url=written[:2000], valid=False))
     return Document(links)

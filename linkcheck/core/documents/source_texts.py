@@ -5,6 +5,8 @@ from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import replace
 
+from msgspec import structs
+
 from linkcheck.core import urls
 from linkcheck.core.documents import markdown, silencing
 from linkcheck.core.documents.html_encoding import decode_text
@@ -90,6 +92,6 @@ def _on_the_web(link: Link, url: str) -> Link | None:
     if is_copy or link.element == "include" or TEMPLATE.search(link.url):
         return None
     try:
-        return link._replace(url=urls.resolve(url, link.url))
+        return structs.replace(link, url=urls.resolve(url, link.url))
     except urls.InvalidUrlError:
-        return link._replace(url=link.url[:2000], valid=False)
+        return structs.replace(link, url=link.url[:2000], valid=False)

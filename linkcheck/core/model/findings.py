@@ -4,7 +4,6 @@ These structs are written as arrays, so their field order is the storage format:
 """
 
 from enum import StrEnum
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -109,7 +108,7 @@ class Notice(Struct, array_like=True, frozen=True):
     detail: str
 
 
-class Link(NamedTuple):
+class Link(Struct, array_like=True, frozen=True, gc=False):
     """One place in a document where a link stands."""
 
     url: str  # absolute; or as written, where `valid` is false

@@ -4,6 +4,8 @@ import asyncio
 import logging
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from linkcheck.core import urls
 from linkcheck.core.documents import registry
 from linkcheck.core.model.errors import LinkCheckError
@@ -116,7 +118,7 @@ def _judge(visit: Visit, reply: Reply, shown_url: str, doubt: str) -> Outcome:
     if seen.links is not None:
         # Against the real address, and without lines, which would be those of no file.
         found = registry.HTML.read(shown_url, reply.body, reply.headers["content-type"]).links
-        seen.links = [link._replace(line=None, column=None) for link in found]
+        seen.links = [replace(link, line=None, column=None) for link in found]
     if doubt:
         seen.anchors = None
     task.missing_fragments = {}

@@ -5,6 +5,8 @@ import re
 from html import unescape
 from urllib.parse import quote, unquote
 
+from msgspec.structs import replace
+
 from linkcheck.core import urls
 from linkcheck.core.documents import contacts
 from linkcheck.core.documents.scans import TEMPLATE
@@ -48,7 +50,7 @@ class Locator:
     def in_page(self, source: str, publisher: Publisher, link: Link) -> tuple[Target, str]:
         """The target and its fragment, for a link in HTML or CSS, which its reader has made absolute."""
         if isinstance(publisher, Site) or TEMPLATE.search(link.written):
-            return self.in_text(source, publisher, link._replace(url=unescape(link.written) or link.url), True)
+            return self.in_text(source, publisher, replace(link, url=unescape(link.written) or link.url), True)
         if not link.valid:
             return self._invalid(link.url), ""
         return self.at_url(source, publisher, link.url)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from linkcheck.core.documents import link_index
 from linkcheck.core.documents.registry import Document
@@ -122,7 +123,7 @@ class Survey:
 
     def _take(self, path: str, links: list[Link], outcomes: list[Outcome]) -> None:
         placed = [
-            link._replace(url=self._row(outcome), valid=True) for link, outcome in zip(links, outcomes, strict=True)
+            replace(link, url=self._row(outcome), valid=True) for link, outcome in zip(links, outcomes, strict=True)
         ]
         runs = list(link_index.runs(placed))
         self.pages[uri(path)] = link_index.encode_page(runs)

@@ -16,6 +16,7 @@
 --              from claim: claims, facts, first_due, grant, claim_from
 
 local JOBS_A_CALL = 16
+local BROWSER = PREFIX .. 'browser'
 local GRACE = PREFIX .. 'grace' -- while it exists, no node is taken for dead
 
 local own_end = tonumber(call('ZSCORE', NODES, request.node))
@@ -59,7 +60,9 @@ local function jobs_to_serve()
 end
 
 local due = now + 60
-if request.free_tabs then call('SET', PREFIX .. 'browser', 1, 'PX', math.ceil(request.lease_seconds * 1000)) end
+if request.free_tabs and call('PTTL', BROWSER) < request.lease_seconds * 750 then
+  call('SET', BROWSER, 1, 'PX', math.ceil(request.lease_seconds * 1000))
+end
 for _, permit in ipairs(request.permits or NONE) do
   local job = open_job(permit.job)
   if job then due = math.min(due, grant(job, permit)) end
