@@ -8,6 +8,8 @@ import subprocess
 
 import pytest
 import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
 
 from linkcheck import Client, RunError
 from linkcheck.store import keys
@@ -94,11 +96,15 @@ def test_workers_leave_a_demoted_primary(pair, site, spawn, request):
 @pytest.mark.slow
 def test_workers_follow_sentinel_away_from_a_primary_that_hangs(pair, sentinel, site, spawn):
     primary, replica = pair
+    replica.client.set_retry(Retry(NoBackoff(), 3))  # Sentinel closes every connection of the server that it promotes
+
+    def count_results():
+        return sum(map(replica.client.llen, replica.client.keys("*:log")))
 
     def fail_over():
-        before = sum(map(replica.client.llen, replica.client.keys("*:log")))
+        before = count_results()
         primary.process.send_signal(signal.SIGSTOP)
-        until(lambda: sum(map(replica.client.llen, replica.client.keys("*:log"))) > before + 20)
+        until(lambda: count_results() > before + 20)
 
     assert replica.client.hexists(keys.NAMES, survives(fail_over, sentinel, replica, site, spawn))
 
