@@ -11,7 +11,7 @@ from linkcheck.core.hosts.learning import Control, Lesson
 from linkcheck.core.hosts.pacing import Attempt
 from linkcheck.core.model.outcome import Done, Retry, is_provisional
 from linkcheck.core.model.reply import Reply, Trouble
-from linkcheck.core.model.task import Task
+from linkcheck.core.model.task import Kind, Task
 from linkcheck.core.options.declarations import Options
 from linkcheck.core.verdicts import statuses
 
@@ -133,6 +133,11 @@ def test_a_page_that_always_fails_behind_a_limit_keeps_its_own_verdict(status, r
 def test_a_dead_host_is_given_up_in_about_a_minute(status, served):
     reasons, seconds, _ = check(lambda number, now: reply_of(200 if now - START < served / 4 else status), 500)
     assert (reasons["given up"] > 450, seconds < 90) == (True, True)
+
+
+def test_only_a_look_at_a_host_that_was_given_up_has_less_time():
+    shortened = {kind for kind in Kind if deciding.timeout_for(Task(kind), OPTIONS) < OPTIONS.timeout}
+    assert shortened == {Kind.HOST}
 
 
 def test_one_spell_of_503_is_soon_forgotten():

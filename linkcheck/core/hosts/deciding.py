@@ -10,7 +10,7 @@ from linkcheck.core.hosts.retry import Sign
 from linkcheck.core.model.findings import Finding
 from linkcheck.core.model.outcome import Done, Retry
 from linkcheck.core.model.reply import Reply, Trouble
-from linkcheck.core.model.task import Task
+from linkcheck.core.model.task import Kind, Task
 from linkcheck.core.options.declarations import Options
 
 # In units of the `retry_backoff` option:
@@ -32,6 +32,11 @@ class Situation:
     host_answered_at: float = 0.0  # 0 where it has not lately
     was_online: bool = True  # this worker's network has been seen to work
     used_head: bool = False
+
+
+def timeout_for(task: Task, options: Options) -> float:
+    """A look at a host that was given up is brief, since the job can't end while one is open."""
+    return options.timeout / (3 if task.kind is Kind.HOST else 1)
 
 
 def decide(task: Task, reply: Reply, lesson: Lesson, at: Situation) -> Retry | Done:

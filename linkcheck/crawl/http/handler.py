@@ -15,6 +15,7 @@ from scrapy.utils.misc import build_from_crawler, load_object
 
 from linkcheck.core import urls
 from linkcheck.core.documents import registry
+from linkcheck.core.hosts import deciding
 from linkcheck.core.model.reply import PAGE_TYPES, Reply
 from linkcheck.core.model.task import Dialect, Kind
 from linkcheck.core.urls import robots, sitemaps
@@ -80,7 +81,7 @@ class CurlDownloadHandler:
             location,
             visit.options,
             partial(room, visit),
-            timeout=meta.get("download_timeout") or visit.options.timeout,
+            timeout=meta.get("download_timeout") or deciding.timeout_for(task, visit.options),
             method=request.method,
             headers=self._headers | {"User-Agent": visit.rule.user_agent or visit.options.user_agent},
             body=request.body,
