@@ -18,7 +18,7 @@ from pathlib import Path
 
 import uvloop
 
-from . import audit, captured, certs, dns, docsite, heavy, proxies, quirks, scenarios
+from . import audit, captured, certs, dns, docsite, heavy, limits, proxies, quirks, scenarios, scripted
 from .http import Connection
 from .model import SILENT_PORT, World, counters
 from .score import score
@@ -32,6 +32,9 @@ SCENARIOS = {
     "slow": scenarios.slow,
     "corpus": scenarios.corpus,
     "quirks": quirks.build,
+    "limits": limits.build,
+    "scripted": scripted.listed,
+    "scripted-site": scripted.audited,
     "audit": audit.build,
     "python-docs": docsite.python_docs,
 }
