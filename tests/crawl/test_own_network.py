@@ -48,6 +48,13 @@ def test_a_spell_of_denied_names_is_waited_out(own_dns, site, alone):
     assert alone.check_urls([site({"/": first}).url()])[0].verdict == "ok"
 
 
+def test_a_resolver_that_knows_only_its_own_names_is_not_waited_for(own_dns, site, alone):
+    own_dns.knows_the_root = False
+    wiki = site({"/gone": redirect("http://nobody.test/"), "/outside": redirect("http://example.com/")})
+    gone, outside = alone.check_urls([wiki.url("/gone"), wiki.url("/outside")], host_concurrency=1)
+    assert (gone.reason, outside.reason, outside.attempts < 10) == ("no_such_domain", "network_down", True)
+
+
 def test_what_the_dns_says_of_one_name_is_about_that_name(own_dns, alone):
     own_dns.names |= {"*.local": SERVFAIL, "ads.test": "0.0.0.0"}
     found = alone.check_urls(["http://printer.local/", "http://ads.test/", "http://nobody.test/"])

@@ -11,7 +11,7 @@ DENYING, REFUSING = 3, 5  # outages, by their response code
 class NameServer:
     def __init__(self):
         self.names = {}  # to an address, a pair of IPv4 and IPv6, or SERVFAIL; or a list of those, given in turn
-        self.outage, self.questions = None, 0
+        self.outage, self.questions, self.knows_the_root = None, 0, True
         self._socket = socket.socket(type=socket.SOCK_DGRAM)
         self._socket.bind(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self._socket.getsockname()[1]}"
@@ -31,10 +31,10 @@ class NameServer:
         self.questions += 1
         if self.outage:
             return query[:2] + struct.pack("!5H", 0x8180 | self.outage, 1, 0, 0, 0) + query[12 : at + 5]
-        if not labels:
+        if not labels and self.knows_the_root:
             record = struct.pack("!BHHIH", 0, 2, 1, 60, 4) + b"\2ns\0"
             return query[:2] + struct.pack("!5H", 0x8180, 1, 1, 0, 0) + query[12 : at + 5] + record
-        known = self.names.get(".".join(labels)) or self.names.get(f"*.{labels[-1]}")
+        known = self.names.get(".".join(labels)) or self.names.get(".".join(["*", *labels[-1:]]))
         if isinstance(known, tuple):
             known = known[kind == 28]
         if isinstance(known, list):

@@ -63,7 +63,11 @@ class Resolver:
         self._living: Recent[str] = Recent(256)  # by an intranet's ending, a name that has resolved
         self._unanswered = 0
         self._first_test: asyncio.Future[bool] | None = None
-        self.has_worked = False
+        self._has_worked = self._has_known_the_web = False
+
+    def has_worked_for(self, host: str) -> bool:
+        """An office's resolver may know its own names and never a public one. Waiting for those would not help."""
+        return self._has_known_the_web if urls.has_public_ending(host) else self._has_worked
 
     async def resolve(self, host: str, family: socket.AddressFamily = socket.AF_INET) -> Resolution:
         """One question a name is enough while IPv4 works."""
@@ -103,7 +107,8 @@ class Resolver:
             questions += [(name, name_server.ADDRESS) for name in (_WELL_KNOWN, self._living.get(ending)) if name]
             for name, kind in questions:
                 if await name_server.has_record(servers, name, kind):
-                    self.has_worked = True
+                    self._has_worked = True
+                    self._has_known_the_web |= name in ("", _WELL_KNOWN) or urls.has_public_ending(host)
                     return True
             return False
 

@@ -42,7 +42,7 @@ class RetryClassificationMiddleware(VisitMiddleware):
             now,
             random.random(),
             host_answered_at=pace.answered_at if pace.is_answering(now) else 0.0,
-            was_online=self.node.lookout.answered_start > 0 and self.node.resolver.has_worked,
+            was_online=self.node.lookout.answered_start > 0 and self.node.resolver.has_worked_for(visit.location.host),
             used_head=visit.uses_head,
         )
         return deciding.decide(task, reply, visit.lesson, situation)
