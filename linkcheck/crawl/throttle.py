@@ -26,6 +26,6 @@ class SharedAutoThrottle(AutoThrottle):
         self._slot.delay = pace.latency_delay
         self.target_concurrency = visit.rule.concurrency or visit.options.host_concurrency
         # AutoThrottle speeds up only on a 200, but to a link checker a 404 or a redirect is as good an answer.
-        is_answer = response.status < 500 and response.status not in (403, 429)
+        is_answer = response.status < 500 and response.status != 429 and not visit.reply.is_forbidden
         self._adjust_delay(self._slot, visit.reply.latency, self._answer if is_answer else response)
         pace.latency_delay = round(self._slot.delay, 4)

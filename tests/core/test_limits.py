@@ -83,7 +83,7 @@ def check(server, count):
     return Counter(reasons.values()), now - START, host
 
 
-@pytest.mark.parametrize("status", [503, 429, 403, 444])
+@pytest.mark.parametrize("status", [503, 429, 403, 444, 418, 430, 508, 509, 529])
 @pytest.mark.parametrize(("rate", "burst"), [(10, 1), (2, 6), (1, 1), (1, 60), (0.5, 1), (1 / 6, 1), (1 / 30, 1)])
 def test_a_limit_of_any_size_costs_no_verdict_and_little_time(rate, burst, status):
     count = int(20 + burst + 60 * rate)

@@ -59,7 +59,7 @@ def decide(task: Task, reply: Reply, lesson: Lesson, at: Situation) -> Retry | D
         if rule.may_be_push_back or not rule.backoff:
             task.refused_at = at.now
         return Retry(max(retry.backoff(rule, task.failures, unit, at.jitter), lesson.asked_wait or 0.0))
-    elif lesson.is_doubtful and reply.status == 403 and not task.direct and task.throttles < _MOST_UNNAMED_THROTTLES:
+    elif lesson.is_doubtful and reply.is_forbidden and not task.direct and task.throttles < _MOST_UNNAMED_THROTTLES:
         task.throttles, task.refused_at = task.throttles + 1, at.now
         return Retry(_SECOND_LOOK * unit)
     return _verdict(task, reply, lesson, at)

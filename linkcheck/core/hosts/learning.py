@@ -146,7 +146,7 @@ def _is_push_back(host: HostState, reply: Reply, attempt: Attempt, lesson: Lesso
     if reply.trouble is Trouble.TOO_MANY_REQUESTS:
         return True
     if lesson.asked_wait is not None:
-        return reply.status == 403 or host.pace.is_answering(attempt.now)
+        return reply.is_forbidden or host.pace.is_answering(attempt.now)
     if control is Control.REFUSED:
         # Where requests fail at random, a control does so too now and then.
         host.own_refusals = max(host.own_refusals - _CONTROL_OUTWEIGHS, 0)
@@ -162,7 +162,7 @@ def _slow_down(
     lesson.pushed_back = True
     lesson.came_too_soon = not is_told and attempt.started - pace.answered_at < 0.9 * pace.recovered_after
     if not _cut_families(families, attempt, policy, lesson):
-        is_certain = reply.trouble is Trouble.TOO_MANY_REQUESTS or (is_told and reply.status == 403)
+        is_certain = reply.trouble is Trouble.TOO_MANY_REQUESTS or (is_told and reply.is_forbidden)
         pace.told_to_slow_down(attempt, is_certain, names_its_end=is_told)
     keeps_a_limit = pace.is_answering(pace.refusing_since) and not pace.is_tentative and not is_told
     keeps_a_limit &= len(set(pace.refused)) > 1  # or it may be one page that fails

@@ -73,6 +73,11 @@ class Reply:
     def media_type(self) -> str:
         return media_type(self.headers)
 
+    @property
+    def is_forbidden(self) -> bool:
+        """A 403, or a status that is used like it, with no challenge in the body."""
+        return self.trouble in (Trouble.FORBIDDEN, Trouble.VENDOR_FORBIDDEN)
+
 
 def media_type(headers: dict[str, str]) -> str:
     return headers.get("content-type", "").partition(";")[0].strip().lower()

@@ -19,16 +19,20 @@ _TROUBLES = {
     408: Trouble.SERVER_ERROR,
     410: Trouble.GONE,
     412: Trouble.UNACCEPTABLE,
-    418: Trouble.UNACCEPTABLE,
+    418: Trouble.FORBIDDEN,
     420: Trouble.TOO_MANY_REQUESTS,
     421: Trouble.SERVER_ERROR,
     423: Trouble.UNACCEPTABLE,
     425: Trouble.SERVER_ERROR,
     426: Trouble.UNACCEPTABLE,
     429: Trouble.TOO_MANY_REQUESTS,
+    430: Trouble.FORBIDDEN,
     451: Trouble.UNACCEPTABLE,
     503: Trouble.UNAVAILABLE,
+    508: Trouble.UNAVAILABLE,  # shared hosts say "resource limit reached" by it, and "bandwidth limit" by the next
+    509: Trouble.UNAVAILABLE,
     511: Trouble.UNAUTHORIZED,
+    529: Trouble.UNAVAILABLE,  # "overloaded"
 }
 _MEANINGS = {
     "gone": Trouble.NOT_FOUND,
@@ -56,9 +60,9 @@ def diagnose(reply: Reply, url: str, options: JudgingOptions) -> tuple[Trouble |
     if status < 400:
         return None, evidence
     trouble = _TROUBLES.get(status) or (Trouble.CLIENT_ERROR if status < 500 else Trouble.SERVER_ERROR)
-    if status in (403, 429, 503) and marks.vendor:
+    if status in (403, 429, 430, 503) and marks.vendor:
         return (
-            Trouble.VENDOR_FORBIDDEN if status == 403 else trouble,
+            Trouble.VENDOR_FORBIDDEN if trouble is Trouble.FORBIDDEN else trouble,
             f"{evidence} from {marks.vendor}'s bot protection",
         )
     return trouble, evidence

@@ -98,7 +98,7 @@ def _closure(visit: Visit, reply: Reply, lesson: Lesson) -> Closure | None:
     if visit.task.kind is Kind.ARCHIVE and lesson.pushed_back:
         lesson.asked_wait = max(lesson.asked_wait or 0.0, _ARCHIVE_CLOSURE, longest + 1)
     asked = lesson.asked_wait or 0.0
-    is_about_the_host = reply.status in (403, 429) or not visit.host.pace.is_answering(now)
+    is_about_the_host = reply.is_forbidden or reply.status == 429 or not visit.host.pace.is_answering(now)
     if asked <= longest or not is_about_the_host:
         return None
     reason = "rate_limited" if lesson.pushed_back else RULES[reply.trouble].reason
