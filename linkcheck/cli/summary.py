@@ -8,7 +8,7 @@ from linkcheck.cli.terminal import duration, say, styled
 from linkcheck.core.model.findings import REASONS, WARNINGS, Verdict
 from linkcheck.core.model.results import Result, shown_place
 from linkcheck.core.text import counted, excerpt
-from linkcheck.reports.source import Report, shown
+from linkcheck.reports.source import Report, shown, shown_text
 
 _FEW = 20  # so many findings are all shown
 _EXAMPLES = 3
@@ -76,7 +76,8 @@ def _example(result: Result, all_referrers: bool, out: IO[str]) -> None:
     left_out = result.referrer_count - len({place.url for place in places})
     for place in places:
         more = f", and {counted(left_out, 'more page')}" if left_out > 0 and place is places[-1] else ""
-        say(f"    on {shown_place(place)}{f' (“{place.text}”)' if place.text else ''}{more}", "quiet", out)
+        text = f" (“{shown_text(place)}”)" if place.text else ""
+        say(f"    on {shown_place(place)}{text}{more}", "quiet", out)
 
 
 def _totals(report: Report, files: Sequence[str], out: IO[str]) -> None:

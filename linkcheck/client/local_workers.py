@@ -74,6 +74,11 @@ class LocalWorkers:
     def is_working(self) -> bool:
         return self._tender.is_alive()
 
+    def wait(self) -> RunError | None:
+        """Until they are stopped, or given up. It returns why they were given up."""
+        self._tender.join()
+        return self.failure
+
     def stop(self, drain: bool = False) -> None:
         """Without `drain`, open requests are dropped and their URLs go back to the job."""
         self._stopping.set()

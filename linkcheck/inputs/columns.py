@@ -30,6 +30,8 @@ class Row:
     links: dict[int, str] | None = None  # by column, where a cell is a hyperlink
     stray: bool = False  # one value among records, which is taken as the URL
     number: int = 0  # in its sheet, from 0; a reader that leaves no row out need not set it
+    hidden: bool = False
+    left_alone: str | None = None  # in an earlier report, the reason for which its link must not be fetched
 
     def text(self, column: int) -> str:
         value = self.cells[column] if column < len(self.cells) else None
@@ -88,11 +90,11 @@ def _candidates(sample: Sequence[Row]) -> list[int]:
         if columns:
             # A URL in a title, or in one note, makes no column.
             most = max(found[column] for column in columns)
-            return [each for each in columns if found[each] > 1 or most == 1 or _is_headed(sample, each)]
+            return [each for each in columns if found[each] > 1 or most == 1 or is_headed(sample, each)]
     return []
 
 
-def _is_headed(sample: Sequence[Row], column: int) -> bool:
+def is_headed(sample: Sequence[Row], column: int) -> bool:
     return any(_HEADING.fullmatch(row.text(column)) for row in sample[:HEADER_WITHIN])
 
 

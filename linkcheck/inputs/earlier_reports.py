@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from linkcheck.core.model.findings import Verdict
 from linkcheck.inputs.columns import HEADER_WITHIN, Row
 
 _VERDICTS = {"", *Verdict}
+_BY_PLAN = re.compile(r"wrong_(?:target|status)$|As planned, |Status \d+, as planned")
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,19 @@ class Appended:
             return column if column < self.start else column - len(self.places)
 
         links = {moved(at): url for at, url in (row.links or {}).items() if not self.start <= at < self.end}
-        return Row(row.cells[: self.start] + row.cells[self.end :], links, row.stray, row.number)
+        return Row(row.cells[: self.start] + row.cells[self.end :], links, row.stray, row.number, row.hidden)
 
     def hyperlink(self, row: Row, label: str) -> str:
         """The URL that stood behind a cell's text, which a plain report gives in a column of its own."""
         return row.text(self.places["hyperlink", label]) if ("hyperlink", label) in self.places else ""
+
+    def reasons(self, row: Row) -> list[str]:
+        return [row.text(at) for (name, _), at in self.places.items() if name == "reason"]
+
+    def is_of_a_map(self, sample: Sequence[Row]) -> bool:
+        """Whether the old verdicts were by a redirect map's plan."""
+        telling = [at for (name, _), at in self.places.items() if name in ("reason", "detail")]
+        return any(_BY_PLAN.match(row.text(at)) for row in sample[self.header + 1 :] for at in telling)
 
     @property
     def labels(self) -> list[str]:

@@ -22,8 +22,14 @@ PARSER = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True
 _REFERENCE = re.compile(r"\$?([A-Z]{1,3})\$?([0-9]{1,7})")
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})([0-9]+)"[^<>]*(?<!/)>')
 _HIDDEN_COLUMNS = re.compile(rb'<(?:\w+:)?col\s[^<>]*hidden="(?:1|true)"[^<>]*>')
+_HIDDEN_ROW = re.compile(rb'row r="([0-9]+)"[^<>]*hidden="(?:1|true)"')
+# As libraries write a formula. One whose value is an empty text has the type "str".
+_UNCOMPUTED = re.compile(
+    rb'c r="([A-Z]{1,3})([0-9]+)"(?![^<>]*t="str")[^<>]*><f[^<>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
+)
 _FORMULA = re.compile(r'\s*=?HYPERLINK\(\s*"((?:[^"]|"")*)"\s*[,;)]', re.I)
 _MOST_CELLS_A_LINK = 100_000
+_LONGEST_CELL = 10_000  # bytes, with its formula
 
 
 @dataclass
@@ -33,6 +39,8 @@ class Survey:
     width: int = 0
     filled_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
+    hidden_rows: set[int] = field(default_factory=set)
+    uncomputed: set[tuple[int, int]] = field(default_factory=set)  # formulas that were saved without a value
     links: Links = field(default_factory=dict)
 
 
@@ -70,7 +78,7 @@ def survey(archive: zipfile.ZipFile, part: str) -> Survey:
     found, has_links, tail = Survey(), False, b""
     with archive.open(part) as xml:
         while chunk := xml.read(1 << 20):
-            window, tail = tail + chunk, chunk[-200:]
+            window, tail = tail + chunk, chunk[-_LONGEST_CELL:]
             has_links = has_links or b"hyperlink" in window.lower()
             cells = _FILLED_CELL.findall(window)
             for letters in {letters for letters, _ in cells}:
@@ -79,6 +87,9 @@ def survey(archive: zipfile.ZipFile, part: str) -> Survey:
             for tag in _HIDDEN_COLUMNS.findall(window) if b"hidden=" in window else ():
                 span = {name: int(number) for name, number in re.findall(rb'\b(min|max)="([0-9]+)"', tag)}
                 found.hidden_columns.update(range(span[b"min"] - 1, min(span[b"max"], MOST_COLUMNS)))
+            found.hidden_rows.update(int(row) - 1 for row in _HIDDEN_ROW.findall(window))
+            for letters, row in _UNCOMPUTED.findall(window) if b"</f>" in window else ():
+                found.uncomputed.add((int(row) - 1, letters_to_index(letters.decode())))
     found.hidden_columns &= set(range(found.width))
     found.links = _links(archive, part) if has_links else {}
     return found

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from linkcheck.inputs import columns
 from linkcheck.inputs.columns import NoSuchColumnError, Place, Row
+from linkcheck.inputs.limits import InputError
 from linkcheck.inputs.reading import Reading
 
 
@@ -49,6 +50,8 @@ def find(sample: Sequence[Row], reading: Reading, as_before: Sequence[Place] = (
         chosen = list(as_before) or columns.likeliest(sample, candidates)
     if chosen and not (reading.is_map and layout.missing):
         layout.checked = list(dict.fromkeys(place.column for place in chosen))
+        if {layout.target, layout.status} & set(layout.checked):
+            raise InputError("the old URLs and what is expected of them must be in different columns")
         layout.header = next(
             (each.header for each in (*chosen, target, status) if each and each.header is not None), None
         )

@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from lxml import etree
 
@@ -26,14 +26,19 @@ _MOST_COLUMNS = 16_384
 
 
 def sheets(archive: zipfile.ZipFile) -> Iterator[Sheet]:
-    for (name, is_hidden), rows in groupby(_rows(archive), key=lambda placed: placed[0]):
-        yield Sheet(name, (row for _, row in rows), is_hidden)
+    for head, rows in groupby(_rows(archive), key=lambda placed: placed[0]):
+        yield Sheet(head.name, (row for _, row in rows), head.hidden, head.hidden_columns)
 
 
-def _rows(archive: zipfile.ZipFile) -> Iterator[tuple[tuple[str, bool], Row]]:
-    """Each with its sheet's name, and whether that is hidden."""
+class _Head(NamedTuple):
+    name: str
+    hidden: bool
+    hidden_columns: tuple[int, ...]
+
+
+def _rows(archive: zipfile.ZipFile) -> Iterator[tuple[_Head, Row]]:
     # Files end with a million empty rows, so those count only once something follows them.
-    empty, last_sheet = 0, ("", False)
+    empty, last_table, sheet = 0, None, _Head("", False, ())
     hidden_styles = set()
     try:
         with archive.open("content.xml") as xml:
@@ -45,22 +50,36 @@ def _rows(archive: zipfile.ZipFile) -> Iterator[tuple[tuple[str, bool], Row]]:
                         hidden_styles.add(parent.get(f"{_STYLE}name", ""))
                     continue
                 table = next(element.iterancestors(f"{_TABLE}table"))
-                sheet = table.get(f"{_TABLE}name", ""), table.get(f"{_TABLE}style-name") in hidden_styles
+                if table is not last_table:
+                    is_hidden = table.get(f"{_TABLE}style-name") in hidden_styles
+                    sheet = _Head(table.get(f"{_TABLE}name", ""), is_hidden, tuple(_hidden_columns(table)))
+                    empty, last_table = 0, table
                 row, times = _row(element), int(element.get(f"{_TABLE}number-rows-repeated", 1))
                 parent.remove(element)
-                empty, last_sheet = empty if sheet == last_sheet else 0, sheet
                 if not row.cells:
                     empty += times
                     continue
                 if times > MOST_ROWS:
                     raise InputError(f"it has more than {MOST_ROWS:,} rows; split it")
                 yield from ((sheet, Row([])) for _ in range(min(empty, LONGEST_GAP)))
-                yield from ((sheet, Row(row.cells, row.links)) for _ in range(times))
+                yield from ((sheet, Row(row.cells, row.links, hidden=row.hidden)) for _ in range(times))
                 empty = 0
     except InputError:
         raise
     except (etree.XMLSyntaxError, zipfile.BadZipFile, zlib.error, ValueError, StopIteration):
         raise InputError("it is damaged, protected by a password, or no spreadsheet") from None
+
+
+def _is_hidden(element: Any) -> bool:
+    return bool(element.get(f"{_TABLE}visibility", "visible") != "visible")
+
+
+def _hidden_columns(table: Any) -> Iterator[int]:
+    start = 0
+    for column in table.iter(f"{_TABLE}table-column"):
+        end = min(start + int(column.get(f"{_TABLE}number-columns-repeated", 1)), _MOST_COLUMNS)
+        yield from range(start, end) if _is_hidden(column) else ()
+        start = end
 
 
 def _row(element: Any) -> Row:
@@ -74,7 +93,7 @@ def _row(element: Any) -> Row:
             cells += [""] * (column - len(cells)) + [value] * times
             links |= dict.fromkeys(range(column, column + times), link) if link else {}
         column += times
-    return Row(cells, links)
+    return Row(cells, links, hidden=_is_hidden(element))
 
 
 def _value(cell: Any) -> Value:

@@ -31,7 +31,7 @@ def pieces(text: Text, name: str, reading: Reading) -> Iterator[Piece]:
         if _is_lines(text):
             yield from _from_items(name, partial(_line_items, text), reading)
             return
-        arrays, has_bookmarks = _survey(text)
+        arrays, has_bookmarks = _survey(text, takes_paths=bool(reading.base_url))
         if has_bookmarks:
             yield from plain.pieces(value for prefix, _, value in _events(text) if _BOOKMARK.search(prefix))
             return
@@ -73,8 +73,12 @@ def _items(text: Text, prefix: str) -> Iterator[Any]:
         yield from ijson.items(stream, prefix, multiple_values=True)
 
 
-def _survey(text: Text) -> tuple[list[str], bool]:
+def _survey(text: Text, takes_paths: bool) -> tuple[list[str], bool]:
     """The outermost arrays that hold URLs, and whether this is a bookmark file."""
+
+    def is_link(value: str) -> bool:
+        return urls.looks_like_url(value) or (takes_paths and value.startswith("/"))
+
     arrays: dict[str, None] = {}
     outermost, depth = "", 0
     for prefix, event, value in _events(text):
@@ -84,7 +88,7 @@ def _survey(text: Text) -> tuple[list[str], bool]:
             depth -= 1
         elif event == "string" and depth and _BOOKMARK.search(prefix):
             return [], True
-        elif event == "string" and depth and outermost not in arrays and urls.looks_like_url(value):
+        elif event == "string" and depth and outermost not in arrays and is_link(value):
             arrays[outermost] = None
     return list(arrays), False
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, groupby, islice
 
 from linkcheck.core import urls
+from linkcheck.core.model import report_columns
 from linkcheck.core.model.seeds import PIECE_ROWS, Piece, TableHead, to_cell
-from linkcheck.core.text import encodable, excerpt
-from linkcheck.inputs import columns, earlier_reports, layouts, plans
+from linkcheck.core.text import counted, encodable, excerpt
+from linkcheck.inputs import columns, earlier_reports, excel_parts, layouts, left_alone, plans
 from linkcheck.inputs.columns import NoSuchColumnError, Place, Row
 from linkcheck.inputs.limits import InputError
 from linkcheck.inputs.reading import Reading
@@ -19,6 +20,7 @@ from linkcheck.inputs.reading import Reading
 LONGEST_GAP = 50  # empty rows that are kept between two filled ones
 _SAMPLE = 500
 _LONGEST_SAMPLE = 100_000
+_PATH = re.compile(r"/[^\s/]\S*")
 _TOTAL = re.compile(
     r"(?:(?:grand |sub-?)?totals?|sum|count|average|(?:gesamt|zwischen)?summe|gesamt(?:ergebnis)?|ergebnis|anzahl"
     r"|totale|totaal|somme|suma|soma|razem|итого|всего|合計|合计|总计)(?:[ :(][^/]{0,40})?",
@@ -32,32 +34,32 @@ class Sheet:
     rows: Iterator[Row]
     hidden: bool = False
     hidden_columns: tuple[int, ...] = ()
+    uncomputed: dict[int, int] = field(default_factory=dict)  # by column, the formulas that were saved without a value
 
 
 def pieces(sheets: Iterable[Sheet], reading: Reading) -> Iterator[Piece]:
     """Sheets without URLs, or without the columns that were asked for, are left out."""
     missing: dict[str, NoSuchColumnError] = {}
     found: set[str] = set()
-    has_table = False
+    has_table = has_paths = False
     for number, sheet in enumerate(sheets):
         try:
             table = _Table(sheet, reading)
             yield from table.pieces()
         except InputError as error:
             raise InputError(f"in sheet {sheet.name!r}, {error}" if number else str(error)) from None
-        if note := table.note():
-            yield Piece(notes=[note])
-        if reading.keep_workbook and table.layout.checked and table.layout.header is None:
-            yield Piece(
-                notes=[f"{table.name} has no header row, so our columns get none, and can't be replaced later."]
-            )
+        if notes := list(table.notes()):
+            yield Piece(notes=notes)
         # The sheet that has URLs is the one whose columns are worth naming.
         missing = missing | table.layout.missing if table.layout.left_out else table.layout.missing | missing
         found |= table.layout.found
         has_table |= bool(table.layout.checked)
+        has_paths |= table.has_only_paths
     for name, absence in missing.items():
         if name not in found or not has_table:
             raise absence
+    if has_paths and not has_table:
+        raise InputError("there is no URL in it; bare paths need --base-url")
 
 
 class _Table:
@@ -66,6 +68,8 @@ class _Table:
         self._rows = map(self._prepared, enumerate(sheet.rows))
         self._sample = list(islice(self._rows, _SAMPLE))
         self._old = earlier_reports.appended(self._sample)
+        self._was_a_map = bool(self._old and self._old.is_of_a_map(self._sample))
+        self._hidden_rows = 0
         self.layout = layouts.Layout()
         if earlier_reports.is_our_own_sheet(self._sample):
             return
@@ -74,6 +78,10 @@ class _Table:
         if not (self.layout.checked or self.layout.missing) and len(self._sample) == _SAMPLE:
             self._sample += islice(self._rows, _LONGEST_SAMPLE)
             self.layout = layouts.find(self._sample, reading)
+        if reading.keep_workbook and self.layout.checked:
+            width = max(len(row.cells) for row in self._sample) + len(report_columns.USUAL) * len(self.layout.checked)
+            if width > excel_parts.MOST_COLUMNS:
+                raise InputError("--keep-workbook has no room for more columns; clear the cells at the far right")
 
     def _prepared(self, numbered: tuple[int, Row]) -> Row:
         number, row = numbered
@@ -96,6 +104,7 @@ class _Table:
 
         def cleaned(row: Row) -> Row:
             kept = old.without(row)
+            kept.left_alone = next((each for each in old.reasons(row) if each in left_alone.REASONS), None)
             for label, column in places.items():
                 if urls.looks_like_url(behind := old.hyperlink(row, label)) and not urls.looks_like_url(
                     kept.url(column)
@@ -111,9 +120,39 @@ class _Table:
         """For notes, which those who were not meant to see a hidden sheet may read."""
         return "a hidden sheet" if self._sheet.hidden else repr(excerpt(self._sheet.name))
 
-    def note(self) -> str | None:
-        if not self.layout.left_out:
-            return None
+    @property
+    def has_only_paths(self) -> bool:
+        if self.layout.checked or self.layout.left_out or self._reading.base_url:
+            return False
+        return any(isinstance(cell, str) and _PATH.fullmatch(cell) for row in self._sample for cell in row.cells)
+
+    def notes(self) -> Iterator[str]:
+        """Once its pieces have been read."""
+        layout, reading = self.layout, self._reading
+        if layout.left_out:
+            yield self._left_out()
+        if self.has_only_paths:
+            yield f"{self.name} was left out, since its bare paths need --base-url."
+        if reading.keep_workbook and layout.checked and layout.header is None:
+            yield f"{self.name} has no header row, so our columns get none, and can't be replaced later."
+        if self._was_a_map and layout.checked and not reading.is_map:
+            yield (
+                f"{self.name} was judged as a redirect map before, and now as a plain list. "
+                "--expect-column and --expect-status-column name its plan."
+            )
+        if self._hidden_rows and not (reading.keep_workbook or self._sheet.hidden):
+            yield f"{self.name} has {counted(self._hidden_rows, 'hidden row')}, which CSV and XLSX reports show."
+        if uncomputed := sum(
+            count
+            for column, count in self._sheet.uncomputed.items()
+            if column in (*layout.checked, layout.target, layout.status) or columns.is_headed(self._sample, column)
+        ):
+            yield (
+                f"{self.name} has {counted(uncomputed, 'formula')} without a saved value, which could not be checked. "
+                "Open the file in a spreadsheet program, and save it."
+            )
+
+    def _left_out(self) -> str:
         taken, left = (
             ", ".join(repr(excerpt(name, 40)) for name in each) for each in (self._names, self.layout.left_out)
         )
@@ -153,7 +192,7 @@ class _Table:
             return
         for batch in _batches(chain(self._sample[start:], self._rows)):
             first, *further = ([_url(row, column, header) for row in batch] for column in layout.checked)
-            piece = Piece(first, [[*map(to_cell, row.cells)] for row in batch], head)
+            piece = left_alone.MarkedPiece(first, [[*map(to_cell, row.cells)] for row in batch], head)
             piece.further, piece.first_row = further, batch[0].number
             if self._reading.is_map:
                 piece.urls = [plans.located(url, base_url) for url in first]
@@ -161,6 +200,10 @@ class _Table:
                     plans.of_row(row, url, layout.target, layout.status, base_url) if url else None
                     for row, url in zip(batch, piece.urls, strict=True)
                 ]
+            for row, *listed in zip(batch, piece.urls, *further, strict=True):
+                if row.left_alone:
+                    piece.left_alone |= dict.fromkeys(listed, row.left_alone)
+            self._hidden_rows += sum(row.hidden and row.filled > 0 for row in batch)
             yield piece
             head = None
 

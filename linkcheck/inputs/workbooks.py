@@ -5,11 +5,13 @@ from __future__ import annotations
 import io
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterator
 from typing import IO, Any
 
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
+from linkcheck.core.model.seeds import Value
 from linkcheck.inputs import excel_parts
 from linkcheck.inputs.columns import Row
 from linkcheck.inputs.excel_parts import Survey
@@ -34,7 +36,8 @@ def sheets(stream: IO[bytes], archive: zipfile.ZipFile | None) -> Iterator[Sheet
         survey = surveys.get(sheet.name, Survey())
         rows = _rows(book.get_sheet_by_name(sheet.name), survey, kept.get(sheet.name))
         is_hidden = sheet.visible != SheetVisibleEnum.Visible
-        yield Sheet(sheet.name, rows, is_hidden, tuple(sorted(survey.hidden_columns)))
+        uncomputed = Counter(column for row, column in survey.uncomputed if column not in survey.links.get(row, ()))
+        yield Sheet(sheet.name, rows, is_hidden, tuple(sorted(survey.hidden_columns)), uncomputed)
 
 
 def _rows_to_keep(survey: Survey) -> list[int] | None:
@@ -63,13 +66,22 @@ def _renumbered(xml: bytes, kept: list[int]) -> bytes:
 
 
 def _rows(sheet: Any, survey: Survey, numbers: list[int] | None) -> Iterator[Row]:
-    if sheet.start is None:
-        return
-    indent = [""] * sheet.start[1]
-    for place, cells in enumerate(sheet.iter_rows()):
+    indent, number = [""] * (sheet.start[1] if sheet.start else 0), -1
+    for place, cells in enumerate(sheet.iter_rows() if sheet.start else ()):
         # Workbooks keep every number as a float.
         values = [
             int(cell) if type(cell) is float and cell.is_integer() and abs(cell) < 1e15 else cell for cell in cells
         ]
         number = numbers[place] if numbers else place
-        yield Row(indent + values, survey.links.get(number), number=number)
+        yield _row(indent + values, number, survey)
+    # Calamine ends with the last value, and a HYPERLINK formula may have none.
+    for below in sorted({row for row, _ in survey.uncomputed if row > number and row in survey.links}):
+        yield _row([], below, survey)
+
+
+def _row(cells: list[Value], number: int, survey: Survey) -> Row:
+    links = survey.links.get(number)
+    for column in links or ():
+        if (number, column) in survey.uncomputed:
+            cells += [""] * (column + 1 - len(cells))
+    return Row(cells, links, number=number, hidden=number in survey.hidden_rows)

@@ -16,7 +16,7 @@ from linkcheck.core.model.results import Result, shown
 from linkcheck.core.text import counted, excerpt
 from linkcheck.jobs import coverage
 from linkcheck.jobs.comparison import NEW, Comparison
-from linkcheck.jobs.source import Baseline, Source
+from linkcheck.jobs.source import Baseline, Source, with_results
 
 SHOWN_REFERRERS = 20
 _LINKS_NAMED = 10
@@ -102,7 +102,7 @@ class Assessment:
 
     @cached_property
     def _entries(self) -> list[tuple[AcceptedLink, Result | None]]:
-        return list(zip(self._accepted.values(), self.source.look_up(list(self._accepted)), strict=True))
+        return with_results(self.source, list(self._accepted.values()))
 
     @property
     def accepted_failures(self) -> int:
@@ -130,8 +130,11 @@ class Assessment:
                     f"The baseline ran with {theirs or 'the default options'} and this run with "
                     f"{ours or 'the default options'}, so what seems new may only be newly seen."
                 )
-        if unseen := len(self._comparison.unseen()):
-            yield f"{counted(unseen, 'link')} that failed before could not be seen again, and may still be broken."
+        if unseen := [_name(fault.url) for fault in self._comparison.unseen()]:
+            yield (
+                f"{counted(len(unseen), 'link')} that failed before could not be seen again, and may still be broken: "
+                f"{_some(sorted(unseen))}."
+            )
         if spec.options.unreachable_grace:
             unreachable = map(self.marked, self.source.with_verdicts([Verdict.UNREACHABLE]))
             if waiting := sum(map(self.is_in_grace, unreachable)):
@@ -139,12 +142,13 @@ class Assessment:
 
     def _acceptance_notices(self) -> Iterator[str]:
         lapsed, needless = [], []
+        needed = {entry.url for entry, result in self._entries if result and entry.is_needed_for(result)}
         for entry, result in self._entries:
-            name = excerpt(shown(entry.url), 200)
+            name = _name(entry.url)
             if result is None:
                 if self._is_taken_out(entry):
                     needless.append(name)
-            elif result.verdict is Verdict.OK and not entry.is_needed_for(result):
+            elif result.verdict is Verdict.OK and entry.url not in needed:
                 needless.append(name)
             elif entry.is_needed_for(result) and (cause := entry.lapse(result, self._today)):
                 lapsed.append(f"{name} ({cause})")
@@ -172,6 +176,10 @@ class Assessment:
         else:
             candidates = self.source.results()
         return filter(self.fails_the_run, (self.marked(result, all_referrers=True) for result in candidates))
+
+
+def _name(url: str) -> str:
+    return excerpt(shown(url), 200)
 
 
 def _some(names: list[str]) -> str:

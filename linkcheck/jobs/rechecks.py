@@ -12,6 +12,7 @@ from linkcheck.core.model.jobs import JobSpec, JobState, checked_name
 from linkcheck.core.model.results import Result
 from linkcheck.core.model.task import Task, Trail
 from linkcheck.core.options.declarations import Options
+from linkcheck.inputs import left_alone
 from linkcheck.jobs import baselines, coverage, extras, intake, orders, stored_source
 from linkcheck.jobs.orders import Order
 from linkcheck.store import jobs, pieces, results
@@ -91,7 +92,9 @@ def _add_rows(job: Job, old: Job, faults: dict[str, Result], pages: set[str]) ->
     def stands(url: str, finding: Finding) -> bool:
         """What a crawl left out, or found on disk, would mean something else as a listed URL."""
         is_the_crawls_word = finding.verdict is Verdict.SKIPPED or not urls.is_web(url)
-        return (finding.verdict is Verdict.OK and url not in faults) or (was_a_crawl and is_the_crawls_word)
+        if finding.reason in left_alone.REASONS or (was_a_crawl and is_the_crawls_word):
+            return True
+        return finding.verdict is Verdict.OK and url not in faults
 
     def is_met_again(url: str) -> bool:
         return url in faults and bool(faults[url].pages) and faults[url].pages <= pages and url not in old_starts

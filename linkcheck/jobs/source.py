@@ -13,6 +13,7 @@ from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.jobs import JobSpec, JobState, JobStatus
 from linkcheck.core.model.results import Result, iso_time
 from linkcheck.core.model.seeds import Piece
+from linkcheck.core.urls import without_userinfo
 
 
 class Source(Protocol):
@@ -28,6 +29,9 @@ class Source(Protocol):
     def look_up(self, urls: Sequence[str]) -> list[Result | None]:
         """None for a URL that the run does not have."""
 
+    def with_logins(self) -> Sequence[str]:
+        """The URLs of a finished run that have a user or a password written into them."""
+
     def tables(self, start: int = 0) -> Iterator[Piece]: ...
     def of_rows(self, piece: Piece) -> list[list[Result | None]]:
         """For each column of a table that was checked, the results of its rows."""
@@ -38,6 +42,17 @@ class Source(Protocol):
     def baseline(self) -> Baseline | None: ...
     def accepted(self) -> list[AcceptedLink]: ...
     def met_page_limit(self) -> bool: ...
+
+
+def with_results(source: Source, entries: Sequence[AcceptedLink]) -> list[tuple[AcceptedLink, Result | None]]:
+    """An entry is kept without a login, so it may stand for other URLs than its own, and for several."""
+    spellings: dict[str, list[str]] = {entry.url: [] for entry in entries}
+    for url in source.with_logins() if entries else ():
+        spellings.get(without_userinfo(url), []).append(url)
+    wanted = [(entry, url) for entry in entries for url in (entry.url, *spellings[entry.url])]
+    found = source.look_up([url for _, url in wanted])
+    pairs = zip((entry for entry, _ in wanted), found, strict=True)
+    return [(entry, result) for entry, result in pairs if result or not spellings[entry.url]]
 
 
 @dataclass(frozen=True)
@@ -109,6 +124,9 @@ class MemorySource:
 
     def look_up(self, urls: Sequence[str]) -> list[Result | None]:
         return [self._results.get(url) for url in urls]
+
+    def with_logins(self) -> Sequence[str]:
+        return [url for url in self._results if without_userinfo(url) != url]
 
     def tables(self, start: int = 0) -> Iterator[Piece]:
         return iter(())

@@ -15,8 +15,9 @@ from linkcheck.core.model.findings import FAILING
 from linkcheck.core.model.jobs import JobSpec, JobState, JobStatus
 from linkcheck.core.model.results import Result
 from linkcheck.core.model.seeds import Piece, Plan
+from linkcheck.core.urls import without_userinfo
 from linkcheck.jobs import extras, redirect_maps
-from linkcheck.jobs.source import Baseline
+from linkcheck.jobs.source import Baseline, with_results
 from linkcheck.store import pieces, results, schedules
 from linkcheck.store.jobs import Job, UnreadableJobError
 
@@ -36,8 +37,7 @@ def status_of(job: Job, with_hosts: bool = False) -> JobStatus:
         return job.status()
     status = source.status(with_hosts)
     entries = source.accepted() if status.failing else []
-    found = source.look_up([entry.url for entry in entries])
-    pairs = ((entry, result) for entry, result in zip(entries, found, strict=True) if result and result.is_broken)
+    pairs = ((entry, result) for entry, result in with_results(source, entries) if result and result.is_broken)
     return replace(status, accepted=sum(not entry.lapse(result, status.created_at[:10]) for entry, result in pairs))
 
 
@@ -84,6 +84,9 @@ class StoredSource:
             absent = {url for url, row in stored if row in (None, b"-")}
             found += [None if result.url in absent else result for result in batch]
         return found
+
+    def with_logins(self) -> Sequence[str]:
+        return _with_logins(self.job) if self.job.state() is JobState.DONE else ()
 
     def tables(self, start: int = 0) -> Iterator[Piece]:
         return pieces.tables(self.job, start)
@@ -177,6 +180,12 @@ class PlannedSource(StoredSource):
 
         plans = self.job.look_up("plans", [result.url if result else "" for result in found])
         return [result and worst(result, stored) for result, stored in zip(found, plans, strict=True)]
+
+
+@lru_cache(maxsize=256)
+def _with_logins(job: Job) -> list[str]:
+    """It takes a pass over all URLs, and a dashboard asks every second."""
+    return [url for batch in results.url_batches(job) for url in batch if without_userinfo(url) != url]
 
 
 def _baseline(job: Job, old: Job | None, name: str) -> Baseline:

@@ -11,7 +11,7 @@ from linkcheck.core.model.findings import REASONS, WARNINGS
 from linkcheck.core.model.results import Result
 from linkcheck.core.version import VERSION
 from linkcheck.reports.json_lines import encode
-from linkcheck.reports.source import Report, shown
+from linkcheck.reports.source import Report, shown, shown_text
 
 MEANINGS = {reason: meaning for reason, (_, meaning) in REASONS.items()} | WARNINGS
 SHARED_SCRIPTS = ("dom.js", "overview.js", "filters.js", "rows.js", "findings.js")
@@ -64,7 +64,7 @@ def _row(result: Result) -> dict[str, Any]:
         row.pop("final_url", None)
     if result.referrers:
         row["referrers"] = [
-            {"url": shown(place.url), "text": place.text, "element": place.element, "line": place.line}
+            {"url": shown(place.url), "text": shown_text(place), "element": place.element, "line": place.line}
             for place in result.referrers
         ]
     return row | {name: shown(row[name]) for name in ("url", "suggestion") if name in row}

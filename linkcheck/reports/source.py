@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
+from linkcheck.core import urls
 from linkcheck.core.model.changes import Diff
 from linkcheck.core.model.errors import UsageError
-from linkcheck.core.model.findings import Verdict
+from linkcheck.core.model.findings import Referrer, Verdict
 from linkcheck.core.model.jobs import JobState
 from linkcheck.core.model.results import Result, shown
 from linkcheck.core.options import values as option_values
 from linkcheck.jobs.assessment import Assessment
 from linkcheck.reports.look import Look
 
-__all__ = ["Report", "checked_filter", "shown"]
+__all__ = ["Report", "checked_filter", "shown", "shown_text"]
 
 _STANDINGS = ("new", "still", "fixed", "accepted")
 
@@ -27,6 +28,11 @@ def checked_filter(only: str | Collection[str]) -> frozenset[str]:
         return frozenset(option_values.several(word, commas=True)(only))
     except ValueError as error:
         raise UsageError(f"only: {error}, nor one of {', '.join(_STANDINGS)}") from None
+
+
+def shown_text(place: Referrer) -> str:
+    """A bare link has its URL as its text, password and all."""
+    return urls.without_password(place.text) if "://" in place.text else place.text
 
 
 class Report:

@@ -14,7 +14,7 @@ from linkcheck.core.model.results import Result
 from linkcheck.core.model.seeds import Value, from_cell
 from linkcheck.reports import grids
 from linkcheck.reports.sheets import Book, Table
-from linkcheck.reports.source import Report, shown
+from linkcheck.reports.source import Report, shown, shown_text
 
 _SITE_WIDE = 10  # pages
 _TO_MEND = ("permanent_redirect", "redirected_to_home", "https_downgrade")
@@ -102,7 +102,7 @@ def _row(result: Result, place: Referrer, pages: int) -> list[Value]:
     detail = result.detail if result.is_broken else " ".join(notice.detail for notice in result.warnings)
     if pages > 1:
         detail = f"On {pages:,} pages, so probably in a template; see “Site-wide links”. {detail}"
-    where: list[Value] = [shown(place.url), place.line, place.element, place.text]
+    where: list[Value] = [shown(place.url), place.line, place.element, shown_text(place)]
     what: list[Value] = [shown(result.url), result.verdict.value, detail, shown(result.suggestion or "")]
     return [*where, *what, pages, result.change, result.failing_since]
 

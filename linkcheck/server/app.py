@@ -83,7 +83,7 @@ def _add_monitoring(app: FastAPI, backend: LocalBackend, crew: LocalWorkers | No
     def health() -> dict[str, str]:
         """Needs no key, and so says no more than whether Redis answers and the server's own workers live."""
         if crew and not crew.is_working:
-            raise RunError("the server's workers keep dying")
+            raise RunError("the server's workers have stopped; its log says why")
         try:
             backend.nodes()
         except RunError:

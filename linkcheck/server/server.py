@@ -1,6 +1,8 @@
 """Running the application, with local workers where there is no fleet."""
 
+import logging
 import socket
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
@@ -13,6 +15,8 @@ from linkcheck.jobs import accepted_file, trust
 from linkcheck.reports.look import Look
 from linkcheck.server import app
 from linkcheck.server.guard import Access
+
+logger = logging.getLogger(__name__)
 
 
 def run(backend: LocalBackend, access: Access, port: int, announce: Callable[[str], None]) -> None:
@@ -27,12 +31,19 @@ def run(backend: LocalBackend, access: Access, port: int, announce: Callable[[st
             crew = LocalWorkers(store, options, count) if count else None
         if crew:
             stack.callback(crew.stop)
+            threading.Thread(target=_log_failure, args=(crew,), daemon=True).start()
         config = uvicorn.Config(
             app.create(backend, access, crew), log_level="warning", server_header=False, timeout_graceful_shutdown=5
         )
         host = f"[{access.address}]" if ":" in access.address else access.address
         announce(f"The dashboard is at http://{host}:{listener.getsockname()[1]}/ and the API under /api/v1.")
         uvicorn.Server(config).run([listener])
+
+
+def _log_failure(crew: LocalWorkers) -> None:
+    """/healthz needs no key, so the cause is told only here."""
+    if failure := crew.wait():
+        logger.error("%s. Jobs wait, and /healthz answers 503, until the server is restarted", failure)
 
 
 def _listen(address: str, port: int) -> socket.socket:

@@ -91,3 +91,13 @@ def test_a_fresh_clone_fails_on_the_new_link_alone(tmp_path, monkeypatch, capsys
     assert main(["audit", ".", "--offline", "-q", "--format", "github", "-o", "../out.sarif"]) == 1
     assert ["new.md" in line for line in capsys.readouterr().out.splitlines() if line.startswith("::error")] == [True]
     assert Path("../out.sarif").read_text().startswith("{")
+
+
+def test_a_link_with_a_login_is_accepted_and_counted_without_its_password(client, site):
+    host = site()
+    listed = [host.url("/gone").replace("//", f"//{login}") for login in ("me:s3cret@", "you@")]
+    accept(*client.check_urls(listed))
+    status = client.status(client.check_urls(listed).job)
+    assert (status.accepted, status.notices, "s3cret" in FILE.read_text()) == (2, [], False)
+    in_memory = assessed(*client.results(status.id))
+    assert (in_memory.accepted_failures, in_memory.notices) == (2, [])

@@ -60,7 +60,7 @@ HOME, PAGE, DEAD = row("/"), row("/page", on=["/"]), row("/dead", "not_found", o
 def test_a_link_is_fixed_only_where_that_was_seen(rows, options, is_fixed):
     second = Assessment(run(*rows, after=run(HOME, PAGE, DEAD), **options))
     assert [change.url for change in second.diff.fixed] == ([DEAD.url] if is_fixed else [])
-    assert any("could not be seen again" in notice for notice in second.notices) != is_fixed
+    assert any("could not be seen again" in notice and DEAD.url in notice for notice in second.notices) != is_fixed
 
 
 @pytest.mark.parametrize(

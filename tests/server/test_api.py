@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -166,3 +168,14 @@ def test_a_restart_in_the_middle_of_a_job_loses_nothing(alone, site):
     end(process)
     alone("--allow-private", port=httpx.URL(url).port)
     assert client.wait(job).counts["ok"] == 50 and len(host.requests) <= 54
+
+
+@pytest.mark.slow
+def test_a_server_whose_workers_keep_dying_is_unhealthy_and_says_why(alone):
+    Path("fatal.py").write_text("import os, sys\nif sys.argv[0].endswith('local_worker.py'):\n    os._exit(7)\n")
+    with open("log", "w") as log:
+        _, url = alone("--scrapy-settings", "fatal", "--workers", "1", stderr=log)
+    until(lambda: httpx.get(f"{url}/healthz", timeout=60).status_code == 503)
+    assert "workers have stopped" in httpx.get(f"{url}/healthz").json()["detail"]
+    until(lambda: "keep dying, the last with status 7" in Path("log").read_text())
+    assert httpx.get(f"{url}/api/v1/fleet").json()["nodes"] == []

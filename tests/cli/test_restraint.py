@@ -1,0 +1,49 @@
+"""What the command must not fetch, or show."""
+
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.sites import Answer, html, links, redirect
+
+ACTING = {"/posts/7/delete": "action_link", "/logout": "sign_out", "/go": "action_link"}
+
+
+@pytest.fixture
+def acting(site):
+    routes = {"/": html(links(*ACTING, "/about")), "/go": redirect("/posts/8/delete")}
+    return site(routes | dict.fromkeys(["/about", "/logout", "/posts/7/delete", "/posts/8/delete"], Answer()))
+
+
+def test_the_summary_counts_the_links_that_were_left_alone(run, fleet, acting):
+    command = ("audit", acting.url(), "--redis", fleet.url, "--workers", 0)
+    line = "skipped: Fetching it might change something (2). These were left alone; --follow-actions fetches them"
+    done = run(*command)
+    assert (done.returncode, line in done.stdout.splitlines()) == (0, True)
+    assert "left alone" not in run(*command, "--follow-actions").stdout
+
+
+@pytest.mark.parametrize("report", ["audit.csv", "audit.xlsx", "audit.jsonl", "audit.json"])
+def test_an_audits_report_as_an_input_fetches_none_of_them(client, acting, report):
+    client.report(client.audit(acting.url()).job, report)
+    acting.requests.clear()
+    again = client.check_files(report)
+    client.report(again.job, "again.csv")
+    for found in (again, client.check_files("again.csv"), client.recheck(again.job)):
+        assert {path: found[acting.url(path)].reason for path in ACTING} == ACTING
+    assert ("/about" in acting.paths, set(acting.paths) & set(ACTING)) == (True, set())
+    client.check_files(report, follow_actions=True)
+    assert set(acting.paths) >= set(ACTING)
+
+
+def test_a_password_in_a_links_text_is_hidden_too(run, fleet, site):
+    host = site()
+    host.routes["/"] = html(links(host.url("/gone").replace("//", "//me:s3cret@")))
+    reports = [word for name in ("a.html", "a.md", "a.sarif", "a.xml", "a.xlsx") for word in ("-o", name)]
+    done = run("audit", host.url(), "--redis", fleet.url, "--workers", 0, *reports)
+    with zipfile.ZipFile("a.xlsx") as book:
+        where_to_fix = book.read("xl/worksheets/sheet2.xml").decode()
+    texts = [done.stdout, where_to_fix, Path("a.html").read_text()]
+    assert all("to http://me:***@" in text for text in texts)
+    assert not any("s3cret" in text for text in (*texts, *(Path(name).read_text() for name in reports[1:-1:2])))
