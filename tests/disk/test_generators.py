@@ -52,6 +52,23 @@ Code:
         "docs/drafts/a.md": "[unread](gone.md)",
         "parts/gen.md": '<h4 id="fire">Fire</h4>\n\n[a](index.md)',
     },
+    "mkdocs with a README beside its index": {
+        "mkdocs.yml": "",
+        "docs/index.md": "[no](/kiln.md) [a](/kiln/) [a](README.md)",
+        "docs/README.md": "## Clay / glaze\n[a](#clay--glaze) [no](#clay-glaze)",
+        "docs/kiln.md": "",
+    },
+    "mkdocs with links from its root": {
+        "mkdocs.yml": "validation: {links: {absolute_links: relative_to_docs}}",
+        "docs/index.md": "[a](/kiln.md) [no](/gone.md)",
+        "docs/kiln.md": "",
+    },
+    "zensical": {
+        "zensical.toml": "[project]\ndocs_dir = 'text'\nmarkdown_extensions.pymdownx.snippets.base_path = 'parts'",
+        "text/index.md": '## Clay / glaze\n--8<-- "a.md"\n\n[a](#clay-glaze) [no](#clay--glaze) [a](#part) [a](kiln/)',
+        "text/kiln.md": "",
+        "parts/a.md": "## Part",
+    },
     "docusaurus": {
         "website/docusaurus.config.js": "export default {baseUrl: '/', presets: [{docs: {path: '../docs'}}]}",
         "website/static/img/a.png": "",
@@ -109,6 +126,13 @@ import Part from './_part.mdx';
 [no]({{< relref "gone.md" >}})
 """,
     },
+    "hugo with pages that a layout fills": {
+        "hugo.toml": "baseURL = 'https://site.test/'",
+        "content/a.md": "[maybe](/stub/#heat) [a](/plain/#heat) [no](/plain/#cold) [maybe](/list/#heat)",
+        "content/stub.md": "---\nuntranslated: true\n---\n",
+        "content/plain.html": "---\ntitle: Plain\n---\n<h2 id=heat>Heat</h2>",
+        "content/list.html": "---\ntitle: List\n---\n{{< kilns >}}",
+    },
     "mdbook": {
         "book.toml": "[output.html.redirect]\n'/old.html' = 'two.html'",
         "src/SUMMARY.md": "[a](README.md)\n- [a](two.md)",
@@ -137,6 +161,10 @@ import Part from './_part.mdx';
         "docs/README.md": "## 1. Start",
         "docs/guide/a.md": "[a](guide/b) [a](/?id=_1-start) [no](guide/b?id=nope) [no](b) ![a](a.png) [maybe](news)",
         **dict.fromkeys(["docs/guide/b.md", "docs/guide/a.png"], ""),
+    },
+    "docsify with another home page": {
+        "index.html": "<script>window.$docsify = {homepage: 'start.md'}</script>",
+        "start.md": "## Clay\n[a](/) [a](/?id=clay) [no](/?id=nope)",
     },
     "wiki": {
         "Home.md": "[a](Glazes#celadon) [a](kiln-types) [[a|Kiln types]] [[no|Gone]] [no](Lost) [maybe](../issues)",

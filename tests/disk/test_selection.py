@@ -105,3 +105,10 @@ def test_the_data_of_a_programs_tests_is_left_out_and_named():
     dead_link_in(*kept, "tests/lists/a.md", "lib/fixtures/a.md")
     assert files_read() == kept and "2 files left out" in audit().status().notices[0]
     assert files_read("tests/lists") == ["tests/lists/a.md"]
+
+
+def test_what_a_package_manager_has_vendored_is_left_out_unless_named():
+    write({"go/vendor/modules.txt": "", "rust/vendor/clay/.cargo-checksum.json": ""})
+    dead_link_in("docs/vendor/a.md", "go/vendor/clay/README.md", "rust/vendor/clay/README.md")
+    assert files_read() == ["docs/vendor/a.md"]
+    assert files_read("go/vendor") == ["go/vendor/clay/README.md"]

@@ -106,8 +106,8 @@ class Library:
                 self.anchors(onward.path, publisher) if isinstance(onward, OnDisk) and onward.reason == "ok" else None
             )
         names, are_all = set(document.anchors), not document.has_unknown_anchors
-        if reader is registry.HTML and isinstance(publisher, Site) and publisher.is_page(path):
-            are_all = False  # it is a template
+        if isinstance(publisher, Site) and publisher.is_filled_in(path):
+            are_all = False
         for name in document.includes:
             file = self.included(path, publisher, name)
             part = self.anchors(file, publisher) if file else None

@@ -45,7 +45,16 @@ class Publishers:
     def of(self, source: Source) -> tuple[Publisher, bool]:
         """Its publisher, and whether that leaves it out. What was named is read all the same."""
         publisher, is_left_out = self._by_sites(source)
-        return publisher, is_left_out or self._is_test_data(source, publisher)
+        return publisher, is_left_out or self._is_test_data(source, publisher) or self._is_vendored(source)
+
+    def _is_vendored(self, source: Source) -> bool:
+        """A package manager copies parts of other projects there, and would undo any mend."""
+        above, found, rest = ("/" + below(source.path, source.folder)).partition("/vendor/")
+        if not found or source.is_named:
+            return False
+        vendor = joined(source.folder, above + "/vendor")
+        marks = ("modules.txt", "autoload.php", rest.partition("/")[0] + "/.cargo-checksum.json")
+        return any(self._tree.is_file(joined(vendor, mark)) for mark in marks)
 
     @staticmethod
     def _is_test_data(source: Source, publisher: Publisher) -> bool:

@@ -92,6 +92,15 @@ class Site(Publisher):
             self._addresses_of[path] = self.addresses(path, name) if self.is_page(path) else [name]
         return self._addresses_of[path]
 
+    def is_filled_in(self, path: str) -> bool:
+        """Whether a page's content comes from elsewhere: it is a template, or only front matter for a layout."""
+        if not self.is_page(path):
+            return False
+        if registry.for_file(path) is registry.HTML and re.search(r"\{[{%]", self.tree.text(path)):
+            return True
+        head = FRONT_MATTER.match(text := self.tree.text(path, _HEAD))
+        return head is not None and not text[head.end() :].strip()
+
     def adds_anchor(self, page: str, name: str) -> bool:
         if self.generator.theme_anchors and re.search(self.generator.theme_anchors, name):
             return True

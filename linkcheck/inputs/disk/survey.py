@@ -156,7 +156,7 @@ class Survey:
         faults = [path for site in self._publishers.sites for path in site.faults]
         subjects = {
             "formats": (selection.without_reader, "document", "not read, for want of a reader"),
-            "left out": (left_out, "file", "left out, as templates, test data or unpublished sources"),
+            "left out": (left_out, "file", "left out, as templates, test data, vendored or unpublished sources"),
             "linked": (selection.linked_folders, "linked folder", "not entered"),
             "configuration": (faults, "configuration file", "malformed, so the generator's defaults were taken"),
         }

@@ -21,6 +21,8 @@ class Docsify(Site):
         self._is_relative = re.search(r"relativePath['\"]?\s*:\s*true", config) is not None
         aliases = re.search(r"alias['\"]?\s*:\s*\{([^}]*)", config)
         self._aliases = re.findall(r"""['"]([^'"]+)['"]\s*:""", aliases[1]) if aliases else []
+        home = re.search(r"""homepage['"]?\s*:\s*['"]([^'"]+)['"]""", config)
+        self._home = home[1] if home else ""
         base = re.search(r"""basePath['"]?\s*:\s*['"]([^'":]+)['"]""", config)
         if base and self.tree.is_folder(joined(self.folder, base[1])):
             self.content = {joined(self.folder, base[1]): ""}
@@ -33,6 +35,8 @@ class Docsify(Site):
         return super().by_file(source, name) if is_from_page else joined(self.root, name)
 
     def files_for(self, source: str, reference: Reference) -> Iterator[str]:
+        if self._home and self.by_file(source, reference.name) == self.root:
+            yield joined(self.root, self._home)
         yield from super().files_for(source, reference)
         # Tags start from index.html, and a file that is embedded from its page.
         yield joined(self.root, reference.name)
@@ -42,6 +46,8 @@ class Docsify(Site):
     def not_found(self, source: str, reference: Reference, address: str | None) -> OnDisk:
         path = self.by_file(source, reference.name)
         route = "/" + os.path.relpath(path, self.root)
+        if path == self.root and "://" in self._home:
+            return unknowable(path, "The home page is loaded from another site.")
         for alias in self._aliases:
             with suppress(re.error):
                 if any(

@@ -1,4 +1,4 @@
-"""MkDocs, with the plugins that change where pages are."""
+"""MkDocs, with the plugins that change where pages are. Zensical has the same settings, in TOML."""
 
 import os
 import re
@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from linkcheck.inputs.disk import settings
 from linkcheck.inputs.disk.site import Site
-from linkcheck.inputs.disk.targets import OnDisk, Reference
+from linkcheck.inputs.disk.targets import OnDisk, Reference, Target, missing
 from linkcheck.inputs.disk.tree import below, joined
 
 _MAKE_PAGES = re.compile(r"gen-|api|repo|doxy|typedoc|coverage|simple|gallery|blog|tags|versioning|mike|external")
+_REWRITE_LINKS = re.compile(r"abs|links|urls")
 _LINK_BY_NAME = ("autolinks", "ezlinks", "roamlinks")
 _OTHER_SLUGS = ("python-markdown", "python-markdown-unicode", "pymdownx", "pymdownx-cased", "github-trimmed")
 
@@ -18,6 +19,8 @@ _OTHER_SLUGS = ("python-markdown", "python-markdown-unicode", "pymdownx", "pymdo
 class MkDocs(Site):
     def configure(self) -> None:
         config = self.load(self.mark)
+        if self.mark.endswith(".toml"):
+            config = settings.table(config.get("project", config))
         self._fallbacks = []  # folders whose files stand in for those that a translation lacks
         if parent := settings.text(config.get("INHERIT")):
             config = self.load(joined(self.folder, parent)) | config
@@ -32,7 +35,16 @@ class MkDocs(Site):
         for key in ("exclude_docs", "draft_docs"):
             self.left_out += map(str.strip, re.sub(r" #.*", "", settings.text(config.get(key))).splitlines())
         self._take_plugins(config, docs)
+        validation = settings.table(config.get("validation"))
+        rule = settings.table(validation.get("links")).get("absolute_links", validation.get("absolute_links"))
+        self._rewrites_from_root = (
+            rule == "relative_to_docs"
+            or bool(config.get("hooks"))
+            or self.mark.endswith(".toml")
+            or any(map(_REWRITE_LINKS.search, self._plugins))
+        )
         extensions = settings.named(config.get("markdown_extensions"))
+        extensions |= {f"pymdownx.{name}": own for name, own in settings.named(extensions.get("pymdownx")).items()}
         self._snippets = settings.texts(extensions.get("pymdownx.snippets", {}).get("base_path"))
         if {"slugify", "separator"} & extensions.get("toc", {}).keys():
             self.dialect = replace(self.dialect, slugs=_OTHER_SLUGS)
@@ -57,6 +69,19 @@ class MkDocs(Site):
         self._locales = [settings.text(settings.table(each).get("locale", each)) for each in languages]
         self.generated += (f"^{re.escape(locale)}/" for locale in self._locales)
 
+    def is_left_out(self, path: str) -> bool:
+        folder, name = os.path.split(path)
+        gives_way = name == "README.md" and "index.md" in self.tree.listing(folder) and self.content_of(path)
+        return bool(gives_way) or super().is_left_out(path)
+
+    def locate(self, source: str, reference: Reference) -> Target:
+        found = super().locate(source, reference)
+        is_from_root = reference.name.startswith("/") and reference.name.endswith(".md")
+        is_passed_on = is_from_root and not self._rewrites_from_root and os.path.basename(source) != "README.md"
+        if is_passed_on and isinstance(found, OnDisk) and found.reason == "ok" and self.content_of(found.path):
+            return missing(found.path, "The file exists, but MkDocs leaves a link from / as it is, with its .md.")
+        return found
+
     def addresses(self, page: str, name: str) -> list[str]:
         own = super().addresses(page, name)[0]
         is_index = os.path.splitext(os.path.basename(name))[0] in self.generator.indexes
@@ -76,7 +101,8 @@ class MkDocs(Site):
     def may_link(self, source: str, reference: Reference, path: str) -> bool:
         if self.content_of(path) is None:
             return self.makes_pages or any(path.startswith(folder) for folder in self._fallbacks)
-        return not self.is_left_out(path)
+        # A README that gives way to index.md has that page's address.
+        return not super().is_left_out(path)
 
     def at(self, source: str, address: str) -> OnDisk | None:
         found = super().at(source, address)
