@@ -92,6 +92,12 @@ import Part from './_part.mdx';
         "docs/_part.mdx": "## From part\n[a](#setup)",
         "docs/2-guides/b.md": "---\nid: fire\n---\n## Heat",
     },
+    "docusaurus with partials": {
+        "docusaurus.config.js": "",
+        "docs/a.mdx": "import Part from './_part.md';\n\n<Part />\n\n[a](#heat) [no](#cold) [maybe](b.mdx#cold)",
+        "docs/b.mdx": "import Part from './_part.md';\nimport Parts from './parts.js';\n\n<Part /> <Parts />",
+        "docs/_part.md": "## Heat",
+    },
     "jekyll": {
         "_config.yml": "baseurl: /pots\nexclude: [notes]\ncollections: {docs: {permalink: '/manual/:path/'}}",
         "_layouts/default.html": '<a id="menu" href="gone.html">unread</a>',
@@ -129,9 +135,28 @@ import Part from './_part.mdx';
     "hugo with pages that a layout fills": {
         "hugo.toml": "baseURL = 'https://site.test/'",
         "content/a.md": "[maybe](/stub/#heat) [a](/plain/#heat) [no](/plain/#cold) [maybe](/list/#heat)",
-        "content/stub.md": "---\nuntranslated: true\n---\n",
+        "content/stub.md": "---\nuntranslated: true\n---\n<!-- Leave it so. -->\n",
         "content/plain.html": "---\ntitle: Plain\n---\n<h2 id=heat>Heat</h2>",
         "content/list.html": "---\ntitle: List\n---\n{{< kilns >}}",
+    },
+    "hugo with a module of layouts": {
+        "hugo.toml": "[[module.imports]]\npath = 'site.test/theme'\nmounts = [{target = 'layouts/content.html'}]",
+        "content/a.md": "[no](/gone/)",
+    },
+    "hugo with a module of pages": {
+        "hugo.toml": "[[module.imports]]\npath = 'site.test/manual'\nmounts = [{target = 'content/manual'}]",
+        "content/a.md": "[maybe](/manual/)",
+    },
+    "hugo in two languages": {
+        "hugo.toml": "baseURL = '/'\n[languages.en]\n[languages.fr]",
+        "content/docs/a.md": "[a](docs/b/#heat) [a](./docs/b) [no](docs/gone) <a href=docs/b>no</a> [a](/FR/docs/b/)",
+        "netlify.toml": "",
+        "content/docs/b.md": "## Heat",
+    },
+    "hugo without its rule for links": {
+        "hugo.toml": "baseURL='/'\nmarkup.goldmark.renderHooks.link.useEmbedded = 'never'\nlanguages={en={}, fr={}}",
+        "content/docs/a.md": "[no](docs/b/)",
+        "content/docs/b.md": "",
     },
     "mdbook": {
         "book.toml": "[output.html.redirect]\n'/old.html' = 'two.html'",
@@ -155,6 +180,17 @@ import Part from './_part.mdx';
         "docs/myst.md": "{doc}`index` {doc}`no <lost>` [a](firing)\n```{note}\n[no](in-note.md)\n```",
         "docs/old/a.rst": "`unread <gone.html>`_",
         "docs/a.png": "",
+    },
+    "sphinx with extensions": {
+        "conf.py": "extensions = ['digest', 'sphinx.ext.autosummary']",
+        "_ext/digest.py": "NAME = 'digest.txt'",
+        "index.rst": ".. _firing:\n\n`maybe <digest.txt>`_ `no <other.txt>`_",
+        "myst.md": "[a](firing) [maybe](cooling)",
+    },
+    "a package with a public folder": {
+        ".git/HEAD": "",
+        "ui/dev.html": '<html><a href="./icons/a.png">a</a> <a href=/icons/a.png>a</a> <a href=icons/b.png>no</a>',
+        **dict.fromkeys(["ui/package.json", "ui/public/icons/a.png"], ""),
     },
     "docsify": {
         "docs/index.html": "<script>window.$docsify = {alias: {'/news': 'https://site.test/news.md'}}</script>",

@@ -16,6 +16,7 @@ from linkcheck.core.model.findings import Link
 
 _NOT_LINKS = ("javascript:", "data:", "about:", "blob:")
 _MDX_IMPORT = r"""(?m)^[ \t]*import .{1,200} from ['"]([^'"]+\.mdx?)['"]"""
+_PARTIAL = re.compile(r"""(?m)^[ \t]*import (\w+) from ['"][^'"\n]+\.mdx?['"]""")
 _RST_INCLUDE = r"(?m)^[ \t]*\.\. +(?:md)?include:: +(\S+)"
 _QUARTO_INCLUDE = r"\{\{< *include +(\S+) *>\}\}"
 # Sphinx publishes copies of its sources there, whose relative links are those of the source tree.
@@ -75,7 +76,8 @@ def _read(scan: Callable[[str, Dialect], Scan], url: str, body: bytes, content_t
     if url:
         return Document([each for place in places if (each := _on_the_web(link(place), url))])
     anchors = [f"user-content-{name}" for each in found.anchors for name in {each, each.lower()}]
-    generates = any(re.search(pattern, found.prose) for pattern in dialect.generates)
+    own_prose = _without_partials(found.prose) if "jsx" in dialect.extensions else found.prose
+    generates = any(re.search(pattern, own_prose) for pattern in dialect.generates)
     return Document(
         [*map(link, places)],
         anchors if dialect.any_case else found.anchors,
@@ -85,6 +87,12 @@ def _read(scan: Callable[[str, Dialect], Scan], url: str, body: bytes, content_t
         includes=[name for pattern in dialect.includes for name in re.findall(pattern, found.prose)],
         has_unknown_anchors=found.has_unknown_anchors or generates,
     )
+
+
+def _without_partials(prose: str) -> str:
+    """A component that is a Markdown file is read as an include, so its anchors are no secret."""
+    names = set(_PARTIAL.findall(prose))
+    return re.sub(r"<(\w+)", lambda tag: "" if tag[1] in names else tag[0], prose) if names else prose
 
 
 def _on_the_web(link: Link, url: str) -> Link | None:

@@ -128,6 +128,11 @@ class LooseFiles(StaticHost):
         if isinstance(found, Elsewhere) or found.reason == "ok":
             return found
         folders = [folder for folder in lineage(os.path.dirname(source)) if is_within(folder, self.root)]
+        # A package's bundler serves its `public` folder as if the files lay at the package's top.
+        for package in (folder for folder in folders if "package.json" in self.tree.listing(folder)):
+            name = reference.name if reference.name.startswith("/") else os.path.relpath(found.path, package)
+            if self.tree.is_file(public := joined(os.path.join(package, "public"), name)):
+                return OnDisk(public)
         if reference.name.startswith("/"):
             tried = (self._file(joined(folder, reference.name), False) for folder in folders)
             unknown = unknowable(found.path, "Where / starts is not known; --root-dir says it.")

@@ -21,6 +21,7 @@ from linkcheck.inputs.disk.tree import Tree, below, is_within, joined
 
 SOURCE_READERS = (registry.MARKDOWN, registry.MDX, registry.PANDOC, registry.RST, registry.NOTEBOOK)
 _HEAD = 20_000
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
 
 
 class Site(Publisher):
@@ -99,7 +100,7 @@ class Site(Publisher):
         if registry.for_file(path) is registry.HTML and re.search(r"\{[{%]", self.tree.text(path)):
             return True
         head = FRONT_MATTER.match(text := self.tree.text(path, _HEAD))
-        return head is not None and not text[head.end() :].strip()
+        return head is not None and not _COMMENT.sub("", text[head.end() :]).strip()
 
     def adds_anchor(self, page: str, name: str) -> bool:
         if self.generator.theme_anchors and re.search(self.generator.theme_anchors, name):
@@ -171,6 +172,8 @@ class Site(Publisher):
     def _answer(self, source: str, address: str) -> Target | None:
         if found := self.at(source, address):
             return found
+        if self._is_on_netlify and (found := self.at(source, address.lower())):
+            return found  # that host takes an address in any case
         for onward in self._host_redirects.chain(self.base + address):
             if urls.is_web(onward):
                 return Elsewhere(onward)
@@ -236,6 +239,11 @@ class Site(Publisher):
         pages = [(page, self.addresses_of(page)) for page in self.pages()][::-1]
         further = {address: page for page, addresses in pages for address in addresses[1:]}
         return further | {addresses[0]: page for page, addresses in pages}
+
+    @cached_property
+    def _is_on_netlify(self) -> bool:
+        top = self.tree.repository_of(self.folder) or self.folder
+        return any("netlify.toml" in self.tree.listing(folder) for folder in (self.folder, top))
 
     @cached_property
     def _host_redirects(self) -> HostRedirects:

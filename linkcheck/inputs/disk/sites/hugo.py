@@ -20,6 +20,26 @@ def _lowered(value: object) -> settings.Table:
     return {key.lower(): each for key, each in settings.table(value).items()}
 
 
+def _tables(value: object) -> list[settings.Table]:
+    return [*map(_lowered, value)] if isinstance(value, list) else []
+
+
+def _brings_content(module: settings.Table) -> bool:
+    targets = (settings.text(mount.get("target")) for mount in _tables(module.get("mounts")))
+    return "content" in settings.text(module.get("path")) or any(each.startswith("content") for each in targets)
+
+
+def _uses_embedded_hook(config: settings.Table, languages: dict[str, settings.Table]) -> bool:
+    """Hugo's own rule for links looks them up as pages. It is on by default where languages share a host."""
+    hook = config
+    for key in ("markup", "goldmark", "renderhooks", "link"):
+        hook = _lowered(hook.get(key))
+    if (use := settings.text(hook.get("useembedded"), "auto")) != "auto":
+        return use != "never"
+    share_a_host = len(languages) > 1 and not any("baseurl" in each for each in languages.values())
+    return settings.is_on(hook.get("enabledefault", share_a_host))
+
+
 def _key(path: str) -> str:
     return re.sub(r"(/_?index)?((\.[a-z-]{2,5})?\.(md|markdown|html|adoc))?$", "", path.lower())
 
@@ -41,6 +61,7 @@ class Hugo(Site):
             if settings.text(each.get("contentdir"))
         }
         self._default = default
+        self._has_embedded_hook = _uses_embedded_hook(config, languages)
         content = joined(self.folder, settings.text(config.get("contentdir"), "content"))
         self.content = dict.fromkeys([*self._language_of, content], "")
         module = _lowered(config.get("module"))
@@ -48,7 +69,7 @@ class Hugo(Site):
         self._themes = themes = [joined(self.folder, f"themes/{name}") for name in settings.texts(config.get("theme"))]
         if module.get("imports") or not all(map(self.tree.listing, themes)):
             self.generated.append(r"^(?!.*\.(?:png|jpe?g|gif|pdf|html)$).*\.\w+$")  # a theme that is not here has files
-        self.makes_pages = any("content" in str(each) for each in module.get("imports") or ())
+        self.makes_pages = any(map(_brings_content, _tables(module.get("imports"))))
         self.generated += (
             rf"(^|/){re.escape(name)}(/|$)" for name in settings.texts([*_lowered(config.get("taxonomies")).values()])
         )
@@ -69,7 +90,7 @@ class Hugo(Site):
         return config
 
     def _take_mounts(self, mounts: object) -> None:
-        for mount in map(_lowered, mounts if isinstance(mounts, list) else ()):
+        for mount in _tables(mounts):
             kind, _, top = settings.text(mount.get("target")).partition("/")
             folder = joined(self.folder, settings.text(mount.get("source")))
             if kind == "content" and self.tree.is_folder(folder):
@@ -95,8 +116,10 @@ class Hugo(Site):
 
     def files_for(self, source: str, reference: Reference) -> Iterator[str]:
         name, language = reference.name, self._language(source)
-        asks_hugo = reference.element == "doc" or (self._has_link_hook and not reference.is_markup)
-        for each in [name, "/" + name] if asks_hugo and not name.startswith(".") else [name]:
+        is_hooked = (self._has_embedded_hook or self._has_link_hook) and not reference.is_markup
+        asks_hugo = reference.element == "doc" or is_hooked
+        is_also_from_top = asks_hugo and not name.startswith(".." if is_hooked and self._has_embedded_hook else ".")
+        for each in [name, "/" + name] if is_also_from_top else [name]:
             for path in super().files_for(source, reference._replace(name=each)):
                 yield from (re.sub(r"\.md$", f".{language}.md", path), path, path.removesuffix(".md") + "/index.md")
             if asks_hugo:

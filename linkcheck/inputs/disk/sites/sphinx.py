@@ -62,17 +62,28 @@ class Sphinx(Site):
         if reference.element == "ref":
             return self._by_label(name) or self._without_label(name)
         found = super().locate(source, reference)
-        if isinstance(found, OnDisk) and found.reason == "not_found":
-            is_myst_label = (
-                reference.element == "a"
-                and not source.endswith(".rst")
-                and not re.search(r"/|\.(?:md|rst|html|ipynb)$", name)
-            )
-            if is_myst_label:
-                return self._by_label(name) or self._without_label(name)
-            if "*" in name or (reference.element == "doc" and (":" in name or self._asks_other_projects)):
-                return unknowable(found.path, "Sphinx chooses the file, or finds it in another project.")
+        if not isinstance(found, OnDisk) or found.reason == "ok":
+            return found
+        is_plain = reference.element == "a" and not name.endswith((".md", ".rst", ".html", ".ipynb"))
+        may_be_label = is_plain and not source.endswith(".rst") and "/" not in name
+        if may_be_label and (labelled := self._by_label(name)):
+            return labelled
+        if found.reason != "not_found":
+            return found
+        if is_plain and os.path.basename(name) in self._named_by_own_extensions:
+            return unknowable(found.path, "It has no source, but one of the project's extensions names it.")
+        if may_be_label:
+            return self._without_label(name)
+        if "*" in name or (reference.element == "doc" and (":" in name or self._asks_other_projects)):
+            return unknowable(found.path, "Sphinx chooses the file, or finds it in another project.")
         return found
+
+    @cached_property
+    def _named_by_own_extensions(self) -> set[str]:
+        """The names of files that the extensions beside conf.py may write."""
+        modules = tuple(f"/{name.replace('.', '/')}.py" for name in self._listed("extensions"))
+        texts = (self.tree.text(path) for path in self.tree.files(self.folder) if path.endswith(modules))
+        return {name for text in texts for name in re.findall(r"""['"/]([\w-]+\.\w+)['"]""", text)}
 
     def _by_label(self, name: str) -> OnDisk | None:
         page = self._labels.get(" ".join(name.lower().split()))
