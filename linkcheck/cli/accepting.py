@@ -16,7 +16,7 @@ def accept(backend: LocalBackend, arguments: Namespace) -> int:
     path = Path(backend.options.accepted or accepted_file.DEFAULT_FILE)
     formats.check_writable(str(path))
     if "/" in arguments.job or arguments.job.lower().endswith((".jsonl", ".ndjson")):
-        return _write(path, report_files.read(arguments.job), arguments)
+        return _write(path, report_files.in_this_clone(arguments.job), arguments)
     with backend.job(arguments.job) as job:
         return _write(path, stored_source.of(job).results(), arguments)
 

@@ -90,6 +90,9 @@ def diff(backend: LocalBackend, arguments: Namespace) -> int:
             for change in getattr(changes, kind):
                 since = f", since {change.since}" if kind == "still_broken" else ""
                 say(f"  {shown(change.url)} ({change.after.reason if change.after else 'no longer there'}{since})")
+    for job in map(backend.status, (arguments.old, arguments.new)):
+        if job.state is not JobState.DONE or job.incomplete:
+            tell(f"Note: Job {job.id} has not seen all of its input, so this comparison is partial.")
     return exit_status.FAILED if changes.newly_broken else exit_status.CLEAN
 
 

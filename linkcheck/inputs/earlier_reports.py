@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from linkcheck.core import urls
 from linkcheck.core.model import report_columns
-from linkcheck.core.model.findings import Verdict
+from linkcheck.core.model.findings import REASONS, Verdict
 from linkcheck.inputs.columns import HEADER_WITHIN, Row
 
 _VERDICTS = {"", *Verdict}
@@ -33,14 +33,18 @@ class Appended:
             return column if column < self.start else column - len(self.places)
 
         links = {moved(at): url for at, url in (row.links or {}).items() if not self.start <= at < self.end}
-        return Row(row.cells[: self.start] + row.cells[self.end :], links, row.stray, row.number, row.hidden)
+        return replace(row, cells=row.cells[: self.start] + row.cells[self.end :], links=links)
 
     def hyperlink(self, row: Row, label: str) -> str:
         """The URL that stood behind a cell's text, which a plain report gives in a column of its own."""
         return row.text(self.places["hyperlink", label]) if ("hyperlink", label) in self.places else ""
 
-    def reasons(self, row: Row) -> list[str]:
-        return [row.text(at) for (name, _), at in self.places.items() if name == "reason"]
+    def is_ours(self, sample: Sequence[Row]) -> bool:
+        """People write over a verdict that they have dealt with. The reasons beside it then still tell."""
+        rows = sample[self.header + 1 :]
+        reasons = {row.text(at) for (name, _), at in self.places.items() if name == "reason" for row in rows} - {""}
+        are_our_reasons = bool(reasons - _VERDICTS) and reasons <= REASONS.keys()
+        return are_our_reasons or all(row.text(self.start) in _VERDICTS for row in rows)
 
     def is_of_a_map(self, sample: Sequence[Row]) -> bool:
         """Whether the old verdicts were by a redirect map's plan."""
@@ -84,8 +88,8 @@ def appended(sample: Sequence[Row]) -> Appended | None:
             Appended(index, start, _run_from(headings, start))
             for start, heading in enumerate(headings)
             if start and heading and heading[0] == "verdict"
-            if all(below.text(start) in _VERDICTS for below in sample[index + 1 :])
         ]
+        runs = [run for run in runs if run.is_ours(sample)]
         # A lone `verdict` may be the client's own, so ours then bears our name.
         runs = [run for run in runs if len(run.places) > 1 or row.text(run.start).startswith("linkcheck_")]
         if runs:

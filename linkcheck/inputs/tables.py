@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, groupby, islice
 
 from linkcheck.core import urls
@@ -67,6 +68,9 @@ class _Table:
         self._sheet, self._reading = sheet, reading
         self._rows = map(self._prepared, enumerate(sheet.rows))
         self._sample = list(islice(self._rows, _SAMPLE))
+        if reasons := left_alone.reason_columns(self._sample):
+            mark = partial(left_alone.marked, columns=reasons)
+            self._sample, self._rows = [*map(mark, self._sample)], map(mark, self._rows)
         self._old = earlier_reports.appended(self._sample)
         self._was_a_map = bool(self._old and self._old.is_of_a_map(self._sample))
         self._hidden_rows = 0
@@ -104,7 +108,6 @@ class _Table:
 
         def cleaned(row: Row) -> Row:
             kept = old.without(row)
-            kept.left_alone = next((each for each in old.reasons(row) if each in left_alone.REASONS), None)
             for label, column in places.items():
                 if urls.looks_like_url(behind := old.hyperlink(row, label)) and not urls.looks_like_url(
                     kept.url(column)
@@ -190,6 +193,12 @@ class _Table:
         if self._reading.headings_only:
             yield Piece(head=head)
             return
+        # The sample shows only the first rows, and such a column may have its first URL further down.
+        unfilled = {
+            column
+            for column in range(len(header.cells))
+            if columns.is_headed([header], column) and not any(row.url(column) for row in self._sample[start:])
+        } - {*layout.checked, layout.target}
         for batch in _batches(chain(self._sample[start:], self._rows)):
             first, *further = ([_url(row, column, header) for row in batch] for column in layout.checked)
             piece = left_alone.MarkedPiece(first, [[*map(to_cell, row.cells)] for row in batch], head)
@@ -203,6 +212,9 @@ class _Table:
             for row, *listed in zip(batch, piece.urls, *further, strict=True):
                 if row.left_alone:
                     piece.left_alone |= dict.fromkeys(listed, row.left_alone)
+            late = {column for column in unfilled if any(urls.looks_like_url(row.url(column)) for row in batch)}
+            layout.left_out += map(header.text, sorted(late))
+            unfilled -= late
             self._hidden_rows += sum(row.hidden and row.filled > 0 for row in batch)
             yield piece
             head = None

@@ -1,7 +1,7 @@
 """Choosing the findings to accept."""
 
 import datetime as dt
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from linkcheck.core import urls
 from linkcheck.core.model.accepted import AcceptedLink
@@ -16,8 +16,17 @@ def entries(results: Iterable[Result], named: Sequence[str], note: str, until: o
     day = accepted_file.last_day(until) if until else None
     if day and day < dt.datetime.now(dt.UTC).date().isoformat():
         raise UsageError(f"until: {day} has passed")
+    results = _finished(results)
     chosen = _named(results, named) if named else (result for result in results if result.is_broken)
     return [AcceptedLink.of(result, encodable(note), day) for result in chosen]
+
+
+def _finished(results: Iterable[Result]) -> Iterator[Result]:
+    """Until its end an audit has no referrers, so what was accepted then would be accepted on any page."""
+    for result in results:
+        if result.reason == "not_checked":
+            raise UsageError("the run has not finished; resume it, and accept its findings then")
+        yield result
 
 
 def _named(results: Iterable[Result], named: Sequence[str]) -> list[Result]:

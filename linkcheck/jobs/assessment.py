@@ -130,6 +130,8 @@ class Assessment:
                     f"The baseline ran with {theirs or 'the default options'} and this run with "
                     f"{ours or 'the default options'}, so what seems new may only be newly seen."
                 )
+        if baseline and baseline.run and baseline.run.status().state is not JobState.DONE:
+            yield f"The baseline {baseline.name} has not finished, so what seems new may only be newly seen."
         if unseen := [_name(fault.url) for fault in self._comparison.unseen()]:
             yield (
                 f"{counted(len(unseen), 'link')} that failed before could not be seen again, and may still be broken: "

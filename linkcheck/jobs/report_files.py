@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import takewhile
 from operator import eq
+from pathlib import Path
+from urllib.parse import unquote
 
 import msgspec
 
@@ -58,17 +60,27 @@ def baseline(path: str, present: Iterable[str]) -> Baseline:
             faults.append(result)
     move = _relocation(files, present)
     moved = (
-        replace(
-            fault,
-            url=move(fault.url),
-            referrers=[msgspec.structs.replace(place, url=move(place.url)) for place in fault.referrers],
-            failing_since=fault.failing_since or fault.checked_at,
-            change=None,
-            accepted=None,
-        )
+        replace(_moved(fault, move), failing_since=fault.failing_since or fault.checked_at, change=None, accepted=None)
         for fault in faults
     )
     return Baseline(path, {fault.url: fault for fault in moved})
+
+
+def in_this_clone(path: str) -> list[Result]:
+    """Where the report's pages are not on this machine, as with one from CI, they are those in the working folder."""
+    results = list(read(path))
+    pages = {page for result in results for page in result.pages if page.startswith("file:///")}
+    places = [Path(unquote(page.removeprefix("file://"))) for page in pages]
+    if any(map(os.path.exists, places)):
+        return results
+    ours = (Path.cwd().joinpath(*place.parts[cut:]) for place in places for cut in range(1, len(place.parts)))
+    move = _relocation(pages, (each.as_uri() for each in ours if os.path.isfile(each)))
+    return [_moved(result, move) for result in results]
+
+
+def _moved(result: Result, move: Callable[[str], str]) -> Result:
+    referrers = [msgspec.structs.replace(place, url=move(place.url)) for place in result.referrers]
+    return replace(result, url=move(result.url), referrers=referrers)
 
 
 def _relocation(old: set[str], present: Iterable[str]) -> Callable[[str], str]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from linkcheck.core.model.accepted import AcceptedLink
+from linkcheck.core.model.errors import UsageError
 from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.jobs import JobSpec, JobState, JobStatus
 from linkcheck.core.model.results import Result, iso_time
@@ -92,6 +93,8 @@ class MemorySource:
         if spec.options.baseline:
             from linkcheck.jobs import report_files
 
+            if not report_files.names_a_file(spec.options.baseline):
+                raise UsageError("baseline: without --job an offline audit opens no store, so name a .jsonl report")
             baseline = report_files.baseline(spec.options.baseline, (result.url for result in results))
         status = JobStatus(
             id="",

@@ -19,6 +19,7 @@ from linkcheck.core.text import printable
 from linkcheck.core.urls import addresses
 from linkcheck.jobs import stored_source, trust
 from linkcheck.jobs.assessment import Assessment
+from linkcheck.jobs.passwords import without_passwords
 from linkcheck.store import jobs, mailboxes
 from linkcheck.store.connection import Store
 from linkcheck.store.jobs import Job
@@ -73,9 +74,7 @@ def _try_once(job: Job) -> None:
 
 def _event(status: JobStatus, changes: Diff) -> dict[str, Any]:
     newly_broken = [
-        change.after.to_dict() | {"url": urls.without_password(change.url)}
-        for change in changes.newly_broken[:_LINKS_NAMED]
-        if change.after
+        without_passwords(change.after.to_dict()) for change in changes.newly_broken[:_LINKS_NAMED] if change.after
     ]
     return {"event": "job.finished", "job": asdict(status), "changes": changes.counts, "newly_broken": newly_broken}
 

@@ -3,17 +3,17 @@
 import hashlib
 import tempfile
 from collections.abc import Iterator
-from typing import IO, Annotated, Any
+from typing import IO, Annotated
 
 from fastapi import APIRouter, Form, Header, Query, Response
 from fastapi.responses import StreamingResponse
 
 from linkcheck.client.local_backend import LocalBackend
-from linkcheck.core import urls
 from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.jobs import JobStatus
 from linkcheck.inputs import headings
 from linkcheck.jobs import rechecks
+from linkcheck.jobs.passwords import without_passwords
 from linkcheck.reports.formats import FORMATS, format_of
 from linkcheck.reports.json_lines import encode
 from linkcheck.server import models, submissions
@@ -34,14 +34,6 @@ def _submit(backend: LocalBackend, body: models.NewJob | models.UploadedJob, key
 def _json(content: object) -> Response:
     """Past the framework's validation, which would cost more than the rest of the request."""
     return Response(encode(content), media_type="application/json")
-
-
-def _without_passwords(content: Any) -> Any:
-    if isinstance(content, list):
-        return [*map(_without_passwords, content)]
-    if isinstance(content, dict):
-        return {name: value and _without_passwords(value) for name, value in content.items()}
-    return urls.without_password(content) if isinstance(content, str) else content
 
 
 @router.post("", status_code=202)
@@ -106,7 +98,7 @@ def job_results(
     """Results in the order in which they came."""
     found, onward, is_last = backend.filtered_page(job, cursor, limit, verdict, search, all_referrers)
     rows = [result.to_dict() for result in found]
-    return _json({"results": _without_passwords(rows) if hide_passwords else rows, "cursor": onward, "done": is_last})
+    return _json({"results": without_passwords(rows) if hide_passwords else rows, "cursor": onward, "done": is_last})
 
 
 @router.get(
@@ -143,7 +135,7 @@ def _chunks(spool: IO[bytes]) -> Iterator[bytes]:
 def job_diff(backend: Backend, job: str, old: str | None = None, hide_passwords: bool = False) -> Response:
     """What changed since the job `old`; without it, since the last run."""
     changes = backend.diff(old, job).to_dict()
-    return _json(_without_passwords(changes) if hide_passwords else changes)
+    return _json(without_passwords(changes) if hide_passwords else changes)
 
 
 @router.post("/{job}/cancel")

@@ -226,3 +226,17 @@ def test_scrapy_crawl_names_a_missing_file():
 def test_importing_the_package_installs_no_reactor():
     program = "import sys; from linkcheck import *; assert not {'scrapy', 'twisted'} & sys.modules.keys()"
     assert subprocess.run([COMMAND[0], "-c", program]).returncode == 0
+
+
+def test_a_comparison_with_an_unfinished_job_says_so(run, own_redis, site):
+    store, url = ("--redis", own_redis.url), site().url()
+    run("submit", url, "--job", "waiting", *store)
+    done = run("check", url, "--job", "whole", "--baseline", "waiting", *store)
+    assert "The baseline waiting has not finished" in done.stdout
+    assert "Job waiting has not seen all of its input" in run("diff", "whole", "waiting", *store).stderr
+
+
+def test_an_offline_audit_says_why_it_takes_no_job_as_its_baseline(run):
+    Path("a.md").write_text("[Top](#top)")
+    done = run("audit", "a.md", "--offline", "--baseline", "monday")
+    assert (done.returncode, "opens no store" in done.stderr) == (2, True)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.processes import until
 from tests.support.sites import Answer, html, links, redirect
 
 ACTING = {"/posts/7/delete": "action_link", "/logout": "sign_out", "/go": "action_link"}
@@ -37,13 +38,28 @@ def test_an_audits_report_as_an_input_fetches_none_of_them(client, acting, repor
     assert set(acting.paths) >= set(ACTING)
 
 
+def test_nor_does_a_report_that_was_edited_beyond_recognition(client, acting):
+    Path("edited.csv").write_text(f"Owner,URL,Reason\nAnn,{acting.url('/posts/7/delete')},action_link\n")
+    assert (client.check_files("edited.csv")[0].reason, acting.paths) == ("action_link", [])
+
+
 def test_a_password_in_a_links_text_is_hidden_too(run, fleet, site):
-    host = site()
+    host, hook = site(), site(missing=Answer())
     host.routes["/"] = html(links(host.url("/gone").replace("//", "//me:s3cret@")))
     reports = [word for name in ("a.html", "a.md", "a.sarif", "a.xml", "a.xlsx") for word in ("-o", name)]
-    done = run("audit", host.url(), "--redis", fleet.url, "--workers", 0, *reports)
+    done = run(
+        "audit",
+        host.url(),
+        "--redis",
+        fleet.url,
+        "--workers",
+        0,
+        "--webhook",
+        f"http://{hook.address}:{hook.port}/",
+        *reports,
+    )
     with zipfile.ZipFile("a.xlsx") as book:
         where_to_fix = book.read("xl/worksheets/sheet2.xml").decode()
-    texts = [done.stdout, where_to_fix, Path("a.html").read_text()]
+    texts = [done.stdout, where_to_fix, Path("a.html").read_text(), until(lambda: hook.requests)[0].body.decode()]
     assert all("to http://me:***@" in text for text in texts)
     assert not any("s3cret" in text for text in (*texts, *(Path(name).read_text() for name in reports[1:-1:2])))

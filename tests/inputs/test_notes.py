@@ -75,3 +75,13 @@ def test_a_maps_report_that_is_checked_without_its_plan_says_so():
     report = f"Old,New,verdict,reason,final_url\n{A},{B},broken,wrong_target,{A}\n"
     assert "was judged as a redirect map before" in notes(report, "map.csv")
     assert notes(report, "map.csv", expect_column="New") == ""
+
+
+def test_a_column_whose_urls_begin_far_down_is_named_too():
+    assert "and not under 'Image URL'" in notes("URL,Image URL\n" + f"{A},\n" * 600 + f"{A},{B}\n", "a.csv")
+
+
+def test_a_report_is_still_ours_when_someone_has_written_over_a_verdict():
+    (ours,) = pieces(f"URL,verdict,reason\n{A},done by Bob,not_found\n{B},ok,ok\n", "a.csv")
+    (theirs,) = pieces(f"URL,verdict,reason\n{A},keep,It sells\n{B},ok,ok\n", "a.csv")
+    assert (ours.head.columns, theirs.head.columns) == (["URL"], ["URL", "verdict", "reason"])

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -101,3 +102,16 @@ def test_a_link_with_a_login_is_accepted_and_counted_without_its_password(client
     assert (status.accepted, status.notices, "s3cret" in FILE.read_text()) == (2, [], False)
     in_memory = assessed(*client.results(status.id))
     assert (in_memory.accepted_failures, in_memory.notices) == (2, [])
+
+
+def test_a_report_from_another_machine_is_accepted_for_the_files_here():
+    Path("docs").mkdir()
+    Path("docs/a.md").write_text("[Gone](gone.md)")
+    dead = row("/docs/gone.md", "not_found", ["/docs/a.md"], root="file:///no/such/runner/clone")
+    Path("ci.jsonl").write_text(json.dumps(dead.to_dict()))
+    assert (main(["accept", "ci.jsonl"]), main(["audit", "docs", "--offline"])) == (0, 0)
+
+
+def test_an_unfinished_run_is_not_accepted():
+    with pytest.raises(UsageError, match="has not finished"):
+        accept(DEAD, row("/later", "not_checked"))
