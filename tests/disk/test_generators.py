@@ -147,6 +147,12 @@ import Part from './_part.mdx';
         "hugo.toml": "[[module.imports]]\npath = 'site.test/manual'\nmounts = [{target = 'content/manual'}]",
         "content/a.md": "[maybe](/manual/)",
     },
+    "hugo with shortcodes": {
+        "hugo.toml": "baseURL = '/'",
+        "content/a.md": "{{% include-html part.html %}} {{< note >}}\n\n[a](#heat) [no](#cold) [maybe](/b/#cold)",
+        "content/b.md": "{{< reference-table >}}",
+        "content/part.html": "<h2 id=heat>Heat</h2>",
+    },
     "hugo in two languages": {
         "hugo.toml": "baseURL = '/'\n[languages.en]\n[languages.fr]",
         "content/docs/a.md": "[a](docs/b/#heat) [a](./docs/b) [no](docs/gone) <a href=docs/b>no</a> [a](/FR/docs/b/)",
