@@ -208,6 +208,12 @@ import Part from './_part.mdx';
         "index.html": "<script>window.$docsify = {homepage: 'start.md'}</script>",
         "start.md": "## Clay\n[a](/) [a](/?id=clay) [no](/?id=nope)",
     },
+    "carpentries": {
+        "config.yaml": "carpentry: swc",
+        "episodes/fire.md": "[a](../learners/terms.md#kiln) [a](terms.md) [no](terms.html#oven) [maybe](aio.html)",
+        "episodes/fig/a.png": "",
+        "learners/terms.md": "[Kiln]{#kiln}\n: ![a](fig/a.png) ![no](fig/b.png) [no](gone.md)",
+    },
     "wiki": {
         "Home.md": "[a](Glazes#celadon) [a](kiln-types) [[a|Kiln types]] [[no|Gone]] [no](Lost) [maybe](../issues)",
         "pages/Glazes.md": "## Celadon",

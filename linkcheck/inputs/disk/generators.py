@@ -36,6 +36,7 @@ class Generator:
     tries: tuple[str, ...] = ()  # files that a link without an ending may mean
     root_alias: str = ""
     rewrites_markup: bool = True  # links in HTML tags may name source files too
+    renames_blindly: bool = False  # each link's .md becomes .html, whether or not there is such a source
     prefers_addresses: bool = False  # only a link to a page's source is rewritten, and not one to an image
     owns_host: bool = True  # a link from / that is not in the site is broken
     has_own_addresses: bool = False  # we don't know where it puts pages, so only a link to a file can be broken

@@ -142,6 +142,10 @@ class Site(Publisher):
         by_address = self._answer(source, address) if address is not None and self.builds_pages else None
         if found := by_address or by_file:
             return found
+        if self.generator.renames_blindly and reference.name.endswith(".md"):
+            renamed = self.locate(source, reference._replace(name=reference.name[:-3] + ".html"))
+            if isinstance(renamed, OnDisk) and renamed.reason == "ok":
+                return renamed
         # People read a README on GitHub too, where / is the repository's top.
         if os.path.basename(source).lower().startswith("readme.") and reference.name.startswith("/"):
             path = joined(self.tree.repository_of(self.folder) or self.folder, reference.name)

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from linkcheck.inputs.disk import settings
 from linkcheck.inputs.disk.site import Site
-from linkcheck.inputs.disk.targets import OnDisk, Reference, Target
+from linkcheck.inputs.disk.targets import Reference
 from linkcheck.inputs.disk.tree import joined
 
 
@@ -36,11 +36,3 @@ class MdBook(Site):
     def may_link(self, source: str, reference: Reference, path: str) -> bool:
         is_listing = source == os.path.join(self.root, "SUMMARY.md")  # which is what publishes a chapter
         return self.content_of(path) is not None and (is_listing or super().may_link(source, reference, path))
-
-    def locate(self, source: str, reference: Reference) -> Target:
-        # It rewrites each .md to .html without looking, so index.md finds a README.md.
-        found = super().locate(source, reference)
-        if isinstance(found, OnDisk) and found.reason == "not_found" and reference.name.endswith(".md"):
-            rewritten = super().locate(source, reference._replace(name=reference.name[:-3] + ".html"))
-            return rewritten if isinstance(rewritten, OnDisk) and rewritten.reason == "ok" else found
-        return found
