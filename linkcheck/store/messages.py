@@ -85,6 +85,7 @@ class Onward(Struct, omit_defaults=True):
     wait: float | None = None
     awaits: Helper | None = None
     is_watch: bool = False  # it watches a host that was given up, so the job does not sit out its wait
+    goes_last: bool = False
 
 
 class Closure(Struct):

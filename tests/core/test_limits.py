@@ -67,12 +67,14 @@ def check(server, count):
             control = Control.NONE
             if witness is not None and learning.wants_control(host, reply, attempt):
                 turns = range(1, 1 + learning.controls_needed(host, attempt.now))
-                controls = (Control.of(server(witness, now + turn * LATENCY)) for turn in turns)
+                controls = (Control.of(server(witness, now + turn * LATENCY), reply) for turn in turns)
                 control = next((each for each in controls if each is not Control.SERVED), Control.SERVED)
             lesson = learning.from_trouble(host, [], reply, attempt, POLICY, control)
             situation = deciding.Situation(OPTIONS, now + LATENCY, host_answered_at=host.pace.answered_at)
             outcome = deciding.decide(task, reply, lesson, situation)
-            if isinstance(outcome, Retry):
+            if isinstance(outcome, Retry) and outcome.goes_last:
+                queue.append((number, task))
+            elif isinstance(outcome, Retry):
                 heapq.heappush(later, (now + outcome.wait, number, task))
             else:
                 reasons[number] = outcome.finding.reason
@@ -126,6 +128,29 @@ def test_a_page_that_always_fails_behind_a_limit_keeps_its_own_verdict(status, r
         return reply_of(status) if number == 5 and reply.status == 200 else reply
 
     assert check(serve, 40)[0] == {"ok": 39, reason: 1}
+
+
+@pytest.mark.parametrize(("refusal", "longest"), [(429, 70), (503, 250), (403, 250)])
+def test_pages_that_fail_behind_a_limit_cost_the_others_no_verdict(refusal, longest):
+    limited = bucket(5, 1, refusal)
+
+    def serve(number, now):
+        reply = limited(number, now)
+        return reply_of({4: 503, 7: 403}.get(number % 25, 200)) if reply.status == 200 else reply
+
+    reasons, seconds, _ = check(serve, 150)
+    assert (reasons["ok"], seconds < longest) == (138, True)
+
+
+def test_a_refusal_that_differs_from_the_controls_is_the_pages_own():
+    def refusal(status, size):
+        reply = reply_of(status)
+        reply.body = b"x" * size
+        return reply
+
+    limiters = refusal(503, 200)
+    tested = [refusal(503, 260), refusal(503, 4000), refusal(403, 200), refusal(429, 0), refusal(444, 0)]
+    assert [Control.of(limiters, each) is Control.REFUSED for each in tested] == [True, False, False, True, True]
 
 
 @pytest.mark.parametrize("served", [0, 10])

@@ -15,7 +15,6 @@ from linkcheck.core.options.declarations import Options
 
 # In units of the `retry_backoff` option:
 _SECOND_LOOK = 2.0
-_LONGEST_THROTTLED_WAIT = 8.0
 _OFFLINE_POLL, _OFFLINE_PATIENCE, _NEVER_ONLINE_PATIENCE = 2.0, 600.0, 3.0
 
 _MOST_THROTTLES, _MOST_UNNAMED_THROTTLES = 8, 4  # by a 429; by a refusal that may as well be the page's own
@@ -94,9 +93,9 @@ def _after_push_back(task: Task, reply: Reply, lesson: Lesson, at: Situation) ->
         detail = f"{reply.evidence}, with a Retry-After of {lesson.asked_wait:,.0f} s, which is too long to wait."
         return Done(task.finding("rate_limited", detail, reply.status, at.now))
     if not lesson.gives_up and task.throttles <= (_MOST_THROTTLES if is_named else _MOST_UNNAMED_THROTTLES):
-        # The host's pause does the waiting. A URL that is refused again lets the others go first.
-        later = min(2.0 ** (task.throttles - 1), _LONGEST_THROTTLED_WAIT) * at.options.retry_backoff
-        return Retry(lesson.pause + later * (0.25 + at.jitter / 2) if is_repeat else 0.0)
+        # The host's pause does the waiting. A URL that is refused again lets the others go first, or two pages that
+        # always fail would take turns, and the host would seem to serve nothing.
+        return Retry(goes_last=is_repeat)
     detail = f"{reply.evidence}, even after slowing down and {task.attempts} tries."
     finding = task.finding(rule.reason, detail, reply.status, at.now)
     if not lesson.gives_up:

@@ -1,7 +1,7 @@
 """What one reply teaches about its host: whether it pushes back, how long to leave it alone, and when to give up.
 
 A 403, a 503 or a hang-up may be the page's own, or a rate limiter's. The evidence is a control request: right after
-the refusal, a URL that the host has served is asked for again. If that is refused too, it is the host.
+the refusal, a URL that the host has served is asked for again. If that is refused alike, it is the host.
 """
 
 from dataclasses import dataclass, field
@@ -21,18 +21,26 @@ _TESTABLE = (Trouble.FORBIDDEN, Trouble.VENDOR_FORBIDDEN, Trouble.UNAVAILABLE, T
 _REFUSALS = (*_TESTABLE, Trouble.TOO_MANY_REQUESTS)
 _MOST_OWN_REFUSALS, _CONTROL_OUTWEIGHS = 6, 3
 _BURST_PROVES_FOR = 20.0
+_VARYING_BYTES = 200  # a limiter's page may quote the URL, or an id
 
 
 class Control(Enum):
     NONE = auto()  # none was sent, or it proved nothing
     SERVED = auto()
     REFUSED = auto()
+    REFUSED_OTHERWISE = auto()  # so the page's refusal was not the limiter's; it only used up the turn
 
     @staticmethod
-    def of(reply: Reply) -> "Control":
+    def of(reply: Reply, tested: Reply) -> "Control":
         if is_answer(reply):
             return Control.SERVED
-        return Control.REFUSED if reply.trouble in _REFUSALS else Control.NONE
+        if reply.trouble not in _REFUSALS:
+            return Control.NONE
+        shorter, longer = sorted((len(reply.body), len(tested.body)))
+        is_alike = reply.status == tested.status and longer <= 1.25 * shorter + _VARYING_BYTES
+        # After a 429 or a hang-up, a limiter may well turn to other means.
+        is_plain = tested.trouble in (Trouble.TOO_MANY_REQUESTS, Trouble.RESET)
+        return Control.REFUSED if is_alike or is_plain else Control.REFUSED_OTHERWISE
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,8 +116,8 @@ def from_trouble(
     assert reply.trouble is not None
     lesson, rule = Lesson(asked_wait=asked_wait(reply, attempt.now)), RULES[reply.trouble]
     host.why = reply.evidence
-    if control is Control.SERVED:
-        _take_as_the_pages_own(host, reply, attempt, lesson)
+    if control in (Control.SERVED, Control.REFUSED_OTHERWISE):
+        _take_as_the_pages_own(host, reply, attempt, lesson, control)
         return lesson
     if _is_push_back(host, reply, attempt, lesson, control):
         _slow_down(host, families, reply, attempt, policy, lesson)
@@ -130,14 +138,15 @@ def from_trouble(
     return lesson
 
 
-def _take_as_the_pages_own(host: HostState, reply: Reply, attempt: Attempt, lesson: Lesson) -> None:
+def _take_as_the_pages_own(host: HostState, reply: Reply, attempt: Attempt, lesson: Lesson, control: Control) -> None:
     controls = controls_needed(host, attempt.now)
-    if controls > 1:
+    if controls > 1 and control is Control.SERVED:
         host.took_burst_at = attempt.now
     # Controls that are about as slow as our pace may each have got a new token.
     lesson.is_doubtful = reply.elapsed > host.pace.delay / 2 and not attempt.refused_at
     lesson.pause = controls * host.pace.delay  # they have used the next requests' turns
-    host.own_refusals = min(host.own_refusals + 1, _MOST_OWN_REFUSALS)
+    if control is Control.SERVED:
+        host.own_refusals = min(host.own_refusals + 1, _MOST_OWN_REFUSALS)
     host.pace.answered_at, host.pace.fruitless = attempt.now, 0
     host.breaker.succeeded()
 
@@ -164,12 +173,20 @@ def _slow_down(
     if not _cut_families(families, attempt, policy, lesson):
         is_certain = reply.trouble is Trouble.TOO_MANY_REQUESTS or (is_told and reply.is_forbidden)
         pace.told_to_slow_down(attempt, is_certain, names_its_end=is_told)
-    keeps_a_limit = pace.is_answering(pace.refusing_since) and not pace.is_tentative and not is_told
-    keeps_a_limit &= len(set(pace.refused)) > 1  # or it may be one page that fails
-    patience = max(min(_PATIENCE_WITH_A_LIMITER, policy.max_retry_after), _PATIENCE) if keeps_a_limit else _PATIENCE
-    if pace.has_refused_for(attempt.now) > patience * policy.unit:
+    if pace.has_refused_for(attempt.now) > _patience(pace, policy, is_told):
         lesson.gives_up = True
         pace.give_up()
+
+
+def _patience(pace: pacing.Pace, policy: Policy, is_told: bool) -> float:
+    """The seconds for which a host may refuse everything."""
+    least = _PATIENCE * policy.unit
+    keeps_a_limit = pace.is_answering(pace.refusing_since) and not pace.is_tentative and not is_told
+    if not keeps_a_limit or len(set(pace.refused)) == 1:
+        return least
+    most = min(_PATIENCE_WITH_A_LIMITER, policy.max_retry_after) * policy.unit
+    # URLs that it has refused before may always fail, so they get about as long as its last push-back took.
+    return max(most if pace.refuses_new_urls else min(1.5 * pace.recovered_after, most), least)
 
 
 def _cut_families(families: list[Family], attempt: Attempt, policy: Policy, lesson: Lesson) -> bool:

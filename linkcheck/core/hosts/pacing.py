@@ -58,6 +58,7 @@ class Pace(Struct, omit_defaults=True):
     is_tentative: bool = False  # one spell of refusals may be a restart, and no limit
     fruitless: int = 0  # cuts since the last answer
     refusing_since: float = 0.0  # the first of those
+    refuses_new_urls: bool = False  # since the last answer, it has refused one that it had not refused before
     was_told_when: bool = False  # the last push-back named its end
     has_long_window: bool = False  # the push-back before the last outlasted a first pause
     recovered_after: float = 0.0  # how long it went without an answer in its last push-back
@@ -172,6 +173,7 @@ class Pace(Struct, omit_defaults=True):
                 self.most_open = self.most_open_served  # it has never served so many at once
             else:
                 self.most_open, self.rate = 0, self._lowered(attempt)
+        self.refuses_new_urls = not attempt.refused_at or (self.refuses_new_urls and self.fruitless > 0)
         self.cut_at, self.run = attempt.now, 0.0
         self.cuts += 1
         self.fruitless += 1

@@ -20,6 +20,7 @@ class Retry:
 
     wait: float = 0.0
     for_the_rest: Finding | None = None
+    goes_last: bool = False  # behind its host's other tasks, and not before them; only without a wait
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,6 +24,7 @@ def settlement(visit: Visit, outcome: Outcome) -> Settlement:
             settled.rows = _rows(visit, finding)
         case Retry(wait):
             settled.onward = _onward(visit, task.url or visit.target, wait)
+            settled.onward.goes_last = outcome.goes_last
         case Redirect(url):
             settled.onward = _onward(visit, url, 0.0)
         case Await(url, helper):

@@ -61,8 +61,8 @@ class PolitenessMiddleware(VisitMiddleware):
             if visit.proxy:
                 visit.effects.proxy_bytes[visit.proxy_label] += answer.wire_bytes
             visit.note(f"To tell whether the host or the page refuses, {witness}: {answer.evidence}")
-            if Control.of(answer) is not Control.SERVED:
-                return Control.of(answer)
+            if (shown := Control.of(answer, reply)) is not Control.SERVED:
+                return shown
         return Control.SERVED
 
     def _families(self, visit: Visit, attempt: pacing.Attempt) -> list[Family]:

@@ -98,7 +98,7 @@ local function requeue(job, lease, onward)
   elseif onward.wait then
     call('ZADD', job.key .. (onward.is_watch and ':watches' or ':later'), now + onward.wait, onward.lane .. ' ' .. task)
   elseif onward.lane == lease.lane then
-    call('LPUSH', queue_of(job, onward.lane), task)
+    call(onward.goes_last and 'RPUSH' or 'LPUSH', queue_of(job, onward.lane), task)
   else
     -- Work that has begun goes before work that has not.
     call('LPUSH', queue_of(job, onward.lane), task)
