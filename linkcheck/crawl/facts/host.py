@@ -67,6 +67,7 @@ def resume(visit: Visit) -> Outcome:
     assert task.draft is not None
     if visit.fact != UP:
         return Done(task.draft)
-    task.draft, task.direct, task.revivals = None, None, task.revivals + 1
-    task.failures, task.throttles, task.refused_at = 0, 0, 0.0
+    # A URL that was refused in several spells may be what made its host seem down, so this chance is its last.
+    task.revivals = _MOST_REVIVALS if task.throttles > 1 else task.revivals + 1
+    task.draft, task.direct, task.failures, task.throttles = None, None, 0, 0
     return Retry()
