@@ -48,8 +48,8 @@ class ClientOptions(ReportOptions, total=False):
     retries: int
     retry_backoff: float
     user_agent: str
-    header: Several
-    cookie: Several
+    header: Several | Mapping[str, str]
+    cookie: Several | Mapping[str, str]
     basic_auth: str
     insecure: bool
     allow_private: bool

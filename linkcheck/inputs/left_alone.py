@@ -1,25 +1,11 @@
 """The links that act, in an audit's report that is an input. Whoever checks it again has not chosen to fetch them."""
 
-import zlib
 from collections.abc import Sequence
 
-import msgspec
-
 from linkcheck.core.model import report_columns
-from linkcheck.core.model.seeds import Piece
 from linkcheck.inputs.columns import HEADER_WITHIN, Row
 
 REASONS = ("action_link", "sign_out")
-
-
-class MarkedPiece(Piece):
-    """Stored and read like any piece."""
-
-    left_alone: dict[str, str] = msgspec.field(default_factory=dict)  # the earlier reason, by URL
-
-
-class _Marks(msgspec.Struct):
-    left_alone: dict[str, str] = {}
 
 
 def reason_columns(sample: Sequence[Row]) -> set[int]:
@@ -31,7 +17,3 @@ def reason_columns(sample: Sequence[Row]) -> set[int]:
 def marked(row: Row, columns: set[int]) -> Row:
     row.left_alone = next((row.text(column) for column in columns if row.text(column) in REASONS), None)
     return row
-
-
-def of_piece(packed: bytes) -> dict[str, str]:
-    return msgspec.json.decode(zlib.decompress(packed), type=_Marks).left_alone

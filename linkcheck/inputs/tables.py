@@ -36,6 +36,7 @@ class Sheet:
     hidden: bool = False
     hidden_columns: tuple[int, ...] = ()
     uncomputed: dict[int, int] = field(default_factory=dict)  # by column, the formulas that were saved without a value
+    very_hidden: bool = False
 
 
 def pieces(sheets: Iterable[Sheet], reading: Reading) -> Iterator[Piece]:
@@ -177,6 +178,7 @@ class _Table:
             has_rivals=bool(self.layout.left_out),
             header_row=header.number if start else None,
             hidden=self._sheet.hidden,
+            very_hidden=self._sheet.very_hidden,
             hidden_columns=[
                 at - len(old) if old and at >= old.stop else at for at in self._sheet.hidden_columns if at not in old
             ],
@@ -201,7 +203,7 @@ class _Table:
         } - {*layout.checked, layout.target}
         for batch in _batches(chain(self._sample[start:], self._rows)):
             first, *further = ([_url(row, column, header) for row in batch] for column in layout.checked)
-            piece = left_alone.MarkedPiece(first, [[*map(to_cell, row.cells)] for row in batch], head)
+            piece = Piece(first, [[*map(to_cell, row.cells)] for row in batch], head)
             piece.further, piece.first_row = further, batch[0].number
             if self._reading.is_map:
                 piece.urls = [plans.located(url, base_url) for url in first]

@@ -37,7 +37,8 @@ def sheets(stream: IO[bytes], archive: zipfile.ZipFile | None) -> Iterator[Sheet
         rows = _rows(book.get_sheet_by_name(sheet.name), survey, kept.get(sheet.name))
         is_hidden = sheet.visible != SheetVisibleEnum.Visible
         uncomputed = Counter(column for row, column in survey.uncomputed if column not in survey.links.get(row, ()))
-        yield Sheet(sheet.name, rows, is_hidden, tuple(sorted(survey.hidden_columns)), uncomputed)
+        is_very_hidden = sheet.visible == SheetVisibleEnum.VeryHidden
+        yield Sheet(sheet.name, rows, is_hidden, tuple(sorted(survey.hidden_columns)), uncomputed, is_very_hidden)
 
 
 def _rows_to_keep(survey: Survey) -> list[int] | None:

@@ -19,7 +19,6 @@ from linkcheck.core.model.task import Kind, Task, Trail
 from linkcheck.core.options.declarations import Options
 from linkcheck.core.options.reporting import LOCAL_OPTIONS
 from linkcheck.core.urls import screening
-from linkcheck.inputs import left_alone
 from linkcheck.jobs import baselines, extras, logins
 from linkcheck.jobs.orders import Order
 from linkcheck.store import jobs, pieces, results
@@ -85,8 +84,8 @@ def _load(job: Job, order: Order, baseline: Job | str | None) -> None:
     for packed, piece in zip(order.seeds.packed, seeds.unpack(order.seeds.packed), strict=True):
         listed = [url for url in piece.listed if url] if piece.rows else piece.urls
         cached = dict(_cached(cache, listed, spec.options.cache))
-        if piece.rows and not spec.options.follow_actions:
-            cached |= {url: Finding(reason, _LEFT_ALONE) for url, reason in left_alone.of_piece(packed).items()}
+        if not spec.options.follow_actions:
+            cached |= {url: Finding(reason, _LEFT_ALONE) for url, reason in piece.left_alone.items()}
         job.add([new_url(url, spec, state, cached.get(url)) for url in listed])
         tables += [packed] if piece.rows else []
         has_plain_list |= bool(piece.urls) and not piece.rows

@@ -40,6 +40,7 @@ class Table:
     links_at: Collection[int] = ()  # the columns whose URLs can be clicked
     titles: Sequence[list[Value]] = ()
     hidden: bool = False
+    very_hidden: bool = False
     hidden_columns: Collection[int] = ()
 
 
@@ -72,6 +73,8 @@ class Book:
         """Goes on in further sheets past Excel's last row."""
         while True:
             sheet, top = self.new_sheet(table.name, table.hidden), len(table.titles)
+            if table.very_hidden:
+                sheet.very_hidden()
             first = list(islice(table.rows, 20))
             for column, heading in enumerate(table.headings):
                 longest = max((len(str(row[column] or "")) for row in first), default=0)

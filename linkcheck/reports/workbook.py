@@ -63,6 +63,7 @@ def _table(grid: grids.Grid, causes: Counter[str], for_people: bool) -> Table:
         links_at=[0, *(at for at, name in ours if name == "suggestion")] if for_people else [],
         titles=[[*map(from_cell, row)] for row in head.titles],
         hidden=head.hidden,
+        very_hidden=head.very_hidden,
         hidden_columns=head.hidden_columns,
     )
 

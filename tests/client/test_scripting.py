@@ -19,6 +19,13 @@ def test_every_option_has_a_type():
     assert JobOptions.__annotations__.keys() == DECLARATIONS.keys(), "see client/option_types.py"
 
 
+def test_headers_and_cookies_may_be_mappings(site, client):
+    host = site()
+    client.check_urls([host.url("/a")], header={"X-Token": "abc"}, cookie={"id": "7", "theme": "dark"})
+    sent = host.requests[0].headers
+    assert (sent["x-token"], sent["cookie"]) == ("abc", "id=7; theme=dark")
+
+
 def test_results_in_step_with_the_input(either, site):  # noqa: F811
     good, dead = site({"/0": Answer()}).urls(2)
     Path("in.csv").write_text(f"n,url\n1,{dead}\n2,\n3,{good}\n4,{dead}\n5,\n")

@@ -114,9 +114,10 @@ def test_an_unknown_filter_is_refused(client, hostile_job):
         client.report(hostile_job, "out.csv", only="borken")
 
 
-def test_what_the_workbook_hid_stays_hidden(client, site):
+@pytest.mark.parametrize("state", ["hidden", "veryHidden"])
+def test_what_the_workbook_hid_stays_hidden(client, site, state):
     host, book = site(), openpyxl.Workbook()
-    book.active.title, book.active.sheet_state = "Private", "hidden"
+    book.active.title, book.active.sheet_state = "Private", state
     for row in (["url", "margin"], [host.url("/1"), "secret"]):
         book.active.append(row)
     shown = book.create_sheet("Shown")
@@ -128,7 +129,7 @@ def test_what_the_workbook_hid_stays_hidden(client, site):
     for name in ("out.xlsx", "out.csv"):
         client.report(job, name)
     out = openpyxl.load_workbook("out.xlsx")
-    assert (out["Private"].sheet_state, out.active.title) == ("hidden", "Shown")
+    assert (out["Private"].sheet_state, out.active.title) == (state, "Shown")
     assert out["Shown"].column_dimensions["B"].hidden
     assert len(table("out.csv")) == 3 and not {"secret", "Private"} & {cell for row in table("out.csv") for cell in row}
 

@@ -45,6 +45,7 @@ class TableHead(msgspec.Struct, omit_defaults=True):
     has_rivals: bool = False  # other columns hold URLs too
     header_row: int | None = None  # in the sheet, from 0
     hidden: bool = False
+    very_hidden: bool = False  # Excel does not even offer to show it
     hidden_columns: list[int] = []
     replaced: tuple[int, int] | None = None  # the range of columns in which the sheet had an earlier report's verdicts
 
@@ -69,6 +70,7 @@ class Piece(msgspec.Struct, omit_defaults=True):
     first_row: int = 0  # in the sheet, from 0
     notes: list[str] = []  # on what was taken and what was left out
     workbook: bytes = b""  # the file itself, where it is to be handed back
+    left_alone: dict[str, str] = {}  # in an earlier report, the links that act, each with its reason
 
     @property
     def entries(self) -> list[str]:

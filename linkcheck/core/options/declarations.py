@@ -75,9 +75,9 @@ class Options(JudgingOptions, FileOptions, ReportOptions):
         "The unit of all waits after a failure or push-back")
     user_agent: str = option(f"Mozilla/5.0 (compatible; linkcheck/{VERSION})", REQUESTS, v.text, "TEXT",
         "The User-Agent header")
-    header: tuple[str, ...] = option((), REQUESTS, v.several(host_rules.header_line), "'NAME: VALUE'",
+    header: tuple[str, ...] = option((), REQUESTS, v.pairs(host_rules.header_line, ": "), "'NAME: VALUE'",
         "A header for the audited site, or for a list's one host", secret=True)
-    cookie: tuple[str, ...] = option((), REQUESTS, v.several(host_rules.cookie_line), "'NAME=VALUE; ...'",
+    cookie: tuple[str, ...] = option((), REQUESTS, v.pairs(host_rules.cookie_line, "="), "'NAME=VALUE; ...'",
         "Cookies, likewise", secret=True)
     basic_auth: str | None = option(None, REQUESTS, host_rules.login, "USER:PASSWORD",
         "A login, likewise", secret=True)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from linkcheck.core import urls
@@ -91,6 +91,17 @@ def several(parse_one: Parser[T], commas: bool = False) -> Parser[tuple[T, ...]]
         if commas:
             items = [part.strip() for item in items for part in str(item).split(",") if part.strip()]
         return tuple(parse_one(item) for item in items)
+
+    return parse
+
+
+def pairs(parse_one: Parser[str], between: str) -> Parser[tuple[str, ...]]:
+    """Several lines of a name and a value, which Python and TOML may also give as a mapping."""
+
+    def parse(value: object) -> tuple[str, ...]:
+        if isinstance(value, Mapping):
+            value = [f"{name}{between}{text(content)}" for name, content in value.items()]
+        return several(parse_one)(value)
 
     return parse
 
