@@ -142,6 +142,16 @@ def test_pages_that_fail_behind_a_limit_cost_the_others_no_verdict(refusal, long
     assert (reasons["ok"], seconds < longest) == (138, True)
 
 
+def test_a_first_page_that_fails_does_not_hide_the_limit():
+    limited = bucket(1, 1, 403)
+
+    def serve(number, now):
+        reply = limited(number, now)
+        return reply_of(500) if number == 0 and reply.status == 200 else reply
+
+    assert check(serve, 20)[0] == {"ok": 19, "server_error": 1}
+
+
 def test_a_refusal_that_differs_from_the_controls_is_the_pages_own():
     def refusal(status, size):
         reply = reply_of(status)

@@ -124,7 +124,8 @@ def from_trouble(
     elif rule.may_be_push_back and control is Control.NONE:
         # A hang-up is too common to be taken for a limit without a control.
         lesson.pushed_back = reply.trouble is not Trouble.RESET and host.pace.refused_once(attempt)
-        lesson.is_doubtful = not attempt.refused_at and (host.pace.is_answering(attempt.now) or reply.others_open > 0)
+        has_let_another_in = host.pace.is_answering(attempt.now) or reply.others_open > 0 or host.breaker.score > 0
+        lesson.is_doubtful = not attempt.refused_at and has_let_another_in
         if lesson.pushed_back:
             _cut_families(families, attempt, policy, lesson)
     if lesson.pushed_back:
