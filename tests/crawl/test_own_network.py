@@ -3,6 +3,7 @@
 import json
 import os
 import threading
+import uuid
 
 import pytest
 import trustme
@@ -69,6 +70,40 @@ def test_a_captive_portal_is_our_trouble_until_another_site_works(site, alone, a
     assert ({result.reason for result in found}, len(found.status.notices)) == ({"network_down"}, 1)
     working = site(missing=Answer(), tls=True).urls(8)
     assert {result.reason for result in alone.check_urls(working + secure)} == {"ok", "certificate_wrong_name"}
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        '<meta http-equiv="refresh" content="0; url={portal}/welcome?from={asked}">',
+        '<script>window.location="{portal}/auth/{token}"</script>',
+        '<form action="/accept?t={token}"><input type="hidden" name="from" value="{asked}"><button>Go</button></form>',
+    ],
+)
+def test_portals_of_other_shapes(site, alone, page):
+    portal = site(missing=Answer()).url("")
+
+    def answer(request):
+        return page.format(portal=portal, asked=request.site.url(request.path), token=uuid.uuid4().hex)
+
+    found = alone.check_urls([site(missing=answer).url(f"/{number}") for number in range(6)])
+    assert {result.reason for result in found} == {"network_down"}
+
+
+def test_a_portal_is_known_with_insecure_too(site, alone, authority):
+    onward, its_own = redirect(site(missing=Answer()).url("/welcome")), authority.issue_cert("portal.test")
+    listed = [site(missing=onward, tls=lambda name: its_own).url("/a") for _ in range(6)]
+    assert {result.reason for result in alone.check_urls(listed, insecure=True)} == {"network_down"}
+
+
+def test_the_environments_proxy_may_be_a_portal(own_dns, site, run):
+    gateway = site(missing=redirect("http://gateway.test/welcome"))
+    named = {"HTTP_PROXY": f"http://{gateway.address}:{gateway.port}"}
+    listed = [site().url("/a") for _ in range(6)]
+    done = run(
+        "check", *listed, "--dns-server", own_dns.address, "--retry-backoff", 0.02, "--format", "jsonl", env=named
+    )
+    assert (done.returncode, {json.loads(row)["verdict"] for row in done.stdout.splitlines()}) == (3, {"unknown"})
 
 
 def test_a_firewall_that_signs_everything_anew_gives_status_3(own_dns, site, run):

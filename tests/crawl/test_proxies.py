@@ -1,6 +1,7 @@
 from urllib.parse import quote
 
 import pytest
+import trustme
 
 from tests.support.processes import free_port
 from tests.support.proxies import EXIT, PASSWORD
@@ -113,3 +114,29 @@ def test_a_gateway_that_changes_its_exit_with_the_connection_gets_a_new_one(site
     )
     found = client.check_urls(host.urls(4), proxies=[gateway.line()], proxy_mode="always", host_concurrency=1)
     assert (found.status.counts["ok"], host.connections) == (4, 2)
+
+
+@pytest.mark.parametrize("refusal", ["500 No", "503 No", "504 No", "511 No"])
+def test_a_proxy_that_fails_without_naming_itself_gives_no_verdict(site, client, proxy, refusal):
+    listed = [site(missing=Answer(), tls=tls).url() for tls in (None, True)]
+    found = client.check_urls(listed, proxies=[proxy(refusal=refusal).line()], proxy_mode="always")
+    assert {result.reason for result in found} == {"proxy_failed"}
+    (walled,) = client.check_urls([site(missing=WALL).url()], proxies=[proxy(refusal=refusal).line()])
+    assert walled.reason == "bot_wall"
+
+
+def test_a_sites_own_error_counts_through_a_proxy_that_reaches_others(site, client, proxy):
+    host, pool = site({"/": Answer()}, missing=status(500)), {"proxies": [proxy().line()], "proxy_mode": "always"}
+    assert [client.check_urls([host.url(path)], **pool)[0].reason for path in ("/", "/a")] == ["ok", "server_error"]
+
+
+def test_an_insecure_job_does_not_vouch_for_a_proxy_that_may_sign_anew(site, client, proxy):
+    host, pool = site(missing=Answer(), tls=trustme.CA().issue_cert), {"proxies": [proxy().line()]}
+    found = [client.check_urls([host.url()], insecure=each, proxy_mode="always", **pool)[0] for each in (True, False)]
+    assert [result.reason for result in found] == ["ok", "proxy_failed"]
+
+
+@pytest.mark.parametrize("exempt", ["*.test", "other.example .test", "other.example, *"])
+def test_no_proxy_in_its_common_spellings(site, run, exempt):
+    named = {"HTTP_PROXY": f"http://127.0.0.1:{free_port()}", "NO_PROXY": exempt}
+    assert run("check", site(missing=Answer()).url(), "--retry-backoff", 0.02, env=named).returncode == 0

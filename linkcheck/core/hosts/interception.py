@@ -13,7 +13,13 @@ from linkcheck.core import urls
 from linkcheck.core.model.reply import REDIRECT_STATUSES, Reply
 
 _UNRELATED_HOSTS = 5
-_SMALL_PAGE = 30_000
+_SMALL_PAGE, _STUB = 30_000, 2000
+# A portal puts the URL that was asked for, and a token, into hidden fields and queries.
+_OF_THE_REQUEST = re.compile(rb"""value=(?:"[^"]*"|'[^']*')|\?[^\s"'<>]*""")
+_TOKEN = re.compile(r"[0-9a-fA-F-]{16,}")
+_SENDS_ON = re.compile(
+    rb"""(?:;\s*url\s*=\s*["']?|location(?:\.href\s*=|\s*=|\.(?:replace|assign)\()\s*["'])(https?://[^\s"'<>]+)""", re.I
+)
 _PORTAL_WORDS = re.compile(r"captive|portal|hotspot|wi-?fi|guest|splash|log[io]n|auth", re.I)
 
 
@@ -27,20 +33,27 @@ class Mark:
 
 
 def mark_of_plain_reply(url: str, reply: Reply) -> Mark | None:
-    """For a reply over HTTP, which anyone on the way may have written."""
+    """For a reply over HTTP or unverified HTTPS, which anyone on the way may have written."""
     host = urls.Location(url).host
-    if reply.status == 200 and len(reply.body) < _SMALL_PAGE and b"<form" in reply.body:
-        return Mark(f"form {zlib.crc32(reply.body.replace(host.encode(), b''))}", "show the same form")
-    if reply.status not in REDIRECT_STATUSES:
+    if reply.status in REDIRECT_STATUSES:
+        return _by_landing(url, host, reply.headers.get("location", ""))
+    if reply.status != 200 or len(reply.body) >= _SMALL_PAGE:
         return None
+    if b"<form" in reply.body or b"<FORM" in reply.body:
+        common = _OF_THE_REQUEST.sub(b"", reply.body).replace(host.encode(), b"")
+        return Mark(f"form {zlib.crc32(common)}", "show the same form")
+    onward = _SENDS_ON.search(reply.body) if len(reply.body) < _STUB else None
+    return _by_landing(url, host, onward[1].decode("latin-1")) if onward else None
+
+
+def _by_landing(url: str, host: str, location: str) -> Mark | None:
     try:
-        onward = urls.resolve(url, reply.headers.get("location", ""))
-        landing = urls.Location(onward)
+        landing = urls.Location(urls.resolve(url, location))
     except urls.InvalidUrlError:
         return None
     if urls.registrable_domain(landing.host) == urls.registrable_domain(host):
         return None
-    page = landing.origin + landing.path
+    page = landing.origin + _TOKEN.sub("*", landing.path)
     # A company's spare domains all lead to its home page too.
     is_telling = landing.scheme == "http" or host in landing.query or _PORTAL_WORDS.search(page) is not None
     return Mark(page, f"lead to {page[:200]}", is_telling)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from urllib.parse import quote, unquote
 
 from linkcheck.core import data_files
-from linkcheck.core.model.reply import Reply, Trouble
+from linkcheck.core.model.reply import REDIRECT_STATUSES, Reply, Trouble
 
 _SCHEMES = {"http": "http", "https": "https", "socks5": "socks5h", "socks5h": "socks5h"}
 _ENDPOINT = r"(?P<host>\[[0-9a-fA-F:.]+\]|[\w.-]+):(?P<port>[0-9]{1,5})"
@@ -50,6 +50,12 @@ def with_session(url: str, seed: str) -> str:
     return url.replace(_SESSION, str(10**7 + number % (9 * 10**7)))
 
 
+def listed_names(no_proxy: str) -> str:
+    """NO_PROXY as urllib reads it. People also part its entries by spaces, and write *.example.com."""
+    entries = [entry.removeprefix("*.") for entry in re.findall(r"[^,\s]+", no_proxy)]
+    return "*" if "*" in entries else ",".join(entries)
+
+
 def is_in_listed_range(host: str, no_proxy: str) -> bool:
     """Whether NO_PROXY names a range, such as 10.0.0.0/8, that holds this address. As in curl, names don't match."""
     for entry in re.findall(r"[^,\s]+/[0-9]+", no_proxy):
@@ -63,12 +69,14 @@ def own_trouble(reply: Reply, tunnelled: bool) -> tuple[Trouble, str] | None:
     """Where the reply is the proxy's and not the site's: its fault, its refusal, or a miss that may be the host's."""
     if reply.tunnel_status and not 200 <= reply.tunnel_status < 300:
         status = reply.tunnel_status
-    elif not tunnelled and reply.status >= 400 and (reply.status in (407, 502) or _is_marked(reply)):
+    elif not tunnelled and reply.status >= 400 and (reply.status in (407, 502, 511) or _is_marked(reply)):
         status = reply.status
     else:
         return None
     if status in (401, 407):
         return Trouble.PROXY_FAULT, f"The proxy refuses the credentials, or their quota is spent (status {status})"
+    if status == 511 or status in REDIRECT_STATUSES:
+        return Trouble.PROXY_FAULT, f"The proxy sends us to a page of its own, such as a sign-in (status {status})"
     if status in (403, 405, 451) or (status == 402 and not set(_DATA["denies_by_402"]).isdisjoint(reply.headers)):
         return Trouble.PROXY_DENIAL, f"The proxy's rules forbid some targets (status {status})"
     if status == 402:

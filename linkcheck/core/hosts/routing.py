@@ -19,6 +19,7 @@ _LATELY = 5.0  # a proxy that worked this lately is not blamed for one miss
 _POLL, _PATIENCE = 2.0, 20.0  # in units of the `retry_backoff` option
 _NOT_REACHED = (Trouble.CONNECT_TIMEOUT, Trouble.PROXY_MISS)
 _WALLS = (Trouble.WALL, Trouble.VENDOR_FORBIDDEN)
+_GATEWAY_ERRORS = (500, 503, 504)  # a 502 counts as the proxy's in any case
 _RE_SIGNED = (Trouble.CERTIFICATE_UNTRUSTED, Trouble.ISSUER_MISSING)
 
 
@@ -71,6 +72,14 @@ def choose(task: Task, host: HostState, site: str, pool: Pool, now: float, unit:
 def session(task: Task, host: HostState) -> str:
     """Stays the same for a host, and changes after a failure. The exit that got past a wall serves its other URLs."""
     return f"{host.exit} {len(task.failed_proxies) - task.walled_exits}"
+
+
+def doubt_server_error(reply: Reply, health: Health, now: float) -> None:
+    """For a reply outside a tunnel. Until the proxy has reached some site, a server error may well be its own."""
+    is_unmarked_error = reply.status in _GATEWAY_ERRORS and reply.trouble not in _WALLS
+    if is_unmarked_error and "retry-after" not in reply.headers and not health.is_proven(now):
+        reply.trouble, reply.evidence = Trouble.PROXY_MISS, f"The proxy did not reach the host (status {reply.status})"
+        reply.status = 0
 
 
 def needs_another(task: Task, host: HostState, reply: Reply, label: str, pool: Pool, now: float) -> bool:

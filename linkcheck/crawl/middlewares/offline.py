@@ -32,10 +32,12 @@ class OfflineMiddleware(VisitMiddleware):
         if not wire.proxy and reply.trouble in _NO_CONNECTION and await self._has_untried_ipv6(visit):
             visit.note(f"{visit.url}: {reply.evidence}; trying IPv6 too")
             visit.end(Retry())
-        elif not wire.proxy and (fault := await self._own_fault(visit, reply)):
+        elif _is_by_our_network(visit, reply) and (fault := await self._own_fault(visit, reply)):
             reply.status, reply.trouble, reply.evidence = 0, Trouble.OFFLINE, fault
         elif reply.status:
-            self.node.lookout.answered(visit.started, is_verified=wire.location.scheme == "https")
+            # With --insecure a portal answers over HTTPS too, so only a reply that is unlike a portal's clears it.
+            may_be_a_portals = visit.options.insecure and interception.mark_of_plain_reply(visit.url, reply)
+            self.node.lookout.answered(visit.started, wire.location.scheme == "https" and not may_be_a_portals)
         return response
 
     async def _has_untried_ipv6(self, visit: Visit) -> bool:
@@ -47,7 +49,7 @@ class OfflineMiddleware(VisitMiddleware):
 
     async def _own_fault(self, visit: Visit, reply: Reply) -> str:
         lookout, host = self.node.lookout, visit.location.host
-        if reply.status == _NETWORK_SIGN_IN and visit.location.scheme == "http":
+        if reply.status == _NETWORK_SIGN_IN and _is_unverified(visit):
             return "Our network asks for a sign-in (status 511)"
         if reply.evidence == failures.NO_ROUTE_AT_ALL and not lookout.others_answer(visit.now()):
             return "" if any(map(has_route, visit.addresses)) else "This machine has no route to the network"
@@ -66,7 +68,7 @@ class OfflineMiddleware(VisitMiddleware):
 
     async def _mark(self, visit: Visit, reply: Reply) -> Mark | None:
         assert visit.wire is not None
-        if visit.location.scheme == "http":
+        if _is_unverified(visit):
             return interception.mark_of_plain_reply(visit.url, reply)
         if reply.trouble not in (*_BY_A_STRANGER, *_NOT_FOR_THIS_HOST) or self.node.lookout.is_alone(
             visit.location.host
@@ -76,3 +78,13 @@ class OfflineMiddleware(VisitMiddleware):
         if reply.trouble in _BY_A_STRANGER:
             return Mark(certificates.signer(chain), "have certificates from one unknown authority") if chain else None
         return Mark(chain[0], "show one certificate") if chain else None
+
+
+def _is_by_our_network(visit: Visit, reply: Reply) -> bool:
+    """The environment's proxy is part of it, and may answer for every site as a portal does."""
+    assert visit.wire is not None
+    return not visit.wire.proxy or bool(reply.status and not visit.job.pool)
+
+
+def _is_unverified(visit: Visit) -> bool:
+    return visit.location.scheme == "http" or visit.options.insecure

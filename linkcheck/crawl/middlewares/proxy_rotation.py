@@ -30,7 +30,8 @@ def _environment_proxy(location: urls.Location) -> str:
     proxy = named.get(location.scheme) or named.get("all")
     if not proxy or proxies.is_in_listed_range(location.host, named.get("no", "")):
         return ""
-    if urllib.request.proxy_bypass_environment(location.authority, named):  # type: ignore[attr-defined]
+    exempt = {"no": proxies.listed_names(named.get("no", ""))}
+    if urllib.request.proxy_bypass_environment(location.authority, exempt):  # type: ignore[attr-defined]
         return ""
     return (proxy if "://" in proxy else f"http://{proxy}").rstrip("/")
 
@@ -78,7 +79,9 @@ class ProxyRotationMiddleware(VisitMiddleware):
         label, task, host = visit.proxy_label, visit.task, visit.host
         visit.effects.proxy_bytes[label] = reply.wire_bytes
         visit.job.proxy_bytes += reply.wire_bytes
-        if reply.status and wire.location.scheme == "https":
+        if not wire.is_tunnelled:
+            routing.doubt_server_error(reply, self.node.proxies.health[label], visit.now())
+        elif reply.status and wire.location.scheme == "https" and not visit.options.insecure:
             self.node.proxies.health[label].keeps_certificates = True
         walls_before = task.walled_exits
         needs_another = routing.needs_another(task, host, reply, label, self._pool(visit), visit.now())
