@@ -26,6 +26,10 @@ SITE = "https://a.test"
         "/newsletter/unsubscribe?u=me",
         "/list.php?del=12",
         "/shop/?add-to-cart=12",
+        "/logout;jsessionid=AB12",
+        "/items/4/delete;jsessionid=AB12",
+        "/Delete.jsf?id=4",
+        "/files/report.pdf?action=delete",
     ],
 )
 def test_what_is_left_alone_by_its_url(link):
@@ -40,6 +44,8 @@ def test_what_is_left_alone_by_its_url(link):
         ("/?p=12", "Remove stains from a kiln"),
         ("/api/delete.html", "The delete method"),
         ("/search?q=delete", "Search"),
+        ("/policies/refund", "Refunds"),
+        ("/images/install/step1.png?nonce=ab12", ""),
         ("/files/report.pdf?X-Amz-Signature=ab&Expires=9&token=c", "Report"),
         ("/download.php?file=3&_wpnonce=ab12", "Download"),
         ("/wp-admin/css/login.css?ver=6", ""),
@@ -65,6 +71,17 @@ def test_what_only_reads_is_checked(link, text, is_signed_in):
         ("/x/4", "Supprimer ce commentaire"),
         ("/bye", "Log out"),
         ("/x/4", "削除"),
+        ("/users/sign_out.json", ""),
+        ("/logout/all", ""),
+        ("/j_spring_security_logout", ""),
+        ("/index.php?page=logout", ""),
+        ("/index.php?q=node/4/delete", ""),
+        ("/posts/4/delete.json", ""),
+        ("/files/delete/report.pdf", ""),
+        ("/cart/remove/12/3", ""),
+        ("/cart/clear", ""),
+        ("/orders/4/refund", ""),
+        ("/?delete=my-post", ""),
     ],
 )
 def test_with_credentials_any_sign_is_enough(link, text):

@@ -21,10 +21,12 @@ _WORD, _HUMP = re.compile(r"[^\W\d_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 _TOKEN = re.compile(r"nonce|csrf|xsrf|^(?:sesskey|sectok|authenticity_token|_token|form_key|form_token|sesc)$", re.I)
 _ACTION_KEY = re.compile(r"(?:\w+[_-])?(?:action2?|do|act|op|cmd|task|mode|func|_method)", re.I)
 _PAGE_KEYS = frozenset({"title", "route", "r", "controller"})  # their values are paths
-_SCRIPT_ENDING = re.compile(r"\.(?:php[0-9]?|aspx?|ashx|cgi|pl|jsp|do|action|cfm)$", re.I)
+_FAINT_PAGE_KEYS = frozenset({"q", "p", "page", "view", "module", "go"})  # theirs may be, or may be a search
+_SCRIPT_ENDING = re.compile(r"\.(?:php[0-9]?|aspx?|ashx|cgi|pl|jsp|do|action|cfm|jsf|jspa)$", re.I)
 _FILE = re.compile(
     r"\.(?:css|js|png|jpe?g|gif|svg|webp|avif|ico|woff2?|ttf|pdf|zip|gz|mp[34]|docx?|xlsx?|pptx?)$", re.I
 )
+_FORMAT = re.compile(r"\.(?:x?html?|json|xml)$", re.I)
 _ID = re.compile(r"[0-9]+|(?=.*[0-9])[\w-]{16,}")
 _ADMIN_AREA = re.compile("|".join(_DATA["admin_areas"]), re.I)
 
@@ -47,13 +49,20 @@ def signs_in(url: str, text: str) -> bool:
 
 def _signs(location: Location, text: str, is_marked: bool, is_signed_in: bool) -> Iterator[tuple[int, str]]:
     query = parse_qsl(location.query.replace(";", "&"), keep_blank_values=True) if location.query else []
-    segments = [segment for segment in unquote(location.path).split("/") if segment]
+    segments = [segment.partition(";")[0] for segment in unquote(location.path).split("/") if segment]  # ;jsessionid=
     names_a_thing = bool(query) or any(map(_ID.fullmatch, segments))
     if is_marked:
         yield _STRONG, "a click on it asks for a confirmation, or sends another method"
+    if is_signed_in and (verb := _verb_before_a_name(segments)):
+        yield _WEAK, f"its path says “{verb}”"
     if _FILE.search(location.path):
+        # A file's token only signs it, but a file manager does take its commands at the file's own address.
+        if action := next((value for key, value in query if _ACTION_KEY.fullmatch(key) and _acts(value)), ""):
+            yield _STRONG, f"its action is “{action[:40]}”"
         return
     yield from _in_query(query, segments, is_signed_in)
+    if is_signed_in and (sign := _faintly_in_path(segments)):
+        yield _WEAK, sign
     if is_signed_in and _ADMIN_AREA.search(unquote(f"{location.path}?{location.query}")):
         yield _STRONG, "it leads to an editor or an administration area"
     if _signs_out(segments):
@@ -75,12 +84,16 @@ def _in_query(query: list[tuple[str, str]], segments: list[str], is_signed_in: b
             yield _STRONG, f"it carries the form token {key[:40]}"
         elif key.lower() in _PAGE_KEYS and _signs_out(re.split("[/:]", value)):
             yield _STRONG, "it signs out"
+        elif key.lower() in _FAINT_PAGE_KEYS and is_signed_in and _route_acts(value):
+            yield _WEAK, f"its route is “{value[:40]}”"
         elif key.lower() in _PAGE_KEYS and "/" in value and _verb_in_path(value.split("/"), names_a_thing=True):
             yield _STRONG, f"its route is “{value[:40]}”"
         elif _acts(key) and len(_words(key)) <= 2 and (not value or _ID.fullmatch(value) or value in ("true", "yes")):
             yield _STRONG, f"its query says “{key[:40]}”"
         elif key.lower() in _DATA["acting_keys"]:
             yield _STRONG, f"its query says “{key}”"
+        elif is_signed_in and key.lower() in _VERBS and value not in ("0", "false", "no"):
+            yield _WEAK, f"its query says “{key}”"
     for action in actions:
         if _acts(action):
             yield _STRONG, f"its action is “{action[:40]}”"
@@ -116,6 +129,30 @@ def _verb_in_path(segments: list[str], names_a_thing: bool) -> str:
         return last
     is_compound = len(words) <= 2 and _acts(last) and (len(words) == 1 or not _NOUNS.isdisjoint(words))
     return last if is_compound and names_a_thing and "." not in last else ""
+
+
+def _verb_before_a_name(segments: list[str]) -> str:
+    """As in /users/delete/ann. A folder of images may be called `install`, so only the gravest verbs count."""
+    return next((each for each in segments[-3:-1] if each.lower() in _DATA["verbs_before_a_name"]), "")
+
+
+def _faintly_in_path(segments: list[str]) -> str:
+    """Signs that a manual's pages have too."""
+    if not segments:
+        return ""
+    *before, last = segments
+    last = _FORMAT.sub("", last)
+    if _signs_out([*before, last]) or _signs_out(before) or ("_" in last and last.rpartition("_")[2] in _SIGN_OUT):
+        return "it may sign out"
+    is_of_a_thing = bool(before) and (_ID.fullmatch(before[-1]) is not None or before[-1].lower() in _NOUNS)
+    if is_of_a_thing and (last.lower() in _VERBS or last.lower() in _DATA["verbs_after_a_thing"]):
+        return f"its path says “{last}”"
+    return ""
+
+
+def _route_acts(route: str) -> bool:
+    segments = route.split("/")
+    return _signs_out(segments) or (len(segments) > 1 and bool(_verb_in_path(segments, names_a_thing=True)))
 
 
 def _is_a_command(text: str, names_a_thing: bool) -> bool:
