@@ -61,7 +61,8 @@ class FrontierScheduler(BaseScheduler):
             errand.headers if errand else None,
             errand.body if errand else None,
             errand.cookies if errand else None,
-            meta={META_KEY: visit, "verbatim_url": True},
+            # Scrapy's own middlewares for redirects and errors, where a user names them, then leave those to us.
+            meta={META_KEY: visit, "verbatim_url": True, "handle_httpstatus_all": True},
             errback=self._spider._recover,
             dont_filter=True,
         )

@@ -17,7 +17,7 @@ from scrapy.utils.misc import arg_to_iter
 from scrapy_redis import connection
 from twisted.python.failure import Failure
 
-from linkcheck.core.model.errors import LinkCheckError
+from linkcheck.core.model.errors import LinkCheckError, UsageError
 from linkcheck.core.model.outcome import Await, Done
 from linkcheck.crawl.node import WorkerNode
 from linkcheck.crawl.pipeline import results_of
@@ -50,6 +50,8 @@ class LinkCheckSpider(Spider):
         own = {name: arguments.pop(name) for name in list(arguments) if launch.is_for_the_spider(cls, name)}
         spider = super().from_crawler(crawler, **own)
         try:
+            if node is None:
+                spider._refuse_own_start()
             spider.node = node or launch.from_arguments(spider, arguments)
         except LinkCheckError as error:
             print(f"linkcheck: {error}", file=sys.stderr)
@@ -58,6 +60,14 @@ class LinkCheckSpider(Spider):
         if node is None:
             crawler.signals.connect(spider._sum_up, signals.spider_closed)
         return spider
+
+    def _refuse_own_start(self) -> None:
+        """It would otherwise be taken for a worker, and wait for ever."""
+        has_own_start = type(self).start is not LinkCheckSpider.start or "start_requests" in vars(type(self))
+        if has_own_start and not (self.start_urls or self.urls or self.site or self.redis_key):
+            raise UsageError(
+                "the requests of start() can't be checked; set start_urls, urls or site, or for a worker redis_key"
+            )
 
     @cached_property
     def server(self) -> Any:

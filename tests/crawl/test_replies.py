@@ -168,3 +168,18 @@ def test_the_systems_resolver_confirms_a_name(site, run):
     """`localhost` is in the hosts file, so no name server is asked."""
     host = site({"/": Answer()}, address="127.0.0.1")
     assert run("check", f"http://localhost:{host.port}/", env={"LINKCHECK_DNS_SERVER": ""}).returncode == 0
+
+
+def test_a_page_is_of_the_wrong_type_whatever_type_it_claims(site, client):
+    claims = {"/a.png": Answer(type="image/png"), "/a.js": Answer(type="text/plain")}
+    honest = {"/b.png": Answer(b"\x89PNG", type="image/png"), "/b.js": Answer("a = '<div>'", type="text/javascript")}
+    loads = "".join(f'<img src="/{name}.png"><script src="/{name}.js"></script>' for name in "ab")
+    host = site(claims | honest | {"/": html(loads)})
+    found = {result.url: result.reason for result in client.audit(host.url()).broken}
+    assert found == dict.fromkeys(map(host.url, claims), "wrong_type")
+
+
+def test_a_known_sites_path_may_be_written_without_escapes(site, check):
+    host = site(missing=Answer())
+    entry = {"hosts": [host.name], "paths": ["/café/*"], "means": "gone"}
+    assert check(host.url("/café/menu"), known_sites=[entry]).reason == "soft_404"

@@ -86,3 +86,8 @@ class Following(LinkCheckSpider):
         yield {"url": f"greeting/{self.greeting}"}
         for href in response.css("a::attr(href)").getall():
             yield response.follow(href)
+
+
+class ListedCookies:
+    def process_request(self, request):
+        request.cookies = [{"name": b"a", "value": 1}, {"name": "b", "value": "2", "domain": "other.test"}]

@@ -21,7 +21,7 @@ from linkcheck.store.connection import Store
 from tests import reference
 from tests.support.processes import PATIENCE, free_port, is_listening, until
 from tests.support.proxies import EXIT, PASSWORD
-from tests.support.sites import Answer, html, links
+from tests.support.sites import Answer, html, links, redirect
 
 PARTS = "tests.scrapy_users.parts"
 
@@ -184,3 +184,26 @@ def test_the_paths_that_users_copied_from_the_first_release_still_import():
     paths = [f"linkcheck.crawl.middlewares.{name}Middleware" for name in middlewares.split()]
     assert set(paths) == set(settings.DOWNLOADER_MIDDLEWARES)
     assert all(map(load_object, paths + [f"linkcheck.crawl.{name}" for name in others.split()]))
+
+
+def test_scrapys_own_middlewares_hide_no_redirect_or_error_and_listed_cookies_count(site):
+    host = site({"/new": Answer(), "/old": redirect("/new")})
+    Path("urls.txt").write_text(f"{host.url('/old')}\n{host.url('/gone')}")
+    scrapy(
+        *("crawl", "linkcheck", "-a", "urls=urls.txt", "-a", "host_rate=0", "-O", "out.jsonl"),
+        DOWNLOADER_MIDDLEWARES={
+            "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": 600,
+            f"{PARTS}.ListedCookies": 700,
+        },
+        SPIDER_MIDDLEWARES={"scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": 50},
+    )
+    assert [row["reason"] for row in feed("out.jsonl")] == ["redirected", "not_found"]
+    assert {request.headers["cookie"] for request in host.requests} == {"a=1"}
+
+
+def test_a_spider_whose_only_input_is_start_is_refused(own_redis):
+    source = "from linkcheck import addon\nclass Own(addon.LinkCheckSpider):\n  async def start(self): yield {}"
+    Path("own.py").write_text(source)
+    command = [sys.executable, "-m", "scrapy", "runspider", "own.py", f"-sREDIS_URL={own_redis.url}"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+    assert done.returncode == 2 and "set start_urls" in done.stderr

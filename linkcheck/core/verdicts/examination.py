@@ -51,7 +51,7 @@ class Examination:
 def examine(question: Question, reply: Reply) -> Examination:
     if verdict := _judge_without_reading(question, reply):
         return verdict
-    if not _is_page(reply):
+    if not _is_page(reply) and not (question.expects and _STARTS_AS_A_PAGE.match(reply.body, 0, 4096)):
         return _judge_redirects(question, None) or Examination()
     is_needed_whole = question.wants_links or question.wants_anchors
     if not is_needed_whole and (verdict := _judge_by_opening(question, reply)):

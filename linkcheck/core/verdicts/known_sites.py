@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
+from urllib.parse import unquote
 
 from linkcheck.core import data_files
 from linkcheck.core.model.reply import Reply
@@ -40,7 +41,9 @@ def _applying(url: str, reply: Reply, own: tuple[KnownSite, ...]) -> Iterator[Kn
 
 
 def _fits(path: str, pattern: str) -> bool:
-    return fnmatchcase(path, pattern.replace("[", "[[]").replace("?", "[?]"))
+    """People write a path as the address bar shows it, without escapes."""
+    pattern = pattern.replace("[", "[[]").replace("?", "[?]")
+    return fnmatchcase(path, pattern) or ("%" in path and fnmatchcase(unquote(path), pattern))
 
 
 @lru_cache(maxsize=1024)

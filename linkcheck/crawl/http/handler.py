@@ -20,7 +20,7 @@ from linkcheck.core.model.reply import PAGE_TYPES, Reply
 from linkcheck.core.model.task import Dialect, Kind
 from linkcheck.core.urls import robots, sitemaps
 from linkcheck.core.verdicts import statuses
-from linkcheck.crawl.http.transfer import header_text
+from linkcheck.crawl.http.transfer import header_text, is_worth_draining
 from linkcheck.crawl.http.wire import Wire
 from linkcheck.crawl.node import node_of
 from linkcheck.crawl.visit import META_KEY, Visit
@@ -103,10 +103,26 @@ class CurlDownloadHandler:
             for name in () if is_own_host else visit.secret_headers:
                 given.pop(name.title(), None)
             wire.headers |= given
-        jar = request.cookies if isinstance(request.cookies, dict) else {}
-        cookies = [visit.own_cookies if is_own_host else "", *(f"{name!s}={value!s}" for name, value in jar.items())]
+        cookies = [visit.own_cookies if is_own_host else "", *(_cookies(request, location) if request.cookies else ())]
         wire.cookies = "; ".join(filter(None, cookies))
         return wire
+
+
+def _cookies(request: Request, location: urls.Location) -> list[str]:
+    """Scrapy takes them as a dict or as a list of records, in text or in bytes."""
+
+    def text(value: object) -> str:
+        return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+    if isinstance(request.cookies, dict):
+        return [f"{text(name)}={text(value)}" for name, value in request.cookies.items()]
+    return [
+        f"{text(each['name'])}={text(each['value'])}"
+        for each in request.cookies
+        if f".{location.host}".endswith("." + text(each.get("domain") or location.host).lstrip("."))
+        and location.path.startswith(text(each.get("path") or "/"))
+        and (location.scheme == "https" or not each.get("secure"))
+    ]
 
 
 def destination(request: Request, visit: Visit) -> tuple[str, urls.Location]:
@@ -128,6 +144,8 @@ def room(visit: Visit, reply: Reply) -> int:
         return _HELPERS[kind]
     if reply.media_type in PAGE_TYPES:
         return most if visit.job.spec.crawls or visit.listed_fragments else min(_LISTED_PAGE, most)
+    if visit.task.expects and is_worth_draining(reply):
+        return max(most, _LISTED_PAGE)  # it would come anyway, and may be a page under another type
     is_own = visit.task.trail is not None and visit.job.is_own(visit.task.trail, visit.url)
     return most if is_own and registry.for_reply(reply.media_type, visit.url) else 0
 

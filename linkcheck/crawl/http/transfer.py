@@ -52,8 +52,7 @@ class Transfer:
         self._keeps_body = self._room > 0
         if self._keeps_body or self.wire.method == "HEAD" or self.reply.status in (204, 304):
             return None
-        length = self.reply.headers.get("content-length", "")
-        if length.isascii() and length.isdigit() and len(length) < 10 and int(length) <= _WORTH_DRAINING:
+        if is_worth_draining(self.reply):
             self._room = _DRAINED_ONCE_INFLATED
             return None
         self.stopped = True
@@ -74,6 +73,11 @@ class Transfer:
         self.reply.body = b"".join(self._chunks)
         self._chunks.clear()
         return self.reply
+
+
+def is_worth_draining(reply: Reply) -> bool:
+    length = reply.headers.get("content-length", "")
+    return length.isascii() and length.isdigit() and len(length) < 10 and int(length) <= _WORTH_DRAINING
 
 
 def header_text(value: bytes) -> str:
