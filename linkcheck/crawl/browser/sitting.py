@@ -11,6 +11,7 @@ from linkcheck.core import urls
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.verdicts import rendering
 from linkcheck.core.verdicts.rendering import Losses
+from linkcheck.crawl.browser import cookies
 from linkcheck.crawl.browser.chromium import Tab
 from linkcheck.crawl.browser.fetching import ALLOWED_READERS, Fetcher
 from linkcheck.crawl.visit import Visit
@@ -51,7 +52,9 @@ class Sitting:
     async def look(self, tab: Tab) -> Sight:
         page = tab.page
         tab.on_request = lambda route: self._answer(route, is_main=route.request.frame == page.main_frame)
+        self._context = page.context
         try:
+            await cookies.hand_over(self._document.cookies, self._context)
             await page.goto(self._url, wait_until="commit", timeout=0)
             await self._settle(tab)
             if self._onward:
@@ -112,9 +115,12 @@ class Sitting:
 
     async def _reply_to(self, request: Request) -> Reply:
         method, url, kind, visit = request.method, request.url, request.resource_type, self._visit
-        refusal = rendering.refusal(method, url, kind, self._fetcher.is_signed_in, visit.options.follow_actions)
+        is_signed_in, sends_credentials = self._fetcher.is_signed_in, self._fetcher.sends_credentials(url)
+        meant = rendering.meant_method(method, request.headers)
+        refusal = rendering.refusal(meant, url, kind, is_signed_in, sends_credentials, visit.options.follow_actions)
         # A page that polls gets its first answer again.
-        key = (method, url if len(self._answers) < _MOST_REQUESTS else "", request.post_data_buffer or b"")
+        asked = url if kind == "script" else rendering.without_cache_buster(url, time.time())
+        key = (method, asked if len(self._answers) < _MOST_REQUESTS else "", request.post_data_buffer or b"")
         if refusal or not key[1]:
             reply = Reply(evidence=refusal or "the page asks for too much")
             self._note(request, reply)
@@ -129,13 +135,21 @@ class Sitting:
         else:
             body = request.post_data_buffer or b""
             reply = await self._fetcher.fetch(request.method, request.url, await request.all_headers(), body)
+            await cookies.hand_over(reply.cookies, self._context)
         self._note(request, reply)
         return reply
 
     def _note(self, request: Request, reply: Reply) -> None:
         status = 0 if reply.truncated or reply.flaw or (reply.trouble and reply.status < 400) else reply.status
-        self.losses.note(request.method, request.url, request.resource_type, status, reply.evidence)
-        self._visit.note(f"The browser asks for {request.method} {request.url[:300]}: {reply.evidence}")
+        why = reply.evidence
+        if request.resource_type == "script" and status == 200 and _is_a_page(reply):
+            status, why = 0, "It is answered with a page"  # as an app's server answers for a chunk that is gone
+        self.losses.note(request.method, request.url, request.resource_type, status, why)
+        self._visit.note(f"The browser asks for {request.method} {request.url[:300]}: {why}")
+
+
+def _is_a_page(reply: Reply) -> bool:
+    return reply.media_type == "text/html" and reply.body[:500].lstrip().startswith(b"<")
 
 
 async def _fulfil(route: Route, reply: Reply) -> None:

@@ -8,6 +8,9 @@
   window.open = () => null;
   for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport", "SharedWorker"]) delete window[name];
 
+  // Style sheets are answered empty, which would fail the hash of a lazy chunk's.
+  Object.defineProperty(HTMLLinkElement.prototype, "integrity", { get: () => "", set() {} });
+
   window.setTimeout = (callback, delay, ...rest) => {
     if (typeof callback !== "function" || delay > LONGEST_TIMER) return startTimer(callback, delay, ...rest);
     const id = startTimer(() => {

@@ -7,7 +7,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from linkcheck.core import urls
-from linkcheck.core.documents import registry
+from linkcheck.core.documents import fragments, registry
 from linkcheck.core.model.errors import LinkCheckError
 from linkcheck.core.model.findings import Hop, Notice, Verdict
 from linkcheck.core.model.outcome import Done, Established, Outcome
@@ -16,6 +16,7 @@ from linkcheck.core.model.task import Kind, Sketch
 from linkcheck.core.text import excerpt
 from linkcheck.core.urls import routes
 from linkcheck.core.verdicts.examination import examine, examine_probe
+from linkcheck.core.verdicts.rendering import Losses
 from linkcheck.crawl.browser.chromium import Chromium
 from linkcheck.crawl.browser.fetching import Fetcher
 from linkcheck.crawl.browser.sitting import PageFailedError, Sight, Sitting
@@ -38,7 +39,7 @@ async def render(visit: Visit, node: WorkerNode, queue: FrontierQueue) -> Outcom
     visit.task.needs_browser, visit.seconds_left = False, 2 * _LONGEST
     try:
         async with asyncio.timeout(_LONGEST):
-            sight, doubt = await _look(visit, node.browser, Fetcher(visit, queue))
+            sight, losses = await _look(visit, node.browser, Fetcher(visit, queue))
     except TimeoutError:
         return _unrendered(visit, f"It had not settled after {_LONGEST:.0f} s")
     except PageFailedError as error:
@@ -55,14 +56,14 @@ async def render(visit: Visit, node: WorkerNode, queue: FrontierQueue) -> Outcom
             visit.effects.anchors[visit.target] = to_json(anchors)
         return Established("rendered")
     if sight.onward:
-        return _leave(visit, reply, sight.onward, doubt)
+        return _leave(visit, reply, sight.onward, losses.doubt())
     if visit.task.kind is Kind.PROBE:
         seen = examine_probe(routes.as_path(visit.target), routes.as_path(sight.url), reply)
         return Established(to_json(seen.sketch or Sketch()))
-    return _judge(visit, reply, sight.url, doubt)
+    return _judge(visit, reply, sight.url, losses)
 
 
-async def _look(visit: Visit, browser: Chromium, fetcher: Fetcher) -> tuple[Sight, str]:
+async def _look(visit: Visit, browser: Chromium, fetcher: Fetcher) -> tuple[Sight, Losses]:
     from playwright.async_api import Error
 
     document = await fetcher.document()
@@ -72,7 +73,7 @@ async def _look(visit: Visit, browser: Chromium, fetcher: Fetcher) -> tuple[Sigh
         sitting = Sitting(visit, _address(visit), document, fetcher)
         try:
             async with browser.tab(visit.job.uid, visit.options.user_agent) as tab:
-                return await sitting.look(tab), sitting.losses.doubt()
+                return await sitting.look(tab), sitting.losses
         except Error as error:
             logger.info("The browser failed during the %s: %s", repr(visit).strip("<>"), error.message)
             failure = excerpt(error.message.splitlines()[0], 120)
@@ -100,8 +101,8 @@ def _leave(visit: Visit, reply: Reply, onward: str, doubt: str) -> Outcome:
     return redirecting.follow(visit, reply, onward)
 
 
-def _judge(visit: Visit, reply: Reply, shown_url: str, doubt: str) -> Outcome:
-    task, question = visit.task, judging.question(visit)
+def _judge(visit: Visit, reply: Reply, shown_url: str, losses: Losses) -> Outcome:
+    task, question, doubt = visit.task, judging.question(visit), losses.doubt()
     question.target, question.url = routes.as_path(question.target), routes.as_path(shown_url)
     seen = examine(question, reply)
     seen.evidence, seen.suspicion = (text.replace(question.url, shown_url) for text in (seen.evidence, seen.suspicion))
@@ -111,6 +112,12 @@ def _judge(visit: Visit, reply: Reply, shown_url: str, doubt: str) -> Outcome:
         return _unrendered(visit, doubt or "It stays blank")
     if doubt and (seen.reason or seen.suspicion):
         return _unrendered(visit, doubt)
+    # A shell's anchor may come with what was lost. For any other page, the bytes already spoke against it.
+    if doubt and (routes.is_routed(visit.target) or any(notice.code == "script_only" for notice in task.warnings)):
+        shown = set(seen.anchors or ())
+        if seen.links is None and not all(fragments.is_found(name, shown) for name in visit.listed_fragments.values()):
+            return _unrendered(visit, doubt)
+        seen.anchors = None
     # The app's router has gone on to another address, without a request.
     if _path(shown_url) != _path(_address(visit)):
         task.hops.append(Hop(urls.without_userinfo(visit.url), reply.status))
@@ -119,8 +126,8 @@ def _judge(visit: Visit, reply: Reply, shown_url: str, doubt: str) -> Outcome:
         # Against the real address, and without lines, which would be those of no file.
         found = registry.HTML.read(shown_url, reply.body, reply.headers["content-type"]).links
         seen.links = [replace(link, line=None, column=None) for link in found]
-    if doubt:
-        seen.anchors = None
+        if losses.own and visit.job.spec.audit:
+            visit.effects.unread[urls.without_userinfo(visit.target)] = "shown without some of their scripts or data"
     task.missing_fragments = {}
     task.warnings = [notice for notice in task.warnings if notice.code != "script_only"]
     return judging.conclude(visit, reply, seen, is_rendered=True)
