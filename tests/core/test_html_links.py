@@ -117,6 +117,9 @@ def test_a_style_sheet_gives_every_place():
     ("markup", "expects"),
     [
         ("<img src=a>", "image"),
+        ("<link rel=modulepreload href=a>", "script"),
+        ("<link rel=preload as=style href=a>", "style sheet"),
+        ("<link rel=preload as=fetch href=a>", ""),
         ("<script src=a></script>", "script"),
         ("<link rel=StyleSheet href=a>", "style sheet"),
         ("<link rel=next href=a>", ""),

@@ -43,6 +43,7 @@ _NOT_FETCHED = frozenset(
     | {"wlwmanifest", "hub", "micropub", "microsub", "authorization_endpoint", "token_endpoint", "indieauth-metadata"}
     | {"openid.server", "openid.delegate", "openid2.provider", "openid2.local_id"}
 )
+_PRELOADED = {"image": IMAGE, "script": SCRIPT, "style": STYLE_SHEET}
 _API_TYPE = re.compile(r"\+oembed$|^application/(?:activity\+)?json$", re.I)
 _SPACE = " \t\n\r\f"
 _CANDIDATE_URL = re.compile(r"[\s,]*+(\S++)", re.A)
@@ -123,6 +124,10 @@ def _expected(element: Element, attribute: str) -> str:
         relations = (element.attr("rel") or "").lower().split()
         if "stylesheet" in relations:
             return STYLE_SHEET
+        if "modulepreload" in relations:
+            return SCRIPT
+        if "preload" in relations:
+            return _PRELOADED.get((element.attr("as") or "").lower(), "")
         return IMAGE if "icon" in relations or "apple-touch-icon" in relations else ""
     return SCRIPT if tag == "script" and runs(element) else ""
 
