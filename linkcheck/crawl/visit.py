@@ -16,7 +16,7 @@ from linkcheck.core.model.outcome import Done, Outcome
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import Kind
 from linkcheck.core.options.host_rules import rule_for
-from linkcheck.core.urls import routes
+from linkcheck.core.urls import addresses, routes
 from linkcheck.crawl.frontier.clock import Clock
 from linkcheck.crawl.frontier.errands import Errand
 from linkcheck.crawl.frontier.host_ledger import HostLedger
@@ -94,6 +94,11 @@ class Visit:
     def note(self, evidence: str) -> None:
         if self.job.spec.trace and len(self.task.trace) < _LONGEST_TRACE:
             self.task.trace.append(urls.without_userinfo(evidence))
+
+    @property
+    def is_public(self) -> bool:
+        """Whether its host has resolved to an address on the web."""
+        return any(map(addresses.is_public, self.addresses))
 
     @property
     def host_key(self) -> str:

@@ -6,7 +6,7 @@ import pytest
 
 from linkcheck.core.hosts import proxies, routing
 from linkcheck.core.hosts.host_state import HostState
-from linkcheck.core.hosts.interception import Mark, Sightings, mark_of_plain_reply
+from linkcheck.core.hosts.interception import Mark, Sightings, WayOut, mark_of_plain_reply
 from linkcheck.core.hosts.proxy_health import Health
 from linkcheck.core.model.reply import Reply, Trouble
 from linkcheck.core.model.task import Task
@@ -72,3 +72,10 @@ def test_a_portal_is_told_from_a_companys_spare_domains(landing, is_ours):
         sightings.add(mark, f"site{number}.test")
     assert sightings.is_interceptors(mark) is is_ours
     assert not sightings.is_interceptors(Mark("another certificate", ""))
+
+
+def test_the_way_out_is_shut_only_while_unrelated_domains_fail_and_none_has_answered():
+    way_out = WayOut()
+    assert [way_out.is_shut_after_failing(f"{name}.com") for name in "aaabcde"] == [False] * 6 + [True]
+    way_out.is_open = True
+    assert not way_out.is_shut_after_failing("f.com")

@@ -82,3 +82,16 @@ class Sightings:
     def clear(self) -> None:
         self._domains.clear()
         self._has_interceptor = False
+
+
+class WayOut:
+    """Whether connections to public addresses get through. A locked-down network may answer DNS and drop all else."""
+
+    def __init__(self) -> None:
+        self.is_open = False
+        self._unreached: set[str] = set()
+
+    def is_shut_after_failing(self, domain: str) -> bool:
+        if len(self._unreached) < _UNRELATED_HOSTS:
+            self._unreached.add(domain)
+        return not self.is_open and len(self._unreached) >= _UNRELATED_HOSTS

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 
 from linkcheck.core import urls
-from linkcheck.core.hosts.interception import Mark, Sightings
+from linkcheck.core.hosts.interception import Mark, Sightings, WayOut
 from linkcheck.core.recent import Recent
 
 _LONGEST_WAIT, _POLL = 2.0, 0.02
@@ -20,6 +20,7 @@ class Lookout:
         self._busy = Counter[str]()  # by host, the visits that may yet bring evidence
         self._acquitted: Recent[float] = Recent(1024)
         self._verified_at = 0.0
+        self.way_out = WayOut()
         self.answered_start = 0.0  # when the latest request that got an answer began, by the fleet's clock
 
     def enter(self, host: str) -> None:

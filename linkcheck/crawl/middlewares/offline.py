@@ -5,11 +5,11 @@ import time
 from scrapy import Request
 from scrapy.http import Response
 
+from linkcheck.core import urls
 from linkcheck.core.hosts import interception
 from linkcheck.core.hosts.interception import Mark
 from linkcheck.core.model.outcome import Retry
 from linkcheck.core.model.reply import Reply, Trouble
-from linkcheck.core.urls import addresses
 from linkcheck.core.verdicts import certificates
 from linkcheck.crawl.http import failures
 from linkcheck.crawl.http.lookout import has_route
@@ -38,6 +38,8 @@ class OfflineMiddleware(VisitMiddleware):
             # With --insecure a portal answers over HTTPS too, so only a reply that is unlike a portal's clears it.
             may_be_a_portals = visit.options.insecure and interception.mark_of_plain_reply(visit.url, reply)
             self.node.lookout.answered(visit.started, wire.location.scheme == "https" and not may_be_a_portals)
+            if not self.node.lookout.way_out.is_open and not wire.proxy:
+                self.node.lookout.way_out.is_open = visit.is_public
         return response
 
     async def _has_untried_ipv6(self, visit: Visit) -> bool:
@@ -53,8 +55,12 @@ class OfflineMiddleware(VisitMiddleware):
             return "Our network asks for a sign-in (status 511)"
         if reply.evidence == failures.NO_ROUTE_AT_ALL and not lookout.others_answer(visit.now()):
             return "" if any(map(has_route, visit.addresses)) else "This machine has no route to the network"
+        # With a pool, the proxies get their try instead.
+        is_way_out_in_doubt = reply.trouble in _NO_CONNECTION and visit.is_public and not visit.job.pool
+        if is_way_out_in_doubt and lookout.way_out.is_shut_after_failing(urls.registrable_domain(host)):
+            return "No host on the web takes a connection, as behind a firewall"
         if reply.trouble in _NO_SIGN_OF_LIFE:
-            is_doubtful = lookout.answered_start < visit.started and any(map(addresses.is_public, visit.addresses))
+            is_doubtful = lookout.answered_start < visit.started and visit.is_public
             is_name = host.strip("[]") not in visit.addresses
             return (
                 "Our network is down"

@@ -42,10 +42,15 @@ class RetryClassificationMiddleware(VisitMiddleware):
             now,
             random.random(),
             host_answered_at=pace.answered_at if pace.is_answering(now) else 0.0,
-            was_online=self.node.lookout.answered_start > 0 and self.node.resolver.has_worked_for(visit.location.host),
+            was_online=self._was_online(visit),
             used_head=visit.uses_head,
         )
         return deciding.decide(task, reply, visit.lesson, situation)
+
+    def _was_online(self, visit: Visit) -> bool:
+        lookout = self.node.lookout
+        has_had_an_answer = lookout.way_out.is_open if visit.is_public else lookout.answered_start > 0
+        return has_had_an_answer and self.node.resolver.has_worked_for(visit.location.host)
 
 
 def _ask_in_another_dialect(visit: Visit, reply: Reply, dialect: Dialect) -> Retry:
