@@ -5,6 +5,51 @@ import pytest
 from tests.disk.trees import audit, reasons, write
 
 SITES = {
+    "a site known by its configuration": {
+        ".git/HEAD": "",
+        "eleventy.config.js": "",
+        "README.md": "[no](/guide/kiln/)",
+        "src/guide/kiln.md": "## Fire & clay\n## 5. Cool\n## `<lid>`",
+        "src/guide/kiln.fr.md": "## Feu",
+        "src/guide/wheel.fr.md": "[a](/guide/kiln#feu)",
+        "src/guide/wheel.md": """[a](/guide/kiln/) [a](../kiln/) [a](kiln.html#5-cool) [a](/guide/kiln.md) [a](/pot.png)
+[a]({filename}kiln.md) [a](~/guide/kiln.md) [maybe](/tags/clay/) [maybe](/other/page.md) [maybe](../made/)
+[maybe](kiln.md#5.-cool) [maybe](kiln.md#fire-and-clay) [maybe](kiln.md#less-than-lid-greater-than)
+[no](/guide/kiln/#glaze) [no](gone.md) [no](/guide/lost.md) [no](gone.png) [no](www.site.test/page)""",
+        "public/pot.png": "",
+    },
+    "a folder that is published elsewhere": {
+        ".git/HEAD": "",
+        "docs/a.md": "---\ntitle: Pots\n---\n[a](./b/) [maybe](/product/) [maybe](#pots) [maybe](b#size) [no](b#nope)",
+        "docs/b.html.md": "* `size` - How large.",
+        "manual/a.md": "[a](b) [a](c) [maybe](/manual/v2/a)",
+        "manual/b.md": "[a](a) [maybe](/manual/v2/b) [no](gone.md)",
+        "manual/c.md": "",
+    },
+    "texts that only look like a site's": {
+        ".git/HEAD": "",
+        "plans/a.md": "---\ntitle: A\n---\n## X & y\n[a](b.md) [no](../src/gone) [no](/plans/gone.png) [no](#x-y)",
+        "plans/b.md": "[a](a.md)",
+        "notes/a.md": "[no](b) [no](c) [no](d) [no](e) [no](/f)",
+        "notes/b.md": "",
+    },
+    "jekyll with posts in a category's folder": {
+        "_config.yml": "",
+        "plans/_posts/2020-01-02-kiln.md": "---\n---\n[a](/pot.png) [no](/gone.png)",
+        "pot.png": "",
+    },
+    "hugo with loose front matter and a script that writes pages": {
+        "hugo.toml": 'baseURL = "/"',
+        "hack/api.sh": 'mkdir -p "$PWD/content/api/$version"',
+        "content/api/_index.md": "[a](/old/) [a](/older/) [maybe](/api/v1/spec/) [no](/api/gone/) [no](/b/v1/spec/)",
+        "content/a.md": '\n+++\naliases = ["/old/"]\n+++\nText',
+        "content/b.md": '+++ title = "B"\naliases = ["/older/"]\n+++\nText',
+    },
+    "sphinx with pages that git ignores": {
+        "conf.py": "project = 'Pots'",
+        ".gitignore": "cli-*.rst",
+        "index.rst": ":doc:`maybe <cli-fire>` :doc:`no <gone>`",
+    },
     "github": {
         ".git/HEAD": "",
         "README.md": """# Tool [![b](b.svg)](src)
@@ -255,6 +300,11 @@ def test_a_built_site_within_its_sources_is_served_as_it_is():
 def test_no_file_is_included_from_outside_the_tree():
     write({"site/mkdocs.yml": "", "site/docs/a.md": '--8<-- "../secret.md"\n\n[a](#key)', "secret.md": "## Key"})
     assert reasons("site")["site/docs/a.md#key"] == "generated"
+
+
+def test_the_pages_of_an_unknown_site_are_named():
+    write({"a.md": "---\nlayout: page\n---\n", "b.md": ""})
+    assert [notice for notice in audit().status().notices if notice.endswith("can only be skipped: a.md.")]
 
 
 def test_a_malformed_configuration_is_named():

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 _ENCLOSED_LETTERS = re.compile("[\u24b6-\u24e9\U0001f130-\U0001f149\U0001f150-\U0001f169\U0001f170-\U0001f189]")
 _WORD_CATEGORIES = ("L", "M", "Nd", "Nl", "Pc")
 _EMOJI_CODE = re.compile(r":[a-z0-9_+-]+:")
+_SPELLED = {"<": " less-than ", ">": " greater-than ", "&": " and "}
 
 
 def _github(text: str) -> str:
@@ -43,6 +44,7 @@ _STYLES: dict[str, Callable[[str], str]] = {
     "docutils": lambda text: re.sub(r"^[-0-9]+|-+$", "", re.sub("[^a-z0-9]+", "-", _ascii(text.lower()))),
     "pandoc": lambda text: re.sub(r"^[\W\d_]+", "", "-".join(re.sub(r"[^\w\s.-]", "", text.lower()).split())),
     "dashed": lambda text: re.sub(r"^(?=[0-9])", "_", re.sub(r"[\W_]+", "-", text.lower()).strip("-")),
+    "gitbook": lambda text: "-".join(re.sub("[<>&]", lambda sign: _SPELLED[sign[0]], text.lower()).split()),
     "docsify": _docsify,
     "jupyter": lambda text: text.strip().replace(" ", "-"),
 }

@@ -78,6 +78,11 @@ class Checker:
             unquote(f"{url}#{fragment}")
         ):
             return Finding("excluded", excluded)
-        if not anchors.are_all or publisher.adds_anchor(page, unquote(name)):
-            return Finding("generated", f"The source has no anchor #{excerpt(unquote(name))}, but the built page may.")
+        plain = unquote(name)
+        if (
+            not anchors.are_all
+            or publisher.adds_anchor(page, plain)
+            or publisher.may_respell(page, plain, anchors.names)
+        ):
+            return Finding("generated", f"The source has no anchor #{excerpt(plain)}, but the built page may.")
         return fragments.missing(Finding("ok"), url, name, fragments.nearest(name, anchors.names))

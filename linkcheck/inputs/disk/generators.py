@@ -25,6 +25,7 @@ class Generator:
     needs: tuple[str, ...] = ()  # and one of these stands beside it
     beside: tuple[str, ...] = ()  # the usual names of its folder, where its content may lie outside that
     suffixes: tuple[str, ...] = ()  # files that are its own without any mark
+    signs: tuple[str, ...] = ()  # names that show some site to be built from the Markdown below them
     content: tuple[str, ...] = (".",)
     static: tuple[str, ...] = ()  # copied to the site's root
     templates: tuple[str, ...] = ()  # their links depend on the page that uses them, so they are not read

@@ -43,6 +43,10 @@ class Publisher:
         """Whether the page may get that anchor from what surrounds it."""
         return False
 
+    def may_respell(self, page: str, name: str, anchors: frozenset[str]) -> bool:
+        """Whether that may be one of the page's anchors, by a rule for headings that is not known."""
+        return False
+
     def by_file(self, source: str, name: str) -> str:
         return joined(self.root if name.startswith("/") else os.path.dirname(source), name)
 

@@ -13,16 +13,12 @@ from linkcheck.inputs.disk.generators import Generator
 from linkcheck.inputs.disk.library import is_as_served
 from linkcheck.inputs.disk.publishers import GitHub, LooseFiles, Publisher, StaticHost
 from linkcheck.inputs.disk.site import Site
+from linkcheck.inputs.disk.site_signs import OF_THE_REPOSITORY
+from linkcheck.inputs.disk.sites.other import Other
 from linkcheck.inputs.disk.tree import Tree, below, is_within, joined, lineage
 from linkcheck.inputs.disk.walking import Source
 
 _FOLDERS_SEARCHED = 4  # from the audited one up, where no repository marks the top
-# People read these on GitHub, whether or not a site has them too.
-_OF_THE_REPOSITORY = re.compile(
-    r"/\.git(?:hub|lab)/|/(?:readme|contributing|changelog|history|code.of.conduct|security|licen[cs]e)[^/]*$", re.I
-)
-
-
 _TEST_DATA = re.compile(r"((?:(?!docs?/)[^/]+/)*?(?:_*(?:tests?|fixtures|snapshots)_*|testsuite|test[-_]?data))/(.+)")
 
 
@@ -33,6 +29,7 @@ class Publishers:
         if self._root and not os.path.isdir(self._root):
             raise UsageError(f"root_dir: {options.root_dir} is no folder")
         self._sites_in: dict[str, list[Site]] = {}
+        self._others: dict[str, Other] = {}
         self._plain: dict[tuple[object, str], Publisher] = {}
 
     @property
@@ -65,7 +62,7 @@ class Publishers:
         is_in_it = is_within(publisher.root, joined(source.folder, match[1]))
         if isinstance(publisher, Site) and not is_in_it and publisher.generator.marks:
             return False  # a site's chapter on testing
-        return is_in_it or "/" in match[2] or not _OF_THE_REPOSITORY.search("/" + match[2])
+        return is_in_it or "/" in match[2] or not OF_THE_REPOSITORY.search("/" + match[2])
 
     def _by_sites(self, source: Source) -> tuple[Publisher, bool]:
         path = source.path
@@ -78,7 +75,7 @@ class Publishers:
                 was_asked_for = source.is_named or site.is_left_out(os.path.join(source.folder, "any name"))
                 if was_asked_for and not any(is_within(path, folder) for folder in site.templates):
                     return (self._without_site(source) if is_served else site), False
-                return (self._without_site(source), False) if _OF_THE_REPOSITORY.search(path) else (site, True)
+                return (self._without_site(source), False) if OF_THE_REPOSITORY.search(path) else (site, True)
             if site.content_of(path) and (site.is_page(path) or not is_served):
                 return site, False
             if is_served and (site.content_of(path) or any(is_within(path, each) for each in site.static)):
@@ -93,12 +90,12 @@ class Publishers:
             return self._shared(
                 LooseFiles if is_repository and not is_site else StaticHost, self._root or source.folder
             )
-        other = generators.known()["other"]
-        if source.path.lower().endswith(other.suffixes):
-            if (other.name, top) not in self._plain:
-                self._plain[other.name, top] = Site(self._tree, other, self._root or top, "")
-            return self._plain[other.name, top]
-        return self._shared(GitHub, self._root or top)
+        root = self._root or top
+        if root not in self._others:
+            self._others[root] = Other(self._tree, generators.known()["other"], root, "")
+            self._others[root].set_base(self._base_url or "")
+        other = self._others[root]
+        return other if other.signs.show_a_page(source.path) else self._shared(GitHub, root)
 
     def _shared(self, kind: Callable[[Tree, str], Publisher], root: str) -> Publisher:
         if (kind, root) not in self._plain:
@@ -112,7 +109,8 @@ class Publishers:
         beside = (
             os.path.join(each, name) for each in folders for name in sorted(names) if name in self._tree.listing(each)
         )
-        return [site for folder in (*folders, *beside) for site in self._sites(folder)]
+        sites = [site for folder in (*folders, *beside) for site in self._sites(folder)]
+        return [site for site in sites if not any(site.is_part_of(outer) for outer in sites)]
 
     def _sites(self, folder: str) -> list[Site]:
         if folder not in self._sites_in:

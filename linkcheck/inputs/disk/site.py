@@ -12,6 +12,7 @@ from linkcheck.core import urls
 from linkcheck.core.documents import registry, slugs
 from linkcheck.core.documents.markdown_extensions import FRONT_MATTER
 from linkcheck.inputs.disk import settings
+from linkcheck.inputs.disk.build_scripts import BuildScripts
 from linkcheck.inputs.disk.generators import Generator
 from linkcheck.inputs.disk.host_redirects import HostRedirects
 from linkcheck.inputs.disk.ignoring import Patterns
@@ -53,6 +54,10 @@ class Site(Publisher):
     def configure(self) -> None:
         """Adjusts the attributes to the site's configuration."""
 
+    def is_part_of(self, outer: "Site") -> bool:
+        """Whether what looks like a site is only a folder of that one."""
+        return False
+
     def load(self, path: str) -> settings.Table:
         found = settings.parse(self.tree.text(path), path)
         self.faults += [path] if found is None else []
@@ -63,7 +68,10 @@ class Site(Publisher):
         self.base = f"/{path}/" if path else "/"
 
     def front_matter(self, page: str) -> settings.Table:
-        return settings.front_matter(self.tree.text(page, _HEAD))
+        return settings.front_matter(self.head(page))
+
+    def head(self, page: str) -> str:
+        return self.tree.text(page, _HEAD)
 
     def content_of(self, path: str) -> str | None:
         return max((folder for folder in self.content if is_within(path, folder)), key=len, default=None)
@@ -211,8 +219,11 @@ class Site(Publisher):
         from_root = name.startswith("/") and not names_a_source
         if (address is None and not names_a_source) or (from_root and not generator.owns_host):
             return unknowable(path, "It leads out of the site, to whatever else its host has.")
-        if self.is_built(path) or self.is_built(path + ".md"):
+        if any(self.is_built(path + ending) for ending in ("", ".md", ".rst")):
             return unknowable(path, "A build may make it, since git is told to ignore it.")
+        places = [path, *(joined(folder, address) for folder in self.content if address)]
+        if any(map(self._scripts.may_make, places)):
+            return unknowable(path, "It has no source, but a script of the repository makes folders there.")
         is_generated = not names_a_source and any(re.search(each, address or "") for each in self.generated)
         is_uncharted = generator.has_own_addresses and (from_root or not names_a_file)
         if is_generated or is_uncharted or (self.makes_pages and self.may_be_made(path, address, names_a_file)):
@@ -243,6 +254,10 @@ class Site(Publisher):
         pages = [(page, self.addresses_of(page)) for page in self.pages()][::-1]
         further = {address: page for page, addresses in pages for address in addresses[1:]}
         return further | {addresses[0]: page for page, addresses in pages}
+
+    @cached_property
+    def _scripts(self) -> BuildScripts:
+        return BuildScripts(self.tree, self.tree.repository_of(self.folder) or self.folder)
 
     @cached_property
     def _is_on_netlify(self) -> bool:

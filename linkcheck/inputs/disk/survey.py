@@ -22,6 +22,7 @@ from linkcheck.inputs.disk.library import Library, Reading, is_as_served
 from linkcheck.inputs.disk.locating import Locator
 from linkcheck.inputs.disk.publishers import Publisher
 from linkcheck.inputs.disk.recognition import Publishers
+from linkcheck.inputs.disk.sites.other import Other
 from linkcheck.inputs.disk.tree import Tree, uri
 
 _FILES_NAMED = 5
@@ -154,9 +155,11 @@ class Survey:
             self._decide(uri(folder), Finding("unreadable", "The folder can't be listed."))
         left_out = [path for path in self.sources if path not in wanted]
         faults = [path for site in self._publishers.sites for path in site.faults]
+        uncharted = [path for path in self.sources if path in wanted and isinstance(self.publishers[path][0], Other)]
         subjects = {
             "formats": (selection.without_reader, "document", "not read, for want of a reader"),
             "left out": (left_out, "file", "left out, as templates, test data, vendored or unpublished sources"),
+            "generator": (uncharted, "page", "of a site whose rules are not known, so some links can only be skipped"),
             "linked": (selection.linked_folders, "linked folder", "not entered"),
             "configuration": (faults, "configuration file", "malformed, so the generator's defaults were taken"),
         }

@@ -105,6 +105,10 @@ class Hugo(Site):
         is_other_format = path.endswith((".html", ".adoc", ".org", ".pdc")) and self.content_of(path) is not None
         return is_other_format or super().is_page(path)
 
+    def front_matter(self, page: str) -> settings.Table:
+        """Hugo allows blank lines before it, and a first key on the line that opens it."""
+        return settings.front_matter(re.sub(r"\A\+\+\+ *(?=\w)", "+++\n", self.head(page).lstrip()))
+
     def _language(self, page: str) -> str:
         suffix = os.path.splitext(os.path.splitext(page)[0])[1][1:].lower()
         return (

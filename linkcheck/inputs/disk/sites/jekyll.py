@@ -38,6 +38,11 @@ class Jekyll(Site):
         if config.get("theme") or config.get("remote_theme"):
             self.generated.append(r"^assets/(?!.*\.(?:png|jpe?g|gif|pdf)$)")
 
+    def is_part_of(self, outer: Site) -> bool:
+        """Posts may lie in any folder, which is then their category."""
+        is_inside = outer is not self and outer.content_of(self.folder) is not None
+        return self.mark.endswith("/_posts") and isinstance(outer, Jekyll) and is_inside
+
     def is_page(self, path: str) -> bool:
         may_be_one = path.endswith((".html", ".htm")) or self.content.get(self.content_of(path) or "")
         return path.endswith((".md", ".markdown")) or bool(may_be_one and self._has_front_matter(path))
