@@ -219,3 +219,10 @@ def test_an_anchor_that_was_there_all_along_is_not_the_lost_one():
     write({"a.md": f"{other}## First steps\n{BODY}"})
     fix()
     assert text_of("a.md").startswith("[a](#first-steps)")
+
+
+def test_no_address_is_made_up_for_a_site_whose_rules_are_not_known():
+    write({"a.mdx": "[a](./b/#firing-the-kiln) [a](b.mdx#firing-the-kiln)", "c.mdx": "## Firing the kiln"})
+    write({"b.mdx": "## Clay"})
+    fix()
+    assert Path("a.mdx").read_text() == "[a](./b/#firing-the-kiln) [a](c.mdx#firing-the-kiln)"

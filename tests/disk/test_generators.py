@@ -8,6 +8,7 @@ SITES = {
     "a site known by its configuration": {
         ".git/HEAD": "",
         "eleventy.config.js": "",
+        "_layouts/page.njk": "",
         "README.md": "[no](/guide/kiln/)",
         "src/guide/kiln.md": "## Fire & clay\n## 5. Cool\n## `<lid>`",
         "src/guide/kiln.fr.md": "## Feu",
@@ -31,7 +32,7 @@ SITES = {
         "plans/a.md": "---\ntitle: A\n---\n## X & y\n[a](b.md) [no](../src/gone) [no](/plans/gone.png) [no](#x-y)",
         "plans/b.md": "[a](a.md)",
         "notes/a.md": "[no](b) [no](c) [no](d) [no](e) [no](/f)",
-        "notes/b.md": "",
+        "notes/b.md": "@scaladoc[Pot](com.pots.Pot) @javadoc:[Lid](com.pots.Lid)",
     },
     "jekyll with posts in a category's folder": {
         "_config.yml": "",

@@ -17,6 +17,8 @@ _CODE_TAGS = re.compile(
     re.S,
 )
 _JSX_COMMENT = re.compile(r"\{/\*(?!\s*#|\s*(?:linkcheck|markdown-link-check)-)(?:(?!\{/\*|\*/\})[^`])*+\*/\}")
+# Paradox's directives look like links, and name a class or the like.
+_DIRECTIVE = re.compile(r"(@(?:scaladoc|javadoc|apidoc|extref|github):?)\[")
 _MARKER_BEFORE_FENCE = re.compile(r"^([ \t]*)([-*+]|[0-9]+[.)])(?= +(?:```|~~~))", re.M)
 _INDENT = re.compile(r"(\r?\n)([ \t]+)")
 _TAG_OPENS_LINE = re.compile(r"^<(?!!--|pre\b|script|style|https?:)", re.M)
@@ -40,6 +42,7 @@ def as_commonmark(text: str, dialect: Dialect) -> str:
         if "liquid" in extensions:
             text = _CODE_TAGS.sub(lambda match: blank(match[0]), text)
         text = _TEMPLATED_TARGET.sub(lambda match: match[1] + blank(match[2], "x"), text)
+    text = _DIRECTIVE.sub(r"\1?", text)
     if "attributes" in extensions:
         text = _HOLDS_MARKDOWN.sub("?", text)
     if "admonitions" in extensions:

@@ -23,6 +23,7 @@ class Generator:
     mark_holds: str = ""  # if it holds this pattern,
     unless_mark_holds: str = ""
     needs: tuple[str, ...] = ()  # and one of these stands beside it
+    unless_beside: tuple[str, ...] = ()  # files of another generator that uses the same marks
     beside: tuple[str, ...] = ()  # the usual names of its folder, where its content may lie outside that
     suffixes: tuple[str, ...] = ()  # files that are its own without any mark
     signs: tuple[str, ...] = ()  # names that show some site to be built from the Markdown below them
@@ -47,7 +48,7 @@ class Generator:
 
     def mark_in(self, tree: Tree, folder: str) -> str | None:
         names = tree.listing(folder)
-        if self.needs and names.keys().isdisjoint(self.needs):
+        if (self.needs and names.keys().isdisjoint(self.needs)) or not names.keys().isdisjoint(self.unless_beside):
             return None
         paths = (os.path.join(folder, mark) for mark in self.marks if mark.partition("/")[0] in names)
         return next((path for path in paths if tree.is_folder(path) or self._speaks_of_it(tree, path)), None)

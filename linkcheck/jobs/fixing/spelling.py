@@ -11,6 +11,7 @@ from linkcheck.core.documents import registry
 from linkcheck.core.model.findings import Link
 from linkcheck.inputs.disk.publishers import Publisher
 from linkcheck.inputs.disk.site import Site
+from linkcheck.inputs.disk.sites.other import Other
 from linkcheck.inputs.disk.tree import below, is_within
 
 # These end a link, or begin markup or a template's expression, in some format.
@@ -60,6 +61,8 @@ def path_span(written: str, name: str) -> tuple[int, int]:
 
 def paths_to(file: str, source: str, publisher: Publisher, link: Link, old: str, is_markup: bool) -> Iterator[str]:
     """Paths that may lead from the source to the file, in the form of `old`, the likeliest first."""
+    if isinstance(publisher, Other) and not publisher.can_rewrite(source, old):
+        return
     site = publisher if isinstance(publisher, Site) else None
     ending = posixpath.splitext(old)[1]
     is_by_name = (

@@ -19,10 +19,12 @@ _LANGUAGE = re.compile(r"\.[a-z]{2}(?:-[A-Za-z]{2,4})?(?=\.\w+$)")
 
 
 def _letters(anchor: str) -> str:
-    return re.sub(r"^(?:id-|user-content-)|[\W_]+", "", anchor.lower())
+    return re.sub(r"^(?:id-|user-content-)|\W+", "", anchor.lower())
 
 
 class Other(Site):
+    builds_pages = False  # at no address that we could spell
+
     @cached_property
     def signs(self) -> SiteSigns:
         return SiteSigns(self.tree, self.generator, self.root)
@@ -56,7 +58,7 @@ class Other(Site):
     def _candidates(self, source: str, name: str) -> Iterator[str]:
         is_from_root = name.startswith("/")
         starts = self._roots(source) if is_from_root else [os.path.dirname(source)]
-        if not is_from_root and not self._names_a_source(name) and not self._links_as_on_github(source):
+        if not is_from_root and not self._names_a_source(name) and not self.links_as_on_github(source):
             starts.append(os.path.splitext(source)[0])  # a page's address may end in a slash
         language = _LANGUAGE.search(source)
         for start in starts:
@@ -75,19 +77,24 @@ class Other(Site):
     def _names_a_source(name: str) -> bool:
         return registry.for_file(name) in SOURCE_READERS
 
-    def _links_as_on_github(self, source: str) -> bool:
+    def links_as_on_github(self, source: str) -> bool:
         is_markdown = not source.lower().endswith(self.generator.suffixes)
         return is_markdown and self.signs.habit(os.path.dirname(source)).is_of_github
 
     def _is_plainly_missing(self, source: str, name: str, path: str) -> bool:
         if not name.startswith("/"):
             names_a_file = self._names_a_source(name) or _FILE_ENDING.search(name) is not None
-            return names_a_file or name.startswith("www.") or self._links_as_on_github(source)
+            return names_a_file or name.startswith("www.") or self.links_as_on_github(source)
         if self._names_a_source(name):  # its folder may be another repository's
             return any(self.tree.is_folder(os.path.dirname(joined(root, name))) for root in self._roots(source))
         folder = os.path.dirname(path)
         is_of_the_repository = folder != self.root and self.tree.is_folder(folder)
-        return is_of_the_repository and self._links_as_on_github(source)
+        return is_of_the_repository and self.links_as_on_github(source)
+
+    def can_rewrite(self, source: str, old: str) -> bool:
+        """Whether a link's path may be changed. Another address, or one from an unknown root, would be a guess."""
+        names_a_file = self._names_a_source(old) or _FILE_ENDING.search(old) is not None
+        return (names_a_file and not old.startswith("/")) or self.links_as_on_github(source)
 
     def adds_anchor(self, page: str, name: str) -> bool:
         """A layout may make one of the page's title, or of the name that an item of a list explains."""
@@ -96,6 +103,7 @@ class Other(Site):
         return name == slugs.slug(title, "github-trimmed") or re.search(item, self.tree.text(page)) is not None
 
     def may_respell(self, page: str, name: str, anchors: frozenset[str]) -> bool:
-        if self._links_as_on_github(page) and not self.signs.is_set_up(os.path.dirname(page)):
+        if self.links_as_on_github(page) and not self.signs.is_set_up(os.path.dirname(page)):
             return name.lower() in anchors
-        return _letters(name) in map(_letters, anchors)
+        # Rules drop a heading's underscores, or keep them, but add none.
+        return any(_letters(name) in (each, each.replace("_", "")) for each in map(_letters, anchors))
