@@ -22,8 +22,8 @@ from linkcheck.store import jobs
 from linkcheck.store.connection import Store, StoreError, disk_trouble
 from linkcheck.store.jobs import Job
 
-_URLS_A_SECOND = 800  # about what one worker does
-_WORTH_A_WORKER = 10.0  # seconds of work
+_URLS_A_SECOND = 250  # what one worker does on a slow core; one too many costs less than one too few
+_URLS_WORTH_A_WORKER = 8000
 _MOST_BY_DEFAULT = 8
 _SHORT_LIFE = 10.0
 _MOST_SHORT_LIVES = 8  # more than a URL that kills workers is allowed to cause
@@ -39,8 +39,9 @@ def cores() -> int:
 def count_for(status: JobStatus, host_rate: float) -> int:
     """As many as shorten the job, which can't end sooner than its longest host's ceiling allows."""
     longest = max((host.queued for host in status.waiting), default=0)
-    seconds = max(longest / host_rate if host_rate else 0, _WORTH_A_WORKER)
-    return max(1, min(math.ceil((status.total - status.finished) / _URLS_A_SECOND / seconds), cores()))
+    least_seconds = longest / host_rate if host_rate else 0
+    share = max(least_seconds * _URLS_A_SECOND, _URLS_WORTH_A_WORKER)
+    return max(1, min(math.ceil((status.total - status.finished) / share), cores()))
 
 
 @dataclass
