@@ -45,6 +45,7 @@ def environment(tmp_path_factory, dns, authority):
         for name in list(os.environ):
             if name.startswith("LINKCHECK_") or name.lower().endswith("_proxy"):
                 patch.delenv(name)
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         patch.setenv("SSL_CERT_FILE", str(bundle))
         patch.setenv("LINKCHECK_DNS_SERVER", dns.address)
         patch.setenv("PYTHONPATH", str(ROOT))

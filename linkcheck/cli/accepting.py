@@ -13,7 +13,7 @@ from linkcheck.reports import formats
 
 
 def accept(backend: LocalBackend, arguments: Namespace) -> int:
-    path = Path(backend.options.accepted or accepted_file.DEFAULT_FILE)
+    path = accepted_file.path_of(backend.options.accepted)
     formats.check_writable(str(path))
     if "/" in arguments.job or arguments.job.lower().endswith((".jsonl", ".ndjson")):
         return _write(path, report_files.in_this_clone(arguments.job), arguments)

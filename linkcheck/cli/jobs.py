@@ -10,10 +10,10 @@ from linkcheck.cli.terminal import duration, say, table, tell
 from linkcheck.client.local_backend import LocalBackend
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.model.jobs import JobState, JobStatus
+from linkcheck.core.model.results import shown
 from linkcheck.core.text import counted
 from linkcheck.jobs import exit_status, stored_source
 from linkcheck.reports.json_lines import encode
-from linkcheck.reports.source import shown
 from linkcheck.store import compaction
 
 _HOSTS_SHOWN = 5
@@ -76,8 +76,9 @@ def report(backend: LocalBackend, arguments: Namespace) -> int:
     with backend.job(arguments.job) as job:
         if arguments.keep_workbook and not stored_source.of(job).workbook():
             raise UsageError(f"job {job.name} does not have its workbook; give --keep-workbook when checking it")
-    runs.conclude(backend, arguments.job, Outputs(arguments, backend.options))
-    return 0
+    outputs = Outputs(arguments, backend.options)
+    runs.conclude(backend, arguments.job, outputs)
+    return exit_status.UNFINISHED if outputs.has_failed else exit_status.CLEAN
 
 
 def diff(backend: LocalBackend, arguments: Namespace) -> int:
@@ -106,7 +107,6 @@ def cancel(backend: LocalBackend, arguments: Namespace) -> int:
 
 def compact(backend: LocalBackend, arguments: Namespace) -> int:
     with backend.opened() as store:
-        compaction.allow(store)
         done = compaction.compact_finished(store)
     tell(f"Compacted {counted(done, 'job')}.")
     return 0

@@ -12,7 +12,7 @@ from contextlib import closing
 from importlib import import_module
 
 from linkcheck.core.model.errors import LinkCheckError
-from linkcheck.core.text import printable
+from linkcheck.core.text import for_a_log
 
 _UNFINISHED, _INTERRUPTED = 3, 130
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -32,9 +32,10 @@ def main(words: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return status
     except LinkCheckError as error:
-        print(f"linkcheck: {printable(str(error))}", file=sys.stderr)
+        print(f"linkcheck: {for_a_log(str(error))}", file=sys.stderr)
         return error.exit_status
     except KeyboardInterrupt:
+        print("linkcheck: interrupted", file=sys.stderr)
         return _INTERRUPTED
     except Exception as error:
         if isinstance(error, OSError) and error.errno in (errno.EPIPE, errno.ENOSPC):

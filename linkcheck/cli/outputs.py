@@ -6,7 +6,8 @@ from argparse import Namespace
 from collections.abc import Collection
 
 from linkcheck.cli import summary
-from linkcheck.core.model.errors import UsageError
+from linkcheck.cli.terminal import tell
+from linkcheck.core.model.errors import RunError, UsageError
 from linkcheck.core.options.declarations import Options
 from linkcheck.jobs import accepted_file, exit_status
 from linkcheck.jobs.assessment import Assessment
@@ -25,6 +26,7 @@ class Outputs:
         self._accepted = accepted_file.load(options.accepted)
         self._look = Look.of(options)
         self.quiet: bool = arguments.quiet
+        self.has_failed = False
         inputs = {os.path.realpath(each) for each in getattr(arguments, "inputs", ()) if os.path.isfile(each)}
         for path, format_name in self._formats.items():
             formats.check_writable(path)
@@ -37,13 +39,27 @@ class Outputs:
         """Writes the reports and the summary, and returns the exit status. Without `fail_on`, the run's rule counts."""
         run = Assessment(source, accepted_file.in_force(source, self._accepted), fail_on)
         report = Report(run, self._only, self._all_referrers, self._look)
-        for path, format_name in self._formats.items():
-            with formats.destination(path) as out:
-                formats.write(report, format_name, out)
+        written = [path for path, format_name in self._formats.items() if _write(report, path, format_name)]
         if not self.quiet:
-            files = [path for path in self._formats if path != formats.STDOUT]
+            files = [path for path in written if path != formats.STDOUT]
             summary.show(report, files, sys.stderr if formats.STDOUT in self._formats else sys.stdout)
-        return exit_status.of(run)
+        self.has_failed = len(written) < len(self._formats)
+        if not self.has_failed:
+            return exit_status.of(run)
+        if run.status.id:
+            tell(f"The results are kept. To write them: linkcheck report {run.status.id} -o FILE")
+        return exit_status.UNFINISHED
+
+
+def _write(report: Report, path: str, format_name: str) -> bool:
+    """One report that can't be written must not cost the others."""
+    try:
+        with formats.destination(path) as out:
+            formats.write(report, format_name, out)
+    except RunError as error:
+        tell(f"linkcheck: {error}")
+        return False
+    return True
 
 
 def _formats(paths: list[str], named: str | None) -> dict[str, str]:

@@ -125,11 +125,7 @@ class Commands:
         _add_option_flags(accept, (), ["accepted"])
         cancel = self.add("cancel", "jobs.cancel", "Stop a job, and keep its results")
         delete = self.add("delete", "jobs.delete", "Delete a job and its results")
-        self.add(
-            "compact",
-            "jobs.compact",
-            "Store large finished jobs compactly, now and from now on; release 0.1 can then no longer use the store",
-        )
+        self.add("compact", "jobs.compact", "Store large finished jobs compactly now, as workers do every ten minutes")
         for command in (report, cancel, delete):
             command.add_argument("job", metavar="JOB")
         for command in (jobs, status, diff):

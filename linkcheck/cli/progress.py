@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 from linkcheck.cli.terminal import duration, tell
 from linkcheck.core.model.jobs import JobStatus, WaitingHost
-from linkcheck.core.text import printable
+from linkcheck.core.text import for_a_log
 
 _RATE_WINDOW = 8.0
 _LINE_EVERY = 10.0
@@ -44,7 +44,7 @@ class _Meter:
 def describe_host(host: WaitingHost) -> str:
     why = f", {host.state}: {host.why}" if host.state != "steady" else ""
     rate = f" at {host.rate:g}/s" if host.rate else ""
-    return printable(f"{host.host} ({host.queued:,} left{rate}{why})")
+    return for_a_log(f"{host.host} ({host.queued:,} left{rate}{why})")
 
 
 @contextmanager

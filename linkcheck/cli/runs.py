@@ -15,11 +15,11 @@ from linkcheck.client.local_backend import LocalBackend
 from linkcheck.core.model.errors import JobNotFoundError, UsageError
 from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.jobs import JobState
+from linkcheck.core.model.results import shown
 from linkcheck.core.options.declarations import Options
 from linkcheck.inputs.reading import Reading
 from linkcheck.jobs import audit_orders, exit_status, extras, orders, stored_source
 from linkcheck.jobs.orders import Order
-from linkcheck.reports.source import shown
 from linkcheck.store import jobs
 
 _LONELY_AFTER = 5.0
@@ -39,12 +39,20 @@ def _run(backend: LocalBackend, order: Order, arguments: Namespace, outputs: Out
     earlier = None
     with suppress(JobNotFoundError):
         earlier = backend.status(arguments.job) if arguments.job else None
-    job = backend.submit_order(order, backend.options, arguments.job)
+    job = _submit(backend, order, arguments.job)
     if earlier and earlier.state is JobState.DONE:
         tell(f"Job {job} finished at {earlier.finished_at}; these are its results. To check anew, use a new name.")
     elif earlier:
         tell(f"Resuming job {job} with its original options: {earlier.finished:,} of {earlier.total:,} are done.")
     return finish(backend, job, outputs, backend.options.fail_on)
+
+
+def _submit(backend: LocalBackend, order: Order, name: str | None) -> str:
+    try:
+        return backend.submit_order(order, backend.options, name)
+    except KeyboardInterrupt:
+        tell("The input had not been stored in full, so nothing was checked. Run the command again.")
+        raise
 
 
 def recheck(backend: LocalBackend, arguments: Namespace) -> int:
@@ -72,7 +80,7 @@ def list_or_site(arguments: Namespace, options: Options) -> Order:
 
 
 def submit(backend: LocalBackend, arguments: Namespace) -> int:
-    job = backend.submit_order(list_or_site(arguments, backend.options), backend.options, arguments.job)
+    job = _submit(backend, list_or_site(arguments, backend.options), arguments.job)
     say(job)
     if not backend.nodes():
         tell(f"No worker is running. Start `linkcheck worker`, or do the work here with `linkcheck resume {job}`.")
@@ -100,7 +108,7 @@ def explain(backend: LocalBackend, arguments: Namespace) -> int:
         _save(screenshot, arguments.screenshot)
     if result.matches(backend.options.fail_on):
         return exit_status.FAILED
-    return exit_status.UNFINISHED if result.verdict is Verdict.UNKNOWN else exit_status.CLEAN
+    return exit_status.UNFINISHED if result.verdict in (Verdict.UNKNOWN, Verdict.BLOCKED) else exit_status.CLEAN
 
 
 def _save(screenshot: bytes | None, path: str) -> None:

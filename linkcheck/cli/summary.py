@@ -6,13 +6,13 @@ from typing import IO
 
 from linkcheck.cli.terminal import duration, say, styled
 from linkcheck.core.model.findings import REASONS, WARNINGS, Verdict
-from linkcheck.core.model.results import Result, shown_place
+from linkcheck.core.model.results import Result, shown, shown_place
 from linkcheck.core.text import counted, excerpt
-from linkcheck.reports.source import Report, shown, shown_text
+from linkcheck.reports.source import Report, shown_text
 
 _FEW = 20  # so many findings are all shown
 _EXAMPLES = 3
-_REMEDIES = {"action_link": ". These were left alone; --follow-actions fetches them"}
+_REMEDIES = {"action_link": ". These were left alone; --include-action REGEX fetches those that match"}
 
 
 def show(report: Report, files: Sequence[str], out: IO[str]) -> None:

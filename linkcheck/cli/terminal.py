@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import IO
 
-from linkcheck.core.text import printable
+from linkcheck.core.text import for_a_log, printable
 
 _STYLES = {
     "broken": "1;31",
@@ -21,7 +21,7 @@ _STYLES = {
 
 def styled(text: str, style: str, out: IO[str]) -> str:
     has_colour = out.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    return f"\x1b[{_STYLES[style]}m{printable(text)}\x1b[0m" if has_colour and style in _STYLES else printable(text)
+    return f"\x1b[{_STYLES[style]}m{for_a_log(text)}\x1b[0m" if has_colour and style in _STYLES else for_a_log(text)
 
 
 def say(text: str, style: str = "", out: IO[str] | None = None) -> None:

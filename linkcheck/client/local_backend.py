@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import threading
 import time
@@ -45,6 +46,8 @@ from linkcheck.store.connection import OUTAGES, Store
 from linkcheck.store.jobs import Job
 from linkcheck.store.opening import open_store
 
+logger = logging.getLogger(__name__)
+
 T = TypeVar("T")
 _OUTAGE_PATIENCE = 600.0
 
@@ -55,6 +58,7 @@ class LocalBackend:
         self._store: Store | None = None
         self._opening = threading.Lock()
         self._crews = Crews()
+        self._last_order: tuple[Order, Options, str] | None = None  # with its job's name
 
     @contextmanager
     def opened(self) -> Iterator[Store]:
@@ -88,7 +92,9 @@ class LocalBackend:
         if options.renders and not options.redis:  # a fleet's workers may have a browser where this machine has none
             browsers.require(options.browser)
         with self.opened() as store:
-            return intake.submit(store, order, options, name).name
+            job = intake.submit(store, order, options, name).name
+        self._last_order = order, options, job
+        return job
 
     def recheck(self, job: str, name: str | None, options: Mapping[str, object], public_only: bool = False) -> str:
         with self.job(job) as old:
@@ -123,7 +129,23 @@ class LocalBackend:
     def poll(self, job: str, with_hosts: bool) -> JobStatus:
         if failure := self._crews.failure(job):
             raise failure
-        return self.patiently(lambda store: stored_source.status_of(jobs.find(store, job), with_hosts))
+        return self.patiently(lambda store: stored_source.status_of(self._find_or_restore(store, job), with_hosts))
+
+    def _find_or_restore(self, store: Store, name: str) -> Job:
+        """A failover loses a job, or the end of its input, if the replica had not received it. Ours is sent again."""
+        order, options, own_name = self._last_order or (None, self.options, None)
+        if order is None or name != own_name:
+            return jobs.find(store, name)
+        with suppress(JobNotFoundError):
+            if (job := jobs.find(store, name)).state() is not JobState.LOADING:
+                return job
+        if jobs.was_deleted(store, name):
+            return jobs.find(store, name)
+        logger.warning("Redis has lost job %s, as in a failover, so it is submitted again", name)
+        job = intake.submit(store, order, options, name)
+        self._crews.dismiss(name)
+        self._crews.start(name, partial(self._hire, name, options))
+        return job
 
     def patiently(self, work: Callable[[Store], T]) -> T:
         """Rides out a restart of Redis."""

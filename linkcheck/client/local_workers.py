@@ -18,7 +18,7 @@ from linkcheck.core.model.errors import RunError
 from linkcheck.core.model.jobs import JobState, JobStatus
 from linkcheck.core.options.declarations import DECLARATIONS, Options
 from linkcheck.core.options.declaring import NODE
-from linkcheck.store import jobs
+from linkcheck.store import jobs, mailboxes
 from linkcheck.store.connection import Store, StoreError, disk_trouble
 from linkcheck.store.jobs import Job
 
@@ -60,6 +60,7 @@ class LocalWorkers:
         self._store, self._job = store, job
         self._orders = {
             "redis": store.url,
+            "folder": store.folder and str(store.folder),
             "job": job and job.uid,
             "options": {name: getattr(options, name) for name in _NODE_OPTIONS} | ({} if job else options.for_job()),
             "log_level": log_level,
@@ -148,7 +149,8 @@ class LocalWorkers:
     def _replace(self, worker: _Worker) -> None:
         status = worker.process.returncode
         jobs.dismiss_node(self._store, worker.name, died=status != 0)
-        is_needed = self._job is None or self._job.field("state") == JobState.RUNNING
+        job = self._job
+        is_needed = job is None or job.field("state") == JobState.RUNNING or mailboxes.has_undelivered(job)
         _hang_up(worker)
         self._workers.remove(worker)
         self._short_lives = self._short_lives + 1 if time.monotonic() - worker.born < _SHORT_LIFE else 0

@@ -81,6 +81,7 @@ class ClientOptions(ReportOptions, total=False):
     robots: bool
     sitemaps: bool
     sitemap: Several
+    include_action: Several
     follow_actions: bool
     pattern_budget: int
 

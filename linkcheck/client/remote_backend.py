@@ -32,6 +32,9 @@ class _ServerAwayError(RunError):
     pass
 
 
+_AS_GIVEN: dict[str, Any] = {"hide_passwords": False}  # callers match results to their input by URL
+
+
 class RemoteBackend:
     def __init__(self, base_url: str, api_key: str | None, options: Mapping[str, object]) -> None:
         try:
@@ -143,7 +146,7 @@ class RemoteBackend:
         self._call("DELETE", "jobs", job)
 
     def page(self, job: str, cursor: int, limit: int) -> tuple[list[Result], int]:
-        page = self._patiently("GET", "jobs", job, "results", params={"cursor": cursor, "limit": limit})
+        page = self._patiently("GET", "jobs", job, "results", params={"cursor": cursor, "limit": limit} | _AS_GIVEN)
         return [*map(result_from_row, page["results"])], page["cursor"]
 
     def results(self, job: str, all_referrers: bool) -> Iterator[Result]:
@@ -153,7 +156,7 @@ class RemoteBackend:
             yield from (result_from_row(json.loads(line)) for line in response.iter_lines())
 
     def listed(self, job: str) -> list[str]:
-        return [url or "" for url in self._call("GET", "jobs", job, "input")]
+        return [url or "" for url in self._call("GET", "jobs", job, "input", params=_AS_GIVEN)]
 
     def write_report(
         self,
@@ -173,7 +176,8 @@ class RemoteBackend:
             out.writelines(response.iter_bytes())
 
     def diff(self, old: str | None, new: str) -> Diff:
-        return diff_from_dict(self._call("GET", "jobs", new, "diff", params={} if old is None else {"old": old}))
+        params = _AS_GIVEN | ({} if old is None else {"old": old})
+        return diff_from_dict(self._call("GET", "jobs", new, "diff", params=params))
 
     def add_schedule(self, submission: Submission, cron: str, timezone: str) -> Schedule:
         return msgspec.convert(self._send("schedules", submission, cron=cron, timezone=timezone), Schedule)

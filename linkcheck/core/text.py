@@ -4,12 +4,18 @@ import re
 
 # Control characters, direction overrides, lone surrogates and the two code points that XML forbids.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_RUNNER_COMMAND = re.compile(r"##[a-z]*\[|^\s*::")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
     """Spells out whatever could steer a terminal or break a line."""
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def for_a_log(line: str) -> str:
+    """Printable, and no command to a CI runner, which obeys `##[error]` anywhere in a line and `::error::` first."""
+    return _RUNNER_COMMAND.sub(lambda mark: f"{mark[0][:-1]} {mark[0][-1]}", printable(line))
 
 
 def encodable(text: str) -> str:

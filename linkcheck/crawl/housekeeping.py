@@ -13,7 +13,7 @@ from scrapy_redis import defaults
 from linkcheck.core.model.errors import LinkCheckError
 from linkcheck.crawl.node import WorkerNode
 from linkcheck.jobs import schedules, start_urls, webhooks
-from linkcheck.store import compaction, jobs
+from linkcheck.store import compaction, removal
 from linkcheck.store.connection import OUTAGES
 
 logger = logging.getLogger(__name__)
@@ -43,8 +43,8 @@ class Housekeeping:
             (0.5, lambda: schedules.fire_due(store)),
             (0.5, lambda: start_urls.take(store, node.options, key)),
             (0.5, lambda: webhooks.deliver_due(store)),
-            (600.0, lambda: jobs.delete_expired(store)),
-            (600.0, lambda: compaction.compact_if_allowed(store)),
+            (600.0, lambda: removal.delete_expired(store)),
+            (600.0, lambda: compaction.compact_in_turn(store)),
         ]
         # A thread each, so that a slow webhook does not make a schedule late.
         for every, chore in chores:

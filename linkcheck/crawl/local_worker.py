@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import sys
+from pathlib import Path
 
 
 def main() -> int:
@@ -20,7 +21,7 @@ def main() -> int:
     if not line:
         return 0
     orders = json.loads(line)
-    store = Store(orders["redis"])
+    store = Store(orders["redis"], orders["folder"] and Path(orders["folder"]))
     job = Job(store, orders["job"], "") if orders["job"] else None
     node = WorkerNode(store, Options().updated(orders["options"]), job, orders["name"])
     return 0 if process.work(node, orders["log_level"], ends_with_stdin=True) else 1

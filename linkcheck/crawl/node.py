@@ -33,8 +33,8 @@ class WorkerNode:
         self.clock = Clock()
         self.hosts = HostLedger(self.clock)
         self.lookout = Lookout()
-        program = browsers.find(options.browser)
-        self.browser = Chromium(program) if program else None  # it starts on first use
+        programs = browsers.find(options.browser)
+        self.browser = Chromium(programs) if programs else None  # it starts on first use
         self.proxies = ProxyPool(store)
         descriptors = max(_raise_descriptor_limit() - _SPARE_DESCRIPTORS, 3)
         # A request may race two addresses, and idle connections need room too.

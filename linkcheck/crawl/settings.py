@@ -1,7 +1,4 @@
-"""Scrapy settings. The spider installs them in whatever project it runs. What users tune is in `core.options`.
-
-Users of release 0.1.0 copied the dotted paths below into their own settings, so they must keep importing.
-"""
+"""Scrapy settings. The spider installs them in whatever project it runs. What users tune is in `core.options`."""
 
 from scrapy.settings import default_settings
 

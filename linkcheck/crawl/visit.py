@@ -15,7 +15,7 @@ from linkcheck.core.hosts.learning import Lesson
 from linkcheck.core.model.outcome import Done, Outcome
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import Kind
-from linkcheck.core.options.host_rules import rule_for
+from linkcheck.core.options.host_rules import login_for, rule_for
 from linkcheck.core.urls import addresses, routes
 from linkcheck.crawl.frontier.clock import Clock
 from linkcheck.crawl.frontier.errands import Errand
@@ -43,11 +43,12 @@ class Visit:
         self.url = self.task.url or self.target
         self.location = urls.Location("http://closing" if self.task.kind is Kind.CLOSING else self.url)
         self.rule = rule_for(self.options.hosts, self.location.host)
+        self.login = login_for(self.options.hosts, self.location)
         self.spellings = claim.other_spellings()
         self.errand: Errand | None = None  # for a browser's request
 
         # Set on the way to the server.
-        self.secret_headers: list[str] = []  # the names of those that are meant for this host alone
+        self.secret_headers: list[str] = []  # the names of those that are meant for this origin alone
         self.own_cookies = ""
         self.proxy = ""  # the one that we chose, credentials and all
         self.proxy_label = ""
@@ -99,6 +100,20 @@ class Visit:
     def is_public(self) -> bool:
         """Whether its host has resolved to an address on the web."""
         return any(map(addresses.is_public, self.addresses))
+
+    @property
+    def is_signed_in(self) -> bool:
+        """Whether this hop has credentials, from the options, in its URL, or from a user's middleware."""
+        was_given_some = self.wire is not None and self.wire.has_credentials and self.errand is None
+        is_known = self.login.has_secrets or self.task.renders_signed_in
+        return is_known or was_given_some or self.url != urls.without_userinfo(self.url)
+
+    @property
+    def may_use_pool(self) -> bool:
+        """Unless the user allows no other way, a stranger's proxy gets no request whose credentials it could read."""
+        is_readable = self.location.scheme == "http" or self.options.insecure
+        is_kept_out = is_readable and self.is_signed_in and self.options.proxy_mode != "always"
+        return self.task.kind is not Kind.ARCHIVE and not is_kept_out
 
     @property
     def host_key(self) -> str:

@@ -16,6 +16,7 @@ from linkcheck.core import urls
 from linkcheck.core.model.accepted import AcceptedLink
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.text import encodable, excerpt
+from linkcheck.jobs import found_files
 from linkcheck.jobs.source import Source
 
 DEFAULT_FILE = "linkcheck-accepted.toml"
@@ -33,8 +34,14 @@ def load(named: str | None) -> list[AcceptedLink]:
     """From the file that is named, or else from the default one if it is there."""
     if not named and not os.path.isfile(DEFAULT_FILE):
         return []
-    path = Path(named or DEFAULT_FILE)
+    path = path_of(named)
     return _parse(_read(path), path)
+
+
+def path_of(named: str | None) -> Path:
+    if not named:
+        found_files.require_own(DEFAULT_FILE, "--accepted")
+    return Path(named or DEFAULT_FILE)
 
 
 def in_force(source: Source, loaded: list[AcceptedLink]) -> list[AcceptedLink]:

@@ -109,15 +109,23 @@ class Assessment:
         return sum(bool(result and result.is_broken and self._note_for(result)) for _, result in self._entries)
 
     @property
+    def is_shut_out(self) -> bool:
+        """Whether the sites let it verify next to nothing."""
+        blocked = (result for _, result in self._entries if result and result.verdict is Verdict.BLOCKED)
+        return self.status.is_shut_out(accepted=sum(self._note_for(result) is not None for result in blocked))
+
+    @property
     def notices(self) -> list[str]:
         return [*self.status.notices, *self.own_notices]
 
     @cached_property
     def own_notices(self) -> list[str]:
-        """Those on the comparison and on what is accepted, which only a finished run has."""
+        """Those that only a finished run has."""
         if self.status.state is not JobState.DONE:
             return []
-        return [*self._comparison_notices(), *self._acceptance_notices()]
+        blocked = f"{self.status.counts[Verdict.BLOCKED]:,} of {counted(self.status.total, 'URL')}"
+        shut_out = [f"This run could verify next to nothing: {blocked} blocked."] if self.is_shut_out else []
+        return [*shut_out, *self._comparison_notices(), *self._acceptance_notices()]
 
     def _comparison_notices(self) -> Iterator[str]:
         baseline, spec = self._comparison.baseline, self.source.spec

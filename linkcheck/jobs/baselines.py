@@ -36,11 +36,18 @@ def series(order: Order, spec: JobSpec) -> str:
     return f"{same_input}:{hashlib.sha256(reach.encode()).hexdigest()[:12]}" if reach else same_input
 
 
+def candidates(store: Store, order: Order, spec: JobSpec, given: Job | str | None) -> list[str]:
+    """The uids of the jobs that a new one may be compared with."""
+    name = series(order, spec)
+    found = [given, *(jobs.last_of_series(store, each) for each in (name, name.partition(":")[0]))]
+    return [job.uid for job in found if isinstance(job, Job)]
+
+
 def last_like(job: Job, series: str) -> Job | None:
     last = jobs.last_of_series(job.store, series)
     if last and _reaches_alike(job, last):
         return last
-    # The first release kept one series for an input, whatever the options and the column.
+    # Format 1 kept one series for an input, whatever the options and the column.
     last = None if job.spec().schedule else jobs.last_of_series(job.store, series.partition(":")[0])
     return last if last and _is_alike(job, last) else None
 

@@ -8,10 +8,10 @@ from linkcheck.core.model.errors import UsageError
 _NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 
 
-def find(named: str | None) -> str | None:
-    """The program to start, where this machine can render at all."""
-    program = next(filter(None, map(shutil.which, [named] if named else _NAMES)), None)
-    return program if program and find_spec("playwright") else None
+def find(named: str | None) -> list[str]:
+    """The programs to try in turn, since one that is installed may not start. Empty where this machine can't render."""
+    programs = dict.fromkeys(filter(None, map(shutil.which, [named] if named else _NAMES)))
+    return list(programs) if programs and find_spec("playwright") else []
 
 
 def require(named: str | None) -> None:
@@ -19,9 +19,9 @@ def require(named: str | None) -> None:
         raise UsageError(
             "render: Playwright is missing; install linkcheck with its extra, as in pip install '.[render]'"
         )
-    if find(named) is None and named:
+    if not find(named) and named:
         raise UsageError(f"browser: {named} is no program that can be run")
-    if find(named) is None:
+    if not find(named):
         raise UsageError(
             "render: no Chromium or Chrome is on PATH; install one (apt install chromium), or give --browser"
         )

@@ -11,8 +11,8 @@ from typing import Any
 
 from linkcheck.core.hosts.proxies import proxy_url
 from linkcheck.core.model.errors import UsageError
-from linkcheck.core.options.declarations import DECLARATIONS, Options
-from linkcheck.jobs import scrapy_settings
+from linkcheck.core.options.declarations import DECLARATIONS, SECRET_OPTIONS, Options
+from linkcheck.jobs import found_files, scrapy_settings
 
 DEFAULT_FILE = "linkcheck.toml"
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -31,7 +31,13 @@ def load(
     named = file or os.environ.get("LINKCHECK_CONFIG")
     if named or os.path.isfile(DEFAULT_FILE):
         path = Path(named or DEFAULT_FILE)
-        options = options.updated(with_pool(_read(path), path.parent), str(path))
+        if not named:
+            found_files.require_own(DEFAULT_FILE, "--config")
+        table = _read(path)
+        secrets = {key: value for key, value in table.items() if key.replace("-", "_") in SECRET_OPTIONS}
+        if not named:
+            found_files.require_harmless(DEFAULT_FILE, table, sorted(set(_VARIABLE.findall(repr(secrets)))))
+        options = options.updated(with_pool(table | _expanded(secrets, path), path.parent), str(path))
     for name, declared in DECLARATIONS.items():
         if (declared.flag or name != "hosts") and (value := os.environ.get(variable(name))):
             options = options.updated(with_pool({name: value}), variable(name))
@@ -49,13 +55,11 @@ def for_command(given: Mapping[str, object], file: str | None) -> Options:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise UsageError(f"can't read the config file {path}: {error.strerror}") from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise UsageError(f"the config file {path} is not valid TOML: {error}") from None
-    secret = {name for name, declared in DECLARATIONS.items() if declared.secret}
-    return {key: _expanded(value, path) if key.replace("-", "_") in secret else value for key, value in table.items()}
 
 
 def _expanded(value: Any, path: Path) -> Any:

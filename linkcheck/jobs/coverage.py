@@ -34,8 +34,8 @@ _PARTLY_READ = ("page_truncated", "script_only", "malformed_reply")
 
 def reach(options: Options) -> str:
     """The options that change which faults a run can meet. Empty where all are at their defaults."""
-    stored = options.to_store()
-    return ", ".join(f"{name}={stored[name]}" for name in _REACH if name in stored)
+    values = ((name, getattr(options, name)) for name in _REACH)
+    return ", ".join(f"{name}={value}" for name, value in values if value != getattr(Options, name))
 
 
 @dataclass

@@ -10,10 +10,13 @@ _CHUNK = 1 << 20  # Redis serves no worker while it takes one in
 
 
 def write(job: Job, name: str, content: bytes) -> None:
-    text = base64.b64encode(zlib.compress(content, 1)).decode()
+    """The input itself is to be written once the job has its URLs."""
+    text = base64.b64encode(zlib.compress(content, 1))
+    is_secret = name in (LISTED, WORKBOOK) and job.has_logins()
     starts = range(0, len(text), _CHUNK)
     for number, start in enumerate(starts):
-        job.write("extras", [(f"{name}:{number}", text[start : start + _CHUNK])])
+        chunk = text[start : start + _CHUNK]
+        job.write("extras", [(f"{name}:{number}", (job.store.vault.hide(chunk) if is_secret else chunk).decode())])
     job.write("extras", [(name, str(len(starts)))])
 
 
@@ -22,4 +25,4 @@ def read(job: Job, name: str) -> bytes | None:
     if count is None:
         return None
     chunks = (job.look_up("extras", [f"{name}:{number}"])[0] or b"" for number in range(int(count)))
-    return zlib.decompress(base64.b64decode(b"".join(chunks)))
+    return zlib.decompress(base64.b64decode(b"".join(job.store.vault.reveal(chunk, "the input") for chunk in chunks)))

@@ -11,17 +11,18 @@ from typing import Any
 
 from linkcheck.core import urls
 from linkcheck.core.model import seeds
-from linkcheck.core.model.errors import JobExistsError, UsageError
+from linkcheck.core.model.errors import JobExistsError, JobNotFoundError, UsageError
 from linkcheck.core.model.findings import Finding, Verdict
 from linkcheck.core.model.jobs import JobSpec, JobState, checked_name
 from linkcheck.core.model.seeds import Plan
 from linkcheck.core.model.task import Kind, Task, Trail
+from linkcheck.core.options import logins
 from linkcheck.core.options.declarations import Options
 from linkcheck.core.options.reporting import LOCAL_OPTIONS
 from linkcheck.core.urls import screening
-from linkcheck.jobs import baselines, extras, logins
+from linkcheck.jobs import baselines, extras
 from linkcheck.jobs.orders import Order
-from linkcheck.store import jobs, pieces, results
+from linkcheck.store import jobs, pieces, removal, results
 from linkcheck.store.connection import Store, StoreError, StoreRefusal
 from linkcheck.store.jobs import Job
 from linkcheck.store.messages import Helper, NewUrl, to_json
@@ -35,7 +36,7 @@ def submit(store: Store, order: Order, options: Options, name: str | None = None
     name = checked_name(name) if name is not None else f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(5)}"
     spec = spec_of(order, options)
     baseline = baselines.named(store, options.baseline, order.may_read_files)
-    jobs.delete_expired(store)
+    removal.delete_expired(store, spared=baselines.candidates(store, order, spec, baseline))
     job, is_new = jobs.create(store, name, spec)
     if not is_new and job.spec().fingerprint != spec.fingerprint:
         raise JobExistsError(f"the job {name!r} exists with other input; choose another name, or delete it")
@@ -44,9 +45,10 @@ def submit(store: Store, order: Order, options: Options, name: str | None = None
         return job
     try:
         _load(job, order, baseline)
-    except (StoreRefusal, UsageError):
-        with suppress(StoreError):
-            job.delete()  # half a job would only take up the room that is short
+    except (StoreRefusal, UsageError, KeyboardInterrupt):
+        with suppress(StoreError, JobNotFoundError):
+            if job.state() is JobState.LOADING:
+                job.delete()  # half a job has checked nothing, and can't be resumed without its input
         raise
     return job
 
@@ -63,6 +65,7 @@ def spec_of(order: Order, options: Options) -> JobSpec:
         stored_options=stored_options(options, order),
         public_only=order.public_only,
         trace=order.trace,
+        keeps_titles=order.keeps_titles,
         schedule=order.schedule,
         fingerprint=order.fingerprint(),
         planned=order.seeds.is_map,
@@ -70,7 +73,7 @@ def spec_of(order: Order, options: Options) -> JobSpec:
 
 
 def stored_options(options: Options, order: Order) -> dict[str, Any]:
-    stored = logins.bind(options, order).to_store()
+    stored = logins.bind(options, order.starts, order.seeds.urls()).for_job()
     return {name: value for name, value in stored.items() if name not in LOCAL_OPTIONS}
 
 
@@ -78,7 +81,7 @@ def _load(job: Job, order: Order, baseline: Job | str | None) -> None:
     spec = job.spec()
     state = to_json(Task(trail=Trail())) if spec.crawls else None
     cache = [] if spec.crawls else _recent_jobs(job, spec.options)
-    tables, sitemaps, notes = [], [], []
+    tables, sitemaps, notes, workbook = [], [], [], b""
     has_plain_list = has_blanks = False
     plans: dict[str, list[Plan | None]] = defaultdict(list)
     for packed, piece in zip(order.seeds.packed, seeds.unpack(order.seeds.packed), strict=True):
@@ -94,9 +97,10 @@ def _load(job: Job, order: Order, baseline: Job | str | None) -> None:
         notes += piece.notes
         for url, plan in zip(piece.urls, piece.plans, strict=False):
             plans[url].append(plan)
-        if piece.workbook:
-            extras.write(job, extras.WORKBOOK, piece.workbook)
+        workbook = piece.workbook or workbook
     pieces.write_tables(job, tables)
+    if workbook:
+        extras.write(job, extras.WORKBOOK, workbook)
     job.write("plans", ((url, to_json(list(dict.fromkeys(planned)))) for url, planned in plans.items() if url))
     for number, note in enumerate(notes):
         job.note(f"input {number}", note)
@@ -165,7 +169,7 @@ def _recent_jobs(job: Job, options: Options) -> list[Job]:
     return [
         each
         for each in jobs.newest(job.store, _JOBS_IN_CACHE)
-        if each.uid != job.uid and is_as_strict(each.spec().options)
+        if each.uid != job.uid and "hosts" not in (spec := each.spec()).locked and is_as_strict(spec.options)
     ]
 
 

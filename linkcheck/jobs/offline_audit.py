@@ -21,7 +21,7 @@ def run(arguments: Sequence[str], options: Options) -> MemorySource:
     survey = Survey(map(walking.checked_path, arguments), options)
     survey.run()
     sources = [encodable(argument) for argument in arguments[:_SOURCES_NAMED]]
-    spec = JobSpec(audit=True, sources=sources, stored_options=options.to_store())
+    spec = JobSpec(audit=True, sources=sources, stored_options=options.for_job())
     return MemorySource.of_run(results(survey), spec, started, sorted(survey.notes.values()), survey.is_incomplete)
 
 

@@ -37,6 +37,7 @@ class Order:
     series: str = ""  # what its runs have in common, though the input may change between them
     public_only: bool = False
     trace: bool = False
+    keeps_titles: bool = False
     is_upload: bool = False
     schedule: str | None = None
     accepted: list[AcceptedLink] = field(default_factory=list)
@@ -76,9 +77,8 @@ def shown_sources(sources: Sequence[str]) -> list[str]:
     return [*shown, f"{len(sources) - _SHOWN_SOURCES:,} more"] if len(sources) > _SHOWN_SOURCES else shown
 
 
-def for_list(arguments: Sequence[str], reading: Reading | str | None = None) -> Order:
-    """From URLs, files, or `-` for standard input. In place of a `Reading`, a column will do."""
-    reading = reading if isinstance(reading, Reading) else Reading.of(reading)
+def for_list(arguments: Sequence[str], reading: Reading = PLAINLY) -> Order:
+    """From URLs, files, or `-` for standard input."""
     _check_count(len(arguments), reading)
     order = Order(shown_sources(["standard input" if argument == "-" else argument for argument in arguments]))
     for argument in arguments:

@@ -18,11 +18,13 @@ from linkcheck.jobs.orders import Order
 from linkcheck.store import jobs, pieces, results
 from linkcheck.store.jobs import Job
 from linkcheck.store.messages import NewUrl, to_json
+from linkcheck.store.vault import LockedError
 
 _NOT_OK = (*FAILING, Verdict.BLOCKED, Verdict.UNKNOWN)
 
 
 def start(old: Job, options: Options, name: str | None, public_only: bool) -> Job:
+    _require_secrets(old)
     source = stored_source.of(old)
     spec, faults = source.spec, {result.url: result for result in source.with_verdicts(_NOT_OK)}
     if spec.audit and any(url.startswith("file:") and each.is_broken for url, each in faults.items()):
@@ -53,6 +55,7 @@ def start(old: Job, options: Options, name: str | None, public_only: bool) -> Jo
 
 
 def audit_again(old: Job, public_only: bool) -> Job:
+    _require_secrets(old)
     spec, baseline = old.spec(), old.baseline()
     if spec.rechecks and baseline:
         return audit_again(baseline, public_only)
@@ -62,6 +65,11 @@ def audit_again(old: Job, public_only: bool) -> Job:
     order.accepted = stored_source.of(old).accepted()
     is_sound = old.state() is JobState.DONE and not old.status().saw_little
     return intake.submit(old.store, order, replace(spec.options, baseline=old.name if is_sound else None))
+
+
+def _require_secrets(old: Job) -> None:
+    if old.spec().locked:
+        raise LockedError(f"job {old.name}")
 
 
 def _spec(old: Job, spec: JobSpec, options: Options, reads_pages: bool, public_only: bool) -> JobSpec:

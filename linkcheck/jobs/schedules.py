@@ -117,6 +117,6 @@ def _start(store: Store, stored: StoredSchedule, job_name: str) -> Job:
     seeds = Seeds(schedules.packed_input(store, stored.name))
     order = Order(stored.sources, seeds, stored.starts, public_only=stored.public_only, schedule=stored.name)
     order.accepted = stored.accepted
-    job = intake.submit(store, order, Options().updated(stored.options), job_name)
+    job = intake.submit(store, order, Options().updated(schedules.options_of(store, stored)), job_name)
     schedules.add_run(store, stored.name, job.name)
     return job

@@ -63,7 +63,7 @@ class Baseline:
     name: str
     # Each link that had failed and had not been seen to be mended, with its `failing_since` and its referrers.
     faults: dict[str, Result]
-    run: Source | None = None  # None for a report that was read from a file
+    run: Source | None = None  # None for a report that was read from a file, and for a job that has been deleted
 
     def look_up(self, urls: Sequence[str]) -> list[Result | None]:
         return self.run.look_up(urls) if self.run else [self.faults.get(url) for url in urls]

@@ -117,24 +117,16 @@ class StoredSource:
 
     def baseline(self) -> Baseline | None:
         name, old = self.job.field("baseline_name"), self.job.baseline()
-        if name is None or (old is None and self.job.field("baseline")):  # none, or deleted
+        if name is None:
             return None
         is_settled = old is None or old.state() is JobState.DONE
         return (_remembered_baseline if is_settled else _baseline)(self.job, old, name)
 
     def remember(self, baseline: Baseline) -> None:
-        """Stores what the baseline's own rows don't say, so that it outlives the runs before."""
-        faults = list(baseline.faults.values())
+        """Stores the baseline's faults with this job, so that the comparison outlives the runs before."""
+        faults = baseline.faults.values()
         self.job.write("since", ((fault.url, fault.failing_since or "") for fault in faults))
-        own = baseline.run.look_up(list(baseline.faults)) if baseline.run else [None] * len(faults)
-        self.job.write(
-            "before",
-            (
-                (fault.url, msgspec.json.encode(fault).decode())
-                for fault, row in zip(faults, own, strict=True)
-                if not (row and row.is_broken and row.referrer_count == fault.referrer_count)
-            ),
-        )
+        self.job.write("before", ((fault.url, msgspec.json.encode(fault).decode()) for fault in faults))
 
 
 class PlannedSource(StoredSource):
@@ -188,11 +180,13 @@ def _with_logins(job: Job) -> list[str]:
     return [url for batch in results.url_batches(job) for url in batch if without_userinfo(url) != url]
 
 
-def _baseline(job: Job, old: Job | None, name: str) -> Baseline:
+def _baseline(job: Job, old: Job | None, name: str) -> Baseline | None:
     run = of(old) if old else None
     faults = {result.url: result for result in run.with_verdicts(FAILING)} if run else {}
     faults |= {url: msgspec.json.decode(stored, type=Result) for url, stored in job.read("before")}
     since = {url: stored.decode() for url, stored in job.read("since")}
+    if not since.keys() <= faults.keys():
+        return None  # before format 3, a job left most faults to its baseline, which has been deleted
     dated = {url: replace(fault, failing_since=since.get(url) or fault.checked_at) for url, fault in faults.items()}
     return Baseline(name, dated, run)
 

@@ -59,7 +59,8 @@ def _try_once(job: Job) -> None:
     unaccepted = [change for change in run.diff.newly_broken if not (change.after and change.after.accepted)]
     changes = replace(run.diff, newly_broken=unaccepted)
     message = _slack(status, changes) if spec.options.webhook_format == "slack" else _event(status, changes)
-    fault = _post(spec, job.uid, json.dumps(message).encode())
+    is_locked = "webhook" in spec.locked
+    fault = "its URL needs another key" if is_locked else _post(spec, job.uid, json.dumps(message).encode())
     if fault and tries <= len(_WAITS):
         mailboxes.postpone_webhook(job, _WAITS[tries - 1] * spec.options.retry_backoff)
     else:

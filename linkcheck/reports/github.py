@@ -7,7 +7,7 @@ from typing import IO
 
 from linkcheck.core.model.errors import RunError
 from linkcheck.core.model.results import Result
-from linkcheck.core.text import counted, printable
+from linkcheck.core.text import counted, for_a_log, printable
 from linkcheck.reports import code_places, markdown
 from linkcheck.reports.code_places import CodePlace
 from linkcheck.reports.source import Report
@@ -54,8 +54,7 @@ def _annotation(level: str, result: Result, place: CodePlace) -> str:
 
 def _log_line(result: Result, place: CodePlace) -> str:
     position = f"{place.path}:{place.line}: " if place.path else ""
-    # The runner still obeys its old commands, ##[name], anywhere in a line.
-    return printable(f"{result.verdict}: {position}{code_places.message(result, place)}").replace("##[", "## [") + "\n"
+    return for_a_log(f"{result.verdict}: {position}{code_places.message(result, place)}") + "\n"
 
 
 def _add_summary(report: Report, path: str) -> None:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from linkcheck.core.model import report_columns
 from linkcheck.core.model.findings import Referrer
-from linkcheck.core.model.results import Result
+from linkcheck.core.model.results import Result, shown
 from linkcheck.core.model.seeds import TableHead, Value, from_cell
-from linkcheck.reports.source import Report, shown
+from linkcheck.reports.source import Report
 
 
 def _place(place: Referrer) -> str:

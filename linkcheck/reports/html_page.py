@@ -8,10 +8,10 @@ from typing import IO, Any
 import jinja2
 
 from linkcheck.core.model.findings import REASONS, WARNINGS
-from linkcheck.core.model.results import Result
+from linkcheck.core.model.results import Result, shown
 from linkcheck.core.version import VERSION
 from linkcheck.reports.json_lines import encode
-from linkcheck.reports.source import Report, shown, shown_text
+from linkcheck.reports.source import Report, shown_text
 
 MEANINGS = {reason: meaning for reason, (_, meaning) in REASONS.items()} | WARNINGS
 SHARED_SCRIPTS = ("dom.js", "overview.js", "filters.js", "rows.js", "findings.js")

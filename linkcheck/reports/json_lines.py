@@ -12,7 +12,7 @@ _RISKY = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 def encode(value: object) -> str:
-    text = msgspec.json.encode(value).decode()
+    text = msgspec.json.encode(value).decode().replace("##[", "#\\u0023[")  # so that no CI runner obeys it
     return text if text.isascii() else _RISKY.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 

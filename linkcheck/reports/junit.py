@@ -5,9 +5,9 @@ from typing import IO
 from xml.sax.saxutils import escape, quoteattr
 
 from linkcheck.core.model.findings import Verdict
-from linkcheck.core.model.results import Result, position
+from linkcheck.core.model.results import Result, position, shown
 from linkcheck.core.text import printable
-from linkcheck.reports.source import Report, shown
+from linkcheck.reports.source import Report
 
 _TAGS = {
     Verdict.BROKEN: "failure",

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import IO
 
-from linkcheck.core.model.results import Result, position
+from linkcheck.core.model.results import Result, position, shown
 from linkcheck.core.text import printable
-from linkcheck.reports.source import Report, shown
+from linkcheck.reports.source import Report
 
 _MARKUP = re.compile(r"[\\`*_\[\]|~$#!]")
 _PLACES_SHOWN = 3

@@ -10,13 +10,13 @@ from typing import IO, Any
 from urllib.parse import quote
 
 from linkcheck.core.model.findings import REASONS
-from linkcheck.core.model.results import Result
+from linkcheck.core.model.results import Result, shown
 from linkcheck.core.version import VERSION
 from linkcheck.reports import code_places
 from linkcheck.reports.code_places import CodePlace
 from linkcheck.reports.json_document import write_array
 from linkcheck.reports.json_lines import encode
-from linkcheck.reports.source import Report, shown
+from linkcheck.reports.source import Report
 
 MOST_RESULTS = 25_000  # GitHub rejects a file with more
 _LEVELS = ("error", "warning", "note")

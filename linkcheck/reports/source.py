@@ -10,12 +10,10 @@ from linkcheck.core.model.changes import Diff
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.model.findings import Referrer, Verdict
 from linkcheck.core.model.jobs import JobState
-from linkcheck.core.model.results import Result, shown
+from linkcheck.core.model.results import Result
 from linkcheck.core.options import values as option_values
 from linkcheck.jobs.assessment import Assessment
 from linkcheck.reports.look import Look
-
-__all__ = ["Report", "checked_filter", "shown", "shown_text"]
 
 _STANDINGS = ("new", "still", "fixed", "accepted")
 

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import tempfile
+import traceback
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
 import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
 from linkcheck.core.model import report_columns
 from linkcheck.core.model.findings import REASONS, Referrer
-from linkcheck.core.model.results import Result
+from linkcheck.core.model.results import Result, shown
 from linkcheck.core.model.seeds import Value, from_cell
 from linkcheck.reports import grids
 from linkcheck.reports.sheets import Book, Table
-from linkcheck.reports.source import Report, shown, shown_text
+from linkcheck.reports.source import Report, shown_text
 
 _SITE_WIDE = 10  # pages
 _TO_MEND = ("permanent_redirect", "redirected_to_home", "https_downgrade")
@@ -27,7 +30,17 @@ def write(report: Report, out: IO[bytes]) -> None:
 
         kept_workbook.write(original, grids.grids(report), out)
         return
-    settings = {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
+    try:
+        with tempfile.TemporaryDirectory(prefix="linkcheck-") as scratch:
+            _write_new(report, out, scratch)
+    except (FileCreateError, OSError) as error:
+        cause = error if isinstance(error, OSError) else error.args[0]
+        traceback.clear_frames(cause.__traceback__)  # they hold the half-written archive, which must close before `out`
+        raise OSError(cause.errno, f"{cause.strerror}, there or in TMPDIR") from None
+
+
+def _write_new(report: Report, out: IO[bytes], scratch: str) -> None:
+    settings = {"constant_memory": True, "remove_timezone": True, "use_zip64": True, "tmpdir": scratch}
     with xlsxwriter.Workbook(out, settings) as workbook:
         book, causes, is_audit = Book(workbook), Counter[str](), report.source.spec.audit
         found = grids.grids(report)

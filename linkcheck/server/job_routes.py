@@ -79,9 +79,10 @@ def job_status(backend: Backend, job: str) -> JobStatus:
 
 
 @router.get("/{job}/input", response_model=list[str | None])
-def job_input(backend: Backend, job: str) -> Response:
+def job_input(backend: Backend, job: str, hide_passwords: bool = True) -> Response:
     """The input's URLs in order, with repeats, and null for an empty cell."""
-    return _json([url or None for url in backend.listed(job)])
+    listed = [url or None for url in backend.listed(job)]
+    return _json(without_passwords(listed) if hide_passwords else listed)
 
 
 @router.get("/{job}/results", response_model=models.ResultPage)
@@ -93,7 +94,7 @@ def job_results(
     verdict: Annotated[list[Verdict], Query()] = [],  # noqa: B006
     search: Annotated[str, Query(max_length=2000, description="Text that the URL must hold")] = "",
     all_referrers: bool = False,
-    hide_passwords: bool = False,
+    hide_passwords: bool = True,
 ) -> Response:
     """Results in the order in which they came."""
     found, onward, is_last = backend.filtered_page(job, cursor, limit, verdict, search, all_referrers)
@@ -132,7 +133,7 @@ def _chunks(spool: IO[bytes]) -> Iterator[bytes]:
 
 
 @router.get("/{job}/diff", response_model=models.Diff)
-def job_diff(backend: Backend, job: str, old: str | None = None, hide_passwords: bool = False) -> Response:
+def job_diff(backend: Backend, job: str, old: str | None = None, hide_passwords: bool = True) -> Response:
     """What changed since the job `old`; without it, since the last run."""
     changes = backend.diff(old, job).to_dict()
     return _json(without_passwords(changes) if hide_passwords else changes)

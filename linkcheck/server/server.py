@@ -18,6 +18,8 @@ from linkcheck.server.guard import Access
 
 logger = logging.getLogger(__name__)
 
+_DRAIN = 120  # seconds for open requests on SIGTERM, so that a long list is stored in full
+
 
 def run(backend: LocalBackend, access: Access, port: int, announce: Callable[[str], None]) -> None:
     options = backend.options
@@ -32,9 +34,8 @@ def run(backend: LocalBackend, access: Access, port: int, announce: Callable[[st
         if crew:
             stack.callback(crew.stop)
             threading.Thread(target=_log_failure, args=(crew,), daemon=True).start()
-        config = uvicorn.Config(
-            app.create(backend, access, crew), log_level="warning", server_header=False, timeout_graceful_shutdown=5
-        )
+        application = app.create(backend, access, crew)
+        config = uvicorn.Config(application, log_level="warning", server_header=False, timeout_graceful_shutdown=_DRAIN)
         host = f"[{access.address}]" if ":" in access.address else access.address
         announce(f"The dashboard is at http://{host}:{listener.getsockname()[1]}/ and the API under /api/v1.")
         uvicorn.Server(config).run([listener])

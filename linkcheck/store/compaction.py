@@ -1,8 +1,4 @@
-"""Storing large finished jobs compactly, which turns format 1 into format 2. `parts` describes the result.
-
-Release 0.1.0 can't read format 2, so nothing is compacted while one of its workers is at work. Beyond that, the
-embedded server compacts by itself, and a shared Redis only once its operator has asked for it.
-"""
+"""Storing large finished jobs compactly. `parts` describes the result."""
 
 from __future__ import annotations
 
@@ -11,38 +7,25 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import get_args
 
-from linkcheck.core.model.errors import RunError
 from linkcheck.core.model.jobs import JobState
 from linkcheck.store import jobs, keys, parts
 from linkcheck.store.connection import Store
 
-FORMAT = 2
 LEAST_URLS = 1000  # a smaller job takes too little room to matter
 _LISTS = ("order", "log")
 _LEFT_PLAIN = ("tables", "notices", "proxy_bytes", "packed")  # compressed already, or small and read with the status
+_PACKED = [part for part in get_args(keys.JobPart) if part not in _LEFT_PLAIN]
 # A lookup inflates one piece, so pieces are small. Sorted URLs are alike, so they still compress well.
 _PIECE_ENTRIES, _PIECE_BYTES = 32, 16_000
 _BATCH = 1000
 _ABANDONED_AFTER = 3600
 
 
-def is_allowed(store: Store) -> bool:
-    is_chosen = store.folder is not None or int(store.redis.get(keys.FORMAT) or 0) >= FORMAT
-    return is_chosen and not _workers_of_format_1(store)
-
-
-def allow(store: Store) -> None:
-    """For good: from now on, releases that know only format 1 refuse this Redis."""
-    if old := _workers_of_format_1(store):
-        raise RunError(f"these workers can't read compact jobs, so upgrade or stop them first: {', '.join(old)}")
-    store.run("raise_format", format=FORMAT)
-
-
-def compact_if_allowed(store: Store) -> None:
-    if is_allowed(store):
-        with store.lock("compaction") as is_held:
-            if is_held:
-                compact_finished(store)
+def compact_in_turn(store: Store) -> None:
+    """Unless another node is at it."""
+    with store.lock("compaction") as is_held:
+        if is_held:
+            compact_finished(store)
 
 
 def compact_finished(store: Store) -> int:
@@ -60,17 +43,30 @@ def compact_finished(store: Store) -> int:
 def compact(job: jobs.Job) -> bool:
     """The pieces gather under a key of their own, which takes the plain parts' place only if nothing has changed."""
     redis, draft = job.store.redis, f"{keys.PREFIX}packing:{secrets.token_hex(8)}"
-    names = [part for part in get_args(keys.JobPart) if part not in _LEFT_PLAIN]
     writes, count = job.field("writes") or "", 0
     try:
-        pieces = (piece for part in names for piece in _pieces(job, part))
+        pieces = (piece for part in _PACKED for piece in _pieces(job, part))
         while batch := dict(islice(pieces, 100)):
             redis.pipeline().hset(draft, mapping=batch).expire(draft, _ABANDONED_AFTER).execute()
             count += len(batch)
-        swap = {"job": job.uid, "draft": draft, "pieces": count, "parts": names, "writes": writes, "format": FORMAT}
+        swap = {"job": job.uid, "draft": draft, "pieces": count, "parts": _PACKED, "writes": writes}
         return bool(job.store.run("swap_packed", **swap))
     finally:
         redis.unlink(draft)
+
+
+def expand(job: jobs.Job) -> None:
+    """Undoes `compact`."""
+    changes = job.store.redis.pipeline()
+    for part in _PACKED:
+        key = keys.job(job.uid, part)
+        if part in _LISTS:
+            changes.delete(key)
+            for batch in job.batches(part):
+                changes.rpush(key, *batch)
+        elif entries := dict(job.read(part)):
+            changes.hset(key, mapping=entries)
+    changes.delete(keys.job(job.uid, "packed")).hdel(keys.job(job.uid), "is_packed").execute()
 
 
 def _pieces(job: jobs.Job, part: keys.JobPart) -> Iterator[tuple[str, bytes]]:
@@ -105,7 +101,3 @@ def _grouped(entries: Iterable[tuple[str, bytes | None]]) -> Iterator[dict[str, 
             group, size = {}, 0
     if group:
         yield group
-
-
-def _workers_of_format_1(store: Store) -> list[str]:
-    return [node.id for node in jobs.live_nodes(store) if jobs.knows_only_format_1(node.id)]

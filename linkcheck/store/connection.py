@@ -2,48 +2,45 @@
 
 from __future__ import annotations
 
-import logging
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import redis
 from redis.sentinel import MasterNotFoundError
 
 from linkcheck.core.model.errors import RunError, UsageError
 from linkcheck.store import addresses, clients, keys, scripts
+from linkcheck.store.vault import Vault
 
-FORMAT_VERSION = 2  # the newest that this release can read
+FORMAT_VERSION = 3
 OLDEST_REDIS = (6, 2)
 # For the layers above, which don't import redis:
 StoreError = redis.RedisError
 StoreRefusal = redis.ResponseError
 OUTAGES = clients.OUTAGES
 public_name = addresses.public_name
-_FIRST_FORMAT = 1  # new data starts with it, so that earlier releases can share it for as long as possible
 _LOCK_SECONDS = 30
-
-logger = logging.getLogger(__name__)
 
 
 class Store:
     """A connection, safe to share between threads."""
 
-    def __init__(self, url: str) -> None:
-        self.url = url
+    def __init__(self, url: str, folder: Path | None = None) -> None:
+        self.url, self.folder = url, folder  # only an embedded server has a folder
+        self.vault = Vault(is_on=folder is not None)
         self.redis: Any = clients.blocking(addresses.parse(url))
-        self.folder: Path | None = None  # an embedded server's
         self.unpacked: dict[tuple[str, str, int], dict[str, bytes]] = {}  # pieces of compact jobs, which never change
+        self.evicts_by = ""  # the eviction policy, where it would lose jobs
         self._scripts: dict[str, Any] = {}
         # An embedded server is started again after a crash, and let go on closing.
         self.revive: Callable[[], object] = lambda: None
         self.release: Callable[[], object] = lambda: None
 
-    def check(self) -> None:
-        """Refuses a server that is too old and data that is too new, and warns of settings that lose data."""
+    def check(self) -> int:
+        """Refuses a server that is too old and data that is too new, and returns the data's format."""
         with self.explained():
             try:
                 info = self._describe()
@@ -53,17 +50,16 @@ class Store:
                 raise RunError(f"Redis {info['redis_version']} is too old: linkcheck needs 6.2 or later")
             stored = self.redis.get(keys.FORMAT)
             if stored is None:
-                self.redis.set(keys.FORMAT, _FIRST_FORMAT, nx=True)
+                self.redis.set(keys.FORMAT, FORMAT_VERSION, nx=True)
             elif not stored.isdigit() or int(stored) > FORMAT_VERSION:
                 raise RunError(
                     f"the data in this Redis has format {stored.decode(errors='replace')}, and this release knows "
                     f"only up to {FORMAT_VERSION}: upgrade linkcheck"
                 )
-        if info.get("maxmemory") and info.get("maxmemory_policy", "noeviction") != "noeviction":
-            logger.warning(
-                "Redis's eviction policy %s loses data when memory is full; set maxmemory-policy to noeviction",
-                info["maxmemory_policy"],
-            )
+        policy = str(info.get("maxmemory_policy", ""))
+        # The other policies evict only keys that expire, and a job has none.
+        self.evicts_by = policy if info.get("maxmemory") and policy.startswith("allkeys") else ""
+        return int(stored or FORMAT_VERSION)
 
     def _describe(self) -> dict[str, Any]:
         try:
@@ -76,13 +72,14 @@ class Store:
     def run(self, script: str, **request: object) -> Any:
         if script not in self._scripts:
             self._scripts[script] = self.redis.register_script(scripts.source(script))
+        argument = self.vault.encode(request)
         try:
-            return self._scripts[script](args=[msgspec.msgpack.encode(request)])
+            return self._scripts[script](args=[argument])
         except StoreRefusal as error:
             if not clients.is_demotion(error):
                 raise
         self.redis.connection_pool.disconnect(inuse_connections=False)
-        return self._scripts[script](args=[msgspec.msgpack.encode(request)])
+        return self._scripts[script](args=[argument])
 
     def ping(self) -> None:
         self.redis.ping()

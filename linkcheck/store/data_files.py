@@ -1,7 +1,7 @@
 """The embedded server's files: which servers can read them, and repairs that lose nothing.
 
-Redis 6.2 keeps one append-only file. Later servers keep a folder, with a base file and increments. Release 0.1.0 let
-the base be a snapshot, whose format differs between Redis and Valkey and between their versions.
+Redis 6.2 keeps one append-only file. Later servers keep a folder, with a base file and increments. In format 1 the
+base may be a snapshot, whose format differs between Redis and Valkey and between their versions.
 """
 
 from __future__ import annotations

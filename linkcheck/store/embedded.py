@@ -23,6 +23,7 @@ import platformdirs
 
 from linkcheck.core.model.errors import RunError, UsageError
 from linkcheck.store import data_files, server_programs
+from linkcheck.store.secret_key import private_folder
 
 _SETTINGS = {
     "port": "0",
@@ -117,13 +118,8 @@ class EmbeddedServer:
         path = self.folder / "redis.sock"
         if re.fullmatch(r"[\w./-]{1,100}", str(path), re.ASCII):
             return path
-        # A socket's path is limited to about 100 bytes, and must fit in a URL. Every user has to arrive at the same
-        # one, so TMPDIR has no say.
-        folder = Path(f"/tmp/linkcheck-{os.getuid()}")
-        folder.mkdir(mode=0o700, exist_ok=True)
-        if folder.lstat().st_uid != os.getuid() or folder.lstat().st_mode & 0o077:
-            raise RunError(f"{folder} must be a folder that only you can open")
-        return folder / f"{hashlib.sha256(bytes(path)).hexdigest()[:20]}.sock"
+        # A socket's path is limited to about 100 bytes, and must fit in a URL.
+        return private_folder() / f"{hashlib.sha256(bytes(path)).hexdigest()[:20]}.sock"
 
     def _ping(self) -> bytes | None:
         with socket.socket(socket.AF_UNIX) as connection:

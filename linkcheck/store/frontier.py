@@ -25,6 +25,7 @@ from linkcheck.core.model.jobs import JobSpec
 from linkcheck.store import addresses, clients, keys, scripts
 from linkcheck.store.jobs import decode_spec
 from linkcheck.store.messages import Answer, Offer
+from linkcheck.store.vault import Vault
 
 LEASE_SECONDS = 12.0
 SUSPECT_STRIKES = 2  # as in claim.lua
@@ -32,7 +33,6 @@ FATAL_STRIKES = 4
 
 _ASKS_SENTINEL_EVERY = 1.0
 
-_encoder = msgspec.msgpack.Encoder()
 _decoder = msgspec.msgpack.Decoder(Answer)
 
 
@@ -40,19 +40,22 @@ class Frontier:
     """A lost connection is never mended in silence: the call fails, and the worker must then say which leases it
     knows of, since the Redis that answers next may have lost its last moments."""
 
-    def __init__(self, url: str) -> None:
-        self._address = addresses.parse(url)
+    def __init__(self, url: str, vault: Vault) -> None:
+        self._address, self._vault = addresses.parse(url), vault
         self._redis: Any = clients.asynchronous(self._address)
         self._exchange = self._redis.register_script(scripts.source("exchange"))
         self._watch: asyncio.Task[None] | None = None
 
     async def exchange(self, offer: Offer) -> Answer:
-        return _decoder.decode(await self._send(self._exchange(args=[_encoder.encode(offer)])))
+        answer = await self._send(self._exchange(args=[self._vault.encode(offer)]))
+        return _decoder.decode(self._vault.decode(answer))
 
-    async def job(self, uid: str) -> JobSpec | None:
-        """None for a job that has been deleted. Raises `UnreadableJobError` for one that a later release stored."""
-        spec = await self._send(self._redis.hget(keys.job(uid), "spec"))
-        return decode_spec(spec, with_options=True) if spec else None
+    async def job(self, uid: str) -> tuple[JobSpec, float] | None:
+        """With its time of creation; None once it is deleted. Raises `UnreadableJobError` for a later release's."""
+        spec, created = await self._send(self._redis.hmget(keys.job(uid), "spec", "created"))
+        if not spec:
+            return None
+        return decode_spec(self._vault.unseal(spec.decode()), self._vault, with_options=True), float(created)
 
     async def _send(self, command: Awaitable[Any]) -> Any:
         try:

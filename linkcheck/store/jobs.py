@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import secrets
 import socket
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -21,11 +20,13 @@ from linkcheck.core.model.jobs import JobSpec, JobState, JobStatus, Node, Waitin
 from linkcheck.core.model.results import iso_time
 from linkcheck.core.model.task import Kind, Task
 from linkcheck.core.text import counted
+from linkcheck.core.urls import without_userinfo
 from linkcheck.core.verdicts import archive
 from linkcheck.store import keys, removal
 from linkcheck.store.connection import Store
 from linkcheck.store.messages import Helper, NewUrl, limit, to_json
 from linkcheck.store.parts import Parts
+from linkcheck.store.vault import Vault
 
 _LATELY_THROTTLED = 600.0
 _ADDED_AT_ONCE = 250  # Redis serves no worker meanwhile
@@ -43,9 +44,15 @@ class LeaseLostError(RunError):
     """Another worker has taken over the task on whose behalf this one tried to write."""
 
 
-def decode_spec(stored: bytes | str, with_options: bool = False) -> JobSpec:
+def _encode_spec(spec: JobSpec, vault: Vault) -> str:
+    fields = {name: getattr(spec, name) for name in JobSpec.__dataclass_fields__ if name != "locked"}
+    return to_json(fields | {"stored_options": vault.hide_options(spec.stored_options)})
+
+
+def decode_spec(stored: str, vault: Vault, with_options: bool = False) -> JobSpec:
     try:
         spec = msgspec.json.decode(stored, type=JobSpec)
+        spec.stored_options, spec.locked = vault.reveal_options(spec.stored_options)
         if with_options:
             spec.ignore  # noqa: B018 (reads the options, and compiles their patterns)
     except (msgspec.DecodeError, UsageError) as error:
@@ -76,10 +83,20 @@ class Job:
 
     def field(self, name: str) -> str | None:
         value = self.store.redis.hget(keys.job(self.uid), name)
-        return None if value is None else str(value.decode())
+        return None if value is None else self.store.vault.unseal(value.decode())
 
     def spec(self) -> JobSpec:
-        return decode_spec(self._existing(self.field("spec")))
+        return decode_spec(self._existing(self.field("spec")), self.store.vault)
+
+    def replace_spec(self, spec: JobSpec) -> None:
+        self.store.run("set_fields", job=self.uid, fields={"spec": _encode_spec(spec, self.store.vault)})
+
+    def has_logins(self) -> bool:
+        """Whether a password or a token is written into one of its listed URLs."""
+        return self.field("has_logins") is not None
+
+    def note_logins(self) -> None:
+        self.store.run("set_fields", job=self.uid, fields={"has_logins": 1})
 
     def state(self) -> JobState:
         return JobState(self._existing(self.field("state")))
@@ -90,6 +107,8 @@ class Job:
         return value
 
     def add(self, links: Sequence[NewUrl]) -> None:
+        if any(link.url != without_userinfo(link.url) for link in links):
+            self.note_logins()
         for start in range(0, len(links), _ADDED_AT_ONCE):
             self._change("add_urls", links=links[start : start + _ADDED_AT_ONCE])
 
@@ -149,15 +168,18 @@ class Job:
         pipeline.hgetall(keys.job(self.uid, "proxy_bytes")).time()
         pipeline.llen(f"{keys.job(self.uid)}:queue:~render").exists(keys.BROWSER)
         stored, notices, proxy_bytes, clock, to_render, has_browser = pipeline.execute()
-        fields = {name.decode(): value.decode() for name, value in stored.items()}
+        vault = self.store.vault
+        fields = {name.decode(): vault.unseal(value.decode()) for name, value in stored.items()}
         spec = JobSpec()
         with suppress(UnreadableJobError):  # such a job must still be listed, to be deleted
-            spec = decode_spec(self._existing(fields.get("spec")))
+            spec = decode_spec(self._existing(fields.get("spec")), vault)
         counts = {verdict.value: int(fields.get(verdict, 0)) for verdict in Verdict}
         created, ended = float(fields["created"]), float(fields.get("ended", 0))
-        notices = sorted(notice.decode() for notice in notices)
+        notices = sorted(vault.unseal(notice.decode()) for notice in notices)
         if "met_page_limit" in fields:
             notices.insert(0, f"The crawl was cut short at its limit of {counted(int(fields['most_pages']), 'page')}.")
+        if fields["state"] == JobState.LOADING:
+            notices.append("It has not read all of its input, so its total is not the whole.")
         if to_render and not has_browser and fields["state"] == JobState.RUNNING:
             notices.append(
                 f"No running worker has the browser that {counted(to_render, 'page needs', 'pages need')}. "
@@ -173,7 +195,7 @@ class Job:
             counts=counts,
             created_at=iso_time(created),
             finished_at=iso_time(ended) if ended else None,
-            elapsed_s=round((ended or clock[0] + clock[1] / 1e6) - created, 1),
+            elapsed_s=round(max((ended or clock[0] + clock[1] / 1e6) - created, 0.0), 1),
             schedule=spec.schedule,
             baseline=fields.get("baseline_name"),
             notices=notices,
@@ -197,9 +219,14 @@ class Job:
 
 def create(store: Store, name: str, spec: JobSpec) -> tuple[Job, bool]:
     """The job of that name, and whether this call created it."""
+    if store.evicts_by:
+        raise RunError(
+            f"Redis's eviction policy {store.evicts_by} would lose parts of jobs when memory is full; "
+            "set maxmemory-policy to noeviction"
+        )
     options, uid = spec.options, secrets.token_hex(5)
     fields = {
-        "spec": to_json({name: getattr(spec, name) for name in JobSpec.__dataclass_fields__}),
+        "spec": _encode_spec(spec, store.vault),
         "least_delay": 1 / options.host_rate if options.host_rate else 0,
         "start_delay": 1 / START_RATE,
         "most_open": options.host_concurrency,
@@ -211,6 +238,7 @@ def create(store: Store, name: str, spec: JobSpec) -> tuple[Job, bool]:
     limits = {
         host: limit(options.host_rate if rule.rate is None else rule.rate, rule.concurrency or options.host_concurrency)
         for host, rule in options.hosts.items()
+        if "://" not in host
     }
     if options.suggest_archive:
         limits[archive.PACE_NAME] = limit(archive.RATE, 1)
@@ -223,6 +251,11 @@ def find(store: Store, name: str) -> Job:
     if uid is None:
         raise JobNotFoundError(f"there is no job named {name!r}")
     return Job(store, uid.decode(), name)
+
+
+def was_deleted(store: Store, name: str) -> bool:
+    """Lately, and on purpose. A job that a failover has lost leaves no such mark."""
+    return bool(store.redis.exists(keys.deleted(name)))
 
 
 def by_uid(store: Store, uid: str) -> Job | None:
@@ -252,11 +285,6 @@ def new_node_name() -> str:
     return f"{socket.gethostname()}-{secrets.token_hex(4)}"
 
 
-def knows_only_format_1(node: str) -> bool:
-    """The workers of release 0.1.0 tell nothing of themselves but a name, which ends in six digits and not eight."""
-    return re.search(r"-[0-9a-f]{6}$", node) is not None
-
-
 def has_browser(store: Store) -> bool:
     """Whether a running worker can render pages."""
     return bool(store.redis.exists(keys.BROWSER))
@@ -270,7 +298,3 @@ def live_nodes(store: Store) -> list[Node]:
 def dismiss_node(store: Store, node: str, died: bool) -> None:
     while not store.run("dismiss_node", node=node, strike=died):
         pass
-
-
-def delete_expired(store: Store) -> None:
-    removal.delete_expired(store)

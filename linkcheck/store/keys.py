@@ -20,6 +20,8 @@ WEBHOOKS = PREFIX + "webhooks"  # sorted set: uid by when its webhook is due
 SCHEDULES = PREFIX + "schedules"  # hash: name -> schedule
 SCHEDULES_DUE = PREFIX + "schedules:due"  # sorted set: name by when it is next due
 PROXIES = PREFIX + "proxies"  # hash: label -> health
+DELIVERING = PREFIX + "delivering"  # hash: node -> the results that it is handing to pipelines
+UNDELIVERED = PREFIX + "undelivered"  # set: jobs with results that a dead node had taken for pipelines
 START_URLS = PREFIX + "start_urls"  # scrapy-redis's; a batch on its way into a job is in this name + ":taken"
 
 JobPart = Literal[
@@ -35,7 +37,7 @@ JobPart = Literal[
     "referrers",  # hash: URL -> count and places
     "spellings",  # hash: target -> the other ways in which it was listed
     "since",  # hash: failing URL -> when it was first seen to fail
-    "before",  # hash: URL -> a fault that is still open from before the baseline, or from a baseline file
+    "before",  # hash: URL -> a fault that was open when the baseline ended
     "plans",  # hash: URL -> what a redirect map expects of it
     "extras",  # hash: what travels with a job for its reports: accepted findings, the input's order, its workbook
     "unread",  # hash: an audited site's own page -> why its links were not seen
@@ -50,14 +52,22 @@ JobPart = Literal[
 #   fresh       sorted set: lanes that no node has started, by length
 #   warm:NODE   sorted set: a node's lanes, by due time; `nodes` lists who has one
 #   later       sorted set: tasks that wait out a backoff, by due time
+#   undelivered list: places in the log that a dead node had taken for pipelines
 # and, for all jobs, host:NAME (pace, open requests and state of a host or family).
 # A job is deleted by these names, so a script's new key must be added here. A queue is found through `fresh`, a
 # `warm:NODE`, or its fact in `facts`.
-FRONTIER_PARTS = ("fresh", "nodes", "later", "closed", "facts", "patterns", "limits", "watches", "next_level")
+FRONTIER_PARTS = (
+    *("fresh", "nodes", "later", "closed", "facts", "patterns", "limits", "watches", "next_level", "undelivered"),
+)
 
 
 def job(uid: str, part: JobPart | None = None) -> str:
     return f"{PREFIX}job:{uid}:{part}" if part else f"{PREFIX}job:{uid}"
+
+
+def deleted(name: str) -> str:
+    """Exists for an hour after a job of that name was deleted."""
+    return f"{PREFIX}deleted:{name}"
 
 
 def leases(node: str) -> str:

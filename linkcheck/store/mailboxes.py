@@ -26,14 +26,20 @@ def _taken(key: str) -> str:
 
 
 def jobs_since(store: Store, moment: float) -> list[str]:
-    """The uids of the jobs that are running, or were created since then."""
-    uids = [*store.redis.zrange(keys.ACTIVE, 0, -1), *store.redis.zrangebyscore(keys.JOBS, moment, "+inf")]
+    """The uids of the jobs that are running, were created since then, or have results that a dead node had taken."""
+    redis = store.redis
+    created = redis.zrangebyscore(keys.JOBS, moment, "+inf")
+    uids = [*redis.zrange(keys.ACTIVE, 0, -1), *created, *redis.smembers(keys.UNDELIVERED)]
     return [uid.decode() for uid in dict.fromkeys(uids)]
 
 
-def take_results(job: Job, most: int, finished: int) -> range:
-    """The places in the job's log that this caller, and no other, is to hand to its pipelines."""
-    return range(*job.store.run("advance", job=job.uid, field="delivered", by=most, bound=finished))
+def take_results(job: Job, node: str, most: int, finished: int) -> range:
+    """The places in the job's log that this node is to hand to its pipelines. If it dies first, another gets them."""
+    return range(*job.store.run("take_results", job=job.uid, node=node, most=most, finished=finished))
+
+
+def has_undelivered(job: Job) -> bool:
+    return bool(job.store.redis.sismember(keys.UNDELIVERED, job.uid))
 
 
 def take_webhook(store: Store, uid: str | None = None) -> str | None:

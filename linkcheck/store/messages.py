@@ -147,7 +147,6 @@ class HostUpdate(Struct, omit_defaults=True):
     aside: bool = False
     families: str | None = None
     hold_until: float | None = None
-    closed: Closure | None = None
     most_open: int = 0
 
 

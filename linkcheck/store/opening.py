@@ -3,7 +3,7 @@
 import weakref
 
 from linkcheck.core.options.declarations import Options
-from linkcheck.store.connection import Store
+from linkcheck.store.connection import FORMAT_VERSION, Store
 from linkcheck.store.embedded import EmbeddedServer
 
 
@@ -14,8 +14,10 @@ def open_store(options: Options) -> Store:
     else:
         server = EmbeddedServer(options.data_dir)
         server.ensure_running()
-        store = Store(server.url)
-        store.folder = server.folder
+        store = Store(server.url, server.folder)
         store.revive, store.release = server.ensure_running, weakref.finalize(store, server.release)
-    store.check()
+    if store.check() < FORMAT_VERSION:
+        from linkcheck.store import migration
+
+        migration.upgrade(store)
     return store

@@ -1,6 +1,6 @@
 """Reading a job's hashes and lists, whether they are plain or have been compacted.
 
-A compacted job (format 2) has one hash, `packed`, of pieces in MessagePack and zlib:
+A compacted job has one hash, `packed`, of pieces in MessagePack and zlib:
 
     LIST:N      the Nth thousand of a list's entries
     HASH:N      a map of a few of a hash's entries, which are cut into pieces in the order of their names
@@ -41,6 +41,18 @@ class Parts:
         self._indexes: dict[str, list[str]] = {}
 
     def look_up(self, part: keys.JobPart, names: Sequence[str]) -> list[bytes | None]:
+        vault = self._store.vault
+        return [value and vault.unseal_bytes(value) for value in self._look_up(part, [*map(vault.seal, names)])]
+
+    def read(self, part: keys.JobPart) -> Iterator[tuple[str, bytes]]:
+        vault = self._store.vault
+        return ((vault.unseal(name), vault.unseal_bytes(value)) for name, value in self._read(part))
+
+    def batches(self, part: keys.JobPart, start: int = 0) -> Iterator[list[bytes]]:
+        """A list's entries, from the one at `start`."""
+        return ([*map(self._store.vault.unseal_bytes, batch)] for batch in self._batches(part, start))
+
+    def _look_up(self, part: keys.JobPart, names: Sequence[str]) -> list[bytes | None]:
         redis, key = self._store.redis, keys.job(self._uid, part)
         # Most lookups are in a hash that does not exist, and asking that is cheaper than sending the names.
         found = redis.hmget(key, names) if names and redis.exists(key) else [None] * len(names)
@@ -55,7 +67,7 @@ class Parts:
                 found[place] = entries.get(names[place])
         return list(found)
 
-    def read(self, part: keys.JobPart) -> Iterator[tuple[str, bytes]]:
+    def _read(self, part: keys.JobPart) -> Iterator[tuple[str, bytes]]:
         seen = set()
         for name, value in self._store.scan_hash(keys.job(self._uid, part)):
             if name not in seen:
@@ -66,8 +78,7 @@ class Parts:
             for entries in self._hash_pieces(part, numbers[start : start + _PIECES_AT_ONCE]):
                 yield from (entry for entry in entries.items() if entry[0] not in seen)
 
-    def batches(self, part: keys.JobPart, start: int = 0) -> Iterator[list[bytes]]:
-        """A list's entries, from the one at `start`."""
+    def _batches(self, part: keys.JobPart, start: int) -> Iterator[list[bytes]]:
         for batch in self._store.list_batches(keys.job(self._uid, part), LIST_PIECE, start):
             start += len(batch)
             yield batch

@@ -10,19 +10,21 @@ from linkcheck.store.jobs import Job
 _BATCH = 20
 
 
-def write(store: Store, key: str, packed: Sequence[bytes]) -> None:
+def write(store: Store, key: str, packed: Sequence[bytes], has_logins: bool) -> None:
     pipeline = store.redis.pipeline().delete(key)
-    for start in range(0, len(packed), _BATCH):
-        pipeline.rpush(key, *packed[start : start + _BATCH])
+    stored = [*map(store.vault.hide, packed)] if has_logins else packed
+    for start in range(0, len(stored), _BATCH):
+        pipeline.rpush(key, *stored[start : start + _BATCH])
     pipeline.execute()
 
 
 def read(store: Store, key: str, start: int = 0) -> Iterator[bytes]:
-    return (each for batch in store.list_batches(key, _BATCH, start) for each in batch)
+    return (store.vault.reveal(each, "the input") for batch in store.list_batches(key, _BATCH, start) for each in batch)
 
 
 def write_tables(job: Job, packed: Sequence[bytes]) -> None:
-    write(job.store, keys.job(job.uid, "tables"), packed)
+    """To be called once the job has its URLs."""
+    write(job.store, keys.job(job.uid, "tables"), packed, job.has_logins())
 
 
 def tables(job: Job, start: int = 0) -> Iterator[seeds.Piece]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import get_args
@@ -15,10 +15,10 @@ _LONGEST_BETWEEN_SWEEPS = 600.0
 
 def delete(store: Store, uid: str) -> None:
     store.run("stop_job", job=uid, delete=True)
-    _empty_trash(store)
+    empty_trash(store)
 
 
-def delete_expired(store: Store) -> None:
+def delete_expired(store: Store, spared: Collection[str] = ()) -> None:
     """Reads every job's age, but only once one of them may have expired."""
     if store.redis.exists(keys.SWEPT):
         return
@@ -34,16 +34,16 @@ def delete_expired(store: Store) -> None:
         if not touched or not float(retention):
             continue
         left = float(touched) + float(retention) - now
-        if left < 0 and uid.encode() not in baselines:
+        if left < 0 and uid.encode() not in baselines and uid not in spared:
             store.run("stop_job", job=uid, delete=True)
         else:
             next_sweep = min(next_sweep, left if left > 0 else float(retention))
-    _empty_trash(store)
+    empty_trash(store)
     with suppress(StoreRefusal):  # a full Redis is swept every time
         store.redis.set(keys.SWEPT, 1, px=max(int(next_sweep * 1000), 1))
 
 
-def _empty_trash(store: Store) -> None:
+def empty_trash(store: Store) -> None:
     for uid in store.redis.smembers(keys.TRASH):
         _remove_keys(store, uid.decode())
         store.redis.srem(keys.TRASH, uid)

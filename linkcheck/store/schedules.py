@@ -8,9 +8,12 @@ import msgspec
 from linkcheck.core.model.accepted import AcceptedLink
 from linkcheck.core.model.errors import JobExistsError, JobNotFoundError
 from linkcheck.core.model.jobs import name_as_text
+from linkcheck.core.model.seeds import Seeds
+from linkcheck.core.urls import without_userinfo
 from linkcheck.store import keys, pieces
 from linkcheck.store.connection import Store
 from linkcheck.store.messages import to_json
+from linkcheck.store.vault import LockedError
 
 _RUNS_KEPT = 60
 
@@ -29,13 +32,27 @@ class StoredSchedule(msgspec.Struct):
 def add(store: Store, schedule: StoredSchedule, packed: Sequence[bytes], due: float) -> None:
     if store.redis.hexists(keys.SCHEDULES, schedule.name):
         raise JobExistsError(f"there is a schedule named {schedule.name!r} already; remove it first")
-    pieces.write(store, keys.schedule(schedule.name, "input"), packed)
-    pipeline = store.redis.pipeline().hset(keys.SCHEDULES, schedule.name, to_json(schedule))
-    pipeline.zadd(keys.SCHEDULES_DUE, {schedule.name: due}).execute()
+    replace_contents(store, schedule, packed, due)
+
+
+def replace_contents(store: Store, schedule: StoredSchedule, packed: Sequence[bytes], due: float | None = None) -> None:
+    """The schedule's options must be in clear, as `options_of` gives them."""
+    has_logins = any(url != without_userinfo(url) for url in Seeds(list(packed)).urls())
+    pieces.write(store, keys.schedule(schedule.name, "input"), packed, has_logins)
+    hidden = msgspec.structs.replace(schedule, options=store.vault.hide_options(schedule.options))
+    pipeline = store.redis.pipeline().hset(keys.SCHEDULES, schedule.name, store.vault.seal(to_json(hidden)))
+    (pipeline if due is None else pipeline.zadd(keys.SCHEDULES_DUE, {schedule.name: due})).execute()
+
+
+def options_of(store: Store, schedule: StoredSchedule) -> dict[str, Any]:
+    options, locked = store.vault.reveal_options(schedule.options)
+    if locked:
+        raise LockedError(f"the schedule {schedule.name}")
+    return options
 
 
 def update(store: Store, schedule: StoredSchedule) -> None:
-    store.redis.hset(keys.SCHEDULES, schedule.name, to_json(schedule))
+    store.redis.hset(keys.SCHEDULES, schedule.name, store.vault.seal(to_json(schedule)))
 
 
 def remove(store: Store, name: str) -> None:
@@ -50,11 +67,15 @@ def find(store: Store, name: str) -> StoredSchedule:
     stored = store.redis.hget(keys.SCHEDULES, name_as_text(name).encode(errors="replace"))
     if stored is None:
         raise JobNotFoundError(f"there is no schedule named {name!r}")
-    return msgspec.json.decode(stored, type=StoredSchedule)
+    return _decoded(store, stored)
 
 
 def every(store: Store) -> list[StoredSchedule]:
-    return [msgspec.json.decode(stored, type=StoredSchedule) for _, stored in sorted(store.scan_hash(keys.SCHEDULES))]
+    return [_decoded(store, stored) for _, stored in sorted(store.scan_hash(keys.SCHEDULES))]
+
+
+def _decoded(store: Store, stored: bytes) -> StoredSchedule:
+    return msgspec.json.decode(store.vault.unseal_bytes(stored), type=StoredSchedule)
 
 
 def packed_input(store: Store, name: str) -> list[bytes]:

@@ -6,8 +6,6 @@ from importlib.resources import files
 _PARTS = {
     "add_urls": ("fence", "rows"),
     "write_part": ("fence",),
-    "raise_format": ("formats",),
-    "swap_packed": ("formats",),
     "start_job": ("rows",),
     "dismiss_node": ("leases",),
     "exchange": ("rows", "leases", "settle", "claim"),

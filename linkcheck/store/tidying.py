@@ -2,22 +2,25 @@
 
 import time
 from contextlib import closing
-from pathlib import Path
 
 from linkcheck.store import compaction
-from linkcheck.store.connection import Store
+from linkcheck.store.connection import Store, StoreRefusal
 
 
 def tidy(url: str) -> None:
-    """Runs in the data folder."""
     with closing(Store(url)) as store:
-        store.folder = Path.cwd()
         store.check()
-        compaction.compact_if_allowed(store)
-        # The append-only file holds every step that led to the data. Written anew, it holds only the data.
-        _wait_for_rewrite(store)
-        store.redis.bgrewriteaof()
-        _wait_for_rewrite(store)
+        compaction.compact_in_turn(store)
+        rewrite_files(store)
+
+
+def rewrite_files(store: Store) -> None:
+    """The append-only file holds every step that led to the data. Written anew, it holds only the data."""
+    _wait_for_rewrite(store)
+    store.redis.bgrewriteaof()
+    _wait_for_rewrite(store)
+    if store.redis.info("persistence")["aof_last_bgrewrite_status"] != "ok":
+        raise StoreRefusal("the data could not be written anew")
 
 
 def _wait_for_rewrite(store: Store) -> None:

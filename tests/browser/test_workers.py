@@ -57,3 +57,15 @@ def test_explain_shows_what_the_browser_saw(site, run, rendering, fleet):
     assert told.returncode == 1
     assert "The browser asks for GET" in told.stdout and "“Page not found”" in told.stdout
     assert Path("seen.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.slow
+def test_a_browser_that_dies_at_launch_gives_way_to_the_next_or_fails_the_run(site, run):
+    url, folder = app(site).url("/swim"), Path("bin").resolve()
+    folder.mkdir()
+    (dying := folder / "chromium-headless-shell").write_text("#!/bin/sh\nexit 1\n")
+    dying.chmod(0o755)
+    (folder / "google-chrome").symlink_to(needs.browser())
+    alone = run("check", url, "--render", "auto", "--browser", dying)
+    assert (alone.returncode, "1 unknown" in alone.stdout, "No browser would start" in alone.stdout) == (3, True, True)
+    assert run("check", url, "--render", "auto", env={"PATH": f"{folder}:{os.environ['PATH']}"}).returncode == 1

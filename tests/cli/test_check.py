@@ -86,9 +86,10 @@ def test_flags_beat_the_environment_which_beats_the_file(site, run):
     host = site(missing=Answer())
     listed(['user_agent = "file"', f'[hosts."{host.name}"]', 'headers = { X-Key = "${THE_KEY}" }'], "linkcheck.toml")
     variables = {"THE_KEY": "k", "LINKCHECK_USER_AGENT": "variable"}
-    run("check", host.url(), env={"THE_KEY": "k"})
-    run("check", host.url(), env=variables)
-    run("check", host.url(), "--user-agent", "flag", env=variables)
+    words = ("check", host.url(), "--config", "linkcheck.toml")
+    run(*words, env={"THE_KEY": "k"})
+    run(*words, env=variables)
+    run(*words, "--user-agent", "flag", env=variables)
     assert [(each.headers["user-agent"], each.headers["x-key"]) for each in host.requests] == [
         ("file", "k"),
         ("variable", "k"),
@@ -102,7 +103,7 @@ def test_flags_beat_the_environment_which_beats_the_file(site, run):
         ("/moved", None, 0),
         ("/moved", "permanent_redirect", 1),
         ("/moved", "warning", 1),
-        ("/walled", None, 0),
+        ("/walled", None, 3),
         ("/walled", "blocked", 1),
         ("/gone", "none", 0),
     ],

@@ -1,12 +1,13 @@
 """What the command must not fetch, or show."""
 
+import os
 import zipfile
 from pathlib import Path
 
 import pytest
 
 from tests.support.processes import until
-from tests.support.sites import Answer, html, links, redirect
+from tests.support.sites import Answer, html, links, redirect, status
 
 ACTING = {"/posts/7/delete": "action_link", "/logout": "sign_out", "/go": "action_link"}
 
@@ -19,7 +20,8 @@ def acting(site):
 
 def test_the_summary_counts_the_links_that_were_left_alone(run, fleet, acting):
     command = ("audit", acting.url(), "--redis", fleet.url, "--workers", 0)
-    line = "skipped: Fetching it might change something (2). These were left alone; --follow-actions fetches them"
+    line = "skipped: Fetching it might change something (2). These were left alone; "
+    line += "--include-action REGEX fetches those that match"
     done = run(*command)
     assert (done.returncode, line in done.stdout.splitlines()) == (0, True)
     assert "left alone" not in run(*command, "--follow-actions").stdout
@@ -63,3 +65,35 @@ def test_a_password_in_a_links_text_is_hidden_too(run, fleet, site):
     texts = [done.stdout, where_to_fix, Path("a.html").read_text(), until(lambda: hook.requests)[0].body.decode()]
     assert all("to http://me:***@" in text for text in texts)
     assert not any("s3cret" in text for text in (*texts, *(Path(name).read_text() for name in reports[1:-1:2])))
+
+
+@pytest.mark.parametrize(("working", "code"), [(0, 3), (1, 3), (2, 0)])
+def test_a_run_that_verified_next_to_nothing_does_not_pass(site, run, fleet, working, code):
+    walled, open_site = site(missing=status(401)), site(missing=Answer())
+    words = ("--redis", fleet.url, "--workers", 0, "--host-rate", 0)
+    done = run("check", *walled.urls(9), *open_site.urls(working), *words)
+    assert (done.returncode, "next to nothing" in done.stdout) == (code, code == 3)
+
+
+def test_a_blocked_link_does_not_pass_alone_until_it_is_accepted(site, run, fleet):
+    url, words = site(missing=status(403)).url("/a"), ("--redis", fleet.url, "--workers", 0)
+    assert run("explain", url, *words).returncode == 3
+    Path("linkcheck-accepted.toml").write_text(f'["{url}"]\nreason = "forbidden"')
+    assert run("check", url, *words).returncode == 0
+
+
+def test_no_text_reaches_a_ci_runner_as_a_command(run, fleet):
+    Path("urls.txt").write_text("http://##[error]a\n::error::b\nhttp://al:two s3cret@[\nhttp://s3cret@[")
+    done = run("check", "urls.txt", "--redis", fleet.url, "-o", "out.md", "-o", "out.html", "-o", "out.xml")
+    assert "[error]a" in done.stdout and ":error::b" in done.stdout
+    assert "##[" not in done.stdout and not any(line.lstrip().startswith("::") for line in done.stdout.splitlines())
+    assert "s3cret" not in done.stdout + "".join(path.read_text() for path in Path().glob("out.*"))
+    assert "##[" not in run("check", "urls.txt", "--redis", fleet.url, "--format", "jsonl").stdout
+
+
+def test_a_report_that_cant_be_written_costs_no_other(run, fleet):
+    os.symlink("/dev/full", "full.csv")
+    done = run("check", "ftp://a.test/", "--redis", fleet.url, "--job", "kept", "-o", "full.csv", "-o", "out.jsonl")
+    assert (done.returncode, Path("out.jsonl").exists(), "Wrote out.jsonl." in done.stdout) == (3, True, True)
+    assert "can't write full.csv: No space" in done.stderr and "linkcheck report kept" in done.stderr
+    assert run("report", "kept", "--redis", fleet.url, "-o", "full.csv").returncode == 3

@@ -106,7 +106,7 @@ def test_users_add_sites_and_the_entries_travel_with_the_job():
         {"hosts": ["a.test"], "fragments": False},
     ]
     given = Options().updated({"known_sites": entries})
-    options = Options().updated(json.loads(json.dumps(given.to_store())))
+    options = Options().updated(json.loads(json.dumps(given.for_job())))
     assert options == given
     assert verdict(page(f"<body class=sold-out>{ARTICLE}"), options=options) == "soft_404"
     assert verdict(page(f"<body class=sold-out>{ARTICLE}"), "https://a.test/other", options) == "ok"

@@ -1,5 +1,6 @@
 """Only lower bounds on time are asserted: a slow machine can't make these fail."""
 
+import json
 import time
 from email.utils import formatdate
 
@@ -45,11 +46,24 @@ def test_retry_after_holds_the_whole_host(site, client, fleet, as_date):
     assert fleet.client.ttl(f"{keys.PREFIX}host:{host.name}:{host.port}") > 7 * 86_400  # remembered for next week
 
 
-def test_a_retry_after_past_the_cap_blocks_without_asking_early(site, client):
-    host = site(missing=status(429, Retry_After="7200"))
-    for _ in range(2):
-        assert {result.reason for result in client.check_urls(host.urls(5), host_concurrency=1)} == {"rate_limited"}
-    assert len(host.requests) == 1
+def test_after_a_retry_after_past_the_cap_each_job_gets_one_try(site, client):
+    host = site(missing=Answer("", 429, {"Retry-After": "86400"}, delay=0.6))
+    for jobs, most_open in enumerate((1, 4), 1):
+        found = client.check_urls(host.urls(9), host_concurrency=most_open)
+        assert ({result.reason for result in found}, len(host.requests)) == ({"rate_limited"}, jobs)
+    host.missing = Answer()
+    assert client.explain(host.url("/a")).verdict == "ok"
+    assert {result.verdict for result in client.check_urls(host.urls(5))} == {"ok"}
+
+
+def test_a_job_without_a_ceiling_starts_afresh_after_a_429(site, client, fleet):
+    host = site({"/0": in_turn(status(429), Answer())}, missing=Answer())
+    client.check_urls(host.urls(1))
+    key = f"linkcheck:host:{host.name}:{host.port}"
+    assert fleet.client.ttl(key) > 86_400
+    client.check_urls(host.urls(8))
+    assert json.loads(fleet.client.hget(key, "state"))["pace"]["rate"] > 10
+    assert fleet.client.ttl(key) <= 1000
 
 
 def test_a_host_that_only_ever_throttles_ends_as_blocked(site, client):

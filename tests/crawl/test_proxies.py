@@ -86,8 +86,9 @@ def test_the_budget_ends_the_use_of_the_pool(site, client, proxy):
 
 def test_changing_exit_keeps_a_hosts_retry_after(site, client, proxy):
     host = site(missing=status(429, Retry_After="7200"))
-    client.check_urls(host.urls(1))
-    assert client.check_urls(host.urls(2), proxies=[proxy().line()], proxy_mode="always")[1].reason == "rate_limited"
+    pool = [proxy().line(), proxy().line()]
+    found = client.check_urls(host.urls(3), proxies=pool, proxy_mode="always", host_concurrency=1)
+    assert {result.reason for result in found} == {"rate_limited"}
     assert len(host.requests) == 1
 
 

@@ -151,7 +151,7 @@ def test_a_sites_target_stays_text_in_each_syntax():
         return [moved(url, new) if "old" in url else result_from_finding(url, Finding("ok")) for url in listed]
 
     assert len(fix(ask=ask).files) == 5
-    checked = set(asked) - {old, old + "#x"}
+    checked = {url for url in asked if "a)b" in url}
     asked.clear()
     assert (plan(ask=ask).files, set(asked)) == ([], checked)
     assert text_of("a.md") == "[a](https://a.test/a\\)b%27c?x=%60%7B%7By%7D%7D%60&amp;copy;=%7C#x)"

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from linkcheck import Referrer, Result, UsageError
+from linkcheck import Client, Referrer, Result, UsageError
 from linkcheck.core.model.findings import REASONS
 from linkcheck.core.model.jobs import JobSpec
 from linkcheck.jobs import comparison, exit_status
 from linkcheck.jobs.assessment import Assessment
 from linkcheck.jobs.source import MemorySource
+from linkcheck.store import keys
 from tests.support.sites import Answer, html, links, status
 
 SITE = "https://a.test"
@@ -145,3 +146,22 @@ def test_a_recheck_of_an_audit_reads_again_the_pages_that_held_the_faults(client
     assert sorted(each.url for each in again.broken) == [host.url("/b#part"), host.url("/dead")]
     assert [change.url for change in client.diff(None, again.job).fixed] == [host.url("/old")]
     assert again[host.url("/b")].referrer_count == 3
+
+
+def test_a_comparison_outlives_its_baseline_and_a_deleted_run_gives_way_to_the_one_before(client, site):
+    listed = site().urls(1)
+    first, second = (client.check_urls(listed).job for _ in range(2))
+    client.delete(second)
+    third = client.check_urls(listed)
+    assert (third.status.baseline, third[0].change) == (first, "still")
+    client.delete(first)
+    assert client.diff(None, third.job).counts["still_broken"] == 1
+
+
+@pytest.mark.parametrize("is_named", [False, True])
+def test_a_baseline_past_its_retention_still_serves_the_next_run(own_redis, is_named):
+    client = Client(own_redis.url)
+    first = client.check_urls(["http://["])
+    own_redis.client.hset(keys.job(own_redis.client.hget(keys.NAMES, first.job).decode()), "touched", 1)
+    own_redis.client.delete(keys.SWEPT)
+    assert client.check_urls([first[0].url], baseline=first.job if is_named else None)[0].change == "still"

@@ -11,10 +11,8 @@ from urllib.parse import quote
 
 import httpx
 import pytest
-from scrapy.utils.misc import load_object
 
 from linkcheck import Client
-from linkcheck.crawl import settings
 from linkcheck.jobs import scrapy_settings
 from linkcheck.store import mailboxes
 from linkcheck.store.connection import Store
@@ -174,20 +172,8 @@ def test_under_scrapyd(project, spawn):
     assert [row["reason"] for row in feed(f"items/default/linkcheck/{job}.jl")] == ["not_found"]
 
 
-def test_the_paths_that_users_copied_from_the_first_release_still_import():
-    middlewares = """gate.Gate robots.Robots redirect.Redirect proxy_fallback.ProxyFallback retry.RetryClassification
-    address.Address
-    politeness.Politeness tls.Tls credentials.Credentials proxy_rotation.ProxyRotation offline.Offline"""
-    others = """scheduler.FrontierScheduler downloader.SlotlessDownloader pipeline.RedisResultsPipeline
-    http.handler.CurlDownloadHandler throttle.SharedAutoThrottle housekeeping.Housekeeping
-    log_formatter.QuietLogFormatter spider.LinkCheckSpider"""
-    paths = [f"linkcheck.crawl.middlewares.{name}Middleware" for name in middlewares.split()]
-    assert set(paths) == set(settings.DOWNLOADER_MIDDLEWARES)
-    assert all(map(load_object, paths + [f"linkcheck.crawl.{name}" for name in others.split()]))
-
-
 def test_scrapys_own_middlewares_hide_no_redirect_or_error_and_listed_cookies_count(site):
-    host = site({"/new": Answer(), "/old": redirect("/new")})
+    host = site({"/here": Answer(), "/old": redirect("/here")})
     Path("urls.txt").write_text(f"{host.url('/old')}\n{host.url('/gone')}")
     scrapy(
         *("crawl", "linkcheck", "-a", "urls=urls.txt", "-a", "host_rate=0", "-O", "out.jsonl"),

@@ -16,9 +16,9 @@ def test_a_recheck_does_not_sign_another_webhook_with_the_old_secret():
 
 
 def test_the_servers_own_login_is_not_sent_to_a_callers_site():
-    server = Options(header=("X-Token: secret",), cookie=("id=secret",), basic_auth="ada:secret")
+    server = Options(header=("X-Token: s3cret",), cookie=("id=s3cret",), basic_auth="ada:s3cret")
     order, options = submissions.read(server, models.NewJob(sites=["https://theirs.test/"], options={}))
-    assert "secret" not in str(intake.spec_of(order, options).stored_options)
+    assert "s3cret" not in str(intake.spec_of(order, options).stored_options)
 
 
 @pytest.mark.parametrize("option", ["accepted", "logo", "root_dir"])
@@ -32,9 +32,11 @@ def test_a_callers_baseline_is_a_job_and_never_a_file(api, tmp_path):  # noqa: F
     assert api.post("/jobs", json={"urls": ["x"], "options": {"baseline": str(path)}}).status_code == 404
 
 
-def test_the_dashboard_gets_no_password(api, site):  # noqa: F811
-    job = api.post("/jobs", json={"urls": [site().url().replace("//", "//ada:hunter2@")]}).json()["id"]
+@pytest.mark.parametrize(("login", "shown"), [("ada:a hunter2", "ada:***"), ("hunter2", "***")])
+def test_a_password_is_shown_only_on_request(api, site, login, shown):  # noqa: F811
+    job = api.post("/jobs", json={"urls": [site().url().replace("//", f"//{login}@")]}).json()["id"]
     finished(api, job)
-    for route in ("results", "diff"):
-        text = api.get(f"/jobs/{job}/{route}?hide_passwords=true").text
-        assert "ada:***@" in text and "hunter2" not in text
+    for route in ("results", "diff", "input"):
+        text = api.get(f"/jobs/{job}/{route}").text
+        assert f"//{shown}@" in text and "hunter2" not in text
+        assert f"//{login}@" in api.get(f"/jobs/{job}/{route}?hide_passwords=false").text

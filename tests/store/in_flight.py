@@ -49,7 +49,7 @@ AUDITED = {
 }
 
 
-class _Site(Site):
+class SiteOnFixedPort(Site):
     allow_reuse_address = True
 
     def server_bind(self):
@@ -97,7 +97,7 @@ def start_sites(dns, stalled=False):
         # By the process's id, so that two test runs on one machine don't meet.
         address = f"127.{2 + os.getpid() // 256 % 250}.{os.getpid() % 256}.{number}"
         dns.names[f"{host}.test"] = address
-        sites[host] = _Site(f"{host}.test", address, routes, otherwise, None)
+        sites[host] = SiteOnFixedPort(f"{host}.test", address, routes, otherwise, None)
     return sites
 
 

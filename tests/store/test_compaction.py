@@ -2,10 +2,9 @@ import random
 
 import pytest
 
-from linkcheck import RunError
 from linkcheck.core.model.findings import Finding, Referrer
 from linkcheck.core.model.jobs import JobSpec
-from linkcheck.store import compaction, jobs, keys, results
+from linkcheck.store import compaction, jobs, results
 from linkcheck.store.messages import NewUrl, to_json
 
 
@@ -79,23 +78,16 @@ def test_a_job_that_changes_meanwhile_is_left_as_it_is(store, monkeypatch, meanw
 
     monkeypatch.setattr(store, "run", run_late)
     assert not compaction.compact(job)
-    assert (store.redis.keys("*pack*"), store.redis.get(keys.FORMAT)) == ([], b"1")
+    assert store.redis.keys("*pack*") == []
 
 
 def test_the_command_compacts_a_shared_redis(store, run):
     finished_job(store, size=compaction.LEAST_URLS)
     done = run("compact", "--redis", store.url)
-    assert (done.returncode, "1 job" in done.stderr, store.redis.get(keys.FORMAT)) == (0, True, b"2")
+    assert (done.returncode, "1 job" in done.stderr) == (0, True)
 
 
-def test_a_shared_redis_keeps_format_1_until_it_is_asked_and_no_old_worker_is_left(store):
+def test_small_jobs_are_left_as_they_are(store):
     large, small = finished_job(store, "large", compaction.LEAST_URLS)[0], finished_job(store, "small", 5)[0]
-    compaction.compact_if_allowed(store)
-    store.redis.zadd(keys.NODES, {"web-1-3a7a7d": store.now() + 100, jobs.new_node_name(): store.now() + 100})
-    with pytest.raises(RunError, match=r"stop them first: web-1-3a7a7d$"):
-        compaction.allow(store)
-    assert (store.redis.get(keys.FORMAT), large.field("is_packed")) == (b"1", None)
-    store.redis.zrem(keys.NODES, "web-1-3a7a7d")
-    compaction.allow(store)
-    compaction.compact_if_allowed(store)
-    assert (store.redis.get(keys.FORMAT), large.field("is_packed"), small.field("is_packed")) == (b"2", "1", None)
+    compaction.compact_in_turn(store)
+    assert (large.field("is_packed"), small.field("is_packed")) == ("1", None)

@@ -14,11 +14,14 @@ def test_newer_data_is_refused(own_redis):
         Client(own_redis.url).jobs()
 
 
-def test_an_eviction_policy_that_loses_data_is_warned_of(own_redis, caplog):
+def test_a_redis_that_would_evict_jobs_takes_none_and_can_still_be_read(own_redis):
     own_redis.client.config_set("maxmemory", "1gb")
+    own_redis.client.config_set("maxmemory-policy", "volatile-lru")
+    Client(own_redis.url).submit(["http://a.test/"], job="kept")
     own_redis.client.config_set("maxmemory-policy", "allkeys-lru")
-    Store(own_redis.url).check()
-    assert "allkeys-lru loses data" in caplog.text
+    with pytest.raises(RunError, match="allkeys-lru would lose parts of jobs"):
+        Client(own_redis.url).submit(["http://a.test/"])
+    assert [job.id for job in Client(own_redis.url).jobs()] == ["kept"]
 
 
 def test_a_user_who_is_denied_dangerous_commands_can_do_everything(own_redis, site):

@@ -12,7 +12,7 @@ import redis
 
 from linkcheck import Client, RunError
 from linkcheck.core.options.declarations import Options
-from linkcheck.store import jobs, keys, results
+from linkcheck.store import jobs, results
 from linkcheck.store.opening import open_store
 from tests.store.test_compaction import finished_job
 from tests.support import needs
@@ -148,12 +148,9 @@ def test_zeros_after_a_power_cut_are_cut_off_and_a_copy_is_kept(tail, caplog):
 
 def test_large_jobs_are_compacted_after_the_last_command():
     store_a_job("small")
-    with opened() as store:
-        assert store.redis.get(keys.FORMAT) == b"1"
     listed = store_a_job("large", size=20_000)
     assert sum(file.stat().st_size for file in DATA.rglob("*") if file.is_file()) < 2_000_000
     with opened() as store:
-        assert store.redis.get(keys.FORMAT) == b"2"
         assert [result.url for result in results.in_order(jobs.find(store, "large"))] == listed
 
 

@@ -11,7 +11,9 @@ from linkcheck import Client
 from linkcheck.store import compaction, jobs, keys
 from linkcheck.store.connection import FORMAT_VERSION, Store
 from tests.conftest import QUICK
-from tests.store import in_flight, samples
+from tests.store import in_flight, samples, with_secrets
+from tests.store.test_embedded import DATA, opened
+from tests.store.test_vault import files_with
 from tests.support.sites import Answer, html, links, redirect
 
 FINISHED = ("first", "second", "audit")
@@ -62,15 +64,16 @@ def test_stored_data_opens_whole_and_its_work_goes_on(version, own_redis):
     sample = samples.load(f"{version}.json", own_redis.client)
     with Client(own_redis.url) as client:
         assert holds(what_users_see(client), sample["expected"])
+        assert int(own_redis.client.get(keys.FORMAT)) == FORMAT_VERSION
         for job, size in (("unfinished", 3), (client.run_schedule("weekly"), 1)):
             client.wait(job)
             assert [result.reason for result in client.results(job)] == ["no_such_domain"] * size
 
 
-def test_format_1_becomes_format_2_and_shows_the_same(own_redis, store):
+def test_jobs_of_format_1_can_be_compacted_and_show_the_same(own_redis, store):
     expected = samples.load("1.json", own_redis.client)["expected"]
     assert [compaction.compact(jobs.find(store, job)) for job in (*FINISHED, "unfinished")] == [True] * 3 + [False]
-    assert (store.redis.get(keys.FORMAT), len(store.redis.keys("*:rows"))) == (b"2", 1)
+    assert len(store.redis.keys("*:rows")) == 1
     with Client(own_redis.url) as client:
         assert holds(what_users_see(client), expected)
 
@@ -115,3 +118,23 @@ def test_work_in_flight_ends_in_the_right_verdicts(own_redis, dns, request, spaw
     # What was finished is not fetched again, and what robots.txt forbids is never fetched.
     assert "/" not in sites["shop"].paths
     assert "/private" not in sites["guarded"].paths
+
+
+@pytest.mark.parametrize("is_embedded", [True, False])
+def test_secrets_of_format_2_still_reach_their_site_and_leave_the_folder(is_embedded, own_redis, dns, request):
+    made_at = json.loads((samples.FOLDER / "2-with-secrets.json").read_text())["made_at"]
+    if is_embedded:
+        with opened() as store:
+            samples.load("2-with-secrets.json", store.redis, five_minutes_old(made_at))
+        (DATA / "damaged-copy.aof").write_text("s3cret")
+        assert len(files_with(b"s3cret")) > 1
+    else:
+        samples.load("2-with-secrets.json", own_redis.client, five_minutes_old(made_at))
+    request.addfinalizer(with_secrets.start_site(dns).stop)
+    with Client(None if is_embedded else own_redis.url) as client:
+        assert [row.url for row in client.rows("finished")] == [*with_secrets.MANY, with_secrets.MANY[0]]
+        assert {row.reason for row in client.results("finished")} == {"unsupported_scheme"}
+        for job in ("running", client.run_schedule("yearly")):
+            client.wait(job)
+            assert [(row.url, row.verdict) for row in client.rows(job)] == [(url, "ok") for url in with_secrets.LISTED]
+    assert not is_embedded or files_with(b"s3cret") == []

@@ -9,7 +9,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from linkcheck.core.model.findings import Finding
 from linkcheck.core.model.jobs import JobSpec
-from linkcheck.store import jobs, keys, results
+from linkcheck.store import jobs, keys, removal, results
 from linkcheck.store.frontier import FATAL_STRIKES
 from linkcheck.store.messages import Answer, Helper, HostUpdate, NewUrl, Offer, Onward, Row, Settlement
 from tests.support.processes import until
@@ -185,7 +185,7 @@ def test_jobs_expire_after_their_retention(store):
     for name, retention in (("brief", 0.001), ("kept", 600), ("for-ever", 0)):
         jobs.create(store, name, JobSpec(stored_options={"retention": retention}))
     time.sleep(0.01)
-    jobs.delete_expired(store)
+    removal.delete_expired(store)
     assert {job.name for job in jobs.newest(store)} == {"kept", "for-ever"}
 
 

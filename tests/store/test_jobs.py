@@ -8,7 +8,7 @@ import pytest
 from linkcheck import RunError
 from linkcheck.core.model.findings import Finding
 from linkcheck.core.model.jobs import JobSpec
-from linkcheck.store import jobs, keys, pieces, scripts
+from linkcheck.store import jobs, keys, pieces, removal, scripts
 from linkcheck.store.frontier import Frontier
 from linkcheck.store.messages import NewUrl
 from tests.store import samples
@@ -44,7 +44,7 @@ def test_a_handle_with_a_lease_writes_only_while_it_lasts(store):
     for write in (lambda: job.write("referrers", [("a", "late")]), lambda: job.add([ROW]), lambda: job.note("a", "b")):
         with pytest.raises(jobs.LeaseLostError):
             write()
-    assert (dict(job.read("referrers")), job.status().total, job.status().notices) == ({"a": b"in time"}, 0, [])
+    assert (dict(job.read("referrers")), job.status().total, dict(job.read("notices"))) == ({"a": b"in time"}, 0, {})
 
 
 def test_a_full_redis_takes_only_the_writes_of_running_work(store):
@@ -74,13 +74,13 @@ def test_every_key_that_the_scripts_give_a_job_is_known_to_a_delete():
 
 def test_ages_are_read_again_only_when_a_job_may_have_expired(store):
     kept = new_job(store, "kept")
-    jobs.delete_expired(store)
+    removal.delete_expired(store)
     before = calls(store, "hmget")
-    jobs.delete_expired(store)
+    removal.delete_expired(store)
     assert calls(store, "hmget") == before
     brief = new_job(store, "brief", retention=60)
     store.redis.hset(keys.job(brief.uid), "touched", store.now() - 61)
-    jobs.delete_expired(store)
+    removal.delete_expired(store)
     assert jobs.newest(store) == [kept]
 
 
@@ -106,7 +106,7 @@ def test_an_unreadable_job_is_no_outage_and_is_still_listed(store, spec):
     store.redis.hset(keys.job(job.uid), "spec", spec)
 
     async def load():
-        frontier = Frontier(store.url)
+        frontier = Frontier(store.url, store.vault)
         try:
             await frontier.job(job.uid)
         finally:

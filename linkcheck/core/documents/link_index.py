@@ -3,8 +3,7 @@
 A page's links are cut into runs at points that depend only on the links themselves, so the same menu gives the
 same runs on every page. Each run is stored once, under its digest, and a page is a list of digests.
 
-A run and a page keep the shape that every release can read. What was added later, the spellings and columns, stands in
-a second entry under the run's digest and `+`, which an older worker never asks for.
+A run's spellings and columns stand in a second entry, under its digest and `+`. Jobs of format 1 have none.
 """
 
 import hashlib

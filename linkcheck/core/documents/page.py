@@ -11,8 +11,6 @@ from linkcheck.core.documents.html_encoding import decode_page
 from linkcheck.core.documents.html_nesting import flattened, may_nest_deeply
 from linkcheck.core.documents.html_refresh import immediate_target
 
-__all__ = ["INERT", "Page", "immediate_target"]
-
 INERT = "template:not([shadowrootmode])"  # what stands in it is a pattern for scripts, and is not shown
 # In XHTML these are complete. HTML's parser would take the rest of the page for their text.
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)\b[^<>]*+(?<=/)>")

@@ -29,6 +29,7 @@ class HostState(Struct, omit_defaults=True):
     own_refusals: int = 0  # how often lately a refusal has proved to be the page's own
     took_burst_at: float = 0.0  # when it last served two controls in a row
     quiet_until: float = 0.0  # the end of its last pause, which this state must outlive
+    refuses_until: float = 0.0  # it asked for a pause that no job waits for, and gets one request at a time till then
     why: str = ""  # the last push-back or failure, for people
 
     @property

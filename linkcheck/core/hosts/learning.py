@@ -102,6 +102,7 @@ def from_answer(host: HostState, families: list[Family], reply: Reply, attempt: 
     step = pacing.step_for(policy.ceiling)
     host.pace.answered(attempt, reply.latency, policy.ceiling, step)
     host.breaker.succeeded()
+    host.refuses_until = 0.0
     for family in families:
         family.state.pace.answered(family.attempt, 0.0, 0.0, step)  # its members' latencies say nothing of each other
     left, reset = hints.allowance(reply.headers, attempt.now)

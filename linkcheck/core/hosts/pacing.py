@@ -18,6 +18,7 @@ _RUN = 2.4  # the score at which refusals of different URLs are a run: three clo
 _RUN_DECAY = 0.9
 _RECOVERY_A_SECOND = 0.004
 _ANSWERING_FOR = 300.0
+_LIMIT_HOLDS_FOR = 900.0
 _FAMILY_WINDOW = 3.0
 _NO_CEILING = 10_000.0
 _LONGEST_PAUSE = 16.0  # in units of the `retry_backoff` option; a longer one would overshoot a quota's window
@@ -76,6 +77,15 @@ class Pace(Struct, omit_defaults=True):
 
     def is_answering(self, now: float) -> bool:
         return self.answered_at > 0 and now - self.answered_at < _ANSWERING_FOR
+
+    def begin_run(self, started: float, ceiling: float) -> None:
+        """For a job that started after the last push-back. The limit may be gone, so it has to show itself again."""
+        if not 0 < self.cut_at < started or self.fruitless > 1:
+            return
+        if not ceiling:  # the user vouches for the host
+            self.rate, self.most_open, self.cut_at, self.is_tentative = max(self.rate, START_RATE), 0, 0.0, True
+        elif started - self.cut_at > _LIMIT_HOLDS_FOR:
+            self.is_tentative = True
 
     def answered(self, attempt: Attempt, latency: float, ceiling: float, step: float) -> None:
         """Takes in a proper answer. `ceiling` is the user's, 0 for none."""

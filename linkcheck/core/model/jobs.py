@@ -11,6 +11,7 @@ from linkcheck.core.options.declarations import Options
 from linkcheck.core.options.ignore import IgnorePolicy
 
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
+_VERIFIED = ("ok", "broken", "unreachable")
 
 
 class JobState(StrEnum):
@@ -31,7 +32,9 @@ class JobSpec:
     schedule: str | None = None
     fingerprint: str = ""  # of the input, to tell a repeated command from another under the same name
     planned: bool = False  # its input is a redirect map
+    keeps_titles: bool = False  # also those of pages that are not crawled
     rechecks: bool = False  # it takes over what was `ok` in its baseline
+    locked: list[str] = field(default_factory=list)  # not stored: the options that need another key, and are left out
 
     @cached_property
     def options(self) -> Options:
@@ -97,7 +100,12 @@ class JobStatus:
     @property
     def saw_little(self) -> bool:
         """Such a run's count of failures says nothing of the site."""
-        return self.incomplete or 2 * self.counts["unknown"] > self.total
+        return self.incomplete or 2 * self.counts["unknown"] > self.total or self.is_shut_out()
+
+    def is_shut_out(self, accepted: int = 0) -> bool:
+        """Whether nine in ten links or more were `blocked`, leaving aside so many that are accepted."""
+        blocked, verified = self.counts["blocked"] - accepted, sum(self.counts[each] for each in _VERIFIED)
+        return blocked > 0 and blocked >= 9 * verified
 
     @property
     def is_over(self) -> bool:

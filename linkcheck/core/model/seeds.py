@@ -107,6 +107,9 @@ class Seeds:
         """Then every table is one, so the first tells."""
         return next((bool(piece.plans) for piece in unpack(self.packed) if piece.urls), False)
 
+    def urls(self) -> Iterator[str]:
+        return (url for piece in unpack(self.packed) for url in (*piece.listed, *piece.sitemaps) if url)
+
     def digest(self) -> str:
         """The same for the same URLs, whatever stands beside them."""
         digest = hashlib.sha256()

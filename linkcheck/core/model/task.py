@@ -28,7 +28,7 @@ class Tls(StrEnum):
     VERIFIED = "verified"
     LEGACY = "legacy"  # verified, with old protocol versions and ciphers allowed
     COMPLETED = "completed"  # verified, with the issuer that was fetched and found trustworthy
-    UNCHAINED = "unchained"  # only in tasks that release 0.1.0 stored; see `Task.__post_init__`
+    UNCHAINED = "unchained"  # only in tasks of format 1; see `Task.__post_init__`
 
 
 class Dialect(StrEnum):
@@ -91,6 +91,7 @@ class Task(Struct, omit_defaults=True):
     tried_ipv6: str = ""  # the host whose IPv6 addresses have been asked for
     cleared_by_robots: str = ""  # the URL that robots.txt was found to allow
     needs_browser: bool = False  # its bytes can't decide, and it has not been rendered yet
+    renders_signed_in: bool = False  # its bytes were fetched with credentials, so the browser's requests get them too
 
     # Proxies.
     direct: Finding | None = None  # the direct verdict, while proxies get their try
@@ -113,7 +114,7 @@ class Task(Struct, omit_defaults=True):
     trace: list[str] = []
 
     def __post_init__(self) -> None:
-        """Release 0.1.0 kept a half-completed certificate chain in other fields. Such a task starts its TLS anew."""
+        """Format 1 kept a half-completed certificate chain in other fields. Such a task starts its TLS anew."""
         if self.tls is Tls.UNCHAINED or (self.tls is Tls.COMPLETED and not self.issuer):
             self.tls = Tls.VERIFIED
 

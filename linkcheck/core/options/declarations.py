@@ -118,6 +118,8 @@ class Options(JudgingOptions, FileOptions, ReportOptions):
     sitemap: tuple[str, ...] = option((), CRAWL, v.several(v.web_url), "URL", "A further sitemap to read")
     follow_actions: bool = option(False, CRAWL, v.boolean, "",
         "Also fetch links that seem to delete, approve or sign out, and administration areas")
+    include_action: tuple[str, ...] = option((), CRAWL, v.several(v.pattern), "REGEX",
+        "Fetch the URLs that match, although they look like actions or settings")
     pattern_budget: int = option(500, CRAWL, v.integer(1, 10**9), "N",
         "How many URLs of one pattern are followed when only that pattern leads to them")
 
@@ -151,14 +153,10 @@ class Options(JudgingOptions, FileOptions, ReportOptions):
         """The options that travel with a job, as plain data."""
         return {name: value for name, value in dataclasses.asdict(self).items() if name in JOB_OPTIONS}
 
-    def to_store(self) -> dict[str, Any]:
-        """Only those that differ from their defaults, so that an older worker can serve a job that uses nothing new."""
-        defaults = Options().for_job()
-        return {name: value for name, value in self.for_job().items() if value != defaults[name]}
-
 
 DECLARATIONS: dict[str, Declaration] = {
     each.name: each.metadata["declaration"]
     for each in sorted(dataclasses.fields(Options), key=lambda each: GROUPS.index(each.metadata["declaration"].group))
 }
 JOB_OPTIONS = frozenset(name for name, declared in DECLARATIONS.items() if declared.group not in (STORE, NODE))
+SECRET_OPTIONS = [name for name, declared in DECLARATIONS.items() if declared.secret]

@@ -1,4 +1,4 @@
-"""Per-host overrides: the `[hosts."name"]` tables of the config file."""
+"""Per-host overrides: the `[hosts."name"]` tables of the config file. A table named by an origin holds credentials."""
 
 import re
 from collections.abc import Mapping
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from linkcheck.core.options import values
+from linkcheck.core.urls import Location
 
 _TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 
@@ -43,12 +44,32 @@ def rule_for(rules: Mapping[str, HostRule], host: str) -> HostRule:
     return rules[name]
 
 
+def login_for(rules: Mapping[str, HostRule], location: Location) -> HostRule:
+    """The rule whose credentials may be sent there: the origin's own, or the host's for HTTPS on its usual port."""
+    if not rules:
+        return NO_RULE
+    is_usual = location.origin == f"https://{location.host}"
+    return rules.get(location.origin) or (rule_for(rules, location.host) if is_usual else NO_RULE)
+
+
+def has_login_on_host(rules: Mapping[str, HostRule], host: str) -> bool:
+    """For any scheme and port."""
+    return rule_for(rules, host).has_secrets or any("://" in name and Location(name).host == host for name in rules)
+
+
 def parse_rules(value: object) -> dict[str, HostRule]:
     if not isinstance(value, Mapping):
         raise ValueError("must be a table of host names")
-    return {
-        ("*." if str(name).startswith("*.") else "") + values.domain(name): _rule(name, value[name]) for name in value
-    }
+    return {_name(str(name)): _rule(str(name), table) for name, table in value.items()}
+
+
+def _name(given: str) -> str:
+    if "://" not in given:
+        return ("*." if given.startswith("*.") else "") + values.domain(given)
+    url = values.web_url(given)
+    if url != f"{Location(url).origin}/":
+        raise ValueError("a table is named by a host, or by an origin such as http://example.com:8080, without a path")
+    return Location(url).origin
 
 
 def _rule(host: str, table: object) -> HostRule:
@@ -60,6 +81,8 @@ def _rule(host: str, table: object) -> HostRule:
     for key, value in table.items():
         if key not in _PARSERS:
             raise ValueError(f"{host!r} has an unknown key {key!r}; the keys are {', '.join(_PARSERS)}")
+        if "://" in host and key not in ("headers", "cookies", "basic_auth") and value is not None:
+            raise ValueError(f"{key} holds for a whole host, so its table is named without a scheme, unlike {host!r}")
         try:
             if value is not None:
                 parsed[key] = _PARSERS[key](value)

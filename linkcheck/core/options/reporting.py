@@ -31,7 +31,7 @@ class ReportOptions:
     logo: str | None = option(None, JOB, _path, "FILE", "A PNG, JPEG or SVG picture for the HTML and XLSX reports")
     append: tuple[str, ...] = option((), JOB, v.several(v.one_of(*report_columns.ALL), commas=True), "COLUMNS",
         "The columns that CSV and XLSX reports append after the verdict. Without it, all")
-    retention: float = option(30 * 86_400.0, JOB, v.duration, "DURATION",
+    retention: float = option(40 * 86_400.0, JOB, v.duration, "DURATION",
         "How long a job is kept after its last activity; 0 for ever")
     webhook: str | None = option(None, JOB, v.web_url, "URL", "Called when the job finishes", secret=True)
     webhook_format: str = option("json", JOB, v.one_of("json", "slack"), "json|slack", "The webhook's message")

@@ -1,4 +1,4 @@
-"""URLs, and which of them a crawl may fetch. The names of `parsing` are used so widely that they stand here too."""
+"""URLs, and which of them a crawl may fetch. The names here are the package's everyday vocabulary."""
 
 from linkcheck.core.urls.parsing import (
     MAX_URL_LENGTH,
@@ -13,9 +13,8 @@ from linkcheck.core.urls.parsing import (
     resolve,
     split_fragment,
     unwrap,
-    without_password,
-    without_userinfo,
 )
+from linkcheck.core.urls.userinfo import without_password, without_userinfo
 
 __all__ = [
     "MAX_URL_LENGTH",

@@ -1,33 +1,27 @@
 """Recognising a link that changes something when it is fetched. It is a guess, from what holds across systems.
 
 Each sign has a weight. An anonymous crawl can do little harm, and leaves a link alone only on strong evidence. Where
-credentials are sent, any sign is enough.
+credentials are sent, any sign is enough, and `shapes` adds doubts of its own.
 """
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from urllib.parse import parse_qsl, unquote
 
 from linkcheck.core import data_files
 from linkcheck.core.urls.parsing import Location
+from linkcheck.core.urls.words import FILE, ID, SCRIPT_ENDING, words_of
 
 _WEAK, _STRONG = 1, 2
 _DATA = data_files.load("actions")
 _VERBS, _SIGN_OUT, _NOUNS = (frozenset(_DATA[name]) for name in ("verbs", "sign_out", "nouns"))
 _TEXTS, _SIGN_IN = frozenset(_DATA["texts"]), frozenset(_DATA["sign_in"])
 
-_WORD, _HUMP = re.compile(r"[^\W\d_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 _TOKEN = re.compile(r"nonce|csrf|xsrf|^(?:sesskey|sectok|authenticity_token|_token|form_key|form_token|sesc)$", re.I)
 _ACTION_KEY = re.compile(r"(?:\w+[_-])?(?:action2?|do|act|op|cmd|task|mode|func|_method)", re.I)
 _PAGE_KEYS = frozenset({"title", "route", "r", "controller"})  # their values are paths
 _FAINT_PAGE_KEYS = frozenset({"q", "p", "page", "view", "module", "go"})  # theirs may be, or may be a search
-_SCRIPT_ENDING = re.compile(r"\.(?:php[0-9]?|aspx?|ashx|cgi|pl|jsp|do|action|cfm|jsf|jspa)$", re.I)
-_FILE = re.compile(
-    r"\.(?:css|js|png|jpe?g|gif|svg|webp|avif|ico|woff2?|ttf|pdf|zip|gz|mp[34]|docx?|xlsx?|pptx?)$", re.I
-)
 _FORMAT = re.compile(r"\.(?:x?html?|json|xml)$", re.I)
-_ID = re.compile(r"[0-9]+|(?=.*[0-9])[\w-]{16,}")
 _ADMIN_AREA = re.compile("|".join(_DATA["admin_areas"]), re.I)
 
 
@@ -40,22 +34,22 @@ def evidence(url: str, text: str = "", is_marked: bool = False, is_signed_in: bo
 
 
 def signs_out(url: str, text: str) -> bool:
-    return any("".join(_words(name)) in _SIGN_OUT for name in (text.lower(), *re.split("[/:=&?.]", unquote(url))))
+    return any("".join(words_of(name)) in _SIGN_OUT for name in (text.lower(), *re.split("[/:=&?.]", unquote(url))))
 
 
 def signs_in(url: str, text: str) -> bool:
-    return any("".join(_words(name)) in _SIGN_IN for name in (text.lower(), *re.split("[/:=&?.]", unquote(url))))
+    return any("".join(words_of(name)) in _SIGN_IN for name in (text.lower(), *re.split("[/:=&?.]", unquote(url))))
 
 
 def _signs(location: Location, text: str, is_marked: bool, is_signed_in: bool) -> Iterator[tuple[int, str]]:
     query = parse_qsl(location.query.replace(";", "&"), keep_blank_values=True) if location.query else []
     segments = [segment.partition(";")[0] for segment in unquote(location.path).split("/") if segment]  # ;jsessionid=
-    names_a_thing = bool(query) or any(map(_ID.fullmatch, segments))
+    names_a_thing = bool(query) or any(map(ID.fullmatch, segments))
     if is_marked:
         yield _STRONG, "a click on it asks for a confirmation, or sends another method"
     if is_signed_in and (verb := _verb_before_a_name(segments)):
         yield _WEAK, f"its path says “{verb}”"
-    if _FILE.search(location.path):
+    if FILE.search(location.path):
         # A file's token only signs it, but a file manager does take its commands at the file's own address.
         if action := next((value for key, value in query if _ACTION_KEY.fullmatch(key) and _acts(value)), ""):
             yield _STRONG, f"its action is “{action[:40]}”"
@@ -88,7 +82,7 @@ def _in_query(query: list[tuple[str, str]], segments: list[str], is_signed_in: b
             yield _WEAK, f"its route is “{value[:40]}”"
         elif key.lower() in _PAGE_KEYS and "/" in value and _verb_in_path(value.split("/"), names_a_thing=True):
             yield _STRONG, f"its route is “{value[:40]}”"
-        elif _acts(key) and len(_words(key)) <= 2 and (not value or _ID.fullmatch(value) or value in ("true", "yes")):
+        elif _acts(key) and len(words_of(key)) <= 2 and (not value or ID.fullmatch(value) or value in ("true", "yes")):
             yield _STRONG, f"its query says “{key[:40]}”"
         elif key.lower() in _DATA["acting_keys"]:
             yield _STRONG, f"its query says “{key}”"
@@ -101,14 +95,9 @@ def _in_query(query: list[tuple[str, str]], segments: list[str], is_signed_in: b
             yield _WEAK, f"its action “{action[:40]}” is not known only to read"
 
 
-@lru_cache(maxsize=4096)
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(_WORD.findall(_HUMP.sub(" ", text[:200]).lower()))
-
-
 def _acts(name: str) -> bool:
     """For a name in code, such as `deleteComment`, `trashcomment` or `post.delete`."""
-    words = _words(name)
+    words = words_of(name)
     glued = "".join(words)
     if not _VERBS.isdisjoint(words) or glued in _SIGN_OUT:
         return True
@@ -116,15 +105,15 @@ def _acts(name: str) -> bool:
 
 
 def _signs_out(segments: list[str]) -> bool:
-    names = ["".join(_words(_SCRIPT_ENDING.sub("", segment).rpartition(":")[2])) for segment in segments[-2:]]
+    names = ["".join(words_of(SCRIPT_ENDING.sub("", segment).rpartition(":")[2])) for segment in segments[-2:]]
     return bool(names) and (names[-1] in _SIGN_OUT or (len(names) == 2 and "".join(names) in _SIGN_OUT))
 
 
 def _verb_in_path(segments: list[str], names_a_thing: bool) -> str:
     """As the last segment, or the last before an id. An article's slug has more words than a command."""
-    named = segments[:-1] if segments and _ID.fullmatch(segments[-1]) else segments
-    last = _SCRIPT_ENDING.sub("", named[-1]) if named else ""
-    words = _words(last)
+    named = segments[:-1] if segments and ID.fullmatch(segments[-1]) else segments
+    last = SCRIPT_ENDING.sub("", named[-1]) if named else ""
+    words = words_of(last)
     if len(words) == 1 and last.lower() in _VERBS:
         return last
     is_compound = len(words) <= 2 and _acts(last) and (len(words) == 1 or not _NOUNS.isdisjoint(words))
@@ -144,7 +133,7 @@ def _faintly_in_path(segments: list[str]) -> str:
     last = _FORMAT.sub("", last)
     if _signs_out([*before, last]) or _signs_out(before) or ("_" in last and last.rpartition("_")[2] in _SIGN_OUT):
         return "it may sign out"
-    is_of_a_thing = bool(before) and (_ID.fullmatch(before[-1]) is not None or before[-1].lower() in _NOUNS)
+    is_of_a_thing = bool(before) and (ID.fullmatch(before[-1]) is not None or before[-1].lower() in _NOUNS)
     if is_of_a_thing and (last.lower() in _VERBS or last.lower() in _DATA["verbs_after_a_thing"]):
         return f"its path says “{last}”"
     return ""
@@ -156,7 +145,7 @@ def _route_acts(route: str) -> bool:
 
 
 def _is_a_command(text: str, names_a_thing: bool) -> bool:
-    words = _words(text.lower())
+    words = words_of(text.lower())
     if " ".join(words) in _TEXTS or "".join(words) in _SIGN_OUT:
         return True
     # "Delete this comment", "Beitrag löschen"

@@ -13,11 +13,6 @@ _BARE_HOST = re.compile(
     r"(?:(?:[\w-]+\.)+[^\W\d_][\w-]+\.?|localhost|\d{1,3}(?:\.\d{1,3}){3}|\[[0-9a-fA-F:]+\])(?::\d+)?(?:[/?#]|$)"
 )
 _PARTS = re.compile(r"([a-z][a-z0-9+.-]*)://(?:[^/?#@]*@)?([^/?#]*)([^?#]*)(?:\?([^#]*))?")
-# A password with an unescaped / or # makes no valid URL, but is a secret all the same.
-_SECRET = r":(?:[^/?#\s]*|(?![0-9]*[/?#])\S*)@"
-_USER = r"(?:(?<=://)[^/?#\s:\[]*|^(?!mailto:|sips?:|xmpp:)[\w.-]+(?=:[^/\s]+@))"
-_USERINFO = re.compile(rf"{_USER}{_SECRET}|(?<=://)[^/?#\s]*@", re.I)
-_PASSWORD = re.compile(rf"({_USER}){_SECRET}", re.I)
 _ANOTHER_URL = re.compile(r"[\t\r\n] *(?:https?://|www\.)|^[^?#]* https?://")
 _JOINED = re.compile(r"[^?#]*[,;|]https?://")  # after a ? or #, a URL may be a parameter
 _WRAPPERS = {'"': '"', "'": "'", "<": ">", "“": "”", "‘": "’"}
@@ -74,15 +69,6 @@ def split_fragment(url: str) -> tuple[str, str]:
     return target, fragment
 
 
-def without_userinfo(text: str) -> str:
-    return _USERINFO.sub("", text) if "@" in text else text
-
-
-def without_password(url: str) -> str:
-    """For whatever people read. Only the reports that programs and spreadsheets match by URL have it as given."""
-    return _PASSWORD.sub(r"\1:***@", url) if "@" in url else url
-
-
 class Location:
     """The parts of a normalised URL."""
 
@@ -122,22 +108,24 @@ def is_under_domain(host: str, domain: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def registrable_domain(host: str) -> str:
-    """The name that its owner registered. An unknown ending, as on an intranet, is itself a suffix."""
+def registrable_domain(host: str, by_tenant: bool = False) -> str:
+    """The name that its owner registered. An unknown ending, as on an intranet, is itself a suffix.
+
+    A hosting platform counts as one domain, since its tenants share its limits, unless `by_tenant`.
+    """
     if host.startswith("[") or host.rpartition(".")[2].isdigit():
         return host
-    domain: str | None = _suffixes().privatesuffix(host)
+    domain: str | None = _suffixes(by_tenant).privatesuffix(host)
     return domain or host
 
 
 def has_public_ending(host: str) -> bool:
     """False for an intranet's names, such as wiki.corp."""
-    return _suffixes().publicsuffix(host.rstrip("."), accept_unknown=False) is not None
+    return _suffixes(False).publicsuffix(host.rstrip("."), accept_unknown=False) is not None
 
 
 @cache
-def _suffixes() -> Any:
+def _suffixes(with_platforms: bool) -> Any:
     from publicsuffixlist import PublicSuffixList
 
-    # Hosting platforms are listed as private suffixes, yet their subdomains are the ones that share limits.
-    return PublicSuffixList(only_icann=True)
+    return PublicSuffixList(only_icann=not with_platforms)

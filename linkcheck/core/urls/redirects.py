@@ -39,6 +39,7 @@ def follow(task: Task, url: str, reply: Reply, location: str, screen: Screen, no
         return end("redirect_loop", f"It still redirects after {MAX_HOPS} hops.")
     if urls.Location(onward).origin != urls.Location(url).origin:
         task.tls, task.dialect, task.denied_by = Tls.VERIFIED, Dialect.USUAL, []
+        task.renders_signed_in = False
     task.attempts -= 1  # the next hop belongs to the same try
     task.failures, task.throttles, task.refused_at = 0, 0, 0.0
     return Redirect(onward)

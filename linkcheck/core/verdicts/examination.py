@@ -30,6 +30,7 @@ class Question:
     finds_soft_404s: bool = True
     wants_links: bool = False
     wants_anchors: bool = False
+    wants_title: bool = False
     expects: str = ""  # in a crawl, what the link that first led here loads it as: see `Link.expects`
 
 
@@ -45,7 +46,7 @@ class Examination:
     is_script_only: bool = False
     links: list[Link] | None = None  # None where they were not wanted, or it is no HTML
     anchors: list[str] | None = None  # likewise, and where they can't be known
-    facts: PageFacts | None = None  # where links were wanted
+    facts: PageFacts | None = None  # where links or the title were wanted
 
 
 def examine(question: Question, reply: Reply) -> Examination:
@@ -53,7 +54,7 @@ def examine(question: Question, reply: Reply) -> Examination:
         return verdict
     if not _is_page(reply) and not (question.expects and _STARTS_AS_A_PAGE.match(reply.body, 0, 4096)):
         return _judge_redirects(question, None) or Examination()
-    is_needed_whole = question.wants_links or question.wants_anchors
+    is_needed_whole = question.wants_links or question.wants_anchors or question.wants_title
     if not is_needed_whole and (verdict := _judge_by_opening(question, reply)):
         return verdict
     page = _parse(question.url, reply.body, reply, located=question.wants_links)
@@ -71,7 +72,7 @@ def examine(question: Question, reply: Reply) -> Examination:
     if anchors is not None and not (examination.is_script_only or reply.truncated or reply.flaw):
         is_for_scripts = known_sites.scripts_read_fragments(question.url, reply, question.options.known_sites)
         examination.anchors = None if is_for_scripts else anchors
-    if question.wants_links:
+    if question.wants_links or question.wants_title:
         examination.facts = PageFacts(reply.media_type, seen.title, seen.canonical, seen.noindex)
     return examination
 

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from linkcheck.core import urls
-from linkcheck.core.urls import actions
+from linkcheck.core.urls import actions, shapes
 
 _SCRIPT = re.compile(rb"<script[\s>]", re.I)
 _LEAVES = re.compile(rb"location(?:\.href)?\s*=[^=]|location\.(?:replace|assign)\s*\(")
@@ -60,7 +60,9 @@ def refusal(
     if method not in ("GET", "HEAD") and (method != "POST" or is_signed_in or kind == "document"):
         return f"a {method} might change something"
     # Code is often kept in folders named for what it does, so only a strong sign stops a script.
-    if not follows_actions and actions.evidence(url, is_signed_in=sends_credentials and kind != "script"):
+    is_wary = sends_credentials and kind != "script"
+    has_a_command = is_wary and any(shapes.commands(urls.Location(url)))
+    if not follows_actions and (has_a_command or actions.evidence(url, is_signed_in=is_wary)):
         return "it might change something"
     return ""
 

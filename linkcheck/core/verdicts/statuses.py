@@ -6,8 +6,6 @@ from linkcheck.core.options.judging import JudgingOptions
 from linkcheck.core.verdicts import known_sites, parking, reading, walls
 from linkcheck.core.verdicts.status_names import describe
 
-__all__ = ["describe", "diagnose"]
-
 _TROUBLES = {
     401: Trouble.UNAUTHORIZED,
     402: Trouble.UNACCEPTABLE,

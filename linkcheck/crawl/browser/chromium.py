@@ -1,4 +1,4 @@
-"""One browser for a worker, with a context for each job and a few tabs that are used again."""
+"""One browser for a worker, with a context for each job and login, and a few tabs that are used again."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 TABS = 4
 _IDLE_FOR = 20.0  # seconds, after which a job's context is closed
 _PATIENCE = 5.0
+_NEXT_LAUNCH_AFTER = 30.0  # seconds since all programs failed
 _HERE = Path(__file__).parent
 # This list replaces Playwright's own.
 _FEATURES_OFF = (
@@ -41,6 +42,10 @@ _FLAGS = (
 )
 
 
+class LaunchError(Exception):
+    """Says, as a clause, why no browser runs."""
+
+
 @dataclass
 class Tab:
     page: Page
@@ -62,8 +67,9 @@ class _Room:
 
 
 class Chromium:
-    def __init__(self, program: str) -> None:
-        self._program = program
+    def __init__(self, programs: list[str]) -> None:
+        self._programs = programs
+        self._failure, self._failed_at = "", 0.0
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
         self._rooms: dict[str, _Room] = {}
@@ -71,10 +77,10 @@ class Chromium:
         self._chores: set[asyncio.Task[None]] = set()
 
     @asynccontextmanager
-    async def tab(self, job: str, user_agent: str) -> AsyncIterator[Tab]:
+    async def tab(self, profile: str, user_agent: str) -> AsyncIterator[Tab]:
         """After an exception the tab is closed, since its page may be spinning."""
         async with self._opening:
-            room = await self._room(job, user_agent)
+            room = await self._room(profile, user_agent)
             room.in_use += 1
         tab = None
         try:
@@ -95,39 +101,52 @@ class Chromium:
     def is_running(self) -> bool:
         return self._browser is not None and self._browser.is_connected()
 
-    async def _room(self, job: str, user_agent: str) -> _Room:
+    async def _room(self, profile: str, user_agent: str) -> _Room:
         if self._browser is None or not self.is_running:
             self._browser, self._rooms = await self._launch(), {}
-        if job not in self._rooms:
+        if profile not in self._rooms:
             self._close_rooms(idle_for=0.0 if len(self._rooms) >= TABS else _IDLE_FOR)
             context = await self._browser.new_context(
                 user_agent=user_agent, service_workers="block", accept_downloads=False
             )
             await context.add_init_script(path=_HERE / "watch.js")
-            self._rooms[job] = _Room(context)
-        return self._rooms[job]
+            self._rooms[profile] = _Room(context)
+        return self._rooms[profile]
 
     async def _launch(self) -> Browser:
+        from playwright.async_api import Error
+
+        if not self._failure or time.monotonic() - self._failed_at > _NEXT_LAUNCH_AFTER:
+            for program in self._programs:
+                with suppress(Error):
+                    return await self._start(program)
+            self._failure = f"No browser would start (tried {', '.join(self._programs)}); --browser names another"
+            self._failed_at = time.monotonic()
+        raise LaunchError(self._failure)
+
+    async def _start(self, program: str) -> Browser:
         from playwright.async_api import async_playwright
 
         # Playwright talks to the browser through a pipe, and both end when that is closed, however the worker ends.
         self._playwright = self._playwright or await async_playwright().start()
-        return await self._playwright.chromium.launch(
+        browser = await self._playwright.chromium.launch(
             executable_path=_HERE / "limited.sh",
-            env={**os.environ, "BROWSER_PROGRAM": self._program},
+            env={**os.environ, "BROWSER_PROGRAM": program},
             args=_FLAGS,
             chromium_sandbox=os.geteuid() != 0,  # Chromium refuses its sandbox to root
             handle_sigint=False,
             handle_sigterm=False,
         )
+        self._programs = [program, *(each for each in self._programs if each != program)]
+        return browser
 
     def tidy_up(self) -> None:
         self._close_rooms(_IDLE_FOR)
 
     def _close_rooms(self, idle_for: float) -> None:
-        for job, room in list(self._rooms.items()):
+        for profile, room in list(self._rooms.items()):
             if not room.in_use and time.monotonic() - room.used_at >= idle_for:
-                self._in_background(self._rooms.pop(job).context.close())
+                self._in_background(self._rooms.pop(profile).context.close())
 
     def _in_background(self, closing: Coroutine[None, None, None]) -> None:
         async def quietly() -> None:

@@ -7,11 +7,11 @@ from linkcheck.core import urls
 from linkcheck.core.model.outcome import Redirect, Retry
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import Kind, Task
-from linkcheck.core.options.host_rules import rule_for
 from linkcheck.core.urls import screening
 from linkcheck.core.verdicts import rendering, sign_in
 from linkcheck.crawl.frontier.errands import Errand
 from linkcheck.crawl.frontier.queue import FrontierQueue
+from linkcheck.crawl.steps import admission
 from linkcheck.crawl.visit import Visit
 
 ALLOWED_READERS = "access-control-allow-origin"
@@ -27,7 +27,7 @@ class Fetcher:
 
     def __init__(self, visit: Visit, queue: FrontierQueue) -> None:
         self._visit, self._queue = visit, queue
-        self.is_signed_in = visit.rule.has_secrets or visit.url != urls.without_userinfo(visit.url)
+        self.is_signed_in = visit.is_signed_in
 
     async def document(self) -> Reply:
         url, task = urls.split_fragment(self._visit.url)[0], self._visit.task
@@ -53,16 +53,15 @@ class Fetcher:
         errand = self._errand(self._with_password(urls.normalise(url)))
         errand.method, errand.body = method, body
         errand.headers = {name: value for name, value in headers.items() if not _OURS.fullmatch(name)}
-        pairs = (pair.strip().partition("=") for pair in headers.get("cookie", "").split(";"))
-        errand.cookies = {name: value for name, equals, value in pairs if equals}
+        # The browser would send a session that the site has renewed to any scheme and port.
+        if not self.is_signed_in or self.sends_credentials(url):
+            pairs = (pair.strip().partition("=") for pair in headers.get("cookie", "").split(";"))
+            errand.cookies = {name: value for name, equals, value in pairs if equals}
         reply = await self._run(errand)
         return _after_redirects(errand, reply, is_script) if reply.status and errand.task.hops else reply
 
     def sends_credentials(self, url: str) -> bool:
-        if not (self.is_signed_in and urls.is_web(url)):
-            return False
-        host = urls.Location(url).host
-        return host == self._visit.location.host or rule_for(self._visit.options.hosts, host).has_secrets
+        return self.is_signed_in and urls.is_web(url) and admission.is_signed_in(self._visit, url)
 
     def _with_password(self, url: str) -> str:
         """One that stands in the page's URL holds for its whole origin, as in a browser."""

@@ -14,6 +14,7 @@ from linkcheck.core.verdicts.rendering import Losses
 from linkcheck.crawl.browser import cookies
 from linkcheck.crawl.browser.chromium import Tab
 from linkcheck.crawl.browser.fetching import ALLOWED_READERS, Fetcher
+from linkcheck.crawl.steps import admission
 from linkcheck.crawl.visit import Visit
 
 if TYPE_CHECKING:
@@ -117,7 +118,8 @@ class Sitting:
         method, url, kind, visit = request.method, request.url, request.resource_type, self._visit
         is_signed_in, sends_credentials = self._fetcher.is_signed_in, self._fetcher.sends_credentials(url)
         meant = rendering.meant_method(method, request.headers)
-        refusal = rendering.refusal(meant, url, kind, is_signed_in, sends_credentials, visit.options.follow_actions)
+        is_allowed = admission.may_act(visit, url)
+        refusal = rendering.refusal(meant, url, kind, is_signed_in, sends_credentials, is_allowed)
         # A page that polls gets its first answer again.
         asked = url if kind == "script" else rendering.without_cache_buster(url, time.time())
         key = (method, asked if len(self._answers) < _MOST_REQUESTS else "", request.post_data_buffer or b"")

@@ -3,12 +3,14 @@
 import msgspec
 
 from linkcheck.core.hosts.host_state import HostState
+from linkcheck.core.hosts.pacing import Pace
 from linkcheck.core.recent import Recent
 from linkcheck.crawl.frontier.clock import Clock
-from linkcheck.store.messages import Closure, HostUpdate, to_json
+from linkcheck.store.messages import HostUpdate, to_json
 
 _KEPT = 900  # seconds
-_KEPT_ONCE_CUT = 35 * 86_400  # a rate that was learned the hard way serves the next weekly or monthly run
+_KEPT_ONCE_CUT = 35 * 86_400  # a rate that was learned the hard way is where the next weekly or monthly run starts
+_CLOCK_SLACK = 5.0
 
 _decoder = msgspec.json.Decoder(HostState)
 
@@ -19,13 +21,20 @@ class HostLedger:
         self._states: Recent[HostState] = Recent(4096)
         self._changed: dict[str, HostState] = {}
         self._holds: dict[str, float] = {}
-        self._closures: dict[str, Closure] = {}
 
     def get(self, key: str) -> HostState | None:
         return self._states.get(key)
 
     def adopt(self, key: str, stored: str, start_rate: float) -> HostState:
         """The newer of our copy and the one that came with a claim."""
+        state, now = self._newer(key, stored, start_rate), self._clock.now()
+        if max(state.pace.cut_at, state.pace.answered_at, state.pace.refused_at) > now + _CLOCK_SLACK:
+            # Redis's clock has stepped back. With its old times, the state would ignore every reply until then.
+            pace = Pace(rate=state.pace.rate, cuts=state.pace.cuts, cut_at=min(state.pace.cut_at, now))
+            return self._states.put(key, HostState(state.serial + 1, pace, families=state.families))
+        return state
+
+    def _newer(self, key: str, stored: str, start_rate: float) -> HostState:
         ours = self._states.get(key)
         if stored:
             theirs = _decoder.decode(stored)
@@ -36,14 +45,12 @@ class HostLedger:
         state.pace.rate = start_rate
         return self._states.put(key, state)
 
-    def change(self, key: str, state: HostState, hold_until: float = 0.0, closed: Closure | None = None) -> None:
+    def change(self, key: str, state: HostState, hold_until: float = 0.0) -> None:
         state.serial += 1
-        state.quiet_until = max(state.quiet_until, hold_until, closed.until_ if closed else 0.0)
+        state.quiet_until = max(state.quiet_until, hold_until, state.refuses_until)
         self._changed[key] = state
         if hold_until:
             self._holds[key] = max(hold_until, self._holds.get(key, 0.0))
-        if closed:
-            self._closures[key] = closed
 
     def take_updates(self) -> list[HostUpdate]:
         updates = [
@@ -53,15 +60,14 @@ class HostLedger:
                 to_json(state),
                 state.pace.delay,
                 self._kept_for(state),
-                state.breaker.trials > 0,
+                state.breaker.trials > 0 or state.refuses_until > self._clock.now(),
                 " ".join(state.families) or None,
                 self._holds.get(key),
-                self._closures.get(key),
                 state.pace.most_open,
             )
             for key, state in self._changed.items()
         ]
-        self._changed, self._holds, self._closures = {}, {}, {}
+        self._changed, self._holds = {}, {}
         return updates
 
     def _kept_for(self, state: HostState) -> int:

@@ -17,8 +17,8 @@ _MOST_OFFERED = 200_000
 class JobContext:
     """A job's specification, with caches that spare round trips to Redis."""
 
-    def __init__(self, uid: str, spec: JobSpec) -> None:
-        self.uid, self.spec, self.options = uid, spec, spec.options
+    def __init__(self, uid: str, spec: JobSpec, created_at: float) -> None:
+        self.uid, self.spec, self.options, self.created_at = uid, spec, spec.options, created_at
         self.pool = {proxies.label(url): url for url in self.options.proxies}
         self.proxy_bytes = 0
         self.last_claim_at = float("inf")

@@ -31,6 +31,7 @@ from linkcheck.store.connection import StoreError, public_name
 from linkcheck.store.frontier import LEASE_SECONDS, SUSPECT_STRIKES, Frontier
 from linkcheck.store.jobs import UnreadableJobError
 from linkcheck.store.messages import RENDER_LANE, Answer, Claim, HostUpdate, Offer, Onward, Settlement
+from linkcheck.store.vault import LockedError
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +51,7 @@ class FrontierQueue:
 
     def __init__(self, node: WorkerNode, wake: Callable[[], None], may_claim: Callable[[], bool]) -> None:
         self._node, self._wake, self._may_claim = node, wake, may_claim
-        self._frontier = Frontier(node.store.url)
+        self._frontier = Frontier(node.store.url, node.store.vault)
         self._jobs: Recent[JobContext] = Recent(2048)
         self._errands = Errands()
         self._ready: deque[Visit] = deque()
@@ -229,7 +230,11 @@ class FrontierQueue:
                 fact = facts.get((claim.job, claim.lane), "")
                 visit = Visit(job, claim, fact, node.hosts, node.clock) if job else None
             except (UnreadableJobError, msgspec.DecodeError) as error:
-                await self._stop_job(claim, error)
+                notice = f"The worker {node.name} can't read this job ({error}). Upgrade it, and resume the job."
+                await self._stop_job(claim, notice)
+                continue
+            if visit and visit.job.spec.locked:
+                await self._stop_job(claim, f"{LockedError('This job')}.")
                 continue
             if visit and claim.is_permit:
                 visit.errand = self._errands.take(visit.task)
@@ -246,12 +251,11 @@ class FrontierQueue:
             self._ready.append(visit)
 
     async def _load_job(self, uid: str) -> JobContext | None:
-        spec = await self._frontier.job(uid)
-        return self._jobs.put(uid, JobContext(uid, spec)) if spec else None
+        found = await self._frontier.job(uid)
+        return self._jobs.put(uid, JobContext(uid, *found)) if found else None
 
-    async def _stop_job(self, claim: Claim, error: Exception) -> None:
-        """For a job that a later release stored. It keeps its tasks, so that such a worker can resume it."""
-        notice = f"The worker {self._node.name} can't read this job ({error}). Upgrade it, and resume the job."
+    async def _stop_job(self, claim: Claim, notice: str) -> None:
+        """For a job that this worker can't read. It keeps its tasks, so that one that can may resume it."""
         job = jobs.Job(self._node.store, claim.job, claim.job)
         await asyncio.to_thread(job.note, "unreadable", notice)
         await asyncio.to_thread(job.cancel)

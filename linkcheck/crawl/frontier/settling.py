@@ -31,6 +31,7 @@ def settlement(visit: Visit, outcome: Outcome) -> Settlement:
             task.awaiting = helper.kind
             settled.onward = Onward(visit.target, to_json(task), visit.claim.lane, awaits=Helper.of(url, helper))
         case Render():
+            task.renders_signed_in = visit.is_signed_in
             settled.onward = Onward(visit.target, to_json(task), RENDER_LANE)
         case Established(fact, _, reopens_lane):
             if task.fact:
@@ -41,7 +42,7 @@ def settlement(visit: Visit, outcome: Outcome) -> Settlement:
             assert_never(outcome)
     is_from_its_origins_lane = not visit.claim.lane.startswith("~")
     if not isinstance(outcome, Redirect | Render) and outcome.for_the_rest and is_from_its_origins_lane:
-        settled.closed = Closure(visit.now() + _LANE_CLOSED_FOR, to_json(outcome.for_the_rest))
+        settled.closed = settled.closed or Closure(visit.now() + _LANE_CLOSED_FOR, to_json(outcome.for_the_rest))
     return settled
 
 

@@ -96,15 +96,15 @@ class CurlDownloadHandler:
         )
         if task.dialect is Dialect.USUAL and visit.job.http1_origins.get(location.origin):
             wire.dialect = Dialect.HTTP1
-        is_own_host = location.host == visit.location.host
+        is_own_origin = location.origin == visit.location.origin
         if request.headers:
             given = {str(name).title(): value for name, value in request.headers.to_unicode_dict().items()}
             wire.proxy_headers = {name: given.pop(name) for name in list(given) if name.startswith("Proxy-")}
-            for name in () if is_own_host else visit.secret_headers:
+            for name in () if is_own_origin else visit.secret_headers:
                 given.pop(name.title(), None)
             wire.headers |= given
-        cookies = [visit.own_cookies if is_own_host else "", *(_cookies(request, location) if request.cookies else ())]
-        wire.cookies = "; ".join(filter(None, cookies))
+        added = _cookies(request, location) if request.cookies else []
+        wire.cookies = "; ".join(filter(None, [visit.own_cookies if is_own_origin else "", *added]))
         return wire
 
 

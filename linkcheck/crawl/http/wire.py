@@ -1,5 +1,6 @@
 """A request as it goes out, and the libcurl options that connect it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,6 +17,7 @@ _FIXED: dict[int, Any] = {
     pycurl.NOPROXY: "",  # the proxy middleware reads the environment
     pycurl.DNS_CACHE_TIMEOUT: 2,  # libcurl walks its whole cache after every transfer
 }
+_SECRET_HEADER = re.compile("auth|cookie|token|key|session", re.I)
 
 
 @dataclass(slots=True)
@@ -45,6 +47,10 @@ class Wire:
     def connect_timeout(self) -> float:
         """Through a proxy, connecting takes two legs."""
         return min(self.options.connect_timeout * (2 if self.proxy else 1), self.timeout)
+
+    @property
+    def has_credentials(self) -> bool:
+        return bool(self.cookies) or _SECRET_HEADER.search(" ".join(self.headers)) is not None
 
     @property
     def is_tunnelled(self) -> bool:

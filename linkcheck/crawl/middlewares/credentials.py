@@ -1,10 +1,12 @@
-"""Adds a host's own headers, cookies and basic auth. They are chosen for each hop, so none follows a redirect."""
+"""Adds an origin's own headers, cookies and basic auth. They are chosen for each hop, so none follows a redirect."""
 
 import base64
 
 from scrapy import Request
+from scrapy.http import Response
 
 from linkcheck.core.model.task import Kind
+from linkcheck.core.options.host_rules import has_login_on_host
 from linkcheck.crawl.middlewares.base import VisitMiddleware
 from linkcheck.crawl.visit import Visit
 
@@ -12,14 +14,23 @@ from linkcheck.crawl.visit import Visit
 class CredentialsMiddleware(VisitMiddleware):
     def process_request(self, request: Request) -> None:
         visit = Visit.of(request)
-        rule, task = visit.rule, visit.task
-        if not rule.has_secrets or task.kind is Kind.ARCHIVE or (visit.errand and not visit.errand.sends_credentials):
+        login, task = visit.login, visit.task
+        if not login.has_secrets or task.kind is Kind.ARCHIVE or (visit.errand and not visit.errand.sends_credentials):
             return
-        if visit.location.scheme == "http" and any(hop.url.startswith("https:") for hop in task.hops):
-            return  # a redirect must not be able to put them on the wire in the clear
-        headers = dict(rule.headers)
-        if rule.basic_auth:
-            headers.setdefault("Authorization", f"Basic {base64.b64encode(rule.basic_auth.encode()).decode()}")
+        headers = dict(login.headers)
+        if login.basic_auth:
+            headers.setdefault("Authorization", f"Basic {base64.b64encode(login.basic_auth.encode()).decode()}")
         request.headers.update(headers)
         visit.secret_headers = list(headers)
-        visit.own_cookies = "; ".join(f"{name}={value}" for name, value in rule.cookies.items())
+        visit.own_cookies = "; ".join(f"{name}={value}" for name, value in login.cookies.items())
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        visit = Visit.of(request)
+        is_refused = visit.reply is not None and visit.reply.status in (401, 403) and visit.task.kind is Kind.LINK
+        if is_refused and not visit.login.has_secrets and has_login_on_host(visit.options.hosts, visit.location.host):
+            origin = visit.location.origin
+            visit.effects.notices[f"no login {origin}"] = (
+                f"{origin} got no credentials, since they are for another scheme or port. To send it some, give them "
+                f'in the config file under [hosts."{origin}"].'
+            )
+        return response

@@ -23,6 +23,8 @@ class GateMiddleware(VisitMiddleware):
         task, claim = visit.task, visit.claim
         if claim.strikes >= FATAL_STRIKES:
             return visit.done("worker_crashed", f"{claim.strikes} workers died while they were checking it.")
+        if self.node.store.vault.has_locked_login(visit.url):
+            return visit.done("internal_error", "Its password was stored with another key, so it can't be sent.")
         if task.kind is Kind.CLOSING:
             return await closing.close(visit, self.node)
         if claim.lane == RENDER_LANE:

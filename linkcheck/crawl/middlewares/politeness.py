@@ -36,6 +36,8 @@ class PolitenessMiddleware(VisitMiddleware):
         policy = learning.Policy(options.retry_backoff, ceiling, options.max_retry_after)
         if learning.is_answer(reply):
             families = self._families(visit, attempt)
+            for state in (visit.host, *(family.state for family in families)):
+                state.pace.begin_run(visit.job.created_at, ceiling)
             visit.lesson = learning.from_answer(visit.host, families, reply, attempt, policy)
             _remember_as_witness(visit, reply)
             queue_of(self.crawler).free_slot(visit)
@@ -80,8 +82,9 @@ class PolitenessMiddleware(VisitMiddleware):
         for family in families:
             pause = lesson.family_pauses.get(family.key)
             hosts.change(family.key, family.state, now + pause if pause else 0.0)
-        closure = _closure(visit, reply, lesson) if reply.trouble else None
-        hosts.change(visit.host_key, visit.host, now + lesson.pause if lesson.pause else 0.0, closure)
+        if closure := _closure(visit, reply, lesson) if reply.trouble else None:
+            visit.effects.closed, visit.host.refuses_until = closure, closure.until_
+        hosts.change(visit.host_key, visit.host, now + lesson.pause if lesson.pause else 0.0)
 
 
 def _remember_as_witness(visit: Visit, reply: Reply) -> None:
@@ -92,7 +95,7 @@ def _remember_as_witness(visit: Visit, reply: Reply) -> None:
 
 
 def _closure(visit: Visit, reply: Reply, lesson: Lesson) -> Closure | None:
-    """For all jobs, where the host asks for a longer pause than this one waits."""
+    """Where the host asks for a longer pause than the job waits. Other jobs get one try each."""
     assert reply.trouble is not None
     longest, now = visit.options.max_retry_after, visit.now()
     if visit.task.kind is Kind.ARCHIVE and lesson.pushed_back:

@@ -17,9 +17,9 @@ class ProxyFallbackMiddleware(VisitMiddleware):
     def process_response(self, request: Request, response: Response) -> Response:
         visit = Visit.of(request)
         task, outcome, reply = visit.task, visit.outcome, visit.reply
-        if not visit.job.pool or visit.options.proxy_mode == "always" or task.kind in (Kind.ARCHIVE, Kind.HOST):
+        if not visit.job.pool or visit.options.proxy_mode == "always" or task.kind is Kind.HOST:
             return response
-        if not visit.claim.paced:
+        if not visit.claim.paced or not (visit.may_use_pool or task.direct):
             return response
         if task.direct:
             visit.outcome = routing.after_fallback(

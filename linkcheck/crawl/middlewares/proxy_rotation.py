@@ -12,7 +12,6 @@ from linkcheck.core import urls
 from linkcheck.core.hosts import proxies, routing
 from linkcheck.core.model.outcome import Retry
 from linkcheck.core.model.reply import Reply, Trouble
-from linkcheck.core.model.task import Kind
 from linkcheck.crawl.middlewares.base import VisitMiddleware
 from linkcheck.crawl.visit import Visit
 
@@ -113,7 +112,7 @@ class ProxyRotationMiddleware(VisitMiddleware):
 def _proxies_for(visit: Visit) -> dict[str, str]:
     """By label. The environment counts only where the job has no pool."""
     if visit.job.pool:
-        return {} if visit.task.kind is Kind.ARCHIVE else visit.job.pool
+        return visit.job.pool if visit.may_use_pool else {}
     proxy = _environment_proxy(visit.location)
     return {proxies.label(proxy): proxy} if proxy else {}
 

@@ -1,12 +1,15 @@
 """What becomes of each link that a crawl finds: a task, a finding without a request, or nothing yet."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from linkcheck.core import urls
 from linkcheck.core.model.findings import Finding, Link
 from linkcheck.core.model.task import Task, Trail
-from linkcheck.core.options.host_rules import rule_for
-from linkcheck.core.urls import actions, routes, scope, screening, traps
+from linkcheck.core.options import patterns
+from linkcheck.core.options.host_rules import login_for
+from linkcheck.core.urls import Location, actions, routes, scope, screening, shapes, traps
+from linkcheck.core.urls.shapes import Doubt
+from linkcheck.core.urls.words import words_of
 from linkcheck.core.verdicts import sign_in
 from linkcheck.crawl.visit import Visit
 from linkcheck.store.messages import NewUrl, to_json
@@ -16,15 +19,38 @@ _UNREADABLE = "A browser can't read it."
 
 def is_signed_in(visit: Visit, url: str) -> bool:
     """Whether credentials would be sent with it."""
-    return bool(visit.options.hosts) and rule_for(visit.options.hosts, urls.Location(url).host).has_secrets
+    location = urls.Location(url)
+    if login_for(visit.options.hosts, location).has_secrets or url != urls.without_userinfo(url):
+        return True
+    return location.origin == visit.location.origin and visit.is_signed_in
 
 
 def action(visit: Visit, url: str, link: Link | None = None) -> Finding | None:
-    if visit.options.follow_actions:
+    """Why a link is left alone for what it says, if it is."""
+    if may_act(visit, url):
         return None
     text, is_marked = (link.text, link.acts) if link else ("", False)
     evidence = actions.evidence(routes.as_path(url), text, is_marked, is_signed_in(visit, url))
     return Finding("action_link", evidence) if evidence else None
+
+
+def doubt(visit: Visit, url: str, find: Callable[[Location], Iterator[Doubt]] = shapes.of_any_kind) -> Finding | None:
+    """Why a link is left alone for its shape, if it is."""
+    if not is_signed_in(visit, url) or may_act(visit, url):
+        return None
+    # `--include /app/` only narrows the crawl. `--include /settings/` asks for that very word.
+    included = " ".join(pattern for pattern in visit.options.include if patterns.is_found(pattern, url))
+    asked_for = set(words_of(included))
+    for word, clause in find(Location(routes.as_path(url))):
+        if not (asked_for and asked_for.issuperset(words_of(word))):
+            return Finding("action_link", f"With credentials, fetching it might change something: {clause}.")
+    return None
+
+
+def may_act(visit: Visit, url: str) -> bool:
+    """Whether the user wants it fetched, whatever it looks like."""
+    options = visit.options
+    return options.follow_actions or any(patterns.is_found(pattern, url) for pattern in options.include_action)
 
 
 class Admission:
@@ -46,7 +72,7 @@ class Admission:
             self._add(NewUrl.decided(target, screening.screen_invalid(target, _UNREADABLE, visit.job.spec.ignore)))
         elif finding := self._screen(target):
             self._add(NewUrl.decided(target, finding))
-        elif finding := self._by_text_or_markup(target, places):
+        elif finding := self._by_text_or_markup(target, places) or self._by_shape(target, places):
             # A page often has both "Show" and "Delete" for one URL, so a plain link elsewhere still counts.
             visit.effects.held[target] = to_json(finding)
         else:
@@ -54,7 +80,7 @@ class Admission:
             self._add(self._charged(self._to_fetch(target, expects)))
 
     def offer_from_sitemap(self, target: str, sitemap: str) -> None:
-        finding = self._screen(target)
+        finding = self._screen(target)  # a site lists its pages for anyone to fetch, so their shape raises no doubt
         link = NewUrl.decided(target, finding) if finding else self._to_fetch(target, "")
         link.sitemap = sitemap
         self._add(link)
@@ -78,7 +104,7 @@ class Admission:
             return finding
         if not scope.is_same_site(self._scopes, url, options.subdomains):
             return Finding("external", "It is on another site.") if options.internal_only else action(visit, url)
-        if sign_in.signs_out(url) and not options.follow_actions:
+        if sign_in.signs_out(url) and not may_act(visit, url):
             return Finding("sign_out", "It looks like a sign-out link, which would end the session.")
         if traps.grows_for_ever(url):
             return Finding("crawl_trap", "Its path repeats itself, as paths that grow for ever do.")
@@ -92,6 +118,10 @@ class Admission:
             if (finding := action(self._visit, url, place)) is None:
                 break
         return finding
+
+    def _by_shape(self, url: str, places: Sequence[Link]) -> Finding | None:
+        """What a page loads by itself, such as an image, is fetched by everybody who looks at that page."""
+        return None if any(place.expects for place in places) else doubt(self._visit, url)
 
     def _charged(self, link: NewUrl) -> NewUrl:
         options = self._visit.options

@@ -54,7 +54,7 @@ def _advice(visit: Visit, finding: Finding) -> str:
 
 def note_signed_out(visit: Visit, links: list[Link]) -> None:
     """A stale cookie gets the site that everybody sees."""
-    if not visit.rule.cookies:
+    if not visit.login.cookies:
         return
     clickable = [link for link in links if link.element == "a" and link.valid and urls.is_web(link.url)]
     offers_sign_in = any(actions.signs_in(link.url, link.text) for link in clickable)

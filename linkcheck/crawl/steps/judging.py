@@ -10,8 +10,9 @@ from linkcheck.core.model.reply import PAGE_TYPES, REDIRECT_STATUSES, Reply
 from linkcheck.core.model.task import Kind, Task
 from linkcheck.core.text import counted
 from linkcheck.core.urls import redirects, routes
-from linkcheck.core.verdicts import rendering, soft404, statuses
+from linkcheck.core.verdicts import rendering, soft404
 from linkcheck.core.verdicts.examination import Examination, Question, examine
+from linkcheck.core.verdicts.status_names import describe
 from linkcheck.crawl.facts import probe
 from linkcheck.crawl.steps import following, redirecting
 from linkcheck.crawl.visit import Visit
@@ -28,7 +29,7 @@ async def judge(visit: Visit, reply: Reply) -> Outcome:
     if seen.onward:
         return redirecting.follow(visit, reply, seen.onward)
     if reply.status in REDIRECT_STATUSES:
-        return visit.done("bad_redirect", f"{statuses.describe(reply.status)} names no place to go.", reply.status)
+        return visit.done("bad_redirect", f"{describe(reply.status)} names no place to go.", reply.status)
     visit.task.needs_browser = visit.options.renders and not seen.reason and rendering.has_scripts(reply.body)
     if routes.is_routed(visit.target):
         seen.anchors = None  # those of the bytes are not the route's
@@ -96,6 +97,7 @@ def question(visit: Visit) -> Question:
         finds_soft_404s=options.soft_404 if visit.rule.soft_404 is None else visit.rule.soft_404,
         wants_links=following.takes_links(visit),
         wants_anchors=options.fragments and has_use_for_anchors and not task.redirect_has_fragment,
+        wants_title=visit.job.spec.keeps_titles and bool(task.hops),
         expects=task.expects,
     )
 
@@ -145,7 +147,7 @@ def _working(visit: Visit, reply: Reply, seen: Examination) -> Finding:
     hops, status = visit.task.hops, reply.status
     if hops:
         finding = visit.done(
-            "redirected", f"{statuses.describe(status)} after {counted(len(hops), 'redirect')}.", status
+            "redirected", f"{describe(status)} after {counted(len(hops), 'redirect')}.", status
         ).finding
         finding.suggestion = redirects.replacement(hops, finding.final_url or "")
     else:

@@ -17,7 +17,7 @@ from linkcheck.core.text import excerpt
 from linkcheck.core.urls import routes
 from linkcheck.core.verdicts.examination import examine, examine_probe
 from linkcheck.core.verdicts.rendering import Losses
-from linkcheck.crawl.browser.chromium import Chromium
+from linkcheck.crawl.browser.chromium import Chromium, LaunchError
 from linkcheck.crawl.browser.fetching import Fetcher
 from linkcheck.crawl.browser.sitting import PageFailedError, Sight, Sitting
 from linkcheck.crawl.frontier.queue import FrontierQueue
@@ -42,6 +42,9 @@ async def render(visit: Visit, node: WorkerNode, queue: FrontierQueue) -> Outcom
             sight, losses = await _look(visit, node.browser, Fetcher(visit, queue))
     except TimeoutError:
         return _unrendered(visit, f"It had not settled after {_LONGEST:.0f} s")
+    except LaunchError as error:  # our own trouble, so the page has not been seen
+        visit.effects.notices["browser"] = f"{error}."
+        return visit.done("internal_error", f"It needs a browser. {error}.")
     except PageFailedError as error:
         return _unrendered(visit, str(error))
     if sight.screenshot and visit.task.kind is Kind.LINK:
@@ -69,10 +72,12 @@ async def _look(visit: Visit, browser: Chromium, fetcher: Fetcher) -> tuple[Sigh
     document = await fetcher.document()
     if document.trouble or not document.status:
         raise PageFailedError(f"It could not be fetched again: {document.evidence}")
+    # A page without credentials must not see the cookies and the storage of one that has them.
+    profile = f"{visit.job.uid} {visit.location.origin}" if visit.is_signed_in else visit.job.uid
     for _ in range(2):
         sitting = Sitting(visit, _address(visit), document, fetcher)
         try:
-            async with browser.tab(visit.job.uid, visit.options.user_agent) as tab:
+            async with browser.tab(profile, visit.options.user_agent) as tab:
                 return await sitting.look(tab), sitting.losses
         except Error as error:
             logger.info("The browser failed during the %s: %s", repr(visit).strip("<>"), error.message)

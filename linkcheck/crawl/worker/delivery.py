@@ -97,10 +97,10 @@ class _WholeJob:
 
 
 class _Share:
-    """For a worker among others: each result goes to one of those that have pipelines or feeds."""
+    """For a worker among others: each result goes to one of those that have pipelines or feeds, at least once."""
 
     def __init__(self, node: WorkerNode) -> None:
-        self._store, self._only_job = node.store, node.only_job
+        self._store, self._only_job, self._node = node.store, node.only_job, node.name
         self._looked_at = node.store.now()
         self._assessments: Recent[Assessment] = Recent(16)
         self._open = {node.only_job.uid: node.only_job} if node.only_job else {}
@@ -125,9 +125,9 @@ class _Share:
         if status.state is not JobState.DONE and (status.kind == "audit" or job.field("closing_task")):
             places = range(0)
         else:
-            places = mailboxes.take_results(job, _BATCH, status.finished)
+            places = mailboxes.take_results(job, self._node, _BATCH, status.finished)
         if not places:
-            if status.is_over:
+            if status.is_over and job is not self._only_job:
                 del self._open[job.uid]
             return []
         assessment = self._assessments.get(job.uid) or self._assessments.put(job.uid, Assessment(stored_source.of(job)))

@@ -11,8 +11,9 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.model.jobs import NAME_PATTERN
 from linkcheck.core.options.declarations import DECLARATIONS
-from linkcheck.core.text import printable
+from linkcheck.core.text import for_a_log
 from linkcheck.crawl.node import WorkerNode
+from linkcheck.inputs.reading import Reading
 from linkcheck.jobs import (
     accepted_file,
     audit_orders,
@@ -81,7 +82,7 @@ def _order(spider: Spider, column: str | None) -> Order | None:
     if site:
         return audit_orders.for_audit(site.split())
     if listed:
-        return orders.for_list([listed], column)
+        return orders.for_list([listed], Reading.of(column))
     starts = spider.start_urls
     return orders.for_urls(starts.split() if isinstance(starts, str) else starts) if starts else None
 
@@ -96,5 +97,5 @@ def sum_up(job: Job) -> None:
     status = job.status()
     logger.info("Job %s is %s: %s", job.name, status.state, status.tally)
     for notice in status.notices:
-        logger.warning(printable(notice))
+        logger.warning(for_a_log(notice))
     webhooks.deliver_for(job)

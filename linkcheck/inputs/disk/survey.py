@@ -161,6 +161,7 @@ class Survey:
             "left out": (left_out, "file", "left out, as templates, test data, vendored or unpublished sources"),
             "generator": (uncharted, "page", "of a site whose rules are not known, so some links can only be skipped"),
             "linked": (selection.linked_folders, "linked folder", "not entered"),
+            "linked files": (selection.linked_files, "linked file", "not read, for lying outside the repository"),
             "configuration": (faults, "configuration file", "malformed, so the generator's defaults were taken"),
         }
         for subject, (paths, noun, fate) in subjects.items():

@@ -35,6 +35,7 @@ class Selection:
     without_reader: list[str] = field(default_factory=list)
     closed_folders: list[str] = field(default_factory=list)  # which we may not list
     linked_folders: list[str] = field(default_factory=list)  # which lie elsewhere
+    linked_files: list[str] = field(default_factory=list)  # which lie outside the repository
 
 
 def is_glob(argument: str) -> bool:
@@ -109,6 +110,12 @@ def _files(tree: Tree, folder: str, selection: Selection) -> list[str]:
     return found if any(map(registry.for_file, found)) else list(_walk(tree, folder, folder, None, Selection()))
 
 
+def _leaves_the_repository(tree: Tree, path: str) -> bool:
+    """By a symbolic link, a stranger's commit could have any file of this machine read, and its URLs reported."""
+    top = tree.repository_of(os.path.dirname(path)) if os.path.islink(path) else None
+    return top is not None and not is_within(os.path.realpath(path), top)
+
+
 def _walk(tree: Tree, top: str, folder: str, rules: IgnoreFiles | None, selection: Selection) -> Iterator[str]:
     listing = tree.listing(folder)
     if not listing and os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):
@@ -122,7 +129,9 @@ def _walk(tree: Tree, top: str, folder: str, rules: IgnoreFiles | None, selectio
             is_wanted = is_document and not name.startswith(("._", "~$"))  # what macOS and Word leave beside a file
         if not is_wanted or (rules and rules.ignores(path, is_folder)):
             continue
-        if not is_folder:
+        if not is_folder and _leaves_the_repository(tree, path):
+            selection.linked_files.append(path)
+        elif not is_folder:
             yield path
         elif not os.path.islink(path):
             yield from _walk(tree, top, path, rules, selection)

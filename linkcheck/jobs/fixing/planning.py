@@ -83,11 +83,16 @@ class _Planner:
             self._mend(path, document, outcomes)
         is_unread = any(row and row.reason == "unreadable" for row in self._survey.rows.values())
         is_unknown = any(course.is_unknown for course in self._courses.values())
-        self._plan.is_whole = not (is_unread or is_unknown or self._survey.is_incomplete)
+        blocked = sum(course.is_blocked for course in self._courses.values())
+        is_shut_out = blocked > 0 and 10 * blocked >= 9 * len(self._courses)
+        self._plan.is_whole = not (is_unread or is_unknown or is_shut_out or self._survey.is_incomplete)
         return self._plan
 
     def _observe(self, path: str, publisher: Publisher, document: Document, outcomes: list[Outcome]) -> None:
         courses = [self._course(path, *each) for each in zip(document.links, outcomes, strict=True)]
+        for link, course in zip(document.links, courses, strict=True):
+            if course:
+                course.texts.add(link.text)
         if any(courses) or any(outcome.fails for outcome in outcomes):
             self._suspects[path] = document, outcomes
 

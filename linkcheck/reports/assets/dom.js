@@ -35,7 +35,7 @@ const badge = (verdict) => el("span", { class: `badge ${verdict}` }, verdict);
 const card = (title, ...children) => el("section", { class: "card" }, el("h2", {}, title), children);
 
 function link(url) {
-  if (!/^https?:\/\//i.test(url) || url.includes(":***@")) return el("span", { class: "url" }, url);
+  if (!/^https?:\/\//i.test(url) || url.includes("***@")) return el("span", { class: "url" }, url);
   return el("a", { class: "url", href: url, target: "_blank", rel: "noopener noreferrer" }, url);
 }
 

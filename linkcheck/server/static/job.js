@@ -17,7 +17,7 @@ function jobView(root, id) {
 
   async function fetchResults() {
     for (let pages = 0; pages < PAGES_A_REFRESH; pages++) {
-      const page = await get(`${path}/results?cursor=${cursor}&limit=${ROWS_A_PAGE}&all_referrers=true&hide_passwords=true`);
+      const page = await get(`${path}/results?cursor=${cursor}&limit=${ROWS_A_PAGE}&all_referrers=true`);
       rows = rows.concat(page.results);
       cursor = page.cursor;
       if (page.done || page.results.length < ROWS_A_PAGE) return page.done;
@@ -37,7 +37,7 @@ function jobView(root, id) {
     const known = rows.length;
     // The job may end between the two requests. Its totals are then stale, and need one more round.
     isComplete = (await fetchResults()) && job.state !== "running";
-    if (isComplete && job.baseline) changes = changesOf(await get(`${path}/diff?hide_passwords=true`));
+    if (isComplete && job.baseline) changes = changesOf(await get(`${path}/diff`));
     if (rows.length === known && !isComplete && overview.hasChildNodes()) return;
     findings.setRows([...rows, ...(changes?.removed ?? [])]);
     drawOverview(overview, { job, rows, meanings: MEANINGS, changes }, (filter) => findings.show(filter));

@@ -4,7 +4,7 @@
 -- links    each {url, finding, verdict}, or {url, lane, state, target}; `target` where it is spelled differently
 -- lease    {node, token}, where the write needs one
 -- returns  'done', 'deleted' or 'lease lost'
--- takes    from common: call, request, open_job, count, raise_flag, envelope, push, close_jobs;
+-- takes    from common: call, request, open_job, count, raise_flag, envelope, push, with_counts;
 --          from fence: refusal; from rows: open_row, record, accept
 
 local job = open_job(request.job)
@@ -13,33 +13,34 @@ if refused then return refused end
 if job.state == 'done' then return 'done' end -- it has all its URLs, perhaps in compact form
 local spellings = {}
 
-for _, link in ipairs(request.links) do
-  local row = call('HGET', job.rows, link.url)
-  if row == '-' then
-    open_row(job, link.url)
-    if link.finding then record(job, link.url, link.verdict, link.finding) end
-  elseif not link.target then
-    if not row then accept(job, link) end
-  elseif not row then
-    open_row(job, link.url)
-    spellings[link.target] = spellings[link.target] or {}
-    table.insert(spellings[link.target], cjson.encode(link.url) .. ',')
-    -- A target whose own row came from the cache has no task yet.
-    local target_row = call('HGET', job.rows, link.target)
-    if not target_row then call('HSET', job.rows, link.target, '-') end
-    if not target_row or (#target_row > 1 and #spellings[link.target] == 1
-        and call('HEXISTS', job.key .. ':spellings', link.target) == 0) then
-      push(job, link.lane, envelope(link.target, link.state))
-      count(job, 'outstanding', 1)
+with_counts(function()
+  for _, link in ipairs(request.links) do
+    local row = call('HGET', job.rows, link.url)
+    if row == '-' then
+      open_row(job, link.url)
+      if link.finding then record(job, link.url, link.verdict, link.finding) end
+    elseif not link.target then
+      if not row then accept(job, link) end
+    elseif not row then
+      open_row(job, link.url)
+      spellings[link.target] = spellings[link.target] or {}
+      table.insert(spellings[link.target], cjson.encode(link.url) .. ',')
+      -- A target whose own row came from the cache has no task yet.
+      local target_row = call('HGET', job.rows, link.target)
+      if not target_row then call('HSET', job.rows, link.target, '-') end
+      if not target_row or (#target_row > 1 and #spellings[link.target] == 1
+          and call('HEXISTS', job.key .. ':spellings', link.target) == 0) then
+        push(job, link.lane, envelope(link.target, link.state))
+        count(job, 'outstanding', 1)
+      end
     end
   end
-end
 
-for target, added in pairs(spellings) do
-  local key = job.key .. ':spellings'
-  call('HSET', key, target, (call('HGET', key, target) or '') .. table.concat(added))
-  raise_flag(job, 'has_spellings')
-end
-count(job, 'outstanding', 0)
-close_jobs()
+  for target, added in pairs(spellings) do
+    local key = job.key .. ':spellings'
+    call('HSET', key, target, (call('HGET', key, target) or '') .. table.concat(added))
+    raise_flag(job, 'has_spellings')
+  end
+  count(job, 'outstanding', 0)
+end)
 return 'done'

@@ -1,6 +1,6 @@
 -- Handing out tasks that may start now. This only enforces the delays that the workers have computed.
 --
--- takes  from common: PREFIX, NODES, RENDER, call, request, now, queue_of
+-- takes  from common: PREFIX, NODES, RENDER, CLOCK_SLACK, call, request, now, queue_of
 --        from leases: HOST_KEPT, leases_of, host_key; from settle: keep_warm
 -- gives  claims, facts, first_due, grant, claim_from
 
@@ -72,14 +72,19 @@ local function limits(job, lane)
 end
 
 local function read_pace(key, start_delay)
-  local row = call('HMGET', key, 'next', 'delay', 'last', 'gap', 'state', 'open', 'aside', 'families', 'closed', 'job',
+  local row = call('HMGET', key, 'next', 'delay', 'last', 'gap', 'state', 'open', 'aside', 'families', 'job',
     'turn', 'turn_until', 'ticket', 'most_open')
+  local step_back = (tonumber(row[3]) or 0) - now
+  if step_back > CLOCK_SLACK then -- Redis's clock has been set back, and the host's times go with it
+    row[1], row[3], row[11], row[12] = row[1] - step_back, now, 0, 0
+    call('HSET', key, 'next', row[1], 'last', now, 'turn_until', 0, 'ticket', 0)
+  end
   return {
     key = key, is_new = not row[1], next = tonumber(row[1]) or 0, delay = tonumber(row[2]) or start_delay,
     last = tonumber(row[3]) or 0, gap = tonumber(row[4]), state = row[5] or nil, open = tonumber(row[6]) or 0,
-    aside = row[7] == '1', families = row[8] or '', closed = closure(row[9]), job = row[10],
-    turn = (tonumber(row[12]) or 0) > now and row[11] or nil, ticket = tonumber(row[13]) or 0,
-    most_open = tonumber(row[14]) or 0,
+    aside = row[7] == '1', families = row[8] or '', job = row[9],
+    turn = (tonumber(row[11]) or 0) > now and row[10] or nil, ticket = tonumber(row[12]) or 0,
+    most_open = tonumber(row[13]) or 0,
   }
 end
 
@@ -167,14 +172,14 @@ local function serve_paced(job, lane, room, waiting, host, permit)
   return math.max(host.next, now)
 end
 
-local function closure_of(job, lane, host)
-  return host.closed or (job.has_closed and closure(call('HGET', job.key .. ':closed', lane))) or nil
+local function closure_of(job, lane)
+  return job.has_closed and closure(call('HGET', job.key .. ':closed', lane)) or nil
 end
 
 -- Leases a host's turn to a node for a request of its browser. Returns when to ask again, if it is not granted now.
 local function grant(job, permit)
   local host = read_pace(host_key(permit.lane), job.start_delay)
-  local closed = closure_of(job, permit.lane, host)
+  local closed = closure_of(job, permit.lane)
   if closed then
     lease_out(job, permit.lane, permit.task, { closed = closed, is_permit = true })
     return now
@@ -191,7 +196,7 @@ local function serve(job, lane, quota)
     due = serve_unpaced(job, lane, room, string.sub(lane, 2))
   elseif waiting > 0 then
     local host = read_pace(host_key(lane), job.start_delay)
-    local closed = closure_of(job, lane, host)
+    local closed = closure_of(job, lane)
     due = closed and serve_unpaced(job, lane, room, nil, closed) or serve_paced(job, lane, room, waiting, host)
   end
   if due and call('EXISTS', queue) == 1 then

@@ -7,6 +7,7 @@
 if call('HSETNX', PREFIX .. 'names', request.name, request.uid) == 0 then
   return call('HGET', PREFIX .. 'names', request.name)
 end
+call('DEL', PREFIX .. 'deleted:' .. request.name)
 local key = PREFIX .. 'job:' .. request.uid
 call('ZADD', PREFIX .. 'jobs', now, request.uid)
 call('HSET', key, 'name', request.name, 'state', 'loading', 'created', now, 'touched', now, 'outstanding', 0)

@@ -11,7 +11,7 @@
 -- permits      each {job, lane, task}: a request of its browser, for which it wants the host's next turn
 -- first_token, holds_suspect
 -- returns      {now, due, claims, facts, dropped, job_is_over}
--- takes        from common: PREFIX, ACTIVE, NODES, NONE, call, request, now, jobs, open_job, close_jobs
+-- takes        from common: PREFIX, ACTIVE, NODES, NONE, call, request, now, jobs, open_job, with_counts
 --              from leases: leases_of, give_back, dismiss; from settle: update_host, answered, settle
 --              from claim: claims, facts, first_due, grant, claim_from
 
@@ -40,14 +40,6 @@ end
 -- Where there are more jobs than one call can look at, each node notes when each of them next has work for it.
 local agenda = not request.job and call('ZCARD', ACTIVE) > JOBS_A_CALL and PREFIX .. 'due:' .. request.node
 
-local dropped = {}
-for _, update in ipairs(request.hosts or NONE) do update_host(update) end
-for _, settlement in ipairs(request.settlements or NONE) do
-  if not settle(settlement) then dropped[#dropped + 1] = settlement.token end
-end
-for _, token in ipairs(request.answered or NONE) do answered(token) end
-for uid in pairs(agenda and jobs or NONE) do call('ZADD', agenda, now, uid) end
-
 -- Those that are due for this node, and then those that have gone longest without a look.
 local function jobs_to_serve()
   if request.job then return { request.job } end
@@ -59,37 +51,53 @@ local function jobs_to_serve()
   return uids
 end
 
-local due = now + 60
-if request.free_tabs and call('PTTL', BROWSER) < request.lease_seconds * 750 then
-  call('SET', BROWSER, 1, 'PX', math.ceil(request.lease_seconds * 1000))
+local dropped, due = {}, now + 60
+
+local function take_reports()
+  for _, update in ipairs(request.hosts or NONE) do update_host(update) end
+  for _, settlement in ipairs(request.settlements or NONE) do
+    if not settle(settlement) then dropped[#dropped + 1] = settlement.token end
+  end
+  for _, token in ipairs(request.answered or NONE) do answered(token) end
+  for uid in pairs(agenda and jobs or NONE) do call('ZADD', agenda, now, uid) end
 end
-for _, permit in ipairs(request.permits or NONE) do
-  local job = open_job(permit.job)
-  if job then due = math.min(due, grant(job, permit)) end
-end
-if request.want > 0 then
-  local uids = jobs_to_serve()
-  for n, uid in ipairs(uids) do
-    local job = open_job(uid)
-    if #claims >= request.want then
-      due = now
-    elseif job and job.state == 'running' then
-      local share = math.ceil((request.want - #claims) / (#uids - n + 1))
-      local its_due = math.min(claim_from(job, #claims + share), now + 60)
-      due = math.min(due, its_due)
-      if #uids > 1 then call('ZADD', ACTIVE, 'XX', now + n * 1e-6, uid) end
-      if agenda then call('ZADD', agenda, its_due, uid) end
-    elseif agenda then
-      call('ZREM', agenda, uid)
+
+local function hand_out()
+  if request.free_tabs and call('PTTL', BROWSER) < request.lease_seconds * 750 then
+    call('SET', BROWSER, 1, 'PX', math.ceil(request.lease_seconds * 1000))
+  end
+  for _, permit in ipairs(request.permits or NONE) do
+    local job = open_job(permit.job)
+    if job then due = math.min(due, grant(job, permit)) end
+  end
+  if request.want > 0 then
+    local uids = jobs_to_serve()
+    for n, uid in ipairs(uids) do
+      local job = open_job(uid)
+      if #claims >= request.want then
+        due = now
+      elseif job and job.state == 'running' then
+        local share = math.ceil((request.want - #claims) / (#uids - n + 1))
+        local its_due = math.min(claim_from(job, #claims + share), now + 60)
+        due = math.min(due, its_due)
+        if #uids > 1 then call('ZADD', ACTIVE, 'XX', now + n * 1e-6, uid) end
+        if agenda then call('ZADD', agenda, its_due, uid) end
+      elseif agenda then
+        call('ZREM', agenda, uid)
+      end
+    end
+    if agenda then
+      local has_new_job = first_due(ACTIVE) == 0
+      due = has_new_job and now or math.min(due, first_due(agenda))
     end
   end
-  if agenda then
-    local has_new_job = first_due(ACTIVE) == 0
-    due = has_new_job and now or math.min(due, first_due(agenda))
-  end
+  if agenda then call('EXPIRE', agenda, 120) end
 end
-if agenda then call('EXPIRE', agenda, 120) end
-close_jobs()
+
+with_counts(function()
+  take_reports()
+  hand_out()
+end)
 
 local fact_list = {}
 for _, fact in pairs(facts) do fact_list[#fact_list + 1] = fact end

@@ -1,7 +1,7 @@
 -- Taking in what a worker did with its leases, and what it learned about hosts.
 --
 -- takes  from common: PREFIX, RENDER, NONE, call, request, now, open_job, count, raise_flag, queue_of, envelope, push
---        from rows: record, accept, is_watch, ask; from leases: leases_of, free_slot, release
+--        from rows: record, accept, is_watch, ask; from leases: leases_of, free_slot
 -- gives  update_host, keep_warm, answered, settle
 
 local function update_host(update)
@@ -14,7 +14,6 @@ local function update_host(update)
   end
   -- A pause holds even where it comes with an outdated state.
   if update.hold_until and update.hold_until > (tonumber(row[2]) or 0) then call('HSET', key, 'next', update.hold_until) end
-  if update.closed then call('HSET', key, 'closed', update.closed.until_ .. ' ' .. update.closed.finding) end
   if not row[1] then call('EXPIRE', key, update.keep) end
 end
 
@@ -125,13 +124,12 @@ local function settle(settlement)
   local job = open_job(lease.job)
   if job then take_findings(job, lease.lane, settlement) end
   if settlement.partial then return true end
-  local due = release(request.node, settlement.token, lease)
+  local due = free_slot(lease)
+  if job and settlement.onward then requeue(job, lease, settlement.onward) end
+  -- The lease goes last, so that after an error above the worker can settle it again.
+  call('HDEL', leases_of(request.node), settlement.token)
   if not job then return true end
-  if settlement.onward then
-    requeue(job, lease, settlement.onward)
-  elseif not lease.is_permit then
-    count(job, 'outstanding', -1)
-  end
+  if not settlement.onward and not lease.is_permit then count(job, 'outstanding', -1) end
   wake(job, lease.lane, settlement.closed and now or due)
   return true
 end

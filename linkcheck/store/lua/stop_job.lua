@@ -7,11 +7,17 @@ call('ZREM', ACTIVE, request.job) -- first, since a full Redis lets a script go 
 local job = open_job(request.job)
 if not job then return end
 if request.delete then
-  call('HDEL', PREFIX .. 'names', call('HGET', job.key, 'name'))
+  local name, series, baseline = unpack(call('HMGET', job.key, 'name', 'series', 'baseline'))
+  call('HDEL', PREFIX .. 'names', name)
+  call('SET', PREFIX .. 'deleted:' .. name, 1, 'EX', 3600)
+  call('SREM', PREFIX .. 'undelivered', job.uid)
   call('ZREM', PREFIX .. 'jobs', job.uid)
   call('ZREM', PREFIX .. 'webhooks', job.uid)
-  local series = call('HGET', job.key, 'series')
-  if series and call('HGET', PREFIX .. 'series', series) == job.uid then call('HDEL', PREFIX .. 'series', series) end
+  if series and call('HGET', PREFIX .. 'series', series) == job.uid then
+    -- The next run is compared with the one before this.
+    local has_earlier = baseline and call('HGET', PREFIX .. 'job:' .. baseline, 'series') == series
+    if has_earlier then call('HSET', PREFIX .. 'series', series, baseline) else call('HDEL', PREFIX .. 'series', series) end
+  end
   call('DEL', job.key)
   call('SADD', PREFIX .. 'trash', job.uid)
 elseif job.state == 'running' then

@@ -1,0 +1,187 @@
+"""Addresses that have the shape of an action, a token or a settings page.
+
+No list of verbs is whole. So with credentials the burden is turned round: such an address is followed only if its words
+are known to read. Each doubt is the word that raises it, and a clause for people.
+"""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import parse_qsl, unquote
+
+from linkcheck.core import data_files
+from linkcheck.core.urls.parsing import Location
+from linkcheck.core.urls.words import FILE, ID, PAGE_ENDING, words_of
+
+Doubt = tuple[str, str]
+
+_DATA = {name: frozenset(text.split()) for name, text in data_files.load("shapes").items()}
+_VERBS = _DATA["commands"] | frozenset(data_files.load("actions")["verbs"])
+_NOUNS = frozenset(data_files.load("actions")["nouns"]) | {"as", "read"}
+_SAYS = "its path says “{}”"
+_ROUTING_KEYS = ("route", "r", "q", "title", "controller", "page", "p", "view", "tab", "section", "module")
+_SECRET_KEY = re.compile(r"token|secret|nonce|key$|hash$|^sig|signature|^auth|^code$|^otp$|session|^sid$|confirm")
+_RANDOM = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[\w+/=.-]{8,}")
+_YEAR, _YES_OR_NO = re.compile(r"(?:19|20)[0-9]{2}"), re.compile(r"0|1|true|false|yes|no|on|off", re.I)
+_JOINTS = ("as", "to", "from")  # as in mark-as-paid
+
+
+def of_an_action(location: Location) -> Iterator[Doubt]:
+    if not FILE.search(location.path):
+        for segments in _paths(location):
+            yield from _in_path(segments)
+
+
+def commands(location: Location) -> Iterator[Doubt]:
+    """For what a page asks for by itself. An app's own data has many names that no list knows."""
+    return (doubt for doubt in of_an_action(location) if _is_a_command(doubt[0]))
+
+
+def of_any_kind(location: Location) -> Iterator[Doubt]:
+    if FILE.search(location.path):
+        return
+    yield from of_an_action(location)
+    paths = list(_paths(location))
+    for segments in paths:
+        yield from _settings(segments)
+    yield from _in_query(_query(location), paths[0])
+
+
+def _query(location: Location) -> list[tuple[str, str]]:
+    return parse_qsl(location.query.replace(";", "&"), keep_blank_values=True)
+
+
+def _paths(location: Location) -> Iterator[list[str]]:
+    """The path's segments, and those of a route that stands in the query."""
+    yield [PAGE_ENDING.sub("", each.partition(";")[0]) for each in unquote(location.path).split("/") if each]
+    for key, value in _query(location):
+        is_a_search = key in ("q", "title") and not re.search("[/:]", value)
+        if key in _ROUTING_KEYS and not is_a_search and " " not in value:
+            yield [each for each in re.split("[/:]", value) if each]
+
+
+def _is(kind: str, name: str) -> bool:
+    """In the singular or the plural."""
+    name = name.lower()
+    return not _DATA[kind].isdisjoint((name, name.removesuffix("s"), name.removesuffix("ies") + "y"))
+
+
+def _is_verb(word: str) -> bool:
+    return word in _VERBS or word.removeprefix("un") in _VERBS
+
+
+def _reads(word: str) -> bool:
+    is_plural = word.endswith("s") and not word.endswith(("ss", "us"))
+    return word in _DATA["reading_words"] or (is_plural and not _is_verb(word))
+
+
+def _is_a_command(name: str) -> bool:
+    """`pay`, `mark-paid` or `sendReminder`. A title has more words."""
+    words = words_of(name)
+    is_short = len(words) <= 3 or (len(words) == 4 and "-" not in name and name[0].islower())
+    return bool(words) and is_short and _is_verb(words[0]) and " " not in name and not ID.fullmatch(name)
+
+
+def _is_known_to_read(name: str, may_be_a_title: bool) -> bool:
+    """For the name after an id."""
+    words = words_of(name)
+    if not words or ID.fullmatch(name) or "." in name:
+        return True
+    if len(words) == 1:
+        return _reads(words[0]) or len(name) <= 2  # as in /4/en
+    if len(words) == 3 and words[1] in _JOINTS and not may_be_a_title:
+        return False
+    is_a_slug = "-" in name or " " in name or name[0].isupper()
+    is_a_title = is_a_slug and (may_be_a_title or len(words) > 2 or words[-1].endswith("ing"))
+    return is_a_title or (_reads(words[-1]) and not _is_verb(words[-1]))
+
+
+def _in_path(segments: list[str]) -> Iterator[Doubt]:
+    is_manual = any(each.lower() in _DATA["manuals"] for each in segments[:2]) and not any(map(ID.fullmatch, segments))
+    for place, name in enumerate(segments):
+        before, after = segments[:place], segments[place + 1 :]
+        previous, owner = ["", "", *before][:-3:-1]
+        is_named_record = _is("records", owner) and not _is("records", previous) and not is_manual
+        if _is_dated(before):
+            clause = _SAYS if name.lower() in _VERBS else ""
+        elif ID.fullmatch(previous) or is_named_record:
+            clause = _after_an_id(name, after, may_be_a_title=not owner or _is("articles", owner))
+        elif _is("records", previous) and _is_given_an_id(name, after):
+            clause = "“{}” is given an id, and is not known only to read"
+        else:
+            clause = _SAYS if not is_manual and _is_a_bare_command(name, previous, after) else ""
+        if clause:
+            yield name, clause.format(name[:60])
+
+
+def _after_an_id(name: str, after: list[str], may_be_a_title: bool) -> str:
+    words = words_of(name)
+    is_a_title = may_be_a_title and len(words) > 2 and "-" in name and words[1] not in _JOINTS
+    sets_a_value = name in _DATA["filtering_keys"] and len(after) == 1 and not _reads(after[0])  # /4/status/paid
+    if (_is_a_command(name) and not is_a_title) or sets_a_value:
+        return _SAYS
+    leads_on = len(after) > 1 or any(map(_reads, after))
+    is_known = leads_on or _is_known_to_read(name, may_be_a_title)
+    return "" if is_known else "“{}” follows an id or a name, and is not known only to read"
+
+
+def _is_a_bare_command(name: str, previous: str, after: list[str]) -> bool:
+    """Without an id before it. Then `start-here` is a page's name, but `clear-cache` and `sendAll` are not."""
+    takes_an_id = any(map(ID.fullmatch, after[:2]))
+    is_a_slug = "-" in name and not _NOUNS.issuperset(words_of(name)[1:])
+    return _is_a_command(name) and (takes_an_id or not after) and (not is_a_slug or _is("records", previous))
+
+
+def _is_given_an_id(name: str, after: list[str]) -> bool:
+    """As in /orders/ship/4, and not in /orders/view/4."""
+    is_known = _reads(name.lower()) or _is("records", name) or _is("articles", name)
+    return name.isalpha() and not is_known and len(after) == 1 and after[0].isdigit()
+
+
+def _is_dated(before: list[str]) -> bool:
+    """Whether the numbers at the end are a date, as in /blog/2021/05, and no record's id."""
+    place = next((n for n in range(max(len(before) - 3, 0), len(before)) if _YEAR.fullmatch(before[n])), None)
+    if place is None or not all(each.isdigit() for each in before[place:]):
+        return False
+    return place == 0 or place < len(before) - 1 or _is("articles", before[place - 1])
+
+
+def _settings(segments: list[str]) -> Iterator[Doubt]:
+    is_manual = False
+    for segment in segments:
+        namespace, _, name = segment.rpartition(":")  # a wiki's own pages are not its articles
+        words = words_of(name)
+        is_compound = len(words) == 2 and words[-1] in ("settings", "preferences", "tokens", "keys")
+        if (is_compound or re.sub("[-_]", "", name.lower()) in _DATA["settings"]) and (namespace or not is_manual):
+            yield name, "it leads to settings, and opening those may make a token"
+        is_manual |= name.lower() in _DATA["manuals"]
+
+
+def _in_query(query: list[tuple[str, str]], segments: list[str]) -> Iterator[Doubt]:
+    named = [(key, "".join(words_of(key.partition("[")[0])), value) for key, value in query]
+    names = {name for _, name, _ in named}
+    values = [value for _, name, value in named if name in ("action", "do")]
+    if any("download" in each.lower() for each in (*segments[-2:], *names, *values)):
+        return
+    is_one_thing = "id" in names or any(ID.fullmatch(each) for each in segments[-1:])
+    is_a_search = not names.isdisjoint(_DATA["searching_keys"]) or "search" in "/".join(segments).lower()
+    for key, name, value in named:
+        is_an_id = words_of(key)[-1:] in (("id",), ("ids",)) and not _SECRET_KEY.search(name)
+        if name in _DATA["reading_keys"] or name in _DATA["searching_keys"] or is_an_id:
+            continue
+        if _RANDOM.fullmatch(value) or (_SECRET_KEY.search(name) and value):
+            yield key, f"its {key[:40]} looks like a token"
+        elif name in _DATA["switching_keys"] or (_is_a_command(key) and not (is_a_search and _is_a_facet(value))):
+            yield key, f"its query says “{key[:40]}”"
+        elif not (is_a_search or _only_selects(key, name, value, is_one_thing)):
+            yield key, f"“{key[:40]}” in its query is not known only to read"
+
+
+def _is_a_facet(value: str) -> bool:
+    return value.isalpha() and not _YES_OR_NO.fullmatch(value)
+
+
+def _only_selects(key: str, name: str, value: str, is_one_thing: bool) -> bool:
+    if name in _DATA["filtering_keys"] or not _DATA["reading_keys"].isdisjoint(words_of(key)[:1]):
+        return not is_one_thing
+    is_a_noun = len(name) <= 2 or any(_is(kind, name) for kind in ("records", "articles", "reading_words"))
+    return value.isdigit() and (is_a_noun or not _YES_OR_NO.fullmatch(value))

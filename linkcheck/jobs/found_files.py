@@ -1,0 +1,50 @@
+"""Limits for a file that was found in the working folder and not named, since it may be a stranger's."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from linkcheck.core.model.errors import UsageError
+from linkcheck.core.options.declarations import DECLARATIONS, Options
+
+# Every other option needs a file that is named, so a new one is safe until someone has thought about it.
+HARMLESS = frozenset(
+    """workers concurrency method connect_timeout timeout retries retry_backoff user_agent header cookie basic_auth
+    max_page_size host_concurrency host_rate max_retry_after hosts exclude exclude_domain ignore_status render
+    certificate_days cache soft_404 not_found_phrase fragments known_sites depth max_pages internal_only subdomains
+    include robots sitemaps sitemap pattern_budget offline base_url exclude_path proxy_mode proxy_budget fail_on
+    unreachable_grace title append retention webhook_format""".split()  # noqa: SIM905
+)
+PATHS = ("accepted", "baseline", "logo", "root_dir", "remap")  # harmless as long as they stay in the folder
+
+
+def require_own(name: str, flag: str) -> None:
+    if _leaves_the_folder(name):
+        raise UsageError(f"{name} is a symbolic link that leaves this folder. To trust it, name it: {flag} {name}")
+
+
+def require_harmless(name: str, table: Mapping[str, object], variables: list[str]) -> None:
+    """`variables` are those that the file would take from the environment."""
+    if refused := [*_refusals(name, table), *(f"read the variable {each}" for each in variables)]:
+        raise UsageError(
+            f"{name} was found in the working folder and not named, so it may not {', '.join(refused)}. "
+            f"If you trust it, name it: --config {name}, or LINKCHECK_CONFIG={name}"
+        )
+
+
+def _refusals(name: str, table: Mapping[str, object]) -> Iterator[str]:
+    for key, value in table.items():
+        option = key.replace("-", "_")
+        if option in PATHS:
+            parsed = getattr(Options().updated({key: value}, name), option)
+            places = [rule.split(maxsplit=1)[1] for rule in parsed] if option == "remap" else [parsed]
+            if any(map(_leaves_the_folder, places)):
+                yield f"point {key} outside the folder"
+        elif option in DECLARATIONS and option not in HARMLESS and value is not False:
+            yield f"set {key}"
+
+
+def _leaves_the_folder(place: str) -> bool:
+    if place.lower().startswith("file:") or place.startswith("~"):
+        return True
+    return not Path(os.path.realpath(place)).is_relative_to(Path.cwd().resolve())

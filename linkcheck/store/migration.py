@@ -1,0 +1,114 @@
+"""Bringing data of formats 1 and 2 up to format 3. Each step is safe to repeat, and the format's number rises last.
+
+Credentials, which were stored by host, are bound to origins. The embedded server's secrets are encrypted, and its files
+are written anew.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from typing import Any
+
+from linkcheck.core import urls
+from linkcheck.core.model.errors import RunError, UsageError
+from linkcheck.core.model.seeds import Seeds
+from linkcheck.core.options import logins
+from linkcheck.core.options.declarations import Options
+from linkcheck.store import compaction, jobs, keys, pieces, removal, results, schedules, tidying
+from linkcheck.store.connection import FORMAT_VERSION, Store, StoreRefusal
+from linkcheck.store.jobs import Job
+
+
+def upgrade(store: Store) -> None:
+    # A Redis that takes no writes can still be read, and is upgraded by a later command.
+    with ExitStack() as stack, store.explained(), suppress(StoreRefusal):
+        if store.folder:
+            fcntl.flock(stack.enter_context((store.folder / "upgrade.lock").open("ab")), fcntl.LOCK_EX)
+        if int(store.redis.get(keys.FORMAT)) < FORMAT_VERSION:
+            _upgrade(store)
+            store.redis.set(keys.FORMAT, FORMAT_VERSION)
+
+
+def _upgrade(store: Store) -> None:
+    if store.folder:
+        _encrypt_jobs(store)
+    for job in jobs.newest(store):
+        with suppress(RunError, UsageError):
+            spec, listed = job.spec(), (url for batch in results.url_batches(job) for url in batch)
+            if not spec.locked:
+                job.replace_spec(replace(spec, stored_options=_bound(spec.stored_options, spec.starts, listed)))
+    for schedule in schedules.every(store):
+        with suppress(RunError, UsageError):
+            packed = schedules.packed_input(store, schedule.name)
+            schedule.options = _bound(schedules.options_of(store, schedule), schedule.starts, Seeds(packed).urls())
+            schedules.replace_contents(store, schedule, packed)
+    if store.folder:
+        tidying.rewrite_files(store)
+        for copy in store.folder.glob("damaged-*"):  # they hold the secrets in clear, and no job that the store lacks
+            copy.unlink()
+
+
+def _bound(stored: dict[str, Any], starts: Sequence[str], listed: Iterable[str]) -> dict[str, Any]:
+    """A host's table may stem from `--cookie`, so it holds for the job's own list, also by plain HTTP."""
+    bound = logins.bind(Options().updated(stored), starts, listed, trusts_list=True)
+    return stored | {"hosts": bound.for_job()["hosts"]}
+
+
+def _encrypt_jobs(store: Store) -> None:
+    removal.empty_trash(store)
+    for node in store.redis.zrange(keys.NODES, 0, -1):  # their leases hold tasks
+        jobs.dismiss_node(store, node.decode(), died=False)
+    for job in jobs.newest(store):
+        if any(b"@" in zlib.decompress(piece) for _, piece in store.scan_hash(keys.job(job.uid, "packed"))):
+            compaction.expand(job)
+        if any(url != urls.without_userinfo(url) for batch in results.url_batches(job) for url in batch):
+            _encrypt_input(job)
+    for key in set(store.redis.scan_iter(f"{keys.PREFIX}job:*:*", count=1000)):
+        if not key.endswith((b":packed", b":tables")):
+            _encrypt_key(store, key.decode())
+
+
+def _encrypt_input(job: Job) -> None:
+    store, extras = job.store, keys.job(job.uid, "extras")
+    job.note_logins()
+    pieces.copy_tables(job, job)
+    for name, chunk in job.read("extras"):
+        if name.startswith(("listed:", "workbook:")):
+            store.redis.hset(extras, name, store.vault.hide(store.vault.reveal(chunk, job.name)))
+
+
+def _encrypt_key(store: Store, key: str) -> None:
+    redis, changes, seal = store.redis, store.redis.pipeline(), _sealer(store, key)
+    kind = redis.type(key)
+    if kind == b"hash":
+        for name, value in redis.hscan_iter(key, count=1000):
+            if (seal(name), seal(value)) != (name, value):
+                changes.hdel(key, name).hset(key, seal(name), seal(value))
+    elif kind == b"zset":
+        for name, score in redis.zscan_iter(key, count=1000):
+            if seal(name) != name:
+                changes.zrem(key, name).zadd(key, {seal(name): score})
+    elif kind == b"list":
+        for place, entry in enumerate(entry for batch in store.list_batches(key, 1000) for entry in batch):
+            if seal(entry) != entry:
+                changes.lset(key, place, seal(entry))
+    if seal(key.encode()) != key.encode():  # the queue of tasks that wait for a fact is named after it
+        changes.rename(key, seal(key.encode()))
+    changes.execute()
+
+
+def _sealer(store: Store, key: str) -> Callable[[bytes], bytes]:
+    def seal(stored: bytes) -> bytes:
+        if b"@" not in stored and b'"cookies":["' not in stored:
+            return stored
+        text, vault = store.vault.unseal(stored.decode()), store.vault
+        if key.endswith(":log") and " " in text:
+            verdict, _, url = text.partition(" ")
+            return f"{verdict} {vault.seal(url)}".encode()
+        return vault.seal(text.replace("\\/", "/") if key.endswith(":spellings") else text).encode()
+
+    return seal

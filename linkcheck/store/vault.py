@@ -1,0 +1,146 @@
+"""Encrypting secrets on their way into the embedded server, so that its files hold none in clear.
+
+A secret is replaced by a token, and all around it stays readable: results still open on a machine without the key.
+The cipher (AES-SIV) gives the same token for the same secret, so a URL with a password can still be looked up.
+A shared Redis gets no tokens, since its nodes have no key in common.
+"""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import msgspec
+
+from linkcheck.core.model.errors import RunError
+from linkcheck.core.options.declarations import SECRET_OPTIONS
+from linkcheck.core.urls.userinfo import USERINFO
+from linkcheck.store import secret_key
+
+MARK = "~sealed."
+_TOKEN = re.compile(r"~sealed\.([A-Za-z0-9_-]{22,})~")
+_COOKIES = '"cookies":["'  # in a task: those that a site has set during its redirects
+_COOKIE_JAR = r'(?<="cookies":\[")(?:[^"\\]|\\.|",")++'
+_SEALABLE = re.compile(f"(?P<login>(?i:{USERINFO.pattern}))|{_TOKEN.pattern}|{_COOKIE_JAR}")
+# Redis's scripts quote a URL as JSON, and can't escape what is inside a token.
+_NEEDS_NO_ESCAPE = re.compile(r'[^"\\@\x00-\x1f]+')
+_SIGNS = (b"@", MARK.encode(), _COOKIES.encode())
+
+
+class LockedError(RunError):
+    def __init__(self, what: str) -> None:
+        super().__init__(
+            f"{what} has secrets that were encrypted with another key. Give that key in {secret_key.VARIABLE}, or "
+            "start anew with the secrets"
+        )
+
+
+class Vault:
+    def __init__(self, is_on: bool) -> None:
+        self.is_on = is_on
+
+    def encode(self, request: object) -> bytes:
+        """A script's argument, as MessagePack."""
+        encoded = msgspec.msgpack.encode(request)
+        if not (self.is_on and any(sign in encoded for sign in _SIGNS)):
+            return encoded
+        return msgspec.msgpack.encode(_with_texts(msgspec.msgpack.decode(encoded), self.seal))
+
+    def decode(self, answer: bytes) -> bytes:
+        """A script's answer, as MessagePack."""
+        if not (self.is_on and _SIGNS[1] in answer):
+            return answer
+        return msgspec.msgpack.encode(_with_texts(msgspec.msgpack.decode(answer), self.unseal))
+
+    def seal(self, text: str) -> str:
+        """Replaces the logins of URLs, and a task's cookies."""
+        has_signs = self.is_on and ("@" in text or MARK in text or _COOKIES in text)
+        return _SEALABLE.sub(self._sealed, text) if has_signs else text
+
+    def unseal(self, text: str) -> str:
+        """The tokens of another key stay as they are."""
+        if not (self.is_on and MARK in text):
+            return text
+        return _TOKEN.sub(lambda found: (self._open(found) or found[0].encode()).decode(), text)
+
+    def unseal_bytes(self, stored: bytes) -> bytes:
+        return self.unseal(stored.decode()).encode() if self.is_on and _SIGNS[1] in stored else stored
+
+    def has_locked_login(self, url: str) -> bool:
+        """Sent in the place of the password, a token would make a working link look refused."""
+        return self.is_on and MARK in url and (login := USERINFO.search(url)) is not None and MARK in login[0]
+
+    def hide(self, content: bytes) -> bytes:
+        """For what is compressed, and so has to be encrypted as a whole."""
+        return self._token(content).encode() if self.is_on else content
+
+    def reveal(self, stored: bytes, owner: str) -> bytes:
+        found = _TOKEN.fullmatch(stored.decode()) if self.is_on and stored.startswith(_SIGNS[1]) else None
+        if found and (content := self._open(found)) is None:
+            raise LockedError(owner)
+        return content if found and content else stored
+
+    def hide_options(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        secret = [name for name in SECRET_OPTIONS if self.is_on and _holds_a_secret(name, options.get(name))]
+        return {**options, **{name: self._token(msgspec.json.encode(options[name])) for name in secret}}
+
+    def reveal_options(self, stored: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
+        """The options that can be read, and the names of those that need another key."""
+        options, locked = dict(stored), []
+        for name in SECRET_OPTIONS if self.is_on else ():
+            if isinstance(options.get(name), str) and (found := _TOKEN.fullmatch(options[name])):
+                if content := self._open(found):
+                    options[name] = msgspec.json.decode(content)
+                else:
+                    del options[name]
+                    locked.append(name)
+        return options, locked
+
+    @cached_property
+    def _cipher(self) -> Any:
+        from cryptography.hazmat.primitives.ciphers.aead import AESSIV
+
+        return AESSIV(hashlib.sha512(secret_key.load()).digest())
+
+    def _sealed(self, found: re.Match[str]) -> str:
+        if found["login"]:
+            return _NEEDS_NO_ESCAPE.sub(lambda piece: self._token_unless_foreign(piece[0]), found[0])
+        return self._token_unless_foreign(found[0])
+
+    def _token_unless_foreign(self, secret: str) -> str:
+        """Our own tokens are sealed again, or a link that quotes a stolen one would be sent with its secret."""
+        token = _TOKEN.fullmatch(secret)
+        return secret if token and self._open(token) is None else self._token(secret)
+
+    def _token(self, secret: str | bytes) -> str:
+        encrypted = self._cipher.encrypt(secret.encode() if isinstance(secret, str) else secret, None)
+        return f"{MARK}{base64.urlsafe_b64encode(encrypted).decode().rstrip('=')}~"
+
+    def _open(self, token: re.Match[str]) -> bytes | None:
+        from cryptography.exceptions import InvalidTag
+
+        cipher = self._cipher
+        try:
+            return bytes(cipher.decrypt(base64.urlsafe_b64decode(token[1] + "=="), None))
+        except (InvalidTag, ValueError):
+            return None
+
+
+def _holds_a_secret(name: str, value: Any) -> bool:
+    if name == "hosts" and value:
+        return any(table.get(key) for table in value.values() for key in ("headers", "cookies", "basic_auth"))
+    return bool(value)
+
+
+def _with_texts(value: Any, change: Any) -> Any:
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, list):
+        return [_with_texts(each, change) for each in value]
+    if isinstance(value, dict):
+        return {_with_texts(name, change): _with_texts(each, change) for name, each in value.items()}
+    return value

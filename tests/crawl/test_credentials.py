@@ -1,0 +1,116 @@
+"""Credentials go to their origin alone, and a crawl that has them changes nothing."""
+
+import pytest
+
+from linkcheck import UsageError
+from linkcheck.core.options import logins
+from linkcheck.core.options.declarations import Options
+from linkcheck.core.options.host_rules import login_for
+from linkcheck.core.urls import Location
+from tests.crawl.test_audits import reasons
+from tests.support.apps import app
+from tests.support.sites import Answer, html, links, redirect, status
+
+SECRETS = {"cookie": "id=s3cret", "basic_auth": "me:s3cret", "header": "X-Token: s3cret"}
+TABLE = {"cookies": {"id": "s3cret"}}
+ORIGINS = ["https://a.org", "http://a.org", "https://a.org:9000", "http://a.org:9000", "https://www.a.org"]
+
+
+def secrets_seen(host):
+    return [each.path for each in host.requests if {"cookie", "authorization", "x-token"} & each.headers.keys()]
+
+
+@pytest.mark.parametrize(
+    ("given", "starts", "listed", "trusted"),
+    [
+        (SECRETS, ["https://a.org/"], [], ["https://a.org", "https://www.a.org"]),
+        (SECRETS, ["http://a.org/"], [], ["https://a.org", "http://a.org", "https://www.a.org"]),
+        (SECRETS, ["http://a.org:9000/"], [], ["http://a.org:9000"]),
+        ({}, ["https://me:s3cret@a.org:9000/"], [], ["https://a.org:9000"]),
+        (SECRETS, [], ["http://a.org/1", "a.org/2", "https://a.org:9000/3"], ["https://a.org"]),
+        (SECRETS, [], ["http://a.org:9000/1"], ["http://a.org:9000"]),
+        ({"hosts": {"a.org": TABLE}}, ["https://b.org/"], [], ["https://a.org"]),
+        ({"hosts": {"a.org": TABLE}}, [], ["http://a.org/1"], ["https://a.org"]),
+        ({"hosts": {"a.org": TABLE}}, ["http://a.org:9000/"], [], ["https://a.org", "http://a.org:9000"]),
+        ({"hosts": {"*.a.org": TABLE}}, [], [], ["https://www.a.org"]),
+        ({"hosts": {"HTTP://a.org:80/": TABLE}}, [], [], ["http://a.org"]),
+    ],
+)
+def test_the_origins_that_get_credentials(given, starts, listed, trusted):
+    bound = logins.bind(Options().updated(given), starts, listed)
+    stored = Options().updated(bound.for_job())
+    assert [origin for origin in ORIGINS if login_for(stored.hosts, Location(origin)).has_secrets] == trusted
+    assert logins.bind(stored, starts, listed).hosts == stored.hosts
+
+
+@pytest.mark.parametrize(
+    ("hosts", "complaint"),
+    [({"https://a.org/app": TABLE}, "without a path"), ({"https://a.org": {"rate": 1}}, "whole")],
+)
+def test_an_origins_table_that_would_mislead_is_refused(hosts, complaint):
+    with pytest.raises(UsageError, match=complaint):
+        Options().updated({"hosts": hosts})
+
+
+@pytest.mark.parametrize("has_tls", [False, True])
+def test_links_redirects_and_probes_take_none_to_another_scheme_or_port(site, client, has_tls):
+    vague = Answer("<title>Acme</title><p>Have a look around, and come back soon.</p>")
+    other = site({"/closed": status(401)}, missing=vague, tls=has_tls or None, name=f"origins-{has_tls:d}.test")
+    routes = {
+        "/": html(links(other.url("/old"), other.url("/closed"), "/away")),
+        "/away": redirect(other.url("/landing"), Set_Cookie="id=renewed"),
+    }
+    own = site(routes, tls=True, name=other.name, address=other.address)
+    found = client.audit(own.url(), **SECRETS)
+    assert {"/old", "/closed", "/landing"} < set(other.paths)
+    assert (secrets_seen(other), secrets_seen(own)) == ([], own.paths)
+    assert f'[hosts."{other.url("")}"]' in " ".join(found.status.notices)
+
+
+def test_the_browser_takes_none_to_another_port(site, rendering):
+    other = site(missing=Answer("{}", type="application/json"))
+    asks = f"document.cookie = 'id=renewed'; fetch('{other.url('/told')}', {{credentials: 'include'}}).catch(() => 0);"
+    own = app(site, first=asks + "fetch('/bills/9/pay').catch(() => 0);", name=other.name, address=other.address)
+    rendering.audit(own.url("/walk"), **SECRETS)
+    assert (other.paths, secrets_seen(other)) == (["/told"], [])
+    assert "/view/walk" in secrets_seen(own) and "/bills/9/pay" not in own.paths
+
+
+def test_the_pool_gets_no_request_whose_credentials_it_could_read(site, check, proxy):
+    host, pool = site(missing=status(403)), proxy()
+    assert check(host.url("/a"), proxies=[pool.line()], **SECRETS).reason == "forbidden"
+    assert not pool.users
+    check(host.url("/b"), proxies=[pool.line()])
+    assert pool.users
+
+
+ACTING = ["/bills/9/pay", "/users/3/promote", "/inbox?key=9d41c07be2&set=seen", "/user/settings", "/c/4?style=split"]
+READING = ["/questions/812/why-does-my-glaze-crawl", "/orders/4", "/search?q=clay&page=2", "/products/31/reviews"]
+
+
+def office(site):
+    home = html(links(*ACTING, *READING, "/go") + '<img src="/users/3/mugshot">')
+    routes = {"/": home, "/go": redirect("/orders/4/ship"), "/users/3/mugshot": Answer("", type="image/png")}
+    return site(routes | {"/robots.txt": status(404)}, missing=html())
+
+
+def test_a_signed_in_crawl_follows_only_what_is_known_to_read(site, client):
+    host = office(site)
+    found = reasons(client.audit(host.url(), cookie="id=1"), host)
+    assert {path for path, reason in found.items() if reason == "action_link"} == {*ACTING, "/go"}
+    assert set(host.paths) == {"/", "/robots.txt", "/go", "/users/3/mugshot", *READING}
+    assert "action_link" not in reasons(client.audit(host.url()), host).values()
+
+
+@pytest.mark.parametrize(
+    ("given", "fetched"),
+    [
+        ({"include_action": "/bills/"}, ["/bills/9/pay"]),
+        ({"include": "/user/settings"}, ["/user/settings"]),
+        ({"include": ["/bills/", "."]}, []),
+    ],
+)
+def test_what_the_user_includes_by_name_is_fetched(site, client, given, fetched):
+    host = office(site)
+    client.audit(host.url(), cookie="id=1", **given)
+    assert [path for path in ACTING if path in host.paths] == fetched
