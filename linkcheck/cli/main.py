@@ -41,7 +41,7 @@ def main(words: Sequence[str] | None = None) -> int:
         if isinstance(error, OSError) and error.errno in (errno.EPIPE, errno.ENOSPC):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or leaving would fail on it again
             if error.errno == errno.ENOSPC:
-                print(f"linkcheck: {error.strerror}", file=sys.stderr)
+                print(f"linkcheck: {error.strerror}, for the output or in TMPDIR", file=sys.stderr)
         else:
             logging.exception("a fault in linkcheck; please report it")
         return _UNFINISHED  # left to Python, the status would be 1, which says that a link is broken

@@ -133,3 +133,10 @@ def test_data_that_redirects_to_a_sign_in_is_no_proof_of_death(site, rendering):
     host = site({"/app.js": script(reads), "/data": redirect("/login")}, missing=SHELL)
     (result,) = rendering.check_urls([host.url("/a")], cookie="id=stale")
     assert (result.verdict, codes(result)) == ("ok", ["script_only", "render_failed"])
+
+
+def test_a_page_that_is_slow_to_begin_is_waited_for(site, rendering):
+    late = "const timer = setInterval(() => { clearInterval(timer); root.innerHTML = '<h1>Page not found</h1>' }, 900);"
+    host = app(site)
+    host.routes["/app.js"] = script(late)
+    assert rendering.check_urls([host.url("/swim")])[0].reason == "soft_404"

@@ -112,3 +112,9 @@ def test_what_a_package_manager_has_vendored_is_left_out_unless_named():
     dead_link_in("docs/vendor/a.md", "go/vendor/clay/README.md", "rust/vendor/clay/README.md")
     assert files_read() == ["docs/vendor/a.md"]
     assert files_read("go/vendor") == ["go/vendor/clay/README.md"]
+
+
+def test_a_file_outside_a_built_site_is_not_taken_for_published(run):
+    write({"public/index.html": "<a href=../notes.pdf>", "notes.pdf": "", "public/docs/index.html": "<a href=../>"})
+    assert "1 skipped" in run("audit", "public", "--offline").stdout
+    assert "skipped" not in run("audit", "public/docs", "--offline").stdout

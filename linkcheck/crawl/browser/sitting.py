@@ -77,7 +77,9 @@ class Sitting:
             asked, state = len(self._answers), await self._call(tab, "quiet()")
             waited = time.monotonic() - self._asked_at
             is_sparse = state["length"] < _ENOUGH_TEXT
-            may_bring_more = (state["isBusy"] or state["hasTimers"]) and is_sparse and waited < _TIMERS_FOR
+            # On a busy machine, a page that is still blank may not even have got to ask for its content.
+            is_at_work = state["isBusy"] or state["hasTimers"] or not state["length"]
+            may_bring_more = is_at_work and is_sparse and waited < _TIMERS_FOR
             if len(self._answers) == asked and not may_bring_more and (not state["isBusy"] or waited > _RESTLESS_FOR):
                 return
 

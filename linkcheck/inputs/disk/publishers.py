@@ -95,7 +95,17 @@ class StaticHost(Publisher):
     """Serves a folder by its index, and a page without its ending."""
 
     def locate(self, source: str, reference: Reference) -> Target:
-        return self.served(self.by_file(source, reference.name), reference.name.endswith("/"))
+        found = self.served(self.by_file(source, reference.name), reference.name.endswith("/"))
+        if isinstance(found, OnDisk) and found.reason == "ok" and self._lies_outside_the_site(found.path):
+            return unknowable(found.path, "It lies outside the site's folder, so it may never be published.")
+        return found
+
+    def _lies_outside_the_site(self, path: str) -> bool:
+        """A folder is a site's top if it has a front page, and the folder above has none."""
+        if is_within(path, self.root):
+            return False
+        here, above = (joined(folder, "index.html") for folder in (self.root, os.path.dirname(self.root)))
+        return self.tree.is_file(here) and not self.tree.is_file(above)
 
     def served(self, path: str, as_folder: bool) -> Target:
         found = self._file(path, as_folder)
