@@ -52,7 +52,8 @@ def _asker(stack: ExitStack, options: Options, quiet: bool) -> Ask:
     for_a_list = replace(options, depth=None, webhook=None, baseline=None, base_url=None, remap=())
 
     def ask(listed: list[str]) -> list[Result]:
-        job = backend.submit_order(replace(orders.for_urls(listed), keeps_titles=True), for_a_list, None)
+        order = replace(orders.for_urls(listed), keeps_titles=True, is_users_own=False)
+        job = backend.submit_order(order, for_a_list, None)
         try:
             with progress.display(quiet) as show, closing(waiting.follow(backend, job, {})) as statuses:
                 for status in statuses:

@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
+from itertools import islice
 
 from linkcheck.core import urls
 from linkcheck.core.model.accepted import AcceptedLink
 from linkcheck.core.model.changes import Change, Diff
 from linkcheck.core.model.findings import FAILING, Verdict
-from linkcheck.core.model.jobs import JobState
+from linkcheck.core.model.jobs import MOSTLY, JobState
 from linkcheck.core.model.results import Result, shown
 from linkcheck.core.text import counted, excerpt
 from linkcheck.jobs import coverage
@@ -108,11 +109,21 @@ class Assessment:
     def accepted_failures(self) -> int:
         return sum(bool(result and result.is_broken and self._note_for(result)) for _, result in self._entries)
 
-    @property
-    def is_shut_out(self) -> bool:
-        """Whether the sites let it verify next to nothing."""
-        blocked = (result for _, result in self._entries if result and result.verdict is Verdict.BLOCKED)
-        return self.status.is_shut_out(accepted=sum(self._note_for(result) is not None for result in blocked))
+    @cached_property
+    def unverified(self) -> int:
+        """How many links were blocked or left alone as actions, if those are nine in ten or more. Otherwise 0."""
+        counts, source = self.status.counts, self.source
+        failed = counts[Verdict.BROKEN] + counts[Verdict.UNREACHABLE]
+        accepted = (result for _, result in self._entries if result and result.verdict is Verdict.BLOCKED)
+        unverified = counts[Verdict.BLOCKED] - sum(self._note_for(result) is not None for result in accepted)
+        if source.spec.crawls and counts[Verdict.SKIPPED] + unverified >= MOSTLY * (failed + counts[Verdict.OK]) > 0:
+            unverified += sum(each.reason == "action_link" for each in source.with_verdicts([Verdict.SKIPPED]))
+        if not unverified:
+            return 0
+        # An audited file that nothing links to is no link that was verified.
+        working = (each for each in source.with_verdicts([Verdict.OK]) if each.referrers or urls.is_web(each.url))
+        verified = failed + sum(1 for _ in islice(working, unverified // MOSTLY + 1))
+        return unverified if unverified >= MOSTLY * verified else 0
 
     @property
     def notices(self) -> list[str]:
@@ -123,8 +134,8 @@ class Assessment:
         """Those that only a finished run has."""
         if self.status.state is not JobState.DONE:
             return []
-        blocked = f"{self.status.counts[Verdict.BLOCKED]:,} of {counted(self.status.total, 'URL')}"
-        shut_out = [f"This run could verify next to nothing: {blocked} blocked."] if self.is_shut_out else []
+        missed = f"{counted(self.unverified, 'link was', 'links were')} blocked or left alone"
+        shut_out = [f"This run could verify next to nothing: {missed}."] if self.unverified else []
         return [*shut_out, *self._comparison_notices(), *self._acceptance_notices()]
 
     def _comparison_notices(self) -> Iterator[str]:

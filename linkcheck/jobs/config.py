@@ -29,6 +29,7 @@ def load(
     """`beneath` holds what a Scrapy project has set, which counts least."""
     options = Options().updated(beneath or {}, "Scrapy's settings")
     named = file or os.environ.get("LINKCHECK_CONFIG")
+    found_include: tuple[str, ...] = ()
     if named or os.path.isfile(DEFAULT_FILE):
         path = Path(named or DEFAULT_FILE)
         if not named:
@@ -38,10 +39,15 @@ def load(
         if not named:
             found_files.require_harmless(DEFAULT_FILE, table, sorted(set(_VARIABLE.findall(repr(secrets)))))
         options = options.updated(with_pool(table | _expanded(secrets, path), path.parent), str(path))
+        found_include = options.include if "include" in table and not named else ()
     for name, declared in DECLARATIONS.items():
         if (declared.flag or name != "hosts") and (value := os.environ.get(variable(name))):
             options = options.updated(with_pool({name: value}), variable(name))
-    return options.updated(with_pool(given))
+    options = options.updated(with_pool(given))
+    has_login = options.header or options.cookie or options.basic_auth
+    if has_login and found_include and options.include is found_include:
+        raise found_files.refusal(DEFAULT_FILE, "set include for a signed-in crawl, where that can unlock actions")
+    return options
 
 
 def for_command(given: Mapping[str, object], file: str | None) -> Options:

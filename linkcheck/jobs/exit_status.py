@@ -20,4 +20,4 @@ def of(run: Assessment) -> int:
     has_unknown = status.counts[Verdict.UNKNOWN] > 0 and not all(
         run.marked(result).accepted for result in source.with_verdicts([Verdict.UNKNOWN])
     )
-    return UNFINISHED if status.incomplete or has_unknown or checked_nothing or run.is_shut_out else CLEAN
+    return UNFINISHED if status.incomplete or has_unknown or checked_nothing or run.unverified else CLEAN

@@ -10,9 +10,9 @@ from linkcheck.core.options.declarations import DECLARATIONS, Options
 # Every other option needs a file that is named, so a new one is safe until someone has thought about it.
 HARMLESS = frozenset(
     """workers concurrency method connect_timeout timeout retries retry_backoff user_agent header cookie basic_auth
-    max_page_size host_concurrency host_rate max_retry_after hosts exclude exclude_domain ignore_status render
+    max_page_size host_concurrency host_rate max_retry_after hosts exclude exclude_domain ignore_status
     certificate_days cache soft_404 not_found_phrase fragments known_sites depth max_pages internal_only subdomains
-    include robots sitemaps sitemap pattern_budget offline base_url exclude_path proxy_mode proxy_budget fail_on
+    include robots sitemaps sitemap pattern_budget offline base_url exclude_path proxy_budget fail_on
     unreachable_grace title append retention webhook_format""".split()  # noqa: SIM905
 )
 PATHS = ("accepted", "baseline", "logo", "root_dir", "remap")  # harmless as long as they stay in the folder
@@ -26,10 +26,14 @@ def require_own(name: str, flag: str) -> None:
 def require_harmless(name: str, table: Mapping[str, object], variables: list[str]) -> None:
     """`variables` are those that the file would take from the environment."""
     if refused := [*_refusals(name, table), *(f"read the variable {each}" for each in variables)]:
-        raise UsageError(
-            f"{name} was found in the working folder and not named, so it may not {', '.join(refused)}. "
-            f"If you trust it, name it: --config {name}, or LINKCHECK_CONFIG={name}"
-        )
+        raise refusal(name, ", ".join(refused))
+
+
+def refusal(name: str, deed: str) -> UsageError:
+    return UsageError(
+        f"{name} was found in the working folder and not named, so it may not {deed}. "
+        f"If you trust it, name it: --config {name}, or LINKCHECK_CONFIG={name}"
+    )
 
 
 def _refusals(name: str, table: Mapping[str, object]) -> Iterator[str]:
@@ -40,11 +44,14 @@ def _refusals(name: str, table: Mapping[str, object]) -> Iterator[str]:
             places = [rule.split(maxsplit=1)[1] for rule in parsed] if option == "remap" else [parsed]
             if any(map(_leaves_the_folder, places)):
                 yield f"point {key} outside the folder"
-        elif option in DECLARATIONS and option not in HARMLESS and value is not False:
+            elif any("://" in place for place in places):
+                yield f"point {key} at a URL"
+        elif option in DECLARATIONS and option not in HARMLESS and value != getattr(Options, option):
             yield f"set {key}"
 
 
 def _leaves_the_folder(place: str) -> bool:
     if place.lower().startswith("file:") or place.startswith("~"):
         return True
-    return not Path(os.path.realpath(place)).is_relative_to(Path.cwd().resolve())
+    path, folder = Path(os.path.realpath(place)), Path.cwd().resolve()
+    return not path.is_relative_to(folder) or ".git" in path.relative_to(folder).parts  # git runs what stands there

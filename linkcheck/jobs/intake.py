@@ -73,7 +73,7 @@ def spec_of(order: Order, options: Options) -> JobSpec:
 
 
 def stored_options(options: Options, order: Order) -> dict[str, Any]:
-    stored = logins.bind(options, order.starts, order.seeds.urls()).for_job()
+    stored = logins.bind(options, order.starts, order.seeds.urls() if order.is_users_own else ()).for_job()
     return {name: value for name, value in stored.items() if name not in LOCAL_OPTIONS}
 
 

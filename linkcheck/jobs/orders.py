@@ -38,6 +38,7 @@ class Order:
     public_only: bool = False
     trace: bool = False
     keeps_titles: bool = False
+    is_users_own: bool = True  # false for URLs that were found, which must not decide where credentials go
     is_upload: bool = False
     schedule: str | None = None
     accepted: list[AcceptedLink] = field(default_factory=list)

@@ -76,6 +76,9 @@ def _spec(old: Job, spec: JobSpec, options: Options, reads_pages: bool, public_o
     # Credentials that are given anew are bound to the old job's own site, as they would be at a submit.
     listed = (url for batch in results.url_batches(old) for url in batch)
     order = Order(spec.sources, starts=spec.starts) if spec.audit else orders.for_urls(listed)
+    # Its rows may hold URLs that a crawl has found.
+    has_new_login = bool(options.header or options.cookie or options.basic_auth)
+    order.is_users_own = has_new_login or options.hosts != spec.options.hosts
     bounded = (
         replace(options, depth=1, max_pages=None, sitemaps=False, sitemap=())
         if reads_pages

@@ -18,7 +18,7 @@ from linkcheck.core.model.errors import RunError, UsageError
 from linkcheck.core.model.seeds import Seeds
 from linkcheck.core.options import logins
 from linkcheck.core.options.declarations import Options
-from linkcheck.store import compaction, jobs, keys, pieces, removal, results, schedules, tidying
+from linkcheck.store import compaction, jobs, keys, pieces, removal, results, schedules, secret_key, tidying
 from linkcheck.store.connection import FORMAT_VERSION, Store, StoreRefusal
 from linkcheck.store.jobs import Job
 
@@ -35,6 +35,7 @@ def upgrade(store: Store) -> None:
 
 def _upgrade(store: Store) -> None:
     if store.folder:
+        secret_key.load()  # without one it must stop here, and not pass over each job
         _encrypt_jobs(store)
     for job in jobs.newest(store):
         with suppress(RunError, UsageError):

@@ -3,6 +3,7 @@
 import weakref
 
 from linkcheck.core.options.declarations import Options
+from linkcheck.store import secret_key
 from linkcheck.store.connection import FORMAT_VERSION, Store
 from linkcheck.store.embedded import EmbeddedServer
 
@@ -12,6 +13,7 @@ def open_store(options: Options) -> Store:
     if options.redis:
         store = Store(options.redis)
     else:
+        secret_key.given()  # so that one that is too short is refused before anything depends on it
         server = EmbeddedServer(options.data_dir)
         server.ensure_running()
         store = Store(server.url, server.folder)

@@ -13,12 +13,18 @@ VARIABLE = "LINKCHECK_SECRET_KEY"
 _SHORTEST = 16
 
 
+def given() -> bytes:
+    """The key in the environment, if there is one."""
+    key = os.environ.get(VARIABLE, "")
+    if 0 < len(key) < _SHORTEST:
+        raise UsageError(f"{VARIABLE} needs at least {_SHORTEST} characters; `openssl rand -hex 32` makes one")
+    return os.fsencode(key)
+
+
 def load() -> bytes:
     """From the environment, or else from the user's own file, which is made on first use."""
-    if given := os.environ.get(VARIABLE):
-        if len(given) < _SHORTEST:
-            raise UsageError(f"{VARIABLE} needs at least {_SHORTEST} characters; `openssl rand -hex 32` makes one")
-        return os.fsencode(given)
+    if key := given():
+        return key
     with suppress(OSError):  # a container may have no home
         return _read_or_make(platformdirs.user_config_path("linkcheck-key"))
     try:

@@ -40,6 +40,11 @@ def test_its_code_runs_only_once_the_file_is_named(run):
         "suggest_archive = true",
         "allow_private = true",
         "insecure = true",
+        'render = "always"',
+        'proxy_mode = "always"',
+        'include = "ship"',
+        'remap = "http:// http://evil.test/"',
+        'accepted = ".git/hooks/pre-commit"',
         "follow_actions = true",
         'include_action = "."',
         'cookie = "a=${HOME}"',
@@ -54,11 +59,11 @@ def test_its_code_runs_only_once_the_file_is_named(run):
 def test_what_it_may_not_do(line):
     Path("linkcheck.toml").write_text(line)
     with pytest.raises(UsageError, match="not named, so it may not"):
-        config.load({})
+        config.load({"cookie": "id=1"})
 
 
 def test_what_it_may_do():
-    lines = ["timeout = 3", "insecure = false", 'root_dir = "docs"', 'remap = "https://a.test/ https://b.test/"']
+    lines = ["timeout = 3", "insecure = false", 'root_dir = "docs"', 'remap = "https://a.test/ docs"', 'include = "a"']
     Path("linkcheck.toml").write_text("\n".join([*lines, 'hosts."a.test".rate = 2']))
     assert config.load({}) == config.load({}, "linkcheck.toml") != config.load({"timeout": 4})
     assert {*found_files.HARMLESS, *found_files.PATHS} < DECLARATIONS.keys()

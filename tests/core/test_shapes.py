@@ -17,6 +17,8 @@ ACTING = """
 /?lang=de-DE /search?q=clay&theme=dark /user/settings /ann/kiln/settings/actions/runners /account/api-keys
 /wiki/Special:Preferences /index.php?title=Special:Preferences /konto/einstellungen /ucp.php?i=2
 /notifications/mark-all-read /clear-cache /posts/12/make-sticky /posts/12/mark-as-read /blog/12/pin
+/reset-password/9d41c07be29d41c07be2 /invites/Ab3dEf5GhI /accounts/password_change/ /managetoken.php
+/locale/fr /doRestart
 """
 READING = """
 / /about /orders /orders/4 /orders/4/items /products/31/reviews /products/31/reviews/7 /orders/4/invoice /orders/view/4
@@ -29,6 +31,7 @@ READING = """
 /ann/kiln/src/commit/9d41c07be29d41c07be29d41c07be29d41c07be2/README.md /docs/configuration /docs/deploy /help/settings
 /files/7/report.pdf?token=9d41c07be2 /download.php?file=3&key=9d41c07be2 /wiki/Run /services/design/web /shop?brand=acme
 /start-here/ /make-a-booking /product/ship-model /blog/12/make-glaze-now
+/tags/security /t/delete-user/991/3 /archive/2023/ /projects/demo/wiki/Deploy /list?pageToken=9d41c07be2
 """
 
 

@@ -113,7 +113,16 @@ def test_proxies_as_vendors_export_them(line, url):
     assert "me" not in proxies.label(url)
 
 
-@pytest.mark.parametrize("url", ["http://me:se#cret@a.test/", "http://me:se/cret@a.test/", "me:secret@a.test/x"])
+@pytest.mark.parametrize(
+    "url",
+    [
+        "http://me:se#cret@a.test/",
+        "http://me:se/cret@a.test/",
+        "me:secret@a.test/x",
+        "//me:secret@a.test",
+        "http:/me:secret@a.test",
+    ],
+)
 def test_a_password_is_hidden_even_in_a_malformed_url(url):
     assert "cret" not in urls.without_password(url) + urls.without_userinfo(url)
 

@@ -1,5 +1,7 @@
 """Credentials go to their origin alone, and a crawl that has them changes nothing."""
 
+from pathlib import Path
+
 import pytest
 
 from linkcheck import UsageError
@@ -7,7 +9,7 @@ from linkcheck.core.options import logins
 from linkcheck.core.options.declarations import Options
 from linkcheck.core.options.host_rules import login_for
 from linkcheck.core.urls import Location
-from tests.crawl.test_audits import reasons
+from tests.crawl.test_audits import reasons, sitemap
 from tests.support.apps import app
 from tests.support.sites import Answer, html, links, redirect, status
 
@@ -114,3 +116,21 @@ def test_what_the_user_includes_by_name_is_fetched(site, client, given, fetched)
     host = office(site)
     client.audit(host.url(), cookie="id=1", **given)
     assert [path for path in ACTING if path in host.paths] == fetched
+
+
+def test_urls_that_were_found_decide_nothing_in_a_recheck_or_a_fix(site, client, run, fleet):
+    other = site()
+    listed = site({"/": html(links(other.url("/dead")))}).url()
+    client.recheck(client.check_urls([listed], depth=1, hosts={other.name: TABLE}).job)
+    Path("a.md").write_text(f"<{other.url('/dead')}>")
+    Path("own.toml").write_text(f'hosts."{other.name}".cookies.id = "s3cret"')
+    run("fix", "a.md", "--config", "own.toml", "--redis", fleet.url, "--workers", 0)
+    assert (other.paths, secrets_seen(other)) == (["/dead"] * 3, [])
+
+
+def test_only_its_own_sitemap_vouches_for_a_page(site, client):
+    host, stranger = office(site), site()
+    stranger.routes["/map.xml"] = sitemap("urlset", [host.url("/users/7/promote")])
+    host.routes["/map.xml"] = sitemap("urlset", [host.url("/events/7/raku")])
+    client.audit(host.url(), cookie="id=1", sitemap=[each.url("/map.xml") for each in (host, stranger)])
+    assert "/events/7/raku" in host.paths and "/users/7/promote" not in host.paths

@@ -118,6 +118,10 @@ def make_sample(name, program, folder):
     until(lambda: "/closed" in sites["strict"].paths)
     until(lambda: not sites["strict"].open and not sites["flaky"].open)
     time.sleep(0.25)  # the 403 and the 500 are stored by now, and wait for longer than this
+    save_and_stop(name, server, worker)
+
+
+def save_and_stop(name, server, worker):
     samples.write(name, {"made_at": int(time.time()), "commands": list(samples.as_commands(server.client))})
     end(worker)
     server.kill()

@@ -102,7 +102,7 @@ def test_with_another_key_results_open_and_nothing_is_sent_without_its_secrets(s
 def test_a_short_key_is_refused(monkeypatch):
     monkeypatch.setenv(secret_key.VARIABLE, "short")
     with pytest.raises(UsageError, match="at least 16"):
-        Client(workers=0).submit(["http://a.test/"], cookie="a=b")
+        Client().jobs()
 
 
 PIECES = st.sampled_from(["http://", "a", ":", "@", "/", '"', "\\", " ", "\n", '"cookies":["', "]", ",", "é", "TOKEN"])

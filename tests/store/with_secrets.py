@@ -7,12 +7,11 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from tests.store import in_flight, samples
+from tests.store import in_flight
 from tests.support.dns import NameServer
-from tests.support.processes import RedisServer, end, until
+from tests.support.processes import RedisServer, until
 from tests.support.sites import Answer, hang, redirect, status
 
 HOST = "members.example.com"  # a public name, to which a host's table would send nothing by plain HTTP
@@ -48,9 +47,7 @@ def make_sample(name, program, folder):
         subprocess.run([program, *words], check=True, **details)
     worker = subprocess.Popen([program, "worker"], **details)
     until(lambda: site.paths.count("/slow") == 2)
-    samples.write(name, {"made_at": int(time.time()), "commands": list(samples.as_commands(server.client))})
-    end(worker)
-    server.kill()
+    in_flight.save_and_stop(name, server, worker)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from linkcheck.core.options.declarations import Options
 from linkcheck.core.options.ignore import IgnorePolicy
 
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
-_VERIFIED = ("ok", "broken", "unreachable")
+MOSTLY = 9  # with so many unverified links for each verified one, a run has seen next to nothing
 
 
 class JobState(StrEnum):
@@ -100,12 +100,8 @@ class JobStatus:
     @property
     def saw_little(self) -> bool:
         """Such a run's count of failures says nothing of the site."""
-        return self.incomplete or 2 * self.counts["unknown"] > self.total or self.is_shut_out()
-
-    def is_shut_out(self, accepted: int = 0) -> bool:
-        """Whether nine in ten links or more were `blocked`, leaving aside so many that are accepted."""
-        blocked, verified = self.counts["blocked"] - accepted, sum(self.counts[each] for each in _VERIFIED)
-        return blocked > 0 and blocked >= 9 * verified
+        blocked, verified = self.counts["blocked"], sum(self.counts[each] for each in ("ok", "broken", "unreachable"))
+        return self.incomplete or 2 * self.counts["unknown"] > self.total or blocked >= max(MOSTLY * verified, 1)
 
     @property
     def is_over(self) -> bool:

@@ -4,7 +4,7 @@ redirect to casinos, and sites send their deleted articles to a section's front 
 import re
 from collections.abc import Iterable
 from enum import Enum, auto
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 from linkcheck.core import urls
 from linkcheck.core.urls import Location
@@ -28,24 +28,45 @@ class Evidence(Enum):
 def weigh(old: Location, new: Location, title: str, link_texts: Iterable[str]) -> Evidence:
     """`title` is the target's."""
     old_path, new_path = _segments(old), _segments(new)
-    name = _words(f"{old_path[-1] if old_path else ''} {_values(old)}")
-    new_name = _words(f"{new_path[-1] if new_path else ''} {_values(new)}")
-    # A link's text that repeats its URL says nothing of the page, and a taken domain's title may echo that.
-    texts = [_words(text) for text in link_texts if not urls.looks_like_url(text)]
-    is_titled_so = any(len(each) > 1 and _has_most(_words(title), each) for each in (name, *texts))
-    keeps_its_name = old_path == new_path or _has_most(new_name, name) or bool(_ids(name) & _words(new.path))
-    if not _is_same_owner(old, new):
-        is_named_in_title = any(each and each <= _words(title) for each in (name, *texts))
-        is_deep = bool(old_path) and bool(new_path)
-        return Evidence.SAME if is_deep and (is_titled_so or (keeps_its_name and is_named_in_title)) else Evidence.NONE
+    name, new_name = _name(old), _words("".join(new_path[-1:])) | (_values(new) if old.query else set())
+    if _names_another_page(old, new):
+        return Evidence.NONE
+    # A text that is the link's URL or its site's name says nothing of the page, and every title may have it.
+    texts = [_words(text) for text in link_texts if not (urls.looks_like_url(text) or _names_the_site(text, old))]
     is_above = len(new_path) < len(old_path) and set(new_path) <= set(old_path[:-1])
-    if is_above or (old.query and not new.query and old_path == new_path):
-        return Evidence.SAME if is_titled_so else Evidence.NONE if is_above else Evidence.RENAMED
-    if keeps_its_name or is_titled_so or (old_path and new_path[: len(old_path)] == old_path):
+    wordings = [name] if is_above else [name, *texts]
+    is_titled_so = any(len(each) > 1 and _has_most(_words(title), each) for each in wordings)
+    has_its_address = old_path == new_path and _values(old) <= _values(new)
+    keeps_its_name = has_its_address or _has_most(new_name, name) or bool(_ids(name) & _words(new.path))
+    if not _is_same_owner(old, new):
+        is_in_title = any(each and each <= _words(title) for each in wordings)
+        is_deep = bool(old_path) and bool(new_path)
+        return Evidence.SAME if is_deep and (is_titled_so or (keeps_its_name and is_in_title)) else Evidence.NONE
+    is_below = bool(old_path) and not old.query and new_path[: len(old_path)] == old_path
+    if is_titled_so or ((keeps_its_name or is_below) and not is_above):
         return Evidence.SAME
     # An article's name has words that its new place would show. With fewer of them, it is a wider topic.
     may_be_renamed = len(name) <= 1 or (bool(name & new_name) and not new_name < name)
-    return Evidence.RENAMED if may_be_renamed and len(new_path) >= len(old_path) else Evidence.NONE
+    is_as_deep = len(new_path) >= len(old_path) and old_path != new_path
+    return Evidence.RENAMED if may_be_renamed and is_as_deep else Evidence.NONE
+
+
+def _names_another_page(old: Location, new: Location) -> bool:
+    """By another year or number, or as a search or a notice that only quotes the old name in its query."""
+    numbers, new_numbers = ({word for word in _name(each) if word.isdigit()} for each in (old, new))
+    has_other_number = bool(numbers and new_numbers) and numbers.isdisjoint(_words(new.path) | _values(new))
+    is_numbered_alike = _name(old) - numbers == _name(new) - new_numbers and old.host == new.host
+    quotes_it = not old.query and _has_most(_values(new), _name(old)) and not _has_most(_words(new.path), _name(old))
+    return (has_other_number and is_numbered_alike) or quotes_it
+
+
+def _name(location: Location) -> set[str]:
+    """The words that tell a page from its neighbours."""
+    return _values(location) or _words("".join(_segments(location)[-1:]))
+
+
+def _names_the_site(text: str, site: Location) -> bool:
+    return "".join(_WORD.findall(text.lower())) in site.host.replace("-", "").split(".")
 
 
 def _segments(location: Location) -> list[str]:
@@ -53,8 +74,8 @@ def _segments(location: Location) -> list[str]:
     return segments[:-1] if segments[-1:] in (["index"], ["default"]) else segments
 
 
-def _values(location: Location) -> str:
-    return " ".join(pair.partition("=")[2] for pair in unquote(location.query).split("&"))
+def _values(location: Location) -> set[str]:
+    return _words(" ".join(value for _, value in parse_qsl(location.query)))
 
 
 def _words(text: str) -> set[str]:
@@ -75,11 +96,5 @@ def _is_same_owner(old: Location, new: Location) -> bool:
     domains = [urls.registrable_domain(each.host, by_tenant=True) for each in (old, new)]
     if domains[0] == domains[1]:
         return True
-    if any(domain[-1].isdigit() or domain.startswith("[") for domain in domains):
-        return False
-    old_names, new_names = (
-        {label.replace("-", "") for label in each.host.removesuffix(domain.partition(".")[2]).split(".")} - _COMMON
-        for each, domain in zip((old, new), domains, strict=True)
-    )
-    # The new domain itself has to bear the name, since anyone can give a subdomain any name.
-    return domains[1].partition(".")[0].replace("-", "") in old_names & new_names
+    names = {domain.partition(".")[0].replace("-", "") for domain in domains}
+    return len(names) == 1 and not any(map(str.isdigit, names)) and names.isdisjoint(_COMMON)

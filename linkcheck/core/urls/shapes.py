@@ -20,8 +20,9 @@ _NOUNS = frozenset(data_files.load("actions")["nouns"]) | {"as", "read"}
 _SAYS = "its path says “{}”"
 _ROUTING_KEYS = ("route", "r", "q", "title", "controller", "page", "p", "view", "tab", "section", "module")
 _SECRET_KEY = re.compile(r"token|secret|nonce|key$|hash$|^sig|signature|^auth|^code$|^otp$|session|^sid$|confirm")
-_RANDOM = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[\w+/=.-]{8,}")
+_RANDOM = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[\w+/=.:-]{8,}")
 _YEAR, _YES_OR_NO = re.compile(r"(?:19|20)[0-9]{2}"), re.compile(r"0|1|true|false|yes|no|on|off", re.I)
+_SETTINGS_WORD = re.compile("(?:settings|preferences|tokens?|[-_]keys|password|password_(?:change|reset))$", re.I)
 _JOINTS = ("as", "to", "from")  # as in mark-as-paid
 
 
@@ -75,10 +76,12 @@ def _reads(word: str) -> bool:
 
 
 def _is_a_command(name: str) -> bool:
-    """`pay`, `mark-paid` or `sendReminder`. A title has more words."""
+    """`pay`, `mark-paid` or `doRestart`. A title has more words."""
     words = words_of(name)
     is_short = len(words) <= 3 or (len(words) == 4 and "-" not in name and name[0].islower())
-    return bool(words) and is_short and _is_verb(words[0]) and " " not in name and not ID.fullmatch(name)
+    is_camel_case = name.isalpha() and name[:1].islower()
+    has_a_verb = any(map(_is_verb, words if is_camel_case else words[:1]))
+    return is_short and has_a_verb and " " not in name and not ID.fullmatch(name)
 
 
 def _is_known_to_read(name: str, may_be_a_title: bool) -> bool:
@@ -96,21 +99,37 @@ def _is_known_to_read(name: str, may_be_a_title: bool) -> bool:
 
 
 def _in_path(segments: list[str]) -> Iterator[Doubt]:
-    is_manual = any(each.lower() in _DATA["manuals"] for each in segments[:2]) and not any(map(ID.fullmatch, segments))
+    is_manual = any(each.lower() in _DATA["manuals"] for each in segments[:-1]) and not any(map(ID.fullmatch, segments))
     for place, name in enumerate(segments):
         before, after = segments[:place], segments[place + 1 :]
         previous, owner = ["", "", *before][:-3:-1]
         is_named_record = _is("records", owner) and not _is("records", previous) and not is_manual
-        if _is_dated(before):
+        if _hands_in_a_token(name, after):
+            clause = "“{}” is followed by what looks like a token"
+        elif name in _DATA["switching_keys"] and len(after) == 1 and after[0].isalpha() and not before:
+            clause = _SAYS
+        elif _is_dated(before):
             clause = _SAYS if name.lower() in _VERBS else ""
         elif ID.fullmatch(previous) or is_named_record:
             clause = _after_an_id(name, after, may_be_a_title=not owner or _is("articles", owner))
         elif _is("records", previous) and _is_given_an_id(name, after):
             clause = "“{}” is given an id, and is not known only to read"
         else:
-            clause = _SAYS if not is_manual and _is_a_bare_command(name, previous, after) else ""
+            is_about_it = is_manual or _is_a_title_there(name, previous) or _is_dated([name, *after[:1]])
+            clause = _SAYS if not is_about_it and _is_a_bare_command(name, previous, after) else ""
         if clause:
             yield name, clause.format(name[:60])
+
+
+def _hands_in_a_token(name: str, after: list[str]) -> bool:
+    words = words_of(name)
+    takes_one = 0 < len(words) <= 2 and any(_is_verb(word) or _is("taking_tokens", word) for word in words)
+    return takes_one and any(_RANDOM.fullmatch(each) and len(each) >= 10 and "." not in each for each in after[:2])
+
+
+def _is_a_title_there(name: str, collection: str) -> bool:
+    """As in /tags/security and /t/delete-a-user/991."""
+    return _is("labels", collection) or (_is("articles", collection) and "-" in name)
 
 
 def _after_an_id(name: str, after: list[str], may_be_a_title: bool) -> str:
@@ -150,10 +169,10 @@ def _settings(segments: list[str]) -> Iterator[Doubt]:
     for segment in segments:
         namespace, _, name = segment.rpartition(":")  # a wiki's own pages are not its articles
         words = words_of(name)
-        is_compound = len(words) == 2 and words[-1] in ("settings", "preferences", "tokens", "keys")
+        is_compound = len(words) <= 2 and _SETTINGS_WORD.search(name) is not None
         if (is_compound or re.sub("[-_]", "", name.lower()) in _DATA["settings"]) and (namespace or not is_manual):
             yield name, "it leads to settings, and opening those may make a token"
-        is_manual |= name.lower() in _DATA["manuals"]
+        is_manual |= name.lower() in _DATA["manuals"] or _is("labels", name)
 
 
 def _in_query(query: list[tuple[str, str]], segments: list[str]) -> Iterator[Doubt]:

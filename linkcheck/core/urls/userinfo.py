@@ -8,8 +8,10 @@ _USER = rf"(?:{_IN_STRING}[^/?#:\[\n])*+"
 _PASSWORD = rf"(?:{_IN_STRING}[^/?#\n])*"
 # An unescaped / or # makes no valid URL, but the password is a secret all the same. Digits are a port.
 _MALFORMED_PASSWORD = rf'(?![0-9]*(?:[/?#\s"]|$))(?:{_IN_STRING}[^\n]){{0,300}}'
+# A browser also takes no scheme, one slash, and backslashes.
+_AFTER_SCHEME = r"(?:(?<=://)|(?<=^//)|(?<=:\\\\)|(?:(?<=http:/)|(?<=https:/))(?!/))"
 USERINFO = re.compile(
-    rf"(?<=://)(?:{_USER}:(?:{_PASSWORD}|{_MALFORMED_PASSWORD})|(?:{_IN_STRING}[^/?#\s])*)@"
+    rf"{_AFTER_SCHEME}(?:{_USER}:(?:{_PASSWORD}|{_MALFORMED_PASSWORD})|(?:{_IN_STRING}[^/?#\s])*)@"
     r"|^(?!mailto:|sips?:|xmpp:)[\w.-]+:[^/\s]+@",
     re.I,
 )

@@ -80,7 +80,10 @@ class Admission:
             self._add(self._charged(self._to_fetch(target, expects)))
 
     def offer_from_sitemap(self, target: str, sitemap: str) -> None:
-        finding = self._screen(target)  # a site lists its pages for anyone to fetch, so their shape raises no doubt
+        finding = self._screen(target)
+        # A site lists its own pages for anyone to fetch, so their shape raises no doubt.
+        if not finding and Location(target).origin != Location(sitemap).origin:
+            finding = doubt(self._visit, target)
         link = NewUrl.decided(target, finding) if finding else self._to_fetch(target, "")
         link.sitemap = sitemap
         self._add(link)
