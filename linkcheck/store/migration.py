@@ -63,14 +63,24 @@ def _encrypt_jobs(store: Store) -> None:
     removal.empty_trash(store)
     for node in store.redis.zrange(keys.NODES, 0, -1):  # their leases hold tasks
         jobs.dismiss_node(store, node.decode(), died=False)
+    plain_lists = set()  # their queues, one for each host, hold no secret
     for job in jobs.newest(store):
         if any(b"@" in zlib.decompress(piece) for _, piece in store.scan_hash(keys.job(job.uid, "packed"))):
             compaction.expand(job)
         if any(url != urls.without_userinfo(url) for batch in results.url_batches(job) for url in batch):
             _encrypt_input(job)
+        elif _is_an_anonymous_list(job):
+            plain_lists.add(keys.job(job.uid).encode())
     for key in set(store.redis.scan_iter(f"{keys.PREFIX}job:*:*", count=1000)):
-        if not key.endswith((b":packed", b":tables")):
+        if not key.endswith((b":packed", b":tables")) and key.partition(b":queue:http")[0] not in plain_lists:
             _encrypt_key(store, key.decode())
+
+
+def _is_an_anonymous_list(job: Job) -> bool:
+    with suppress(RunError, UsageError):
+        spec = job.spec()
+        return not spec.crawls and not any(rule.has_secrets for rule in spec.options.hosts.values())
+    return False
 
 
 def _encrypt_input(job: Job) -> None:
