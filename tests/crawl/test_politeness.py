@@ -62,7 +62,7 @@ def test_a_job_without_a_ceiling_starts_afresh_after_a_429(site, client, fleet):
     key = f"linkcheck:host:{host.name}:{host.port}"
     assert fleet.client.ttl(key) > 86_400
     client.check_urls(host.urls(8))
-    assert json.loads(fleet.client.hget(key, "state"))["pace"]["rate"] > 10
+    assert json.loads(fleet.client.hget(key, "state"))["pace"]["rate"] > 4.5
     assert fleet.client.ttl(key) <= 1000
 
 

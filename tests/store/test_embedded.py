@@ -51,7 +51,7 @@ def store_a_job(name="kept", size=3):
 
 
 def written_with_snapshots(program, with_keys):
-    """A folder as release 0.1.0 left it: with an empty snapshot, or with a full one once it had grown."""
+    """A folder of format 1: with an empty snapshot, or with a full one once it had grown."""
     DATA.mkdir()
     server = RedisServer(DATA, program=program)
     if with_keys:
