@@ -22,6 +22,7 @@ SITE = "https://a.test"
         "/de/konto/abmelden.php",
         "/posts/17/delete",
         "/posts/delete/17",
+        "/posts/zq12-wx34-yv56-ut78/delete",
         "/deleteComment.php?id=7",
         "/newsletter/unsubscribe?u=me",
         "/list.php?del=12",

@@ -143,3 +143,7 @@ def test_an_at_sign_elsewhere_is_left_alone(url):
 )
 def test_a_cell_that_is_more_than_a_url_is_invalid(text):
     assert screening.screen_listed(text, IgnorePolicy()).reason == "invalid_url"
+
+
+def test_a_long_password_with_a_slash_is_hidden():
+    assert urls.without_password(f"http://me:a/{'s3cret' * 200}@a.test/") == "http://me:***@a.test/"

@@ -134,3 +134,17 @@ def test_only_its_own_sitemap_vouches_for_a_page(site, client):
     host.routes["/map.xml"] = sitemap("urlset", [host.url("/events/7/raku")])
     client.audit(host.url(), cookie="id=1", sitemap=[each.url("/map.xml") for each in (host, stranger)])
     assert "/events/7/raku" in host.paths and "/users/7/promote" not in host.paths
+
+
+def test_a_redirect_down_to_plain_http_gets_none_even_where_that_origin_has_a_table(site, check):
+    plain = site(missing=Answer())
+    secure = site(missing=redirect(plain.url("/led")), tls=True)
+    for url in (secure.url("/a"), plain.url("/listed")):
+        check(url, hosts={plain.url(""): TABLE})
+    assert (plain.paths, secrets_seen(plain)) == (["/led", "/listed"], ["/listed"])
+
+
+def test_an_include_does_not_unlock_a_token_whose_key_has_no_word(site, client):
+    host = site({"/": html(links("/app/x?1=9d41c07be2"))}, missing=html())
+    client.audit(host.url(), cookie="id=1", include="/app/")
+    assert "/app/x?1=9d41c07be2" not in host.paths

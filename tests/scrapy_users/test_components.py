@@ -193,3 +193,10 @@ def test_a_spider_whose_only_input_is_start_is_refused(own_redis):
     command = [sys.executable, "-m", "scrapy", "runspider", "own.py", f"-sREDIS_URL={own_redis.url}"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
     assert done.returncode == 2 and "set start_urls" in done.stderr
+
+
+def test_a_middlewares_cookies_count_as_being_signed_in(site):
+    host = site({"/go": redirect("/orders/4/ship")}, missing=Answer())
+    words = ("crawl", "linkcheck", "-a", f"urls={host.url('/go')}", "-O", "out.jsonl")
+    scrapy(*words, DOWNLOADER_MIDDLEWARES={f"{PARTS}.ListedCookies": 700})
+    assert ([row["reason"] for row in feed("out.jsonl")], host.paths) == (["action_link"], ["/go"])

@@ -22,6 +22,7 @@ _ACTION_KEY = re.compile(r"(?:\w+[_-])?(?:action2?|do|act|op|cmd|task|mode|func|
 _PAGE_KEYS = frozenset({"title", "route", "r", "controller"})  # their values are paths
 _FAINT_PAGE_KEYS = frozenset({"q", "p", "page", "view", "module", "go"})  # theirs may be, or may be a search
 _FORMAT = re.compile(r"\.(?:x?html?|json|xml)$", re.I)
+_ID = re.compile(rf"{ID.pattern}|(?=.*[0-9])[\w-]{{16,}}")  # beside a verb, any long name with a digit counts too
 _ADMIN_AREA = re.compile("|".join(_DATA["admin_areas"]), re.I)
 
 
@@ -44,7 +45,7 @@ def signs_in(url: str, text: str) -> bool:
 def _signs(location: Location, text: str, is_marked: bool, is_signed_in: bool) -> Iterator[tuple[int, str]]:
     query = parse_qsl(location.query.replace(";", "&"), keep_blank_values=True) if location.query else []
     segments = [segment.partition(";")[0] for segment in unquote(location.path).split("/") if segment]  # ;jsessionid=
-    names_a_thing = bool(query) or any(map(ID.fullmatch, segments))
+    names_a_thing = bool(query) or any(map(_ID.fullmatch, segments))
     if is_marked:
         yield _STRONG, "a click on it asks for a confirmation, or sends another method"
     if is_signed_in and (verb := _verb_before_a_name(segments)):
@@ -82,7 +83,7 @@ def _in_query(query: list[tuple[str, str]], segments: list[str], is_signed_in: b
             yield _WEAK, f"its route is “{value[:40]}”"
         elif key.lower() in _PAGE_KEYS and "/" in value and _verb_in_path(value.split("/"), names_a_thing=True):
             yield _STRONG, f"its route is “{value[:40]}”"
-        elif _acts(key) and len(words_of(key)) <= 2 and (not value or ID.fullmatch(value) or value in ("true", "yes")):
+        elif _acts(key) and len(words_of(key)) <= 2 and (not value or _ID.fullmatch(value) or value in ("true", "yes")):
             yield _STRONG, f"its query says “{key[:40]}”"
         elif key.lower() in _DATA["acting_keys"]:
             yield _STRONG, f"its query says “{key}”"
@@ -111,7 +112,7 @@ def _signs_out(segments: list[str]) -> bool:
 
 def _verb_in_path(segments: list[str], names_a_thing: bool) -> str:
     """As the last segment, or the last before an id. An article's slug has more words than a command."""
-    named = segments[:-1] if segments and ID.fullmatch(segments[-1]) else segments
+    named = segments[:-1] if segments and _ID.fullmatch(segments[-1]) else segments
     last = SCRIPT_ENDING.sub("", named[-1]) if named else ""
     words = words_of(last)
     if len(words) == 1 and last.lower() in _VERBS:
@@ -133,7 +134,7 @@ def _faintly_in_path(segments: list[str]) -> str:
     last = _FORMAT.sub("", last)
     if _signs_out([*before, last]) or _signs_out(before) or ("_" in last and last.rpartition("_")[2] in _SIGN_OUT):
         return "it may sign out"
-    is_of_a_thing = bool(before) and (ID.fullmatch(before[-1]) is not None or before[-1].lower() in _NOUNS)
+    is_of_a_thing = bool(before) and (_ID.fullmatch(before[-1]) is not None or before[-1].lower() in _NOUNS)
     if is_of_a_thing and (last.lower() in _VERBS or last.lower() in _DATA["verbs_after_a_thing"]):
         return f"its path says “{last}”"
     return ""

@@ -7,7 +7,7 @@ _IN_STRING = r'(?!"[,:\]}])'
 _USER = rf"(?:{_IN_STRING}[^/?#:\[\n])*+"
 _PASSWORD = rf"(?:{_IN_STRING}[^/?#\n])*"
 # An unescaped / or # makes no valid URL, but the password is a secret all the same. Digits are a port.
-_MALFORMED_PASSWORD = rf'(?![0-9]*(?:[/?#\s"]|$))(?:{_IN_STRING}[^\n]){{0,300}}'
+_MALFORMED_PASSWORD = rf'(?![0-9]*(?:[/?#\s"]|$))(?:(?:{_IN_STRING}[^\n]){{0,300}}|(?:{_IN_STRING}\S)*)'
 # A browser also takes no scheme, one slash, and backslashes.
 _AFTER_SCHEME = r"(?:(?<=://)|(?<=^//)|(?<=:\\\\)|(?:(?<=http:/)|(?<=https:/))(?!/))"
 USERINFO = re.compile(

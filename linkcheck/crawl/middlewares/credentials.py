@@ -17,6 +17,8 @@ class CredentialsMiddleware(VisitMiddleware):
         login, task = visit.login, visit.task
         if not login.has_secrets or task.kind is Kind.ARCHIVE or (visit.errand and not visit.errand.sends_credentials):
             return
+        if visit.location.scheme == "http" and any(hop.url.startswith("https:") for hop in task.hops):
+            return  # a redirect must not be able to put them on the wire in the clear
         headers = dict(login.headers)
         if login.basic_auth:
             headers.setdefault("Authorization", f"Basic {base64.b64encode(login.basic_auth.encode()).decode()}")

@@ -42,7 +42,7 @@ def doubt(visit: Visit, url: str, find: Callable[[Location], Iterator[Doubt]] = 
     included = " ".join(pattern for pattern in visit.options.include if patterns.is_found(pattern, url))
     asked_for = set(words_of(included))
     for word, clause in find(Location(routes.as_path(url))):
-        if not (asked_for and asked_for.issuperset(words_of(word))):
+        if not (words_of(word) and asked_for.issuperset(words_of(word))):
             return Finding("action_link", f"With credentials, fetching it might change something: {clause}.")
     return None
 
