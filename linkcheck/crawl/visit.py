@@ -106,7 +106,7 @@ class Visit:
         """Whether this hop has credentials, from the options, in its URL, or from a user's middleware."""
         was_given_some = self.wire is not None and self.wire.has_credentials and self.errand is None
         is_known = self.login.has_secrets or self.task.renders_signed_in
-        return is_known or was_given_some or self.url != urls.without_userinfo(self.url)
+        return is_known or was_given_some or urls.has_userinfo(self.url)
 
     @property
     def may_use_pool(self) -> bool:

@@ -12,7 +12,7 @@ from linkcheck.core import urls
 from linkcheck.core.model.accepted import AcceptedLink
 from linkcheck.core.model.changes import Change, Diff
 from linkcheck.core.model.findings import FAILING, Verdict
-from linkcheck.core.model.jobs import MOSTLY, JobState
+from linkcheck.core.model.jobs import MOSTLY, JobState, is_next_to_nothing
 from linkcheck.core.model.results import Result, shown
 from linkcheck.core.text import counted, excerpt
 from linkcheck.jobs import coverage
@@ -123,7 +123,7 @@ class Assessment:
         # An audited file that nothing links to is no link that was verified.
         working = (each for each in source.with_verdicts([Verdict.OK]) if each.referrers or urls.is_web(each.url))
         verified = failed + sum(1 for _ in islice(working, unverified // MOSTLY + 1))
-        return unverified if unverified >= MOSTLY * verified else 0
+        return unverified if is_next_to_nothing(verified, unverified) else 0
 
     @property
     def notices(self) -> list[str]:

@@ -45,7 +45,7 @@ def load(
             options = options.updated(with_pool({name: value}), variable(name))
     options = options.updated(with_pool(given))
     has_login = options.header or options.cookie or options.basic_auth
-    if has_login and found_include and options.include is found_include:
+    if has_login and found_include and options.include is found_include:  # no flag or variable has replaced it
         raise found_files.refusal(DEFAULT_FILE, "set include for a signed-in crawl, where that can unlock actions")
     return options
 

@@ -14,7 +14,7 @@ from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.jobs import JobSpec, JobState, JobStatus
 from linkcheck.core.model.results import Result, iso_time
 from linkcheck.core.model.seeds import Piece
-from linkcheck.core.urls import without_userinfo
+from linkcheck.core.urls import has_userinfo, without_userinfo
 
 
 class Source(Protocol):
@@ -129,7 +129,7 @@ class MemorySource:
         return [self._results.get(url) for url in urls]
 
     def with_logins(self) -> Sequence[str]:
-        return [url for url in self._results if without_userinfo(url) != url]
+        return [url for url in self._results if has_userinfo(url)]
 
     def tables(self, start: int = 0) -> Iterator[Piece]:
         return iter(())

@@ -15,7 +15,7 @@ from linkcheck.core.model.findings import FAILING
 from linkcheck.core.model.jobs import JobSpec, JobState, JobStatus
 from linkcheck.core.model.results import Result
 from linkcheck.core.model.seeds import Piece, Plan
-from linkcheck.core.urls import without_userinfo
+from linkcheck.core.urls import has_userinfo
 from linkcheck.jobs import extras, redirect_maps
 from linkcheck.jobs.source import Baseline, with_results
 from linkcheck.store import pieces, results, schedules
@@ -177,7 +177,7 @@ class PlannedSource(StoredSource):
 @lru_cache(maxsize=256)
 def _with_logins(job: Job) -> list[str]:
     """It takes a pass over all URLs, and a dashboard asks every second."""
-    return [url for batch in results.url_batches(job) for url in batch if without_userinfo(url) != url]
+    return [url for batch in results.url_batches(job) for url in batch if has_userinfo(url)]
 
 
 def _baseline(job: Job, old: Job | None, name: str) -> Baseline | None:

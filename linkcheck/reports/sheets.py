@@ -128,7 +128,7 @@ class Book:
 
 def _is_clickable(text: str) -> bool:
     is_plain = text.isascii() and text.isprintable() and not re.search(r'[ "<>^`{}\[\]]', text)
-    return urls.is_web(text) and is_plain and len(text) <= _LONGEST_LINK and text == urls.without_userinfo(text)
+    return urls.is_web(text) and is_plain and len(text) <= _LONGEST_LINK and not urls.has_userinfo(text)
 
 
 def _cut(name: str, most: int) -> str:

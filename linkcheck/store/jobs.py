@@ -20,7 +20,7 @@ from linkcheck.core.model.jobs import JobSpec, JobState, JobStatus, Node, Waitin
 from linkcheck.core.model.results import iso_time
 from linkcheck.core.model.task import Kind, Task
 from linkcheck.core.text import counted
-from linkcheck.core.urls import without_userinfo
+from linkcheck.core.urls import has_userinfo
 from linkcheck.core.verdicts import archive
 from linkcheck.store import keys, removal
 from linkcheck.store.connection import Store
@@ -107,7 +107,7 @@ class Job:
         return value
 
     def add(self, links: Sequence[NewUrl]) -> None:
-        if any(link.url != without_userinfo(link.url) for link in links):
+        if any(has_userinfo(link.url) for link in links):
             self.note_logins()
         for start in range(0, len(links), _ADDED_AT_ONCE):
             self._change("add_urls", links=links[start : start + _ADDED_AT_ONCE])

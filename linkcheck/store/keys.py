@@ -57,7 +57,16 @@ JobPart = Literal[
 # A job is deleted by these names, so a script's new key must be added here. A queue is found through `fresh`, a
 # `warm:NODE`, or its fact in `facts`.
 FRONTIER_PARTS = (
-    *("fresh", "nodes", "later", "closed", "facts", "patterns", "limits", "watches", "next_level", "undelivered"),
+    "fresh",
+    "nodes",
+    "later",
+    "closed",
+    "facts",
+    "patterns",
+    "limits",
+    "watches",
+    "next_level",
+    "undelivered",
 )
 
 

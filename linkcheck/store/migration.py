@@ -67,7 +67,7 @@ def _encrypt_jobs(store: Store) -> None:
     for job in jobs.newest(store):
         if any(b"@" in zlib.decompress(piece) for _, piece in store.scan_hash(keys.job(job.uid, "packed"))):
             compaction.expand(job)
-        if any(url != urls.without_userinfo(url) for batch in results.url_batches(job) for url in batch):
+        if any(urls.has_userinfo(url) for batch in results.url_batches(job) for url in batch):
             _encrypt_input(job)
         elif _is_an_anonymous_list(job):
             plain_lists.add(keys.job(job.uid).encode())

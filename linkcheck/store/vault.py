@@ -18,6 +18,7 @@ import msgspec
 
 from linkcheck.core.model.errors import RunError
 from linkcheck.core.options.declarations import SECRET_OPTIONS
+from linkcheck.core.options.host_rules import SECRET_KEYS
 from linkcheck.core.urls.userinfo import USERINFO
 from linkcheck.store import secret_key
 
@@ -28,7 +29,8 @@ _COOKIE_JAR = r'(?<="cookies":\[")(?:[^"\\]|\\.|",")++'
 _SEALABLE = re.compile(f"(?P<login>(?i:{USERINFO.pattern}))|{_TOKEN.pattern}|{_COOKIE_JAR}")
 # Redis's scripts quote a URL as JSON, and can't escape what is inside a token.
 _NEEDS_NO_ESCAPE = re.compile(r'[^"\\@\x00-\x1f]+')
-_SIGNS = (b"@", MARK.encode(), _COOKIES.encode())
+_MARK_BYTES = MARK.encode()
+_SIGNS = (b"@", _MARK_BYTES, _COOKIES.encode())
 
 
 class LockedError(RunError):
@@ -52,7 +54,7 @@ class Vault:
 
     def decode(self, answer: bytes) -> bytes:
         """A script's answer, as MessagePack."""
-        if not (self.is_on and _SIGNS[1] in answer):
+        if not (self.is_on and _MARK_BYTES in answer):
             return answer
         return msgspec.msgpack.encode(_with_texts(msgspec.msgpack.decode(answer), self.unseal))
 
@@ -68,7 +70,7 @@ class Vault:
         return _TOKEN.sub(lambda found: (self._open(found) or found[0].encode()).decode(), text)
 
     def unseal_bytes(self, stored: bytes) -> bytes:
-        return self.unseal(stored.decode()).encode() if self.is_on and _SIGNS[1] in stored else stored
+        return self.unseal(stored.decode()).encode() if self.is_on and _MARK_BYTES in stored else stored
 
     def has_locked_login(self, url: str) -> bool:
         """Sent in the place of the password, a token would make a working link look refused."""
@@ -79,7 +81,7 @@ class Vault:
         return self._token(content).encode() if self.is_on else content
 
     def reveal(self, stored: bytes, owner: str) -> bytes:
-        found = _TOKEN.fullmatch(stored.decode()) if self.is_on and stored.startswith(_SIGNS[1]) else None
+        found = _TOKEN.fullmatch(stored.decode()) if self.is_on and stored.startswith(_MARK_BYTES) else None
         if found and (content := self._open(found)) is None:
             raise LockedError(owner)
         return content if found and content else stored
@@ -132,7 +134,7 @@ class Vault:
 
 def _holds_a_secret(name: str, value: Any) -> bool:
     if name == "hosts" and value:
-        return any(table.get(key) for table in value.values() for key in ("headers", "cookies", "basic_auth"))
+        return any(table.get(key) for table in value.values() for key in SECRET_KEYS)
     return bool(value)
 
 

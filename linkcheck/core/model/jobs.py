@@ -14,6 +14,10 @@ NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
 MOSTLY = 9  # with so many unverified links for each verified one, a run has seen next to nothing
 
 
+def is_next_to_nothing(verified: int, unverified: int) -> bool:
+    return unverified >= max(MOSTLY * verified, 1)
+
+
 class JobState(StrEnum):
     LOADING = "loading"
     RUNNING = "running"
@@ -101,7 +105,7 @@ class JobStatus:
     def saw_little(self) -> bool:
         """Such a run's count of failures says nothing of the site."""
         blocked, verified = self.counts["blocked"], sum(self.counts[each] for each in ("ok", "broken", "unreachable"))
-        return self.incomplete or 2 * self.counts["unknown"] > self.total or blocked >= max(MOSTLY * verified, 1)
+        return self.incomplete or 2 * self.counts["unknown"] > self.total or is_next_to_nothing(verified, blocked)
 
     @property
     def is_over(self) -> bool:

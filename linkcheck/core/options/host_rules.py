@@ -9,6 +9,7 @@ from linkcheck.core.options import values
 from linkcheck.core.urls import Location
 
 _TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+SECRET_KEYS = ("headers", "cookies", "basic_auth")
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def _rule(host: str, table: object) -> HostRule:
     for key, value in table.items():
         if key not in _PARSERS:
             raise ValueError(f"{host!r} has an unknown key {key!r}; the keys are {', '.join(_PARSERS)}")
-        if "://" in host and key not in ("headers", "cookies", "basic_auth") and value is not None:
+        if "://" in host and key not in SECRET_KEYS and value is not None:
             raise ValueError(f"{key} holds for a whole host, so its table is named without a scheme, unlike {host!r}")
         try:
             if value is not None:

@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 from linkcheck.core import urls
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.options.declarations import Options
-from linkcheck.core.options.host_rules import NO_RULE, HostRule, cookies_in, login_for, rule_for
+from linkcheck.core.options.host_rules import HostRule, cookies_in, login_for, rule_for
 from linkcheck.core.urls import Location
 
 _ADVICE = 'give each host its own in the config file, under [hosts."NAME"]'
@@ -42,7 +42,7 @@ def bind(options: Options, starts: Sequence[str], listed: Iterable[str], trusts_
             for twin in _with_and_without_www(site) if starts else [site]:
                 add(twin, given)
     for url in starts:
-        if url != urls.without_userinfo(url):
+        if urls.has_userinfo(url):
             parts = urlsplit(url)
             add(Location(url), HostRule(basic_auth=f"{unquote(parts.username or '')}:{unquote(parts.password or '')}"))
     return replace(options, hosts=hosts, header=(), cookie=(), basic_auth=None)
@@ -56,7 +56,7 @@ def _given(options: Options) -> HostRule:
 
 def _merged(old: HostRule, new: HostRule) -> HostRule:
     basic_auth = new.basic_auth or old.basic_auth
-    return replace(NO_RULE, headers=old.headers | new.headers, cookies=old.cookies | new.cookies, basic_auth=basic_auth)
+    return HostRule(headers=old.headers | new.headers, cookies=old.cookies | new.cookies, basic_auth=basic_auth)
 
 
 def _with_upgrade(site: Location) -> list[Location]:

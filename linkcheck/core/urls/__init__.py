@@ -14,13 +14,14 @@ from linkcheck.core.urls.parsing import (
     split_fragment,
     unwrap,
 )
-from linkcheck.core.urls.userinfo import without_password, without_userinfo
+from linkcheck.core.urls.userinfo import has_userinfo, without_password, without_userinfo
 
 __all__ = [
     "MAX_URL_LENGTH",
     "InvalidUrlError",
     "Location",
     "has_public_ending",
+    "has_userinfo",
     "is_under_domain",
     "is_web",
     "looks_like_url",

@@ -40,10 +40,10 @@ def commands(location: Location) -> Iterator[Doubt]:
 def of_any_kind(location: Location) -> Iterator[Doubt]:
     if FILE.search(location.path):
         return
-    yield from of_an_action(location)
     paths = list(_paths(location))
-    for segments in paths:
-        yield from _settings(segments)
+    for doubts_in in (_in_path, _settings):
+        for segments in paths:
+            yield from doubts_in(segments)
     yield from _in_query(_query(location), paths[0])
 
 
@@ -102,7 +102,7 @@ def _in_path(segments: list[str]) -> Iterator[Doubt]:
     is_manual = any(each.lower() in _DATA["manuals"] for each in segments[:-1]) and not any(map(ID.fullmatch, segments))
     for place, name in enumerate(segments):
         before, after = segments[:place], segments[place + 1 :]
-        previous, owner = ["", "", *before][:-3:-1]
+        owner, previous = ["", "", *before][-2:]
         is_named_record = _is("records", owner) and not _is("records", previous) and not is_manual
         if _hands_in_a_token(name, after):
             clause = "“{}” is followed by what looks like a token"

@@ -18,6 +18,10 @@ USERINFO = re.compile(
 _LONGEST_NAME = 19  # a longer one may be a token
 
 
+def has_userinfo(text: str) -> bool:
+    return "@" in text and USERINFO.search(text) is not None
+
+
 def without_userinfo(text: str) -> str:
     return USERINFO.sub("", text) if "@" in text else text
 

@@ -66,7 +66,7 @@ class Fetcher:
     def _with_password(self, url: str) -> str:
         """One that stands in the page's URL holds for its whole origin, as in a browser."""
         page = self._visit.url
-        if page == urls.without_userinfo(page) or urls.Location(url).origin != self._visit.location.origin:
+        if not urls.has_userinfo(page) or urls.Location(url).origin != self._visit.location.origin:
             return url
         return "/".join([*page.split("/", 3)[:3], *url.split("/", 3)[3:]])
 

@@ -20,7 +20,7 @@ _UNREADABLE = "A browser can't read it."
 def is_signed_in(visit: Visit, url: str) -> bool:
     """Whether credentials would be sent with it."""
     location = urls.Location(url)
-    if login_for(visit.options.hosts, location).has_secrets or url != urls.without_userinfo(url):
+    if login_for(visit.options.hosts, location).has_secrets or urls.has_userinfo(url):
         return True
     return location.origin == visit.location.origin and visit.is_signed_in
 

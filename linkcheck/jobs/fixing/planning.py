@@ -12,7 +12,7 @@ from linkcheck.core import urls
 from linkcheck.core.documents import registry
 from linkcheck.core.documents.registry import Document
 from linkcheck.core.model.findings import Link
-from linkcheck.core.model.jobs import MOSTLY
+from linkcheck.core.model.jobs import is_next_to_nothing
 from linkcheck.core.model.results import Result, shown
 from linkcheck.core.options.declarations import Options
 from linkcheck.core.urls import mending
@@ -85,7 +85,7 @@ class _Planner:
         is_unread = any(row and row.reason == "unreadable" for row in self._survey.rows.values())
         is_unknown = any(course.is_unknown for course in self._courses.values())
         blocked = sum(course.is_blocked for course in self._courses.values())
-        is_shut_out = blocked >= max(MOSTLY * (len(self._courses) - blocked), 1)
+        is_shut_out = is_next_to_nothing(len(self._courses) - blocked, blocked)
         self._plan.is_whole = not (is_unread or is_unknown or is_shut_out or self._survey.is_incomplete)
         return self._plan
 

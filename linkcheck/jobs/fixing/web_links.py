@@ -92,7 +92,7 @@ def _goes_on(course: Course, known: dict[str, Result], doubt: str, wants_archive
     fragment = course.url[len(_page(course.url)) :]
     moved, objection = mending.new_home(page)
     objection, course.is_blocked = objection or doubt, result.verdict is Verdict.BLOCKED
-    if result.verdict is Verdict.OK and moved and not objection and urls.without_userinfo(course.url) == course.url:
+    if result.verdict is Verdict.OK and moved and not objection and not urls.has_userinfo(course.url):
         course.url, course.kind = safe_url(moved) + fragment, course.kind or "redirect"
         return True
     if wants_archive and page.reason in archive.WORTH_ASKING and course.kind != "archived copy":
