@@ -63,8 +63,8 @@ class Generator:
 def known() -> dict[str, Generator]:
     found = {}
     for key, entry in data_files.load("generators").items():
-        dialect = Dialect(**_frozen({"any_case": False, **entry.pop("dialect", {})}))
-        found[key] = Generator(**_frozen(entry), dialect=dialect)
+        dialect = Dialect(**_frozen({"any_case": False, **entry.get("dialect", {})}))
+        found[key] = Generator(**_frozen(entry | {"dialect": dialect}))
     return found
 
 
