@@ -17,8 +17,8 @@ from contextlib import closing
 from pathlib import Path
 
 from linkcheck.core.model.findings import Finding, Hop, Notice
-from linkcheck.core.model.jobs import JobSpec
 from linkcheck.core.options.declarations import Options
+from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.store import jobs, results
 from linkcheck.store.connection import Store
 from linkcheck.store.messages import NewUrl

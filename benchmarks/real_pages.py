@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 
 from simweb import archives
 
-from linkcheck.core.hosts.retry import RULES
+from linkcheck.core.hosts.retry_rules import RULES
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.options.declarations import Options
 from linkcheck.core.verdicts.examination import Question, examine

@@ -12,12 +12,13 @@ import traceback
 import zipfile
 
 from linkcheck import UsageError
+from linkcheck.core.crawling import actions, screening, sitemaps, traps
 from linkcheck.core.documents import registry
-from linkcheck.core.hosts import hints, proxies
+from linkcheck.core.hosts import rate_headers
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.options.declarations import Options
 from linkcheck.core.options.ignore import IgnorePolicy
-from linkcheck.core.urls import actions, screening, sitemaps, traps
+from linkcheck.core.options.proxy_urls import proxy_url
 from linkcheck.core.verdicts import probes, soft404, statuses
 from tests.core.test_pages import SOUP, URL
 from tests.inputs.test_files import TEXTS, A, ods, read, xlsx
@@ -35,9 +36,9 @@ def page(data):
 def url(data):
     text = data.decode(errors="replace")
     with contextlib.suppress(ValueError):
-        proxies.proxy_url(text)
-    hints.retry_after({"retry-after": text, "date": text}, 0)
-    hints.allowance(
+        proxy_url(text)
+    rate_headers.retry_after({"retry-after": text, "date": text}, 0)
+    rate_headers.allowance(
         dict.fromkeys(("ratelimit", "ratelimit-reset", "x-ratelimit-remaining", "x-ratelimit-reset"), text), 0
     )
     if isinstance(target := screening.screen_listed(text, IgnorePolicy(domains=["a.test"])), str):

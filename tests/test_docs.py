@@ -13,7 +13,8 @@ import pytest
 
 from linkcheck import Client
 from linkcheck.cli.parser import Commands
-from linkcheck.jobs import config, webhooks
+from linkcheck.config import loading
+from linkcheck.monitoring import webhooks
 from tests import reference
 from tests.conftest import ROOT
 from tests.inputs.test_files import xlsx
@@ -98,7 +99,7 @@ def test_the_config_examples_and_profiles_load(monkeypatch):
         for name in re.findall(r"\$\{(\w+)\}", text):
             monkeypatch.setenv(name, "value")
         Path("given.toml").write_text(text)
-        assert config.load({}, "given.toml") != config.load({})
+        assert loading.load({}, "given.toml") != loading.load({})
 
 
 def test_the_generated_tables_are_current():

@@ -90,13 +90,13 @@ class Connection(asyncio.Protocol):
         elif reply.act != "send" or request.headers.get("connection", "").lower() == "close":
             self.transport.close()
 
-    def _stream(self, piece: bytes, left: int, pause: float) -> None:
+    def _stream(self, chunk: bytes, left: int, pause: float) -> None:
         if self.transport.is_closing() or not left:
             return self.transport.close()
         if self.writable:
-            self._write(piece)
+            self._write(chunk)
             left -= 1
-        self.loop.call_later(pause, self._stream, piece, left, pause)
+        self.loop.call_later(pause, self._stream, chunk, left, pause)
 
     def _write(self, data: bytes) -> None:
         counters["bytes_sent"] += len(data)

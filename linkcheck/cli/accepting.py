@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from linkcheck.cli.terminal import say
-from linkcheck.client.local_backend import LocalBackend
 from linkcheck.core.model.results import Result
 from linkcheck.core.text import counted
-from linkcheck.jobs import accepted_file, accepting, report_files, stored_source
+from linkcheck.jobs.assessment import accepted_file, accepting, report_files, stored_source
 from linkcheck.reports import formats
+from linkcheck.service.local_backend import LocalBackend
 
 
 def accept(backend: LocalBackend, arguments: Namespace) -> int:

@@ -12,12 +12,12 @@ from linkcheck.core import urls
 from linkcheck.core.model.results import Result, shown
 from linkcheck.core.options.declarations import Options
 from linkcheck.core.text import counted, excerpt
-from linkcheck.inputs.disk import walking
-from linkcheck.inputs.disk.tree import is_within, uri
-from linkcheck.jobs import exit_status
-from linkcheck.jobs.fixing import editing, planning
-from linkcheck.jobs.fixing.planning import MendedFile, Plan
-from linkcheck.jobs.fixing.web_links import Ask
+from linkcheck.jobs.assessment import exit_status
+from linkcheck.repository import walking
+from linkcheck.repository.fixing import editing, planning
+from linkcheck.repository.fixing.planning import MendedFile, Plan
+from linkcheck.repository.fixing.web_links import Ask
+from linkcheck.repository.tree import is_within, uri
 
 _COLOURS = {"-": "broken", "+": "ok", "@": "quiet"}
 
@@ -44,16 +44,16 @@ def run(options: Options, arguments: Namespace) -> int:
 def _asker(stack: ExitStack, options: Options, quiet: bool) -> Ask:
     """Checks URLs in jobs that are deleted afterwards. The server starts only once there is something to ask."""
     from linkcheck.cli import progress
-    from linkcheck.client import waiting
-    from linkcheck.client.local_backend import LocalBackend
-    from linkcheck.jobs import orders
+    from linkcheck.jobs.intake import job_inputs
+    from linkcheck.service import waiting
+    from linkcheck.service.local_backend import LocalBackend
 
     backend = stack.enter_context(closing(LocalBackend(options)))
     for_a_list = replace(options, depth=None, webhook=None, baseline=None, base_url=None, remap=())
 
     def ask(listed: list[str]) -> list[Result]:
-        order = replace(orders.for_urls(listed), keeps_titles=True, is_users_own=False)
-        job = backend.submit_order(order, for_a_list, None)
+        job_input = replace(job_inputs.for_urls(listed), keeps_titles=True, is_users_own=False)
+        job = backend.submit_input(job_input, for_a_list, None)
         try:
             with progress.display(quiet) as show, closing(waiting.follow(backend, job, {})) as statuses:
                 for status in statuses:

@@ -7,11 +7,11 @@ from argparse import Namespace
 from contextlib import suppress
 
 from linkcheck.cli.terminal import tell
-from linkcheck.client.local_backend import LocalBackend
-from linkcheck.client.local_workers import LocalWorkers
+from linkcheck.config import browsers, trust_roots
 from linkcheck.core.model.errors import RunError, UsageError
 from linkcheck.core.options import values as option_values
-from linkcheck.jobs import browsers, trust
+from linkcheck.service.local_backend import LocalBackend
+from linkcheck.service.local_workers import LocalWorkers
 from linkcheck.store.connection import Store, public_name
 
 
@@ -21,7 +21,7 @@ def worker(backend: LocalBackend, arguments: Namespace) -> int:
         raise UsageError("workers: a worker needs at least 1")
     if options.browser:
         browsers.require(options.browser)
-    trust.bundle()
+    trust_roots.bundle()
     with backend.opened() as store:
         where = public_name(store.url) if options.redis else "the embedded server"
     tell(f"Working on the jobs in {where}. SIGTERM or Ctrl-C drains.")
@@ -33,23 +33,23 @@ def worker(backend: LocalBackend, arguments: Namespace) -> int:
 
 
 def _work_here(backend: LocalBackend, store: Store) -> None:
-    from linkcheck.crawl import process
-    from linkcheck.crawl.node import WorkerNode
+    from linkcheck.crawl.worker import process
+    from linkcheck.crawl.worker.node import WorkerNode
 
     logging.root.handlers.clear()  # Scrapy brings its own
     if not process.work(WorkerNode(store, backend.options, None), "INFO"):
         raise RunError("the worker could not start")
 
 
-def _supervise(crew: LocalWorkers) -> None:
+def _supervise(workers: LocalWorkers) -> None:
     try:
         with suppress(KeyboardInterrupt):
-            while crew.is_working:
+            while workers.is_working:
                 time.sleep(0.2)
     finally:
-        crew.stop(drain=True)
-    if crew.failure:
-        raise crew.failure
+        workers.stop(drain=True)
+    if workers.failure:
+        raise workers.failure
 
 
 def serve(backend: LocalBackend, arguments: Namespace) -> int:

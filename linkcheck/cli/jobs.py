@@ -7,13 +7,13 @@ from linkcheck.cli import runs
 from linkcheck.cli.outputs import Outputs
 from linkcheck.cli.progress import describe_host
 from linkcheck.cli.terminal import duration, say, table, tell
-from linkcheck.client.local_backend import LocalBackend
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.model.jobs import JobState, JobStatus
 from linkcheck.core.model.results import shown
 from linkcheck.core.text import counted
-from linkcheck.jobs import exit_status, stored_source
+from linkcheck.jobs.assessment import exit_status, stored_source
 from linkcheck.reports.json_lines import encode
+from linkcheck.service.local_backend import LocalBackend
 from linkcheck.store import compaction
 
 _HOSTS_SHOWN = 5

@@ -56,15 +56,15 @@ def _replace_closed_streams() -> None:
 
 def _run(words: Sequence[str]) -> int:
     from linkcheck.cli.parser import Commands, given_options
-    from linkcheck.jobs import config
+    from linkcheck.config import loading
 
     arguments = Commands(only=words[0] if words else None).parse(words)
     module, function = arguments.handler.split(".")
-    options = config.for_command(given_options(arguments), arguments.config)
+    options = loading.for_command(given_options(arguments), arguments.config)
     handler = getattr(import_module(f"linkcheck.cli.{module}"), function)
     if module == "repository":  # these make a backend only if they need one
         return int(handler(options, arguments))
-    from linkcheck.client.local_backend import LocalBackend
+    from linkcheck.service.local_backend import LocalBackend
 
     with closing(LocalBackend(options)) as backend:
         return int(handler(backend, arguments))

@@ -9,9 +9,9 @@ from linkcheck.cli import summary
 from linkcheck.cli.terminal import tell
 from linkcheck.core.model.errors import RunError, UsageError
 from linkcheck.core.options.declarations import Options
-from linkcheck.jobs import accepted_file, exit_status
-from linkcheck.jobs.assessment import Assessment
-from linkcheck.jobs.source import Source
+from linkcheck.jobs.assessment import accepted_file, exit_status
+from linkcheck.jobs.assessment.assessment import Assessment
+from linkcheck.jobs.assessment.source import Source
 from linkcheck.reports import formats
 from linkcheck.reports.look import Look
 from linkcheck.reports.source import Report, checked_filter

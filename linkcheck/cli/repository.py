@@ -10,7 +10,7 @@ def audit(options: Options, arguments: Namespace) -> int:
     if options.offline and not arguments.job:
         return _audit_offline(options, arguments)
     from linkcheck.cli import runs
-    from linkcheck.client.local_backend import LocalBackend
+    from linkcheck.service.local_backend import LocalBackend
 
     with closing(LocalBackend(options)) as backend:
         return runs.audit(backend, arguments)

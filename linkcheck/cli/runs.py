@@ -9,18 +9,19 @@ from linkcheck.cli import progress
 from linkcheck.cli.outputs import Outputs
 from linkcheck.cli.parser import given_options
 from linkcheck.cli.terminal import say, tell
-from linkcheck.client import waiting
-from linkcheck.client.backend import Submission
-from linkcheck.client.local_backend import LocalBackend
 from linkcheck.core.model.errors import JobNotFoundError, UsageError
 from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.jobs import JobState
 from linkcheck.core.model.results import shown
 from linkcheck.core.options.declarations import Options
 from linkcheck.inputs.reading import Reading
-from linkcheck.jobs import audit_orders, exit_status, extras, orders, stored_source
-from linkcheck.jobs.orders import Order
-from linkcheck.store import jobs
+from linkcheck.jobs.assessment import exit_status, stored_source
+from linkcheck.jobs.intake import audit_inputs, job_inputs
+from linkcheck.jobs.intake.job_inputs import JobInput
+from linkcheck.service import waiting
+from linkcheck.service.backend import Submission
+from linkcheck.service.local_backend import LocalBackend
+from linkcheck.store import attachments, jobs
 
 _LONELY_AFTER = 5.0
 
@@ -32,14 +33,14 @@ def check(backend: LocalBackend, arguments: Namespace) -> int:
 
 def audit(backend: LocalBackend, arguments: Namespace) -> int:
     outputs = Outputs(arguments, backend.options)
-    return _run(backend, audit_orders.for_audit(arguments.inputs), arguments, outputs)
+    return _run(backend, audit_inputs.for_audit(arguments.inputs), arguments, outputs)
 
 
-def _run(backend: LocalBackend, order: Order, arguments: Namespace, outputs: Outputs) -> int:
+def _run(backend: LocalBackend, job_input: JobInput, arguments: Namespace, outputs: Outputs) -> int:
     earlier = None
     with suppress(JobNotFoundError):
         earlier = backend.status(arguments.job) if arguments.job else None
-    job = _submit(backend, order, arguments.job)
+    job = _submit(backend, job_input, arguments.job)
     if earlier and earlier.state is JobState.DONE:
         tell(f"Job {job} finished at {earlier.finished_at}; these are its results. To check anew, use a new name.")
     elif earlier:
@@ -47,9 +48,9 @@ def _run(backend: LocalBackend, order: Order, arguments: Namespace, outputs: Out
     return finish(backend, job, outputs, backend.options.fail_on)
 
 
-def _submit(backend: LocalBackend, order: Order, name: str | None) -> str:
+def _submit(backend: LocalBackend, job_input: JobInput, name: str | None) -> str:
     try:
-        return backend.submit_order(order, backend.options, name)
+        return backend.submit_input(job_input, backend.options, name)
     except KeyboardInterrupt:
         tell("The input had not been stored in full, so nothing was checked. Run the command again.")
         raise
@@ -66,17 +67,17 @@ def resume(backend: LocalBackend, arguments: Namespace) -> int:
     return finish(backend, arguments.job, outputs, arguments.fail_on and backend.options.fail_on)
 
 
-def _list(arguments: Namespace, options: Options) -> Order:
+def _list(arguments: Namespace, options: Options) -> JobInput:
     reading = Reading.of(
         arguments.column, arguments.expect_column, arguments.expect_status_column, arguments.keep_workbook
     )
-    return orders.for_list(arguments.inputs, replace(reading, base_url=options.base_url))
+    return job_inputs.for_list(arguments.inputs, replace(reading, base_url=options.base_url))
 
 
-def list_or_site(arguments: Namespace, options: Options) -> Order:
+def list_or_site(arguments: Namespace, options: Options) -> JobInput:
     if bool(arguments.inputs) == bool(arguments.site):
         raise UsageError("give either inputs to check or --site URL")
-    return audit_orders.for_audit(arguments.site) if arguments.site else _list(arguments, options)
+    return audit_inputs.for_audit(arguments.site) if arguments.site else _list(arguments, options)
 
 
 def submit(backend: LocalBackend, arguments: Namespace) -> int:
@@ -94,7 +95,7 @@ def explain(backend: LocalBackend, arguments: Namespace) -> int:
         list(waiting.follow(backend, job, {}))
         (result,) = backend.results(job, all_referrers=False)
         with backend.job(job) as found:
-            screenshot = extras.read(found, extras.SCREENSHOT)
+            screenshot = attachments.read(found, attachments.SCREENSHOT)
     finally:
         backend.delete(job)
     for number, step in enumerate(result.trace, 1):

@@ -5,14 +5,14 @@ from argparse import Namespace
 from linkcheck.cli import runs
 from linkcheck.cli.outputs import Outputs
 from linkcheck.cli.terminal import say, table, tell
-from linkcheck.client.local_backend import LocalBackend
 from linkcheck.core.model.jobs import Schedule
 from linkcheck.reports.json_lines import encode
+from linkcheck.service.local_backend import LocalBackend
 
 
 def add(backend: LocalBackend, arguments: Namespace) -> int:
-    order = runs.list_or_site(arguments, backend.options)
-    schedule = backend.schedule_order(arguments.name, order, backend.options, arguments.cron, arguments.timezone)
+    job_input = runs.list_or_site(arguments, backend.options)
+    schedule = backend.schedule_input(arguments.name, job_input, backend.options, arguments.cron, arguments.timezone)
     say(f"Schedule {schedule.name} is first due at {schedule.next_run_at}.")
     if not backend.nodes():
         tell("No worker is running. A schedule fires only while `linkcheck worker` or `linkcheck serve` runs.")

@@ -9,12 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar, Unpack
 
-from linkcheck.client.backend import FilePath
 from linkcheck.client.client import Client
 from linkcheck.client.option_types import ClientOptions
 from linkcheck.core.model.errors import RunError
 from linkcheck.core.model.jobs import JobStatus
 from linkcheck.core.model.results import Result
+from linkcheck.service.backend import FilePath
 
 P = ParamSpec("P")
 T = TypeVar("T")

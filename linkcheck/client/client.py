@@ -8,19 +8,19 @@ from collections.abc import Callable, Collection, Generator, Iterable, Iterator,
 from contextlib import closing
 from typing import Self, Unpack
 
-from linkcheck.client import waiting
-from linkcheck.client.backend import Backend, FilePath, Submission
-from linkcheck.client.local_backend import LocalBackend
 from linkcheck.client.option_types import ClientOptions, JobOptions, ReportOptions
 from linkcheck.client.results import Results
+from linkcheck.config import loading
 from linkcheck.core.model.changes import Diff
 from linkcheck.core.model.errors import RunError, UsageError
 from linkcheck.core.model.jobs import JobState, JobStatus, Node, Schedule
 from linkcheck.core.model.results import Result
 from linkcheck.inputs.reading import PLAINLY, Column, Reading
-from linkcheck.jobs import config as configuration
 from linkcheck.reports import formats
 from linkcheck.reports.source import checked_filter
+from linkcheck.service import waiting
+from linkcheck.service.backend import Backend, FilePath, Submission
+from linkcheck.service.local_backend import LocalBackend
 
 Progress = Callable[[JobStatus], object]
 Paths = FilePath | Sequence[FilePath]
@@ -46,7 +46,7 @@ class Client:
     ) -> None:
         self._backend: Backend
         if base_url is None and api_key is None:
-            self._backend = LocalBackend(configuration.load({"redis": redis_url, **options}, config))
+            self._backend = LocalBackend(loading.load({"redis": redis_url, **options}, config))
         elif base_url is None or redis_url or config:
             raise UsageError("api_key goes with base_url, and base_url with neither redis_url nor config")
         else:

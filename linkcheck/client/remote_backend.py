@@ -14,7 +14,6 @@ from urllib.parse import quote
 import httpx
 import msgspec
 
-from linkcheck.client.backend import Submission
 from linkcheck.core import urls
 from linkcheck.core.model.changes import Diff, diff_from_dict
 from linkcheck.core.model.errors import JobExistsError, JobNotFoundError, RunError, UsageError
@@ -23,6 +22,7 @@ from linkcheck.core.model.results import Result, result_from_row
 from linkcheck.core.options import values as option_values
 from linkcheck.core.options.declarations import JOB_OPTIONS, Options
 from linkcheck.core.options.reporting import LOOK_OPTIONS
+from linkcheck.service.backend import Submission
 
 _ERRORS = {404: JobNotFoundError, 409: JobExistsError}
 _RESTART_PATIENCE = 120.0

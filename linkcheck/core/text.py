@@ -1,6 +1,8 @@
 """Making text from users and sites safe to store and show."""
 
 import re
+from collections.abc import Callable
+from typing import Any
 
 # Control characters, direction overrides, lone surrogates and the two code points that XML forbids.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -29,3 +31,12 @@ def excerpt(text: str, length: int = 80) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def with_each_text(data: Any, change: Callable[[str], str], keys_too: bool = False) -> Any:
+    """A copy of nested lists and dicts, with `change` applied to every string in them."""
+    if isinstance(data, list):
+        return [with_each_text(each, change, keys_too) for each in data]
+    if isinstance(data, dict):
+        return {change(key) if keys_too else key: with_each_text(each, change, keys_too) for key, each in data.items()}
+    return change(data) if isinstance(data, str) else data

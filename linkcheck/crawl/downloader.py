@@ -23,14 +23,13 @@ from twisted.internet.defer import Deferred
 
 from linkcheck.core.model.outcome import Done
 from linkcheck.core.model.task import Kind
-from linkcheck.crawl import settings
-from linkcheck.crawl.http import handler
-from linkcheck.crawl.http.handler import NoReplyError
+from linkcheck.crawl import download_handler, settings
+from linkcheck.crawl.download_handler import NoReplyError
+from linkcheck.crawl.frontier.visit import META_KEY, Visit
 from linkcheck.crawl.middlewares.address import AddressMiddleware
 from linkcheck.crawl.middlewares.base import NO_RESPONSE, VisitMiddleware
 from linkcheck.crawl.pipeline import results_of
-from linkcheck.crawl.steps import ending
-from linkcheck.crawl.visit import META_KEY, Visit
+from linkcheck.crawl.tasks import ending
 
 _MOST_ROUNDS = 20  # of requests that the user's middlewares put in a visit's place
 
@@ -93,7 +92,7 @@ class SlotlessDownloader(Downloader):
         except IgnoreRequest:
             visit.end(visit.done("excluded", "A downloader middleware ignores it."))
             return NO_RESPONSE
-        handler.adopt(visit, response)
+        download_handler.adopt(visit, response)
         return response
 
     async def _until_a_response(self, visit: Visit, request: Request) -> Response:
@@ -103,7 +102,7 @@ class SlotlessDownloader(Downloader):
                 return result
             if visit.reply:  # it has been asked once, and the host's pace holds for the user's retries too
                 visit.task.attempts += 1
-                rate = visit.options.host_rate if visit.rule.rate is None else visit.rule.rate
+                rate = visit.host_settings.rate
                 visit.restart_deadline()
                 await asyncio.sleep(max(visit.host.pace.delay, 1 / rate if rate else 0.0))
             request, visit.reply, visit.wire = result, None, None

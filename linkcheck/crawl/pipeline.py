@@ -10,11 +10,11 @@ from scrapy.crawler import Crawler
 from scrapy.pipelines import ItemPipelineManager
 
 from linkcheck.core.model.outcome import Outcome
-from linkcheck.crawl.node import node_of
+from linkcheck.crawl.frontier.visit import Visit
+from linkcheck.crawl.items.delivery import Delivery
 from linkcheck.crawl.scheduler import queue_of
-from linkcheck.crawl.steps import ending
-from linkcheck.crawl.visit import Visit
-from linkcheck.crawl.worker.delivery import Delivery
+from linkcheck.crawl.tasks import ending
+from linkcheck.crawl.worker.node import node_of
 
 _TICK = 1.0
 

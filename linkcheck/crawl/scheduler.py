@@ -10,9 +10,9 @@ from scrapy.crawler import Crawler
 
 from linkcheck.core import urls
 from linkcheck.core.model.task import Kind
-from linkcheck.crawl.frontier.queue import FrontierQueue
-from linkcheck.crawl.node import node_of
-from linkcheck.crawl.visit import META_KEY
+from linkcheck.crawl.frontier.client import FrontierQueue
+from linkcheck.crawl.frontier.visit import META_KEY
+from linkcheck.crawl.worker.node import node_of
 
 logger = logging.getLogger(__name__)
 

@@ -10,13 +10,13 @@ DOWNLOADER = "linkcheck.crawl.downloader.SlotlessDownloader"
 ITEM_PROCESSOR = "linkcheck.crawl.pipeline.ResultsFirst"
 TWISTED_REACTOR = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
 ITEM_PIPELINES = {"linkcheck.crawl.pipeline.RedisResultsPipeline": 500}
-DOWNLOAD_HANDLERS_BASE = dict.fromkeys(("http", "https"), "linkcheck.crawl.http.handler.CurlDownloadHandler")
+DOWNLOAD_HANDLERS_BASE = dict.fromkeys(("http", "https"), "linkcheck.crawl.download_handler.CurlDownloadHandler")
 
 # Requests pass these from the top down, and responses from the bottom up. The downloader holds them to this order,
 # whatever numbers a project gives them, for the reason beside each.
 DOWNLOADER_MIDDLEWARES = {
     # First, since a task that needs no request must cost no other middleware anything.
-    "linkcheck.crawl.middlewares.gate.GateMiddleware": 100,
+    "linkcheck.crawl.tasks.dispatch.GateMiddleware": 100,
     # Before anything is sent, and before a proxy is paid for.
     "linkcheck.crawl.middlewares.robots.RobotsMiddleware": 150,
     # Gets only replies that are no trouble, and after the fallback has noted the way by which this hop was reached.
@@ -28,7 +28,7 @@ DOWNLOADER_MIDDLEWARES = {
     # After the three below have taken out all trouble that is not the host's.
     "linkcheck.crawl.middlewares.politeness.PolitenessMiddleware": 500,
     # After the proxies, whose own replies say nothing about our network.
-    "linkcheck.crawl.middlewares.offline.OfflineMiddleware": 550,
+    "linkcheck.crawl.middlewares.own_network.OfflineMiddleware": 550,
     "linkcheck.crawl.middlewares.credentials.CredentialsMiddleware": 600,
     # After TLS, so that a chain that can be completed is not blamed on a proxy.
     "linkcheck.crawl.middlewares.proxy_rotation.ProxyRotationMiddleware": 700,
@@ -43,8 +43,8 @@ SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
 _KEPT = ("CloseSpider", "CoreStats", "FeedExporter", "LogCount")
 EXTENSIONS_BASE = {path: order for path, order in default_settings.EXTENSIONS_BASE.items() if path.endswith(_KEPT)}
 EXTENSIONS = {
-    "linkcheck.crawl.throttle.SharedAutoThrottle": 0,
-    "linkcheck.crawl.housekeeping.Housekeeping": 0,
+    "linkcheck.crawl.extensions.throttle.SharedAutoThrottle": 0,
+    "linkcheck.crawl.extensions.housekeeping.Housekeeping": 0,
 }
 AUTOTHROTTLE_ENABLED = True
 AUTOTHROTTLE_MAX_DELAY = 10.0
@@ -63,4 +63,4 @@ WARN_ON_GENERATOR_RETURN_VALUE = False
 LOG_LEVEL = "INFO"
 LOG_FORMATTER = "linkcheck.crawl.log_formatter.QuietLogFormatter"
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS_BASE = default_settings.FEED_EXPORTERS_BASE | {"csv": "linkcheck.crawl.worker.exporters.CsvExporter"}
+FEED_EXPORTERS_BASE = default_settings.FEED_EXPORTERS_BASE | {"csv": "linkcheck.crawl.items.exporters.CsvExporter"}

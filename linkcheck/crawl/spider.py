@@ -19,11 +19,12 @@ from twisted.python.failure import Failure
 
 from linkcheck.core.model.errors import LinkCheckError, UsageError
 from linkcheck.core.model.outcome import Await, Done
-from linkcheck.crawl.node import WorkerNode
+from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.pipeline import results_of
-from linkcheck.crawl.steps import ending, following
-from linkcheck.crawl.visit import Visit
-from linkcheck.crawl.worker import components, launch
+from linkcheck.crawl.tasks import ending
+from linkcheck.crawl.tasks.links import following
+from linkcheck.crawl.worker import components, spider_arguments
+from linkcheck.crawl.worker.node import WorkerNode
 
 logger = logging.getLogger(__name__)
 
@@ -47,16 +48,16 @@ class LinkCheckSpider(Spider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *_: Any, node: WorkerNode | None = None, **arguments: Any) -> Self:
-        own = {name: arguments.pop(name) for name in list(arguments) if launch.is_for_the_spider(cls, name)}
+        own = {name: arguments.pop(name) for name in list(arguments) if spider_arguments.is_for_the_spider(cls, name)}
         spider = super().from_crawler(crawler, **own)
         try:
             if node is None:
                 spider._refuse_own_start()
-            spider.node = node or launch.from_arguments(spider, arguments)
+            spider.node = node or spider_arguments.from_arguments(spider, arguments)
         except LinkCheckError as error:
             print(f"linkcheck: {error}", file=sys.stderr)
             raise SystemExit(error.exit_status) from None
-        launch.share_connection(crawler.settings, spider.node)
+        spider_arguments.share_connection(crawler.settings, spider.node)
         if node is None:
             crawler.signals.connect(spider._sum_up, signals.spider_closed)
         return spider
@@ -113,4 +114,4 @@ class LinkCheckSpider(Spider):
 
     def _sum_up(self) -> None:
         if job := self.node.only_job:
-            launch.sum_up(job)
+            spider_arguments.sum_up(job)

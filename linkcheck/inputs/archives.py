@@ -12,7 +12,7 @@ from typing import IO
 from lxml import etree
 from python_calamine import CalamineError, PasswordError
 
-from linkcheck.core.model.seeds import Piece
+from linkcheck.core.model.seeds import Chunk
 from linkcheck.core.text import counted, excerpt
 from linkcheck.inputs import decoding, delimited, excel_parts, opendocument, tables, workbooks
 from linkcheck.inputs.limits import MOST_SHEET_BYTES, InputError
@@ -26,16 +26,16 @@ _ENCRYPTED = 1  # a member's flag
 _MOST_KEPT_BYTES = 200_000_000
 
 
-def pieces(stream: IO[bytes], reading: Reading) -> Iterator[Piece]:
+def chunks(stream: IO[bytes], reading: Reading) -> Iterator[Chunk]:
     try:
         archive = zipfile.ZipFile(stream) if stream.read(2) == b"PK" else None
         if archive:
             _check(archive)
         if reading.keep_workbook:
-            yield Piece(workbook=_kept(stream, archive))
+            yield Chunk(workbook=_kept(stream, archive))
         notes: list[str] = []
-        yield from tables.pieces(_sheets(stream, archive, notes), reading)
-        yield Piece(notes=notes)
+        yield from tables.chunks(_sheets(stream, archive, notes), reading)
+        yield Chunk(notes=notes)
     except PasswordError:
         raise InputError("it is protected by a password; save a copy without one") from None
     except InputError:

@@ -12,7 +12,7 @@ from typing import IO
 
 from linkcheck.core import urls
 from linkcheck.core.model.errors import UsageError
-from linkcheck.core.model.seeds import Piece, Seeds
+from linkcheck.core.model.seeds import Chunk, Seeds
 from linkcheck.core.text import encodable, excerpt, printable
 from linkcheck.inputs import plans
 from linkcheck.inputs.limits import MOST_BYTES, MOST_ROWS, InputError
@@ -26,17 +26,17 @@ def read_into(seeds: Seeds, stream: IO[bytes], name: str, reading: Reading) -> N
     has_url = has_path = False
     try:
         with ExitStack() as stack:
-            for piece in _pieces(_plain_file(stream, stack), name, reading):
-                if reading.is_map and piece.urls and not piece.plans:
+            for chunk in _chunks(_plain_file(stream, stack), name, reading):
+                if reading.is_map and chunk.urls and not chunk.plans:
                     raise InputError("a redirect map must be a table")
-                if reading.base_url and not piece.rows:
-                    piece.urls = [plans.located(url, reading.base_url) if url[:1] == "/" else url for url in piece.urls]
-                has_url = has_url or bool(piece.sitemaps) or any(map(_is_url, piece.listed))
-                has_path = has_path or any(url.startswith("/") for url in piece.urls)
-                piece.notes = [
-                    f"In {excerpt(encodable(PurePath(name).name))}, {encodable(note)}" for note in piece.notes
+                if reading.base_url and not chunk.rows:
+                    chunk.urls = [plans.located(url, reading.base_url) if url[:1] == "/" else url for url in chunk.urls]
+                has_url = has_url or bool(chunk.sitemaps) or any(map(_is_url, chunk.listed))
+                has_path = has_path or any(url.startswith("/") for url in chunk.urls)
+                chunk.notes = [
+                    f"In {excerpt(encodable(PurePath(name).name))}, {encodable(note)}" for note in chunk.notes
                 ]
-                seeds.add(piece)
+                seeds.add(chunk)
                 if seeds.count > MOST_ROWS:
                     raise InputError(f"it has more than {MOST_ROWS:,} rows; split it")
         if not (has_url or reading.headings_only):
@@ -80,17 +80,17 @@ def _spooled(stream: IO[bytes], stack: ExitStack, most: int) -> IO[bytes]:
     return spool
 
 
-def _pieces(stream: IO[bytes], name: str, reading: Reading) -> Iterator[Piece]:
+def _chunks(stream: IO[bytes], name: str, reading: Reading) -> Iterator[Chunk]:
     magic = stream.read(4)
     stream.seek(0)
     if magic in (_ZIP, _OLE):
         from linkcheck.inputs import archives
 
-        return archives.pieces(stream, reading)
+        return archives.chunks(stream, reading)
     if magic == _PDF:
         raise InputError("it is a PDF document and no list; `linkcheck audit` checks the links in documents")
     if reading.keep_workbook:
         raise InputError("--keep-workbook can keep only an XLSX workbook; save it as one")
     from linkcheck.inputs import text_files
 
-    return text_files.pieces(stream, name, reading)
+    return text_files.chunks(stream, name, reading)

@@ -16,7 +16,7 @@ def of_files(uploads: Iterable[tuple[IO[bytes], str]]) -> dict[str, bool]:
     read, found = seeds.Seeds(), dict[str, bool]()
     for stream, name in uploads:
         files.read_into(read, stream, name, Reading(base_url=_ANY_BASE, headings_only=True))
-    for head in (piece.head for piece in seeds.unpack(read.packed) if piece.head):
+    for head in (chunk.head for chunk in seeds.unpack(read.packed) if chunk.head):
         found |= {name.strip(): found.get(name.strip(), False) for name in head.columns[:_MOST] if name.strip()}
         found |= {name: True for _, name in head.checked[:_MOST]}
     return found

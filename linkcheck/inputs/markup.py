@@ -6,8 +6,8 @@ from html.parser import HTMLParser
 from itertools import islice
 
 from linkcheck.core import urls
-from linkcheck.core.model.seeds import PIECE_ROWS, Piece
-from linkcheck.core.urls import sitemaps
+from linkcheck.core.crawling import sitemaps
+from linkcheck.core.model.seeds import CHUNK_ROWS, Chunk
 from linkcheck.inputs import plain
 from linkcheck.inputs.decoding import Text
 from linkcheck.inputs.limits import InputError
@@ -17,15 +17,15 @@ _SITEMAP = re.compile(r"<(?:\w+:)?(?:urlset|sitemapindex)[\s>]")
 _ABSOLUTE = re.compile(r"(?!javascript:|place:|data:)[a-z][a-z0-9+.-]*:", re.I)
 
 
-def pieces(text: Text) -> Iterator[Piece]:
+def chunks(text: Text) -> Iterator[Chunk]:
     if _HTML.search(text.opening[:5000]) and not _SITEMAP.search(text.opening[:5000]):
-        yield from plain.pieces(_bookmarks(text))
+        yield from plain.chunks(_bookmarks(text))
         return
     try:
         with text.as_utf8() as stream:
             entries = sitemaps.entries(stream, encoding="utf-8")
-            while batch := list(islice(entries, PIECE_ROWS)):
-                yield Piece(
+            while batch := list(islice(entries, CHUNK_ROWS)):
+                yield Chunk(
                     [each.url for each in batch if not each.is_sitemap],
                     sitemaps=[each.url for each in batch if each.is_sitemap],
                 )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from linkcheck.core import urls
-from linkcheck.core.model.seeds import PIECE_ROWS, Piece
+from linkcheck.core.model.seeds import CHUNK_ROWS, Chunk
 from linkcheck.inputs.columns import is_url_heading
 
 _COMMENT = re.compile(r"\s+#\s.*|\s{2,}#.*")
@@ -32,7 +32,7 @@ def _urls_in(entry: str) -> list[str]:
     return _BETWEEN_URLS.split(entry) if " http" in entry and entry.startswith("http") else [entry]
 
 
-def pieces(entries: Iterable[str]) -> Iterator[Piece]:
+def chunks(entries: Iterable[str]) -> Iterator[Chunk]:
     entries = iter(entries)
-    while batch := list(islice(entries, PIECE_ROWS)):
-        yield Piece(batch)
+    while batch := list(islice(entries, CHUNK_ROWS)):
+        yield Chunk(batch)

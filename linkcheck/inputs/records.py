@@ -11,7 +11,7 @@ from typing import Any
 import ijson
 
 from linkcheck.core import urls
-from linkcheck.core.model.seeds import Piece, Value
+from linkcheck.core.model.seeds import Chunk, Value
 from linkcheck.core.text import encodable
 from linkcheck.inputs import plain, tables
 from linkcheck.inputs.columns import Row
@@ -26,14 +26,14 @@ _DEEPEST = 200
 Items = Callable[[], Iterator[Any]]
 
 
-def pieces(text: Text, name: str, reading: Reading) -> Iterator[Piece]:
+def chunks(text: Text, name: str, reading: Reading) -> Iterator[Chunk]:
     try:
         if _is_lines(text):
             yield from _from_items(name, partial(_line_items, text), reading)
             return
         arrays, has_bookmarks = _survey(text, takes_paths=bool(reading.base_url))
         if has_bookmarks:
-            yield from plain.pieces(value for prefix, _, value in _events(text) if _BOOKMARK.search(prefix))
+            yield from plain.chunks(value for prefix, _, value in _events(text) if _BOOKMARK.search(prefix))
             return
         for prefix in arrays or [""]:
             yield from _from_items(
@@ -93,7 +93,7 @@ def _survey(text: Text, takes_paths: bool) -> tuple[list[str], bool]:
     return list(arrays), False
 
 
-def _from_items(name: str, items: Items, reading: Reading) -> Iterator[Piece]:
+def _from_items(name: str, items: Items, reading: Reading) -> Iterator[Chunk]:
     keys: dict[str, None] = {}
     has_arrays = False
     for item in items():
@@ -101,8 +101,8 @@ def _from_items(name: str, items: Items, reading: Reading) -> Iterator[Piece]:
         if isinstance(item, dict) and len(keys) < _MOST_KEYS:
             keys |= dict.fromkeys(_flat(item))
     if keys or has_arrays:
-        return tables.pieces([tables.Sheet(name, _rows(items(), list(keys)))], reading)
-    return plain.pieces(url for item in items() if item is not None and (url := encodable(urls.unwrap(str(item)))))
+        return tables.chunks([tables.Sheet(name, _rows(items(), list(keys)))], reading)
+    return plain.chunks(url for item in items() if item is not None and (url := encodable(urls.unwrap(str(item)))))
 
 
 def _rows(items: Iterator[Any], keys: list[str]) -> Iterator[Row]:

@@ -1,4 +1,4 @@
-"""Turning sheets into pieces that keep every row and column."""
+"""Turning sheets into chunks that keep every row and column."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from itertools import chain, groupby, islice
 
 from linkcheck.core import urls
 from linkcheck.core.model import report_columns
-from linkcheck.core.model.seeds import PIECE_ROWS, Piece, TableHead, to_cell
+from linkcheck.core.model.seeds import CHUNK_ROWS, Chunk, TableHead, to_cell
 from linkcheck.core.text import counted, encodable, excerpt
 from linkcheck.inputs import columns, earlier_reports, excel_parts, layouts, left_alone, plans
 from linkcheck.inputs.columns import NoSuchColumnError, Place, Row
@@ -39,7 +39,7 @@ class Sheet:
     very_hidden: bool = False
 
 
-def pieces(sheets: Iterable[Sheet], reading: Reading) -> Iterator[Piece]:
+def chunks(sheets: Iterable[Sheet], reading: Reading) -> Iterator[Chunk]:
     """Sheets without URLs, or without the columns that were asked for, are left out."""
     missing: dict[str, NoSuchColumnError] = {}
     found: set[str] = set()
@@ -47,11 +47,11 @@ def pieces(sheets: Iterable[Sheet], reading: Reading) -> Iterator[Piece]:
     for number, sheet in enumerate(sheets):
         try:
             table = _Table(sheet, reading)
-            yield from table.pieces()
+            yield from table.chunks()
         except InputError as error:
             raise InputError(f"in sheet {sheet.name!r}, {error}" if number else str(error)) from None
         if notes := list(table.notes()):
-            yield Piece(notes=notes)
+            yield Chunk(notes=notes)
         # The sheet that has URLs is the one whose columns are worth naming.
         missing = missing | table.layout.missing if table.layout.left_out else table.layout.missing | missing
         found |= table.layout.found
@@ -131,7 +131,7 @@ class _Table:
         return any(isinstance(cell, str) and _PATH.fullmatch(cell) for row in self._sample for cell in row.cells)
 
     def notes(self) -> Iterator[str]:
-        """Once its pieces have been read."""
+        """Once its chunks have been read."""
         layout, reading = self.layout, self._reading
         if layout.left_out:
             yield self._left_out()
@@ -185,7 +185,7 @@ class _Table:
             replaced=(old.start, old.stop) if old else None,
         )
 
-    def pieces(self) -> Iterator[Piece]:
+    def chunks(self) -> Iterator[Chunk]:
         layout, base_url = self.layout, self._reading.base_url
         if not layout.checked:
             return
@@ -193,7 +193,7 @@ class _Table:
         header = self._sample[start - 1] if start else Row([])
         head: TableHead | None = self._head(header, start)
         if self._reading.headings_only:
-            yield Piece(head=head)
+            yield Chunk(head=head)
             return
         # The sample shows only the first rows, and such a column may have its first URL further down.
         unfilled = {
@@ -203,29 +203,29 @@ class _Table:
         } - {*layout.checked, layout.target}
         for batch in _batches(chain(self._sample[start:], self._rows)):
             first, *further = ([_url(row, column, header) for row in batch] for column in layout.checked)
-            piece = Piece(first, [[*map(to_cell, row.cells)] for row in batch], head)
-            piece.further, piece.first_row = further, batch[0].number
+            chunk = Chunk(first, [[*map(to_cell, row.cells)] for row in batch], head)
+            chunk.further, chunk.first_row = further, batch[0].number
             if self._reading.is_map:
-                piece.urls = [plans.located(url, base_url) for url in first]
-                piece.plans = [
+                chunk.urls = [plans.located(url, base_url) for url in first]
+                chunk.plans = [
                     plans.of_row(row, url, layout.target, layout.status, base_url) if url else None
-                    for row, url in zip(batch, piece.urls, strict=True)
+                    for row, url in zip(batch, chunk.urls, strict=True)
                 ]
-            for row, *listed in zip(batch, piece.urls, *further, strict=True):
+            for row, *listed in zip(batch, chunk.urls, *further, strict=True):
                 if row.left_alone:
-                    piece.left_alone |= dict.fromkeys(listed, row.left_alone)
+                    chunk.left_alone |= dict.fromkeys(listed, row.left_alone)
             late = {column for column in unfilled if any(urls.looks_like_url(row.url(column)) for row in batch)}
             layout.left_out += map(header.text, sorted(late))
             unfilled -= late
             self._hidden_rows += sum(row.hidden and row.filled > 0 for row in batch)
-            yield piece
+            yield chunk
             head = None
 
 
 def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
     """Of rows that follow each other in the sheet."""
     for _, stretch in groupby(enumerate(rows), key=lambda counted: counted[1].number - counted[0]):
-        while batch := [row for _, row in islice(stretch, PIECE_ROWS)]:
+        while batch := [row for _, row in islice(stretch, CHUNK_ROWS)]:
             yield batch
 
 

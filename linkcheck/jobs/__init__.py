@@ -1,1 +1,1 @@
-"""What is done with jobs, whoever asks: configuring, submitting, closing, comparing and scheduling them."""
+"""A job's beginning (`intake`) and what its results mean (`assessment`). The checking in between is in `crawl`."""

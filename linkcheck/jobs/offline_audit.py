@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from linkcheck.core.documents import link_index
 from linkcheck.core.documents.join import Join
-from linkcheck.core.model.jobs import JobSpec
 from linkcheck.core.model.results import Result, result_from_finding
 from linkcheck.core.options.declarations import Options
+from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.core.text import encodable
-from linkcheck.inputs.disk import walking
-from linkcheck.inputs.disk.survey import Survey
-from linkcheck.jobs.source import MemorySource
+from linkcheck.jobs.assessment.memory_source import MemorySource
+from linkcheck.repository import walking
+from linkcheck.repository.survey import Survey
 
 _SOURCES_NAMED = 5
 
@@ -28,9 +28,9 @@ def run(arguments: Sequence[str], options: Options) -> MemorySource:
 def results(survey: Survey) -> list[Result]:
     rows = {url: finding for url, finding in survey.rows.items() if finding}
     join = Join({url: finding.verdict for url, finding in rows.items()}, (), rows.__getitem__, survey.ignore)
-    runs = {digest: encoded.encode() for digest, encoded in survey.runs.items()}
+    blocks = {digest: encoded.encode() for digest, encoded in survey.blocks.items()}
     pages = ((page, encoded.encode()) for page, encoded in survey.pages.items())
-    index = link_index.invert(pages, runs.items(), lambda digests: [*map(runs.get, digests)], join.claims_of)
+    index = link_index.invert(pages, blocks.items(), lambda digests: [*map(blocks.get, digests)], join.rows_of)
     found = [result_from_finding(url, finding) for url, finding in rows.items()]
     for result in found:
         if referrers := index.get(result.url):

@@ -75,12 +75,12 @@ def grids(report: Report) -> list[Grid]:
     names = report.look.columns or (report_columns.ALL if report.source.spec.crawls else report_columns.USUAL)
     found: list[Grid] = []
     covered: set[str] = set()
-    for index, piece in enumerate(report.source.tables()):
-        if piece.head:
-            found.append(Grid(piece.head, names, _table_lines(report, index)))
+    for index, chunk in enumerate(report.source.tables()):
+        if chunk.head:
+            found.append(Grid(chunk.head, names, _table_lines(report, index)))
         columns = found[-1].head.columns
-        columns += [""] * (max(map(len, piece.rows)) - len(columns))
-        covered.update(piece.listed)
+        columns += [""] * (max(map(len, chunk.rows)) - len(columns))
+        covered.update(chunk.listed)
     if not found or len(covered - {""}) < report.status.total:
         head = TableHead("Other links" if found else "Links", ["url"])
         others = (result for result in report.results() if result.url not in covered)
@@ -89,10 +89,10 @@ def grids(report: Report) -> list[Grid]:
 
 
 def _table_lines(report: Report, first: int) -> Iterator[Line]:
-    for index, piece in enumerate(report.source.tables(first)):
-        if index and piece.head:
+    for index, chunk in enumerate(report.source.tables(first)):
+        if index and chunk.head:
             return
-        for number, (cells, *found) in enumerate(zip(piece.rows, *report.source.of_rows(piece), strict=True)):
+        for number, (cells, *found) in enumerate(zip(chunk.rows, *report.source.of_rows(chunk), strict=True)):
             results = [each and report.run.marked(each, report.all_referrers) for each in found]
             if not report.only or any(each and report.keeps(each) for each in results):
-                yield Line(piece.first_row + number, [*map(from_cell, cells)], results)
+                yield Line(chunk.first_row + number, [*map(from_cell, cells)], results)

@@ -12,7 +12,7 @@ from linkcheck.core.model.findings import Referrer, Verdict
 from linkcheck.core.model.jobs import JobState
 from linkcheck.core.model.results import Result
 from linkcheck.core.options import values as option_values
-from linkcheck.jobs.assessment import Assessment
+from linkcheck.jobs.assessment.assessment import Assessment
 from linkcheck.reports.look import Look
 
 _STANDINGS = ("new", "still", "fixed", "accepted")

@@ -8,8 +8,6 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 
-from linkcheck.client.local_backend import LocalBackend
-from linkcheck.client.local_workers import LocalWorkers
 from linkcheck.core.model.errors import JobExistsError, JobNotFoundError, LinkCheckError, RunError
 from linkcheck.core.text import printable
 from linkcheck.core.version import VERSION
@@ -18,6 +16,8 @@ from linkcheck.reports.json_lines import encode
 from linkcheck.server import job_routes, models, schedule_routes
 from linkcheck.server.guard import Access, Guard
 from linkcheck.server.metrics import FleetCollector
+from linkcheck.service.local_backend import LocalBackend
+from linkcheck.service.local_workers import LocalWorkers
 
 _STATUSES: dict[type, int] = {JobNotFoundError: 404, JobExistsError: 409, RunError: 503}
 _PROBLEMS = {
@@ -33,7 +33,7 @@ _PROBLEMS = {
 _SCRIPTS = ("api.js", "forms.js", "inputs.js", "accepting.js", "home.js", "job.js", "schedules.js", "router.js")
 
 
-def create(backend: LocalBackend, access: Access, crew: LocalWorkers | None = None) -> FastAPI:
+def create(backend: LocalBackend, access: Access, workers: LocalWorkers | None = None) -> FastAPI:
     """`crew` are the server's own workers, if it has any."""
     # The framework's own documentation pages would load scripts from a CDN.
     app = FastAPI(title="linkcheck", version=VERSION, docs_url=None, redoc_url=None, redirect_slashes=False)
@@ -56,7 +56,7 @@ def create(backend: LocalBackend, access: Access, crew: LocalWorkers | None = No
     api.include_router(job_routes.router)
     api.include_router(schedule_routes.router)
     app.include_router(api)
-    _add_monitoring(app, backend, crew)
+    _add_monitoring(app, backend, workers)
     _add_dashboard(app)
     return app
 
@@ -75,14 +75,14 @@ def _invalid_request(_: Request, error: Exception) -> Response:
     return JSONResponse({"detail": printable("; ".join(faults))[:2000]}, 422)
 
 
-def _add_monitoring(app: FastAPI, backend: LocalBackend, crew: LocalWorkers | None) -> None:
+def _add_monitoring(app: FastAPI, backend: LocalBackend, workers: LocalWorkers | None) -> None:
     registry = CollectorRegistry()
     registry.register(FleetCollector(backend))
 
     @app.get("/healthz", tags=["monitoring"], responses={503: {"model": models.Problem}})
     def health() -> dict[str, str]:
         """Needs no key, and so says no more than whether Redis answers and the server's own workers live."""
-        if crew and not crew.is_working:
+        if workers and not workers.is_working:
             raise RunError("the server's workers have stopped; its log says why")
         try:
             backend.nodes()

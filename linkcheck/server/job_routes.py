@@ -8,16 +8,16 @@ from typing import IO, Annotated
 from fastapi import APIRouter, Form, Header, Query, Response
 from fastapi.responses import StreamingResponse
 
-from linkcheck.client.local_backend import LocalBackend
 from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.jobs import JobStatus
+from linkcheck.core.urls.userinfo import without_passwords
 from linkcheck.inputs import headings
-from linkcheck.jobs import rechecks
-from linkcheck.jobs.passwords import without_passwords
+from linkcheck.jobs.intake import rechecks
 from linkcheck.reports.formats import FORMATS, format_of
 from linkcheck.reports.json_lines import encode
 from linkcheck.server import models, submissions
 from linkcheck.server.submissions import Backend
+from linkcheck.service.local_backend import LocalBackend
 
 router = APIRouter(prefix="/jobs", tags=["jobs"])
 
@@ -25,10 +25,10 @@ IdempotencyKey = Annotated[str | None, Header(max_length=255, description="Sent 
 
 
 def _submit(backend: LocalBackend, body: models.NewJob | models.UploadedJob, key: str | None) -> JobStatus:
-    order, options = submissions.read(backend.options, body)
-    order.trace = body.trace
+    job_input, options = submissions.read(backend.options, body)
+    job_input.trace = body.trace
     name = body.name or (key and f"api-{hashlib.sha256(key.encode()).hexdigest()[:16]}")
-    return backend.status(backend.submit_order(order, options, name or None))
+    return backend.status(backend.submit_input(job_input, options, name or None))
 
 
 def _json(content: object) -> Response:

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from linkcheck.client.local_backend import LocalBackend
 from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.jobs import JobState
+from linkcheck.service.local_backend import LocalBackend
 
 
 def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:

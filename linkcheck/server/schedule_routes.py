@@ -4,18 +4,18 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Query
 
-from linkcheck.client.local_backend import LocalBackend
 from linkcheck.core.model.jobs import JobStatus, Schedule
-from linkcheck.jobs import accepting
+from linkcheck.jobs.assessment import accepting
 from linkcheck.server import models, submissions
 from linkcheck.server.submissions import Backend
+from linkcheck.service.local_backend import LocalBackend
 
 router = APIRouter(prefix="/schedules", tags=["schedules"])
 
 
 def _add(backend: LocalBackend, body: models.NewSchedule | models.UploadedSchedule) -> Schedule:
-    order, options = submissions.read(backend.options, body)
-    return backend.schedule_order(body.name, order, options, body.cron, body.timezone)
+    job_input, options = submissions.read(backend.options, body)
+    return backend.schedule_input(body.name, job_input, options, body.cron, body.timezone)
 
 
 @router.post("", status_code=201)

@@ -8,13 +8,14 @@ from contextlib import ExitStack, suppress
 
 import uvicorn
 
-from linkcheck.client.local_backend import LocalBackend
-from linkcheck.client.local_workers import LocalWorkers, cores
+from linkcheck.config import trust_roots
 from linkcheck.core.model.errors import UsageError
-from linkcheck.jobs import accepted_file, trust
+from linkcheck.jobs.assessment import accepted_file
 from linkcheck.reports.look import Look
 from linkcheck.server import app
 from linkcheck.server.guard import Access
+from linkcheck.service.local_backend import LocalBackend
+from linkcheck.service.local_workers import LocalWorkers, cores
 
 logger = logging.getLogger(__name__)
 
@@ -24,26 +25,26 @@ _DRAIN = 120  # seconds for open requests on SIGTERM, so that a long list is sto
 def run(backend: LocalBackend, access: Access, port: int, announce: Callable[[str], None]) -> None:
     options = backend.options
     count = options.workers if options.workers is not None else 0 if options.redis else max(cores() // 2, 1)
-    trust.bundle()
+    trust_roots.bundle()
     Look.of(options)  # so that a logo or an accepted file that can't be read is refused now
     accepted_file.load(options.accepted)
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         listener = stack.enter_context(_listen(access.address, port))
         with backend.opened() as store:
-            crew = LocalWorkers(store, options, count) if count else None
-        if crew:
-            stack.callback(crew.stop)
-            threading.Thread(target=_log_failure, args=(crew,), daemon=True).start()
-        application = app.create(backend, access, crew)
+            workers = LocalWorkers(store, options, count) if count else None
+        if workers:
+            stack.callback(workers.stop)
+            threading.Thread(target=_log_failure, args=(workers,), daemon=True).start()
+        application = app.create(backend, access, workers)
         config = uvicorn.Config(application, log_level="warning", server_header=False, timeout_graceful_shutdown=_DRAIN)
         host = f"[{access.address}]" if ":" in access.address else access.address
         announce(f"The dashboard is at http://{host}:{listener.getsockname()[1]}/ and the API under /api/v1.")
         uvicorn.Server(config).run([listener])
 
 
-def _log_failure(crew: LocalWorkers) -> None:
+def _log_failure(workers: LocalWorkers) -> None:
     """/healthz needs no key, so the cause is told only here."""
-    if failure := crew.wait():
+    if failure := workers.wait():
         logger.error("%s. Jobs wait, and /healthz answers 503, until the server is restarted", failure)
 
 

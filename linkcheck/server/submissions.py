@@ -9,7 +9,6 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Request
 
-from linkcheck.client.local_backend import LocalBackend
 from linkcheck.core import urls
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.options.declarations import DECLARATIONS, JOB_OPTIONS, Options
@@ -17,9 +16,10 @@ from linkcheck.core.options.declaring import FILES
 from linkcheck.core.options.reporting import LOCAL_OPTIONS
 from linkcheck.core.urls import addresses
 from linkcheck.inputs.reading import Reading
-from linkcheck.jobs import orders
-from linkcheck.jobs.orders import Order
+from linkcheck.jobs.intake import job_inputs
+from linkcheck.jobs.intake.job_inputs import JobInput
 from linkcheck.server.models import Listed, Uploaded
+from linkcheck.service.local_backend import LocalBackend
 
 _OF_FILES = {name for name, each in DECLARATIONS.items() if each.group == FILES} - {"base_url"}
 _SERVERS_OWN = (DECLARATIONS.keys() - JOB_OPTIONS) | {"allow_private", "remap", "proxies", *LOCAL_OPTIONS} | _OF_FILES
@@ -58,20 +58,20 @@ def _is_plainly_private(url: str) -> bool:
         return urls.is_under_domain(host, "localhost")
 
 
-def read(server: Options, body: Listed | Uploaded) -> tuple[Order, Options]:
+def read(server: Options, body: Listed | Uploaded) -> tuple[JobInput, Options]:
     options = checked_options(server, body.options if isinstance(body, Listed) else _json_object(body.options))
     if isinstance(body, Uploaded):
         reading = Reading.of(body.column, body.expect_column, body.expect_status_column, body.keep_workbook)
         uploads = [(each.file, each.filename or "file") for each in body.file]
-        order = orders.for_uploads(uploads, dataclasses.replace(reading, base_url=options.base_url))
+        job_input = job_inputs.for_uploads(uploads, dataclasses.replace(reading, base_url=options.base_url))
     elif options.base_url != server.base_url:
         raise UsageError("options: base_url is for uploaded tables of bare paths")
     elif (body.urls is None) == (body.sites is None):
         raise UsageError("give either urls or sites")
     else:
-        order = orders.for_urls(body.urls) if body.urls is not None else orders.for_sites(body.sites or ())
-    order.public_only, order.may_read_files = not server.allow_private, options.baseline == server.baseline
-    return order, options
+        job_input = job_inputs.for_urls(body.urls) if body.urls is not None else job_inputs.for_sites(body.sites or ())
+    job_input.public_only, job_input.may_read_files = not server.allow_private, options.baseline == server.baseline
+    return job_input, options
 
 
 def _json_object(text: str) -> dict[str, Any]:

@@ -15,8 +15,8 @@ LEAST_URLS = 1000  # a smaller job takes too little room to matter
 _LISTS = ("order", "log")
 _LEFT_PLAIN = ("tables", "notices", "proxy_bytes", "packed")  # compressed already, or small and read with the status
 _PACKED = [part for part in get_args(keys.JobPart) if part not in _LEFT_PLAIN]
-# A lookup inflates one piece, so pieces are small. Sorted URLs are alike, so they still compress well.
-_PIECE_ENTRIES, _PIECE_BYTES = 32, 16_000
+# A lookup inflates one chunk, so chunks are small. Sorted URLs are alike, so they still compress well.
+_CHUNK_ENTRIES, _CHUNK_BYTES = 32, 16_000
 _BATCH = 1000
 _ABANDONED_AFTER = 3600
 
@@ -41,15 +41,15 @@ def compact_finished(store: Store) -> int:
 
 
 def compact(job: jobs.Job) -> bool:
-    """The pieces gather under a key of their own, which takes the plain parts' place only if nothing has changed."""
+    """The chunks gather under a key of their own, which takes the plain parts' place only if nothing has changed."""
     redis, draft = job.store.redis, f"{keys.PREFIX}packing:{secrets.token_hex(8)}"
     writes, count = job.field("writes") or "", 0
     try:
-        pieces = (piece for part in _PACKED for piece in _pieces(job, part))
-        while batch := dict(islice(pieces, 100)):
+        chunks = (chunk for part in _PACKED for chunk in _chunks(job, part))
+        while batch := dict(islice(chunks, 100)):
             redis.pipeline().hset(draft, mapping=batch).expire(draft, _ABANDONED_AFTER).execute()
             count += len(batch)
-        swap = {"job": job.uid, "draft": draft, "pieces": count, "parts": _PACKED, "writes": writes}
+        swap = {"job": job.uid, "draft": draft, "chunks": count, "parts": _PACKED, "writes": writes}
         return bool(job.store.run("swap_packed", **swap))
     finally:
         redis.unlink(draft)
@@ -69,9 +69,9 @@ def expand(job: jobs.Job) -> None:
     changes.delete(keys.job(job.uid, "packed")).hdel(keys.job(job.uid), "is_packed").execute()
 
 
-def _pieces(job: jobs.Job, part: keys.JobPart) -> Iterator[tuple[str, bytes]]:
+def _chunks(job: jobs.Job, part: keys.JobPart) -> Iterator[tuple[str, bytes]]:
     if part in _LISTS:
-        batches = job.store.list_batches(keys.job(job.uid, part), parts.LIST_PIECE)
+        batches = job.store.list_batches(keys.job(job.uid, part), parts.LIST_CHUNK)
         yield from ((f"{part}:{number}", parts.pack(batch)) for number, batch in enumerate(batches))
         return
     index: list[str] = []
@@ -96,7 +96,7 @@ def _grouped(entries: Iterable[tuple[str, bytes | None]]) -> Iterator[dict[str, 
     for name, value in entries:
         group[name] = value
         size += len(name) + len(value or b"")
-        if len(group) == _PIECE_ENTRIES or size > _PIECE_BYTES:
+        if len(group) == _CHUNK_ENTRIES or size > _CHUNK_BYTES:
             yield group
             group, size = {}, 0
     if group:

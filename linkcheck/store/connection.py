@@ -32,7 +32,7 @@ class Store:
         self.url, self.folder = url, folder  # only an embedded server has a folder
         self.vault = Vault(is_on=folder is not None)
         self.redis: Any = clients.blocking(addresses.parse(url))
-        self.unpacked: dict[tuple[str, str, int], dict[str, bytes]] = {}  # pieces of compact jobs, which never change
+        self.unpacked: dict[tuple[str, str, int], dict[str, bytes]] = {}  # chunks of compact jobs, which never change
         self.evicts_by = ""  # the eviction policy, where it would lose jobs
         self._scripts: dict[str, Any] = {}
         # An embedded server is started again after a crash, and let go on closing.

@@ -21,7 +21,7 @@ from typing import Any
 import msgspec
 import redis
 
-from linkcheck.core.model.jobs import JobSpec
+from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.store import addresses, clients, keys, scripts
 from linkcheck.store.jobs import decode_spec
 from linkcheck.store.messages import Answer, Offer

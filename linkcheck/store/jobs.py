@@ -16,9 +16,10 @@ from linkcheck.core.hosts.host_state import HostState
 from linkcheck.core.hosts.pacing import START_RATE
 from linkcheck.core.model.errors import JobNotFoundError, RunError, UsageError
 from linkcheck.core.model.findings import Verdict
-from linkcheck.core.model.jobs import JobSpec, JobState, JobStatus, Node, WaitingHost, name_as_text
+from linkcheck.core.model.jobs import JobState, JobStatus, Node, WaitingHost, name_as_text
 from linkcheck.core.model.results import iso_time
 from linkcheck.core.model.task import Kind, Task
+from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.core.text import counted
 from linkcheck.core.urls import has_userinfo
 from linkcheck.core.verdicts import archive
@@ -235,11 +236,8 @@ def create(store: Store, name: str, spec: JobSpec) -> tuple[Job, bool]:
         "has_webhook": 1 if options.webhook else None,
         "closing_task": to_json(Task(Kind.CLOSING)) if spec.crawls else None,
     }
-    limits = {
-        host: limit(options.host_rate if rule.rate is None else rule.rate, rule.concurrency or options.host_concurrency)
-        for host, rule in options.hosts.items()
-        if "://" not in host
-    }
+    own_settings = {host: options.for_host(host) for host in options.hosts if "://" not in host}
+    limits = {host: limit(each.rate, each.concurrency) for host, each in own_settings.items()}
     if options.suggest_archive:
         limits[archive.PACE_NAME] = limit(archive.RATE, 1)
     holder = store.run("create_job", uid=uid, name=name, fields=fields, limits=limits).decode()

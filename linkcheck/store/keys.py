@@ -28,7 +28,7 @@ JobPart = Literal[
     "rows",  # hash: URL -> finding
     "order",  # list: URLs as they were accepted
     "log",  # list: "verdict URL" as they finished
-    "tables",  # list: the input's tables, in compressed pieces
+    "tables",  # list: the input's tables, in compressed chunks
     "notices",  # hash: subject -> sentence
     "pages",  # hash: crawled page -> its runs of links
     "runs",  # hash: digest -> run of links
@@ -88,5 +88,5 @@ def lock(name: str) -> str:
 
 
 def schedule(name: str, part: Literal["input", "runs"]) -> str:
-    """Lists: the pieces of a schedule's input, and the names of its jobs, newest first."""
+    """Lists: the chunks of a schedule's input, and the names of its jobs, newest first."""
     return f"{PREFIX}schedule:{name}:{part}"

@@ -18,7 +18,7 @@ from linkcheck.core.model.errors import RunError, UsageError
 from linkcheck.core.model.seeds import Seeds
 from linkcheck.core.options import logins
 from linkcheck.core.options.declarations import Options
-from linkcheck.store import compaction, jobs, keys, pieces, removal, results, schedules, secret_key, tidying
+from linkcheck.store import compaction, input_chunks, jobs, keys, removal, results, schedules, secret_key, tidying
 from linkcheck.store.connection import FORMAT_VERSION, Store, StoreRefusal
 from linkcheck.store.jobs import Job
 
@@ -65,7 +65,7 @@ def _encrypt_jobs(store: Store) -> None:
         jobs.dismiss_node(store, node.decode(), died=False)
     plain_lists = set()  # their queues, one for each host, hold no secret
     for job in jobs.newest(store):
-        if any(b"@" in zlib.decompress(piece) for _, piece in store.scan_hash(keys.job(job.uid, "packed"))):
+        if any(b"@" in zlib.decompress(chunk) for _, chunk in store.scan_hash(keys.job(job.uid, "packed"))):
             compaction.expand(job)
         if any(urls.has_userinfo(url) for batch in results.url_batches(job) for url in batch):
             _encrypt_input(job)
@@ -86,7 +86,7 @@ def _is_an_anonymous_list(job: Job) -> bool:
 def _encrypt_input(job: Job) -> None:
     store, extras = job.store, keys.job(job.uid, "extras")
     job.note_logins()
-    pieces.copy_tables(job, job)
+    input_chunks.copy_tables(job, job)
     for name, chunk in job.read("extras"):
         if name.startswith(("listed:", "workbook:")):
             store.redis.hset(extras, name, store.vault.hide(store.vault.reveal(chunk, job.name)))

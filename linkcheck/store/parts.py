@@ -1,10 +1,10 @@
 """Reading a job's hashes and lists, whether they are plain or have been compacted.
 
-A compacted job has one hash, `packed`, of pieces in MessagePack and zlib:
+A compacted job has one hash, `packed`, of chunks in MessagePack and zlib:
 
     LIST:N      the Nth thousand of a list's entries
-    HASH:N      a map of a few of a hash's entries, which are cut into pieces in the order of their names
-    HASH:index  the first name of each piece
+    HASH:N      a map of a few of a hash's entries, which are cut into chunks in the order of their names
+    HASH:index  the first name of each chunk
 
 What is written later goes to the plain hash again, and counts first. Compaction swaps the two forms in one step, so a
 reader that looks at the plain form first and then at the packed one misses nothing.
@@ -22,17 +22,17 @@ import msgspec
 from linkcheck.store import keys
 from linkcheck.store.connection import Store
 
-LIST_PIECE = 1000
-_PIECES_AT_ONCE = 50
-_PIECES_KEPT, _LARGEST_KEPT = 4000, 20_000  # usually about 40 MB, which hold the rows of 128,000 URLs
+LIST_CHUNK = 1000
+_CHUNKS_AT_ONCE = 50
+_CHUNKS_KEPT, _LARGEST_KEPT = 4000, 20_000  # usually about 40 MB, which hold the rows of 128,000 URLs
 
 
 def pack(value: object) -> bytes:
     return zlib.compress(msgspec.msgpack.encode(value))
 
 
-def _unpack(piece: bytes) -> Any:
-    return msgspec.msgpack.decode(zlib.decompress(piece))
+def _unpack(chunk: bytes) -> Any:
+    return msgspec.msgpack.decode(zlib.decompress(chunk))
 
 
 class Parts:
@@ -62,7 +62,7 @@ class Parts:
         for place, name in enumerate(names):
             if found[place] is None:
                 wanted.setdefault(bisect_right(index, name) - 1, []).append(place)
-        for places, entries in zip(wanted.values(), self._hash_pieces(part, list(wanted)), strict=True):
+        for places, entries in zip(wanted.values(), self._hash_chunks(part, list(wanted)), strict=True):
             for place in places:
                 found[place] = entries.get(names[place])
         return list(found)
@@ -74,16 +74,16 @@ class Parts:
                 seen.add(name)
                 yield name, value
         numbers = range(len(self._index(part)))
-        for start in numbers[::_PIECES_AT_ONCE]:
-            for entries in self._hash_pieces(part, numbers[start : start + _PIECES_AT_ONCE]):
+        for start in numbers[::_CHUNKS_AT_ONCE]:
+            for entries in self._hash_chunks(part, numbers[start : start + _CHUNKS_AT_ONCE]):
                 yield from (entry for entry in entries.items() if entry[0] not in seen)
 
     def _batches(self, part: keys.JobPart, start: int) -> Iterator[list[bytes]]:
-        for batch in self._store.list_batches(keys.job(self._uid, part), LIST_PIECE, start):
+        for batch in self._store.list_batches(keys.job(self._uid, part), LIST_CHUNK, start):
             start += len(batch)
             yield batch
-        while piece := self._store.redis.hget(self._packed, f"{part}:{start // LIST_PIECE}"):
-            if not (batch := _unpack(piece)[start % LIST_PIECE :]):
+        while chunk := self._store.redis.hget(self._packed, f"{part}:{start // LIST_CHUNK}"):
+            if not (batch := _unpack(chunk)[start % LIST_CHUNK :]):
                 return
             start += len(batch)
             yield batch
@@ -93,15 +93,15 @@ class Parts:
             self._indexes[part] = _unpack(stored)
         return self._indexes.get(part, [])
 
-    def _hash_pieces(self, part: keys.JobPart, numbers: Sequence[int]) -> Iterator[dict[str, bytes]]:
-        """A report asks in the input's order and not in that of the pieces, so it needs each piece many times."""
+    def _hash_chunks(self, part: keys.JobPart, numbers: Sequence[int]) -> Iterator[dict[str, bytes]]:
+        """A report asks in the input's order and not in that of the chunks, so it needs each chunk many times."""
         kept = self._store.unpacked
         found = {number: kept.get((self._uid, part, number)) for number in numbers}
         missing = [number for number, entries in found.items() if entries is None]
         stored = self._store.redis.hmget(self._packed, [f"{part}:{number}" for number in missing]) if missing else []
-        for number, piece in zip(missing, stored, strict=True):
-            found[number] = entries = _unpack(piece) if piece else {}
-            if len(kept) >= _PIECES_KEPT:
+        for number, chunk in zip(missing, stored, strict=True):
+            found[number] = entries = _unpack(chunk) if chunk else {}
+            if len(kept) >= _CHUNKS_KEPT:
                 kept.clear()
             if entries and sum(map(len, entries.values())) <= _LARGEST_KEPT:
                 kept[self._uid, part, number] = entries

@@ -10,7 +10,7 @@ from linkcheck.core.model.errors import JobExistsError, JobNotFoundError
 from linkcheck.core.model.jobs import name_as_text
 from linkcheck.core.model.seeds import Seeds
 from linkcheck.core.urls import has_userinfo
-from linkcheck.store import keys, pieces
+from linkcheck.store import input_chunks, keys
 from linkcheck.store.connection import Store
 from linkcheck.store.messages import to_json
 from linkcheck.store.vault import LockedError
@@ -38,7 +38,7 @@ def add(store: Store, schedule: StoredSchedule, packed: Sequence[bytes], due: fl
 def replace_contents(store: Store, schedule: StoredSchedule, packed: Sequence[bytes], due: float | None = None) -> None:
     """The schedule's options must be in clear, as `options_of` gives them."""
     has_logins = any(has_userinfo(url) for url in Seeds(list(packed)).urls())
-    pieces.write(store, keys.schedule(schedule.name, "input"), packed, has_logins)
+    input_chunks.write(store, keys.schedule(schedule.name, "input"), packed, has_logins)
     hidden = msgspec.structs.replace(schedule, options=store.vault.hide_options(schedule.options))
     pipeline = store.redis.pipeline().hset(keys.SCHEDULES, schedule.name, store.vault.seal(to_json(hidden)))
     (pipeline if due is None else pipeline.zadd(keys.SCHEDULES_DUE, {schedule.name: due})).execute()
@@ -79,7 +79,7 @@ def _decoded(store: Store, stored: bytes) -> StoredSchedule:
 
 
 def packed_input(store: Store, name: str) -> list[bytes]:
-    return list(pieces.read(store, keys.schedule(name, "input")))
+    return list(input_chunks.read(store, keys.schedule(name, "input")))
 
 
 def due_names(store: Store) -> list[str]:

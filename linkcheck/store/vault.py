@@ -19,6 +19,7 @@ import msgspec
 from linkcheck.core.model.errors import RunError
 from linkcheck.core.options.declarations import SECRET_OPTIONS
 from linkcheck.core.options.host_rules import SECRET_KEYS
+from linkcheck.core.text import with_each_text
 from linkcheck.core.urls.userinfo import USERINFO
 from linkcheck.store import secret_key
 
@@ -50,13 +51,13 @@ class Vault:
         encoded = msgspec.msgpack.encode(request)
         if not (self.is_on and any(sign in encoded for sign in _SIGNS)):
             return encoded
-        return msgspec.msgpack.encode(_with_texts(msgspec.msgpack.decode(encoded), self.seal))
+        return msgspec.msgpack.encode(with_each_text(msgspec.msgpack.decode(encoded), self.seal, keys_too=True))
 
     def decode(self, answer: bytes) -> bytes:
         """A script's answer, as MessagePack."""
         if not (self.is_on and _MARK_BYTES in answer):
             return answer
-        return msgspec.msgpack.encode(_with_texts(msgspec.msgpack.decode(answer), self.unseal))
+        return msgspec.msgpack.encode(with_each_text(msgspec.msgpack.decode(answer), self.unseal, keys_too=True))
 
     def seal(self, text: str) -> str:
         """Replaces the logins of URLs, and a task's cookies."""
@@ -110,7 +111,7 @@ class Vault:
 
     def _sealed(self, found: re.Match[str]) -> str:
         if found["login"]:
-            return _NEEDS_NO_ESCAPE.sub(lambda piece: self._token_unless_foreign(piece[0]), found[0])
+            return _NEEDS_NO_ESCAPE.sub(lambda chunk: self._token_unless_foreign(chunk[0]), found[0])
         return self._token_unless_foreign(found[0])
 
     def _token_unless_foreign(self, secret: str) -> str:
@@ -136,13 +137,3 @@ def _holds_a_secret(name: str, value: Any) -> bool:
     if name == "hosts" and value:
         return any(table.get(key) for table in value.values() for key in SECRET_KEYS)
     return bool(value)
-
-
-def _with_texts(value: Any, change: Any) -> Any:
-    if isinstance(value, str):
-        return change(value)
-    if isinstance(value, list):
-        return [_with_texts(each, change) for each in value]
-    if isinstance(value, dict):
-        return {_with_texts(name, change): _with_texts(each, change) for name, each in value.items()}
-    return value

@@ -14,7 +14,8 @@ import yaml
 
 from linkcheck import Client, JobExistsError
 from linkcheck.core.options.declarations import Options
-from linkcheck.jobs import orders, schedules
+from linkcheck.jobs.intake import job_inputs
+from linkcheck.monitoring import schedules
 from linkcheck.store import jobs, keys
 from tests.conftest import QUICK, ROOT
 from tests.support.processes import PATIENCE, RedisServer, end, free_port, is_listening, until
@@ -103,7 +104,7 @@ def test_three_workers_start_one_job_for_each_due_time(site, spawn, own_redis):
 
 
 def test_downtime_is_caught_up_once_and_runs_do_not_overlap(store):
-    schedules.add(store, "daily", orders.for_urls(["http://a.test/"]), Options(), "0 3 1 1 *", "Europe/Berlin")
+    schedules.add(store, "daily", job_inputs.for_urls(["http://a.test/"]), Options(), "0 3 1 1 *", "Europe/Berlin")
     for days_late in (900, 400):
         store.redis.zadd(keys.SCHEDULES_DUE, {"daily": time.time() - days_late * 86_400})
         schedules.fire_due(store)

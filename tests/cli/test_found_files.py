@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from linkcheck import UsageError
+from linkcheck.config import found_files, loading
 from linkcheck.core.options.declarations import DECLARATIONS
-from linkcheck.jobs import config, found_files
 
 
 @pytest.fixture(autouse=True)
@@ -59,13 +59,13 @@ def test_its_code_runs_only_once_the_file_is_named(run):
 def test_what_it_may_not_do(line):
     Path("linkcheck.toml").write_text(line)
     with pytest.raises(UsageError, match="not named, so it may not"):
-        config.load({"cookie": "id=1"})
+        loading.load({"cookie": "id=1"})
 
 
 def test_what_it_may_do():
     lines = ["timeout = 3", "insecure = false", 'root_dir = "docs"', 'remap = "https://a.test/ docs"', 'include = "a"']
     Path("linkcheck.toml").write_text("\n".join([*lines, 'hosts."a.test".rate = 2']))
-    assert config.load({}) == config.load({}, "linkcheck.toml") != config.load({"timeout": 4})
+    assert loading.load({}) == loading.load({}, "linkcheck.toml") != loading.load({"timeout": 4})
     assert {*found_files.HARMLESS, *found_files.PATHS} < DECLARATIONS.keys()
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from linkcheck import AsyncClient, Client, JobOptions
-from linkcheck.client.crews import Crews
 from linkcheck.core.options.declarations import DECLARATIONS
+from linkcheck.service.job_workers import JobWorkers
 from tests.client.test_client import either  # noqa: F401
 from tests.conftest import QUICK
 from tests.support.processes import until
@@ -58,7 +58,7 @@ def test_the_async_client_streams_and_can_be_cancelled(fleet, site):
 
 
 def test_submitted_jobs_take_turns_for_workers():
-    class Crew:
+    class Workers:
         is_working, failure = True, None
 
         def __init__(self):
@@ -67,11 +67,11 @@ def test_submitted_jobs_take_turns_for_workers():
         def stop(self):
             self.is_working = False
 
-    crews, started = Crews(), []
+    all_workers, started = JobWorkers(), []
     for number in range(20):
-        crews.queue(str(number), Crew)
+        all_workers.queue(str(number), Workers)
     at_once = len(started)
     started[0].stop()
     until(lambda: len(started) == at_once + 1)
-    crews.close()
-    assert at_once <= 8 and not any(crew.is_working for crew in started)
+    all_workers.close()
+    assert at_once <= 8 and not any(workers.is_working for workers in started)

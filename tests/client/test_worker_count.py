@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from linkcheck.client import local_workers
+from linkcheck.service import local_workers
 
 
 @pytest.mark.parametrize(

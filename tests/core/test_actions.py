@@ -1,6 +1,6 @@
 import pytest
 
-from linkcheck.core.urls import actions
+from linkcheck.core.crawling import actions
 
 SITE = "https://a.test"
 

@@ -5,9 +5,9 @@ from collections import Counter, deque
 
 import pytest
 
-from linkcheck.core.hosts import deciding, hints, learning
+from linkcheck.core.hosts import feedback, rate_headers, retry_decision
+from linkcheck.core.hosts.feedback import Control, Lesson
 from linkcheck.core.hosts.host_state import HostState
-from linkcheck.core.hosts.learning import Control, Lesson
 from linkcheck.core.hosts.pacing import Attempt
 from linkcheck.core.model.outcome import Done, Retry, is_provisional
 from linkcheck.core.model.reply import Reply, Trouble
@@ -16,7 +16,7 @@ from linkcheck.core.options.declarations import Options
 from linkcheck.core.verdicts import statuses
 
 START, OPTIONS, LATENCY = 1_800_000_000, Options(), 0.01
-POLICY = learning.Policy(1.0, 30.0, 300.0)
+POLICY = feedback.Policy(1.0, 30.0, 300.0)
 
 
 def reply_of(status, **headers):
@@ -61,17 +61,17 @@ def check(server, count):
         number, task = queue.popleft()
         reply, task.attempts = server(number, now), task.attempts + 1
         attempt = Attempt(number, now, now + LATENCY, host.pace.rate, task.refused_at)
-        if learning.is_answer(reply):
-            lesson, witness, reasons[number] = learning.from_answer(host, [], reply, attempt, POLICY), number, "ok"
+        if feedback.is_answer(reply):
+            lesson, witness, reasons[number] = feedback.from_answer(host, [], reply, attempt, POLICY), number, "ok"
         else:
             control = Control.NONE
-            if witness is not None and learning.wants_control(host, reply, attempt):
-                turns = range(1, 1 + learning.controls_needed(host, attempt.now))
+            if witness is not None and feedback.wants_control(host, reply, attempt):
+                turns = range(1, 1 + feedback.controls_needed(host, attempt.now))
                 controls = (Control.of(server(witness, now + turn * LATENCY), reply) for turn in turns)
                 control = next((each for each in controls if each is not Control.SERVED), Control.SERVED)
-            lesson = learning.from_trouble(host, [], reply, attempt, POLICY, control)
-            situation = deciding.Situation(OPTIONS, now + LATENCY, host_answered_at=host.pace.answered_at)
-            outcome = deciding.decide(task, reply, lesson, situation)
+            lesson = feedback.from_trouble(host, [], reply, attempt, POLICY, control)
+            situation = retry_decision.Situation(OPTIONS, now + LATENCY, host_answered_at=host.pace.answered_at)
+            outcome = retry_decision.decide(task, reply, lesson, situation)
             if isinstance(outcome, Retry) and outcome.goes_last:
                 queue.append((number, task))
             elif isinstance(outcome, Retry):
@@ -171,7 +171,7 @@ def test_a_dead_host_is_given_up_in_about_a_minute(status, served):
 
 
 def test_only_a_look_at_a_host_that_was_given_up_has_less_time():
-    shortened = {kind for kind in Kind if deciding.timeout_for(Task(kind), OPTIONS) < OPTIONS.timeout}
+    shortened = {kind for kind in Kind if retry_decision.timeout_for(Task(kind), OPTIONS) < OPTIONS.timeout}
     assert shortened == {Kind.HOST}
 
 
@@ -182,15 +182,15 @@ def test_one_spell_of_503_is_soon_forgotten():
 
 def test_a_limit_on_open_requests_lowers_those_and_not_the_rate():
     host = HostState()
-    learning.from_answer(host, [], reply_of(200), Attempt(1, START, START + 1, 4), POLICY)
+    feedback.from_answer(host, [], reply_of(200), Attempt(1, START, START + 1, 4), POLICY)
     rate, second = host.pace.rate, Attempt(2, START + 2, START + 2, 4, others_open=1)
-    learning.from_trouble(host, [], reply_of(503), second, POLICY, Control.REFUSED)
+    feedback.from_trouble(host, [], reply_of(503), second, POLICY, Control.REFUSED)
     assert (host.pace.most_open, host.pace.rate) == (1, rate)
 
 
 def test_a_host_that_has_nothing_left_for_us_is_left_alone_before_it_refuses():
     last = reply_of(200, x_ratelimit_remaining=0, x_ratelimit_reset=START + 40)
-    assert learning.from_answer(HostState(), [], last, Attempt(1, START, START, 4), POLICY).pause == 40
+    assert feedback.from_answer(HostState(), [], last, Attempt(1, START, START, 4), POLICY).pause == 40
 
 
 @pytest.mark.parametrize(
@@ -204,10 +204,13 @@ def test_a_host_that_has_nothing_left_for_us_is_left_alone_before_it_refuses():
     ],
 )
 def test_the_forms_of_ratelimit_headers(headers):
-    assert hints.allowance(headers, START) == (0, 30)
+    assert rate_headers.allowance(headers, START) == (0, 30)
 
 
 @pytest.mark.parametrize(("was_online", "outcome"), [(True, Retry), (False, Done)])
 def test_our_own_network_is_waited_for_only_where_it_has_worked(was_online, outcome):
-    offline, situation = Reply(trouble=Trouble.OFFLINE), deciding.Situation(OPTIONS, START + 30, was_online=was_online)
-    assert isinstance(deciding.decide(Task(offline_since=START), offline, Lesson(), situation), outcome)
+    offline, situation = (
+        Reply(trouble=Trouble.OFFLINE),
+        retry_decision.Situation(OPTIONS, START + 30, was_online=was_online),
+    )
+    assert isinstance(retry_decision.decide(Task(offline_since=START), offline, Lesson(), situation), outcome)

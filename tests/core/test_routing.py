@@ -10,6 +10,7 @@ from linkcheck.core.hosts.interception import Mark, Sightings, WayOut, mark_of_p
 from linkcheck.core.hosts.proxy_health import Health
 from linkcheck.core.model.reply import Reply, Trouble
 from linkcheck.core.model.task import Task
+from linkcheck.core.options.proxy_urls import proxy_url
 
 NOW = 1_800_000_000
 
@@ -51,7 +52,7 @@ def test_a_bad_certificate_is_the_sites_where_the_proxy_has_passed_good_ones():
 
 @pytest.mark.parametrize("line", ["me:pw:p.test:8000", "p.test:8000@me:pw", "p.test:8000:me:pw", "me:pw@p.test:8000"])
 def test_the_orders_in_which_vendors_export(line):
-    assert proxies.proxy_url(line) == "http://me:pw@p.test:8000"
+    assert proxy_url(line) == "http://me:pw@p.test:8000"
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,8 @@
 
 import pytest
 
-from linkcheck.core.urls import Location, actions, shapes
+from linkcheck.core.crawling import actions, shapes
+from linkcheck.core.urls import Location
 
 ACTING = """
 /bills/9/pay /orders/4/ship /users/3/promote /invoices/7/send /orders/4/frobnicate /bestellungen/4/versenden

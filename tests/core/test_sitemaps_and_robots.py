@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from linkcheck import IgnorePolicy, UsageError
-from linkcheck.core.urls import robots, sitemaps
+from linkcheck.core.crawling import robots, sitemaps
 
 A, B = "https://a.test/?x=1&copy=2", "https://a.test/?y=1&z=2"
 ESCAPED = B.replace("&", "&amp;")

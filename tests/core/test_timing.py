@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linkcheck.core import cron
-from linkcheck.core.hosts import hints, pacing, retry
+from linkcheck.core.hosts import pacing, rate_headers, retry_rules
 from linkcheck.core.hosts.pacing import Attempt, Pace
 from linkcheck.core.hosts.proxy_health import Health, choose
 from linkcheck.core.model.reply import Trouble
@@ -25,21 +25,27 @@ NOW = 1_800_000_000
     st.text(string.printable),
 )
 def test_any_retry_after_gives_a_wait_or_nothing(value, date):
-    wait = hints.retry_after({"retry-after": value, "date": date}, NOW)
+    wait = rate_headers.retry_after({"retry-after": value, "date": date}, NOW)
     assert wait is None or 0 <= wait < float("inf")
 
 
 @given(st.integers(0, 10**6), st.integers(-9999, 9999))
 def test_both_forms_of_retry_after_agree_whatever_the_servers_clock(seconds, skew):
     dated = {"retry-after": formatdate(NOW + skew + seconds, usegmt=True), "date": formatdate(NOW + skew, usegmt=True)}
-    assert hints.retry_after(dated, NOW) == hints.retry_after({"retry-after": str(seconds)}, NOW) == seconds
+    assert (
+        rate_headers.retry_after(dated, NOW) == rate_headers.retry_after({"retry-after": str(seconds)}, NOW) == seconds
+    )
 
 
 def test_every_trouble_has_a_rule_and_backoff_grows_with_jitter():
-    assert retry.RULES.keys() == set(Trouble)
-    error, unavailable = retry.RULES[Trouble.SERVER_ERROR], retry.RULES[Trouble.UNAVAILABLE]
-    assert [retry.backoff(error, failures, 1.0, 0.5) for failures in (1, 2, 3, 20)] == [2, 4, 8, 60]
-    assert retry.backoff(error, 1, 1.0, 0) < retry.backoff(error, 1, 1.0, 1) < retry.backoff(unavailable, 1, 1.0, 0)
+    assert retry_rules.RULES.keys() == set(Trouble)
+    error, unavailable = retry_rules.RULES[Trouble.SERVER_ERROR], retry_rules.RULES[Trouble.UNAVAILABLE]
+    assert [retry_rules.backoff(error, failures, 1.0, 0.5) for failures in (1, 2, 3, 20)] == [2, 4, 8, 60]
+    assert (
+        retry_rules.backoff(error, 1, 1.0, 0)
+        < retry_rules.backoff(error, 1, 1.0, 1)
+        < retry_rules.backoff(unavailable, 1, 1.0, 0)
+    )
 
 
 @given(

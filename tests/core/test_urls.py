@@ -3,10 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linkcheck.core import urls
+from linkcheck.core.crawling import screening
 from linkcheck.core.hosts import proxies
 from linkcheck.core.model.findings import Finding
 from linkcheck.core.options.ignore import IgnorePolicy
-from linkcheck.core.urls import addresses, screening
+from linkcheck.core.options.proxy_urls import proxy_url
+from linkcheck.core.urls import addresses
 
 PARTS = [
     "http://",
@@ -109,7 +111,7 @@ def test_the_private_address_rule(address):
     ],
 )
 def test_proxies_as_vendors_export_them(line, url):
-    assert proxies.proxy_url(line) == proxies.proxy_url(url) == url
+    assert proxy_url(line) == proxy_url(url) == url
     assert "me" not in proxies.label(url)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from linkcheck import UsageError
 from linkcheck.core.documents import fragments
-from linkcheck.core.hosts.retry import RULES
+from linkcheck.core.hosts.retry_rules import RULES
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.options.declarations import Options
 from linkcheck.core.verdicts import archive, probes

@@ -3,7 +3,7 @@
 import pytest
 
 from linkcheck import UsageError
-from linkcheck.core.model.jobs import JobSpec
+from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.store import jobs, keys
 from linkcheck.store.connection import Store
 from tests.crawl.test_audits import reasons, sitemap

@@ -9,7 +9,7 @@ import pytest
 import trustme
 
 from linkcheck import Client
-from linkcheck.jobs import trust
+from linkcheck.config import trust_roots
 from tests.conftest import QUICK
 from tests.support.dns import DENYING, REFUSING, SERVFAIL, NameServer
 from tests.support.processes import until
@@ -118,7 +118,7 @@ def test_the_systems_roots_are_trusted_beside_certifis(tmp_path, monkeypatch):
     office.cert_pem.write_to_path(tmp_path / "system.crt")
     monkeypatch.delenv("SSL_CERT_FILE")
     monkeypatch.setenv("XDG_CACHE_HOME", os.fspath(tmp_path))
-    monkeypatch.setattr(trust, "_SYSTEM_STORES", (os.fspath(tmp_path / "system.crt"),))
-    with open(trust.bundle(), "rb") as file:
+    monkeypatch.setattr(trust_roots, "_SYSTEM_STORES", (os.fspath(tmp_path / "system.crt"),))
+    with open(trust_roots.bundle(), "rb") as file:
         roots = file.read()
     assert office.cert_pem.bytes() in roots and roots.count(b"BEGIN") > 100

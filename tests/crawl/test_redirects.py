@@ -2,8 +2,8 @@ import base64
 
 import pytest
 
-from linkcheck.core.model.jobs import JobSpec
 from linkcheck.core.model.task import Task
+from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.store import jobs
 from linkcheck.store.connection import Store
 from linkcheck.store.messages import NewUrl, to_json

@@ -8,8 +8,7 @@ import pytest
 from linkcheck.core.documents import likeness
 from linkcheck.core.model.findings import Finding, Hop
 from linkcheck.core.model.results import result_from_finding
-from linkcheck.core.urls import mending
-from linkcheck.jobs.fixing import editing
+from linkcheck.repository.fixing import editing, replacements
 from tests.disk.trees import commit, fix, git, plan, write
 from tests.support.processes import COMMAND, PATIENCE
 from tests.support.sites import Answer, html, redirect
@@ -48,15 +47,15 @@ def moved(old, new, status=301):
     ],
 )
 def test_which_redirects_are_taken(old, new, objection):
-    target, why_not = mending.new_home(moved(old, new))
+    target, why_not = replacements.new_home(moved(old, new))
     assert target == new and objection in why_not and bool(why_not) == bool(objection)
-    assert mending.new_home(moved(old, new, 302)) == (None, "")
+    assert replacements.new_home(moved(old, new, 302)) == (None, "")
 
 
 def test_mistyped_schemes():
     for typed in ("htps://a.test", "https//a.test", "https:/a.test", "hhttps://a.test", "http://https://a.test"):
-        assert mending.mended_scheme(typed) == "https://a.test"
-    assert [*map(mending.mended_scheme, ["ftp://a.test", "http/a.md", "https://a.test", "tp.md"])] == [None] * 4
+        assert replacements.mended_scheme(typed) == "https://a.test"
+    assert [*map(replacements.mended_scheme, ["ftp://a.test", "http/a.md", "https://a.test", "tp.md"])] == [None] * 4
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 
 from linkcheck.core.model.findings import Referrer
-from linkcheck.jobs.assessment import Assessment
+from linkcheck.jobs.assessment.assessment import Assessment
 from linkcheck.reports import github, sarif
 from linkcheck.reports.source import Report
 from tests.conftest import ROOT

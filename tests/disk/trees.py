@@ -5,9 +5,9 @@ from pathlib import Path
 
 from linkcheck.core.model.results import shown
 from linkcheck.core.options.declarations import Options
-from linkcheck.inputs.disk import walking
 from linkcheck.jobs import offline_audit
-from linkcheck.jobs.fixing import editing, planning
+from linkcheck.repository import walking
+from linkcheck.repository.fixing import editing, planning
 from tests.support import needs
 
 

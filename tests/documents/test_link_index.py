@@ -11,14 +11,14 @@ SITE = "https://site.test/"
 
 
 def stored(pages):
-    cut = {page: list(link_index.runs(links)) for page, links in pages.items()}
-    listed = {page: link_index.encode_page(runs).encode() for page, runs in cut.items()}
-    return listed, {run.digest: run.encoded.encode() for runs in cut.values() for run in runs}
+    cut = {page: list(link_index.blocks(links)) for page, links in pages.items()}
+    listed = {page: link_index.encode_page(blocks).encode() for page, blocks in cut.items()}
+    return listed, {block.digest: block.encoded.encode() for blocks in cut.values() for block in blocks}
 
 
-def joined(pages, runs, verdicts, anchors=(), exclude=()):
+def joined(pages, blocks, verdicts, anchors=(), exclude=()):
     join = Join(verdicts, (), lambda _: Finding("ok"), IgnorePolicy(exclude), lambda _: anchors)
-    index = link_index.invert(pages.items(), runs.items(), lambda names: [*map(runs.get, names)], join.claims_of)
+    index = link_index.invert(pages.items(), blocks.items(), lambda names: [*map(blocks.get, names)], join.rows_of)
     return index, {url: finding.reason for url, finding in join.added.items()}
 
 
@@ -47,12 +47,12 @@ def test_runs_of_the_first_release_open_and_it_can_read_ours():
     old_run = json.dumps([[SITE + "gone", "Gone", "a", 2, True]]).encode()
     index, _ = joined({"a": b'[["d1",10]]'}, {"d1": old_run}, {SITE + "gone": "broken"})
     assert index[SITE + "gone"].places == [Referrer("a", "Gone", "a", 12)]
-    pages, runs = stored({"a": [link("gone", 12, 3)]})
+    pages, blocks = stored({"a": [link("gone", 12, 3)]})
     named = [
-        runs[digest] for digest, _ in msgspec.json.decode(pages["a"], type=list[tuple[str, int]]) if digest in runs
+        blocks[digest] for digest, _ in msgspec.json.decode(pages["a"], type=list[tuple[str, int]]) if digest in blocks
     ]
     shape = list[tuple[str, str, str, int | None, bool]]
-    assert [msgspec.json.decode(run, type=shape) for run in named] == [[(SITE + "gone", "", "a", 0, True)]]
+    assert [msgspec.json.decode(block, type=shape) for block in named] == [[(SITE + "gone", "", "a", 0, True)]]
 
 
 def test_an_invalid_link_with_a_hash_keeps_its_referrer():

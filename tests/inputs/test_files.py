@@ -18,7 +18,7 @@ from linkcheck.inputs.reading import Reading
 A, B = "https://a.test/é?x=1,2;3", "www.b.test/x"
 
 
-def pieces(data, name="input", column=None, base_url=None, **reading):
+def chunks(data, name="input", column=None, base_url=None, **reading):
     found = seeds.Seeds()
     read_into(
         found,
@@ -30,7 +30,7 @@ def pieces(data, name="input", column=None, base_url=None, **reading):
 
 
 def read(data, name="input", column=None):
-    return [url for piece in pieces(data, name, column) for url in piece.listed if url]
+    return [url for chunk in chunks(data, name, column) for url in chunk.listed if url]
 
 
 def xlsx(**sheets):
@@ -121,7 +121,7 @@ def test_a_workbook_with_titles_hyperlinks_and_several_sheets():
         Second=[["url"], ['=HYPERLINK("https://c.test/","see")'], ["https://d.test/"]],
     )
     assert read(data) == [A, B, "https://c.test/", "https://d.test/"]
-    first = pieces(data)[0]
+    first = chunks(data)[0]
     assert (first.head.columns, len(first.head.titles)) == (["", "When", "Page"], 3)
     assert [[*map(seeds.from_cell, row)] for row in first.rows] == [
         ["", dt.date(2024, 5, 6), "Home"],
@@ -204,7 +204,7 @@ def test_an_archive_whose_directory_points_nowhere_is_damaged():
 
 
 def notes(data, name="input", **reading):
-    return " ".join(note for piece in pieces(data, name, **reading) for note in piece.notes)
+    return " ".join(note for chunk in chunks(data, name, **reading) for note in chunk.notes)
 
 
 def test_several_columns_and_what_is_left_out_is_said():
@@ -249,6 +249,6 @@ def test_a_stray_cell_far_below_costs_no_million_rows():
     book.active["A1"], book.active["A1048576"], book.active["Z1048576"] = A, "see", 1
     book.active["A1048576"].hyperlink = "https://c.test/"
     book.save(saved := io.BytesIO())
-    found = [piece for piece in pieces(saved.getvalue()) if piece.rows]
-    assert read(saved.getvalue()) == [A, "https://c.test/"] and sum(len(piece.rows) for piece in found) < 100
+    found = [chunk for chunk in chunks(saved.getvalue()) if chunk.rows]
+    assert read(saved.getvalue()) == [A, "https://c.test/"] and sum(len(chunk.rows) for chunk in found) < 100
     assert found[-1].first_row + len(found[-1].rows) == 1_048_576

@@ -7,13 +7,13 @@ import pytest
 
 from linkcheck import UsageError
 from linkcheck.core.model.seeds import Plan
-from tests.inputs.test_files import pieces, read, xlsx, zipped
+from tests.inputs.test_files import chunks, read, xlsx, zipped
 
 A, B = "https://a.test/a", "https://a.test/b"
 
 
 def notes(data, name="input", **reading):
-    return " ".join(note for piece in pieces(data, name, **reading) for note in piece.notes)
+    return " ".join(note for chunk in chunks(data, name, **reading) for note in chunk.notes)
 
 
 def edited(data, edit):
@@ -49,26 +49,26 @@ def test_opendocument_has_hidden_columns_and_rows_too():
         <table:table-row>{cells}</table:table-row><table:table-row table:visibility="filter">{cells}</table:table-row>
         </table:table></document>"""
     data = zipped("content.xml", content)
-    assert (pieces(data)[0].head.hidden_columns, "has 1 hidden row" in notes(data)) == ([2], True)
+    assert (chunks(data)[0].head.hidden_columns, "has 1 hidden row" in notes(data)) == ([2], True)
 
 
 def test_a_workbook_without_room_for_our_columns_is_refused_before_the_run():
     data = edited(xlsx(Links=[["URL"], [A]]), lambda sheet: sheet.cell(1, 16_384, "x"))
     with pytest.raises(UsageError, match="no room for more columns"):
-        pieces(data, keep_workbook=True)
+        chunks(data, keep_workbook=True)
 
 
 def test_bare_paths_ask_for_a_base_url_and_take_it_in_json_too():
     with pytest.raises(UsageError, match="bare paths need --base-url"):
-        pieces("Old,New\n/a,/b\n", "map.csv")
+        chunks("Old,New\n/a,/b\n", "map.csv")
     assert "'Old' was left out, since its bare paths" in notes(xlsx(Links=[[A]], Old=[["Path"], ["/b"]]))
-    (piece,) = pieces('[{"old": "/a", "new": "/b"}]', column="old", expect_column="new", base_url="https://a.test/")
-    assert (piece.urls, piece.plans) == ([A], [Plan(B, None)])
+    (chunk,) = chunks('[{"old": "/a", "new": "/b"}]', column="old", expect_column="new", base_url="https://a.test/")
+    assert (chunk.urls, chunk.plans) == ([A], [Plan(B, None)])
 
 
 def test_a_map_is_not_its_own_plan():
     with pytest.raises(UsageError, match="must be in different columns"):
-        pieces(f"Old,New\n{A},{B}\n", "map.csv", column="Old", expect_column="A")
+        chunks(f"Old,New\n{A},{B}\n", "map.csv", column="Old", expect_column="A")
 
 
 def test_a_maps_report_that_is_checked_without_its_plan_says_so():
@@ -82,6 +82,6 @@ def test_a_column_whose_urls_begin_far_down_is_named_too():
 
 
 def test_a_report_is_still_ours_when_someone_has_written_over_a_verdict():
-    (ours,) = pieces(f"URL,verdict,reason\n{A},done by Bob,not_found\n{B},ok,ok\n", "a.csv")
-    (theirs,) = pieces(f"URL,verdict,reason\n{A},keep,It sells\n{B},ok,ok\n", "a.csv")
+    (ours,) = chunks(f"URL,verdict,reason\n{A},done by Bob,not_found\n{B},ok,ok\n", "a.csv")
+    (theirs,) = chunks(f"URL,verdict,reason\n{A},keep,It sells\n{B},ok,ok\n", "a.csv")
     assert (ours.head.columns, theirs.head.columns) == (["URL"], ["URL", "verdict", "reason"])

@@ -5,8 +5,8 @@ import pytest
 
 from linkcheck import UsageError
 from linkcheck.cli.main import main
-from linkcheck.jobs import accepted_file, accepting, exit_status
-from linkcheck.jobs.assessment import Assessment
+from linkcheck.jobs.assessment import accepted_file, accepting, exit_status
+from linkcheck.jobs.assessment.assessment import Assessment
 from tests.jobs.test_comparison import DEAD, HOME, PAGE, row, run
 
 FILE = Path(accepted_file.DEFAULT_FILE)

@@ -8,10 +8,10 @@ import pytest
 
 from linkcheck import Client, Referrer, Result, UsageError
 from linkcheck.core.model.findings import REASONS
-from linkcheck.core.model.jobs import JobSpec
-from linkcheck.jobs import comparison, exit_status
-from linkcheck.jobs.assessment import Assessment
-from linkcheck.jobs.source import MemorySource
+from linkcheck.core.options.job_spec import JobSpec
+from linkcheck.jobs.assessment import comparison, exit_status
+from linkcheck.jobs.assessment.assessment import Assessment
+from linkcheck.jobs.assessment.memory_source import MemorySource
 from linkcheck.store import keys
 from tests.support.sites import Answer, html, links, status
 

@@ -7,9 +7,9 @@ from linkcheck import Hop, UsageError
 from linkcheck.core.model.findings import Finding
 from linkcheck.core.model.results import result_from_finding
 from linkcheck.core.model.seeds import Plan
-from linkcheck.jobs.redirect_maps import judged
+from linkcheck.jobs.assessment.redirect_maps import judged
 from tests.client.test_client import either  # noqa: F401
-from tests.inputs.test_files import pieces
+from tests.inputs.test_files import chunks
 from tests.support.sites import Answer, redirect, status
 
 OLD, NEW = "https://a.test/old", "https://a.test/n%C3%A9w"
@@ -48,14 +48,14 @@ def test_a_result_is_held_against_its_plan(hops, end, came, plan, reason, warnin
 def test_plans_as_people_type_them():
     text = "Old;New;Code\n/a;/b;301 Moved\nc.html;https://b.test/;302,0\n/d;410;\n/e;n/a;Gone\n/f;;\nTotal;;"
     reading = {"column": "Old", "expect_column": "New", "expect_status_column": "Code"}
-    (piece,) = pieces(text, "map.csv", base_url="https://a.test/", **reading)
-    assert piece.urls == [*(f"https://a.test/{path}" for path in ("a", "c.html", "d", "e", "f")), ""]
+    (chunk,) = chunks(text, "map.csv", base_url="https://a.test/", **reading)
+    assert chunk.urls == [*(f"https://a.test/{path}" for path in ("a", "c.html", "d", "e", "f")), ""]
     gone = Plan(None, 410)
-    assert piece.plans == [Plan("https://a.test/b", 301), Plan("https://b.test/", 302), gone, gone, None, None]
+    assert chunk.plans == [Plan("https://a.test/b", 301), Plan("https://b.test/", 302), gone, gone, None, None]
     with pytest.raises(UsageError, match="need --base-url"):
-        pieces("Old,New,Code\n/a,/b,301", "map.csv", **reading)
+        chunks("Old,New,Code\n/a,/b,301", "map.csv", **reading)
     with pytest.raises(UsageError, match="in row 2, the status 'soon'"):
-        pieces(f"Old,New,Code\n{OLD},/b,soon", "map.csv", **reading)
+        chunks(f"Old,New,Code\n{OLD},/b,soon", "map.csv", **reading)
 
 
 def test_counts_reports_and_rechecks_follow_the_plan(either, site):  # noqa: F811

@@ -13,7 +13,7 @@ import httpx
 import pytest
 
 from linkcheck import Client
-from linkcheck.jobs import scrapy_settings
+from linkcheck.config import scrapy_settings
 from linkcheck.store import mailboxes
 from linkcheck.store.connection import Store
 from tests import reference

@@ -6,7 +6,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from linkcheck import Client
 from linkcheck.core.options.declarations import Options
-from linkcheck.jobs import intake, orders, webhooks
+from linkcheck.jobs.intake import job_inputs, submitting
+from linkcheck.monitoring import webhooks
 from linkcheck.server.guard import Access
 from tests.support.processes import end, serve, until
 from tests.support.sites import Answer, redirect
@@ -152,9 +153,9 @@ def test_by_default_nothing_reaches_a_private_address_and_large_uploads_are_refu
 
 
 def test_a_webhook_that_resolves_to_a_private_address_is_not_called(store, site):
-    inside, order = site(missing=Answer()), orders.for_urls(["x"])
+    inside, order = site(missing=Answer()), job_inputs.for_urls(["x"])
     order.public_only = True
-    job = intake.submit(store, order, Options(webhook=f"http://{inside.address}:{inside.port}/"))
+    job = submitting.submit(store, order, Options(webhook=f"http://{inside.address}:{inside.port}/"))
     webhooks.deliver_due(store)
     assert (inside.connections, "its address is private" in job.status().notices[0]) == (0, True)
 
@@ -172,7 +173,7 @@ def test_a_restart_in_the_middle_of_a_job_loses_nothing(alone, site):
 
 @pytest.mark.slow
 def test_a_server_whose_workers_keep_dying_is_unhealthy_and_says_why(alone):
-    Path("fatal.py").write_text("import os, sys\nif sys.argv[0].endswith('local_worker.py'):\n    os._exit(7)\n")
+    Path("fatal.py").write_text("import os, sys\nif sys.argv[0].endswith('child_process.py'):\n    os._exit(7)\n")
     with open("log", "w") as log:
         _, url = alone("--scrapy-settings", "fatal", "--workers", "1", stderr=log)
     until(lambda: httpx.get(f"{url}/healthz", timeout=60).status_code == 503)

@@ -4,7 +4,7 @@ import pytest
 
 from linkcheck import UsageError
 from linkcheck.core.options.declarations import Options
-from linkcheck.jobs import intake
+from linkcheck.jobs.intake import submitting
 from linkcheck.server import models, submissions
 from tests.server.test_api import api, finished  # noqa: F401
 
@@ -18,7 +18,7 @@ def test_a_recheck_does_not_sign_another_webhook_with_the_old_secret():
 def test_the_servers_own_login_is_not_sent_to_a_callers_site():
     server = Options(header=("X-Token: s3cret",), cookie=("id=s3cret",), basic_auth="ada:s3cret")
     order, options = submissions.read(server, models.NewJob(sites=["https://theirs.test/"], options={}))
-    assert "s3cret" not in str(intake.spec_of(order, options).stored_options)
+    assert "s3cret" not in str(submitting.spec_of(order, options).stored_options)
 
 
 @pytest.mark.parametrize("option", ["accepted", "logo", "root_dir"])

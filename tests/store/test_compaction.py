@@ -3,7 +3,7 @@ import random
 import pytest
 
 from linkcheck.core.model.findings import Finding, Referrer
-from linkcheck.core.model.jobs import JobSpec
+from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.store import compaction, jobs, results
 from linkcheck.store.messages import NewUrl, to_json
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from linkcheck.core.model.findings import Finding
-from linkcheck.core.model.jobs import JobSpec
+from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.store import jobs, keys, removal, results
 from linkcheck.store.frontier import FATAL_STRIKES
 from linkcheck.store.messages import Answer, Helper, HostUpdate, NewUrl, Offer, Onward, Row, Settlement

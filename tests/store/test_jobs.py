@@ -7,8 +7,8 @@ import pytest
 
 from linkcheck import RunError
 from linkcheck.core.model.findings import Finding
-from linkcheck.core.model.jobs import JobSpec
-from linkcheck.store import jobs, keys, pieces, removal, scripts
+from linkcheck.core.options.job_spec import JobSpec
+from linkcheck.store import input_chunks, jobs, keys, removal, scripts
 from linkcheck.store.frontier import Frontier
 from linkcheck.store.messages import NewUrl
 from tests.store import samples
@@ -31,7 +31,7 @@ def test_a_write_after_a_delete_leaves_no_key(store):
         with pytest.raises(jobs.JobDeletedError):
             write()
     job.note("webhook", "It failed.")
-    pieces.write_tables(job, [b"piece"])
+    input_chunks.write_tables(job, [b"piece"])
     job.start()
     assert store.redis.keys(f"{keys.job(job.uid)}*") == []
 

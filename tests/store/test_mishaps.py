@@ -7,7 +7,7 @@ import redis
 
 from linkcheck import Client, JobNotFoundError
 from linkcheck.core.model.findings import Finding
-from linkcheck.core.model.jobs import JobSpec
+from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.store import jobs, keys, mailboxes
 from linkcheck.store.jobs import Job
 from linkcheck.store.messages import NewUrl

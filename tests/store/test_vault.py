@@ -111,6 +111,6 @@ PIECES = st.sampled_from(["http://", "a", ":", "@", "/", '"', "\\", " ", "\n", '
 @given(st.lists(PIECES))
 @example(["http://", "a", "/", "TOKEN"])
 @example(["http://", "a", ":", "TOKEN", "@", "a"])
-def test_sealing_can_be_undone_and_a_stolen_token_stays_a_token(pieces):
-    text = "".join(pieces).replace("TOKEN", VAULT.hide(b"s3cret").decode())
+def test_sealing_can_be_undone_and_a_stolen_token_stays_a_token(chunks):
+    text = "".join(chunks).replace("TOKEN", VAULT.hide(b"s3cret").decode())
     assert VAULT.unseal(VAULT.seal(text)) == text

@@ -38,7 +38,7 @@ def flattened(source: str) -> str:
     """The source with an end tag before each start tag that would nest too deep. No line is added."""
     depths: defaultdict[str, int] = defaultdict(int)
     piled_up: set[str] = set()
-    pieces, copied, deepest = [], 0, _DEEPEST
+    chunks, copied, deepest = [], 0, _DEEPEST
     for tag in _TAG.finditer(source):
         is_end, name = tag.groups()
         name = name.lower()
@@ -47,8 +47,8 @@ def flattened(source: str) -> str:
         elif depths[name] < deepest:
             depths[name] += 1
         elif not _NEVER_PILE_UP.fullmatch(name):
-            pieces += [source[copied : tag.start()], f"</{name}>"]
+            chunks += [source[copied : tag.start()], f"</{name}>"]
             copied = tag.start()
             piled_up.add(name)
             deepest = max(_DEEPEST >> (len(piled_up) - 1), _DEEPEST_AT_LEAST)
-    return "".join([*pieces, source[copied:]]) if pieces else source
+    return "".join([*chunks, source[copied:]]) if chunks else source

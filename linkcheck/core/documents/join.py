@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from linkcheck.core import urls
 from linkcheck.core.documents import fragments
-from linkcheck.core.documents.link_index import Claim
+from linkcheck.core.documents.link_index import LinkedRow
 from linkcheck.core.model.findings import Finding, Verdict
 from linkcheck.core.options.ignore import IgnorePolicy
 from linkcheck.core.urls import routes
@@ -28,35 +28,35 @@ class Join:
     routes_are_pages: bool = False
     added: dict[str, Finding] = field(default_factory=dict)
 
-    _on_pages: dict[str, list[Claim]] = field(default_factory=dict)
+    _on_pages: dict[str, list[LinkedRow]] = field(default_factory=dict)
 
-    def claims_of(self, url: str) -> list[Claim]:
+    def rows_of(self, url: str) -> list[LinkedRow]:
         target, mark, fragment = url.partition("#")
         # Most links lead to a page that has a row, and to an anchor that it has. Then nothing more is to be known.
-        if claims := self._on_pages.get(target):
+        if linked := self._on_pages.get(target):
             is_found = mark and fragment in (self.anchors_of(target) or ())
             if not mark or (is_found and url not in self.verdicts and not self.routes_are_pages):
-                return claims
+                return linked
         elif target in self.verdicts:
-            self._on_pages[target] = [self._claim(target)]
+            self._on_pages[target] = [self._linked_row(target)]
         return self._work_out(url)
 
-    def _work_out(self, url: str) -> list[Claim]:
+    def _work_out(self, url: str) -> list[LinkedRow]:
         target, fragment = routes.split(url, self.routes_are_pages)
         has_own_row = url != target and url in self.verdicts
         if has_own_row and not _is_valid(url):
-            return [self._claim(url)]  # its row has it as written, and what follows the # is no fragment
+            return [self._linked_row(url)]  # its row has it as written, and what follows the # is no fragment
         rows = [target] if target in self.verdicts else self.spellings.get(target, [url] if has_own_row else [])
         if not rows:
             self.added[target], rows = CUT, [target]
-        claims = [self._claim(row, is_for_route="#" in target) for row in rows]
+        linked = [self._linked_row(row, is_for_route="#" in target) for row in rows]
         if fragment and url not in rows and (has_own_row or url in self.added or self._adds_row(url, rows[0])):
-            claims.append(Claim(url, in_full=True, is_for_fragment=True))
-        return claims
+            linked.append(LinkedRow(url, in_full=True, is_for_fragment=True))
+        return linked
 
-    def _claim(self, row: str, is_for_route: bool = False) -> Claim:
+    def _linked_row(self, row: str, is_for_route: bool = False) -> LinkedRow:
         is_wanted_in_full = row in self.warned or self.verdicts.get(row) not in (Verdict.OK, Verdict.SKIPPED, None)
-        return Claim(row, is_wanted_in_full, is_for_route)
+        return LinkedRow(row, is_wanted_in_full, is_for_route)
 
     def _adds_row(self, url: str, row: str) -> bool:
         target, fragment = routes.split(url, self.routes_are_pages)

@@ -19,9 +19,9 @@ import msgspec
 from linkcheck.core.model.findings import Link, Referrer
 
 SAMPLE = 5  # referrers kept for a link that works
-_MEAN_RUN = 16
-_LONGEST_RUN = 64
-_RUNS_AT_ONCE = 200
+_MEAN_BLOCK = 16
+_LONGEST_BLOCK = 64
+_BLOCKS_AT_ONCE = 200
 _SPELLINGS = "+"
 _COLUMN = "@"  # after a digest in a page's list: the number beside it is that run's first column
 
@@ -31,13 +31,13 @@ _Entry = tuple[str, str, str, int | None, bool]
 # On a run's first line the column counts from the run's own, since a minified page has its menu at any column.
 _Spelling = tuple[str | None, int | None, bool]
 _NO_SPELLING: _Spelling = ("", None, True)
-_run_decoder = msgspec.json.Decoder(list[_Entry])
+_block_decoder = msgspec.json.Decoder(list[_Entry])
 _spellings_decoder = msgspec.json.Decoder(list[_Spelling])
 _page_decoder = msgspec.json.Decoder(list[tuple[str, int]])
 
 
 @dataclass(slots=True)
-class Run:
+class Block:
     """One entry to store, under `digest`: some neighbouring links, or their spellings."""
 
     digest: str
@@ -46,7 +46,7 @@ class Run:
     first_column: int = 0
 
 
-def runs(links: list[Link]) -> Iterator[Run]:
+def blocks(links: list[Link]) -> Iterator[Block]:
     targets: set[str] = set()
     urls: set[str] = set()
     entries: list[_Entry] = []
@@ -62,25 +62,25 @@ def runs(links: list[Link]) -> Iterator[Run]:
         spellings.append((None if link.written == link.url else link.written, column, link.url not in urls))
         targets.add(target)
         urls.add(link.url)
-        if n == len(links) or len(entries) == _LONGEST_RUN or zlib.crc32(link.url.encode()) % _MEAN_RUN == 0:
+        if n == len(links) or len(entries) == _LONGEST_BLOCK or zlib.crc32(link.url.encode()) % _MEAN_BLOCK == 0:
             encoded, spelled = msgspec.json.encode(entries), msgspec.json.encode(spellings)
             digest = hashlib.blake2b(encoded + spelled, digest_size=8).hexdigest()
-            yield Run(digest, encoded.decode(), first_line, first_column)
-            yield Run(digest + _SPELLINGS, spelled.decode())
+            yield Block(digest, encoded.decode(), first_line, first_column)
+            yield Block(digest + _SPELLINGS, spelled.decode())
             entries, spellings = [], []
 
 
-def encode_page(page_runs: Iterable[Run]) -> str:
+def encode_page(page_blocks: Iterable[Block]) -> str:
     listed = []
-    for run in page_runs:
-        if not run.digest.endswith(_SPELLINGS):
-            listed.append((run.digest, run.first_line))
-            if run.first_column:
-                listed.append((run.digest + _COLUMN, run.first_column))
+    for block in page_blocks:
+        if not block.digest.endswith(_SPELLINGS):
+            listed.append((block.digest, block.first_line))
+            if block.first_column:
+                listed.append((block.digest + _COLUMN, block.first_column))
     return msgspec.json.encode(listed).decode()
 
 
-class Claim(NamedTuple):
+class LinkedRow(NamedTuple):
     """A row that a link counts for."""
 
     row: str
@@ -103,26 +103,26 @@ class _Placement(NamedTuple):
 
 def invert(
     pages: Iterable[tuple[str, bytes]],
-    stored_runs: Iterable[tuple[str, bytes]],
-    look_up_runs: Callable[[Sequence[str]], Sequence[bytes | None]],
-    claims_of: Callable[[str], Iterable[Claim]],
+    stored_blocks: Iterable[tuple[str, bytes]],
+    look_up_blocks: Callable[[Sequence[str]], Sequence[bytes | None]],
+    rows_of: Callable[[str], Iterable[LinkedRow]],
 ) -> dict[str, Referrers]:
     """The referrers of each row, the same in whatever order the pages were crawled."""
     placements = _placements(pages)
     index: dict[str, Referrers] = defaultdict(Referrers)
     # A scan of the store may give an entry twice, so each is taken only while it is still wanted.
-    wanted = ((digest, run, placed) for digest, run in stored_runs if (placed := placements.pop(digest, None)))
-    while batch := list(islice(wanted, _RUNS_AT_ONCE)):
-        spelled = look_up_runs([digest + _SPELLINGS for digest, _, _ in batch])
+    wanted = ((digest, block, placed) for digest, block in stored_blocks if (placed := placements.pop(digest, None)))
+    while batch := list(islice(wanted, _BLOCKS_AT_ONCE)):
+        spelled = look_up_blocks([digest + _SPELLINGS for digest, _, _ in batch])
         for (_, encoded, placed), encoded_spellings in zip(batch, spelled, strict=True):
             placed.sort()
-            entries = _run_decoder.decode(encoded)
+            entries = _block_decoder.decode(encoded)
             spellings = _spellings_decoder.decode(encoded_spellings) if encoded_spellings else None
             for entry, spelling in zip(entries, spellings or [_NO_SPELLING] * len(entries), strict=True):
-                for claim in claims_of(entry[0]):
-                    is_first = spelling[2] if claim.is_for_fragment else entry[4]
-                    if is_first or claim.in_full:  # a sample has one place a page
-                        _count(index[claim.row], claim, is_first, entry, spelling, placed)
+                for linked in rows_of(entry[0]):
+                    is_first = spelling[2] if linked.is_for_fragment else entry[4]
+                    if is_first or linked.in_full:  # a sample has one place a page
+                        _count(index[linked.row], linked, is_first, entry, spelling, placed)
     for referrers in index.values():
         referrers.places.sort(key=_position)
     return index
@@ -141,21 +141,26 @@ def _placements(pages: Iterable[tuple[str, bytes]]) -> dict[str, list[_Placement
 
 
 def _count(
-    referrers: Referrers, claim: Claim, is_first: bool, entry: _Entry, spelling: _Spelling, placed: list[_Placement]
+    referrers: Referrers,
+    linked: LinkedRow,
+    is_first: bool,
+    entry: _Entry,
+    spelling: _Spelling,
+    placed: list[_Placement],
 ) -> None:
     url, text, element, lines_down, _ = entry
     written, column, _ = spelling
     places = referrers.places
     if is_first:
         referrers.count += len(placed)
-        referrers.from_elsewhere |= len(placed) > 1 or placed[0].page != claim.row
-    if not claim.in_full and len(places) >= SAMPLE and placed[0].page > places[-1].url:
+        referrers.from_elsewhere |= len(placed) > 1 or placed[0].page != linked.row
+    if not linked.in_full and len(places) >= SAMPLE and placed[0].page > places[-1].url:
         return
-    for page, first_line, first_column in placed if claim.in_full else placed[:SAMPLE]:
+    for page, first_line, first_column in placed if linked.in_full else placed[:SAMPLE]:
         line = None if lines_down is None else first_line + lines_down
         at = column + first_column if column is not None and lines_down == 0 else column
         places.append(Referrer(page, text, element, line, url if written is None else written, at))
-    if not claim.in_full and len(places) >= SAMPLE:
+    if not linked.in_full and len(places) >= SAMPLE:
         places.sort(key=_position)
         del places[SAMPLE:]
 

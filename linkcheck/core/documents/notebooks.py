@@ -7,14 +7,14 @@ from typing import Any
 
 from linkcheck.core.documents import markdown
 from linkcheck.core.documents.registry import UnreadableError
-from linkcheck.core.documents.scans import Dialect, Place, Scan
+from linkcheck.core.documents.scans import HttpMode, Place, Scan
 
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*:)?')
 _CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.S)
 _CELL_BREAK = "\n\n"
 
 
-def scan(source: str, dialect: Dialect) -> Scan:
+def scan(source: str, dialect: HttpMode) -> Scan:
     # Each string that is no key gives way to its span, which is how the JSON parser tells us where it stood.
     with_spans = _STRING.sub(lambda match: match[0] if match[1] else f'{{"at":{[*match.span()]}}}', source)
     try:

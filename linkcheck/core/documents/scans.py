@@ -11,7 +11,7 @@ _LINE_END = re.compile(r"\r\n?|\n")
 
 
 @dataclass(frozen=True)
-class Dialect:
+class HttpMode:
     """How one publisher reads a source text. The defaults are GitHub's."""
 
     slugs: tuple[str, ...] = ("github",)  # the styles of `slugs.py` in which headings may be named
@@ -55,13 +55,13 @@ def starts_of_lines(text: str) -> list[int]:
 
 
 def blanked(text: str, spans: list[tuple[int, int]]) -> str:
-    pieces, at = [], 0
+    chunks, at = [], 0
     for start, end in sorted(spans):
         if end > at:
             start = max(start, at)
-            pieces += [text[at:start], blank(text[start:end])]
+            chunks += [text[at:start], blank(text[start:end])]
             at = end
-    return "".join([*pieces, text[at:]])
+    return "".join([*chunks, text[at:]])
 
 
 def label(text: str) -> str:

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct, field
 
-from linkcheck.core.hosts.breaker import Breaker
+from linkcheck.core.hosts.circuit_breaker import Breaker
 from linkcheck.core.hosts.pacing import Pace
 
 

@@ -4,38 +4,12 @@ import hashlib
 import ipaddress
 import re
 from contextlib import suppress
-from urllib.parse import quote, unquote
 
 from linkcheck.core import data_files
 from linkcheck.core.model.reply import REDIRECT_STATUSES, Reply, Trouble
 
-_SCHEMES = {"http": "http", "https": "https", "socks5": "socks5h", "socks5h": "socks5h"}
-_ENDPOINT = r"(?P<host>\[[0-9a-fA-F:.]+\]|[\w.-]+):(?P<port>[0-9]{1,5})"
-_FORMS = (
-    re.compile(rf"(?:(?P<user>[^:]*)(?::(?P<password>.*))?@)?{_ENDPOINT}/?"),
-    re.compile(rf"{_ENDPOINT}[:@](?P<user>[^:]*):(?P<password>.*)"),
-    re.compile(rf"(?P<user>[^:]*):(?P<password>.*):{_ENDPOINT}"),
-)
 _DATA = data_files.load("proxy_errors")
 _SESSION = "{session}"
-
-
-def proxy_url(line: str) -> str:
-    """One spelling for the forms that vendors export. The error never repeats the line, which may hold a password."""
-    scheme, is_url, rest = line.strip().partition("://")
-    if not is_url:
-        scheme, rest = "http", scheme
-    match = next(filter(None, (form.fullmatch(rest) for form in _FORMS)), None)
-    if not match or scheme.lower() not in _SCHEMES or not 0 < int(match["port"]) < 65_536 or not rest.isprintable():
-        raise ValueError("a proxy must be an http, https or socks5 URL with a port, host:port or host:port:user:pass")
-    escaped = is_url and match.re is _FORMS[0]
-    user, password = (quote(unquote(part) if escaped else part, safe="{}") for part in _credentials(match))
-    userinfo = f"{user}:{password}@" if user else ""
-    return f"{_SCHEMES[scheme.lower()]}://{userinfo}{match['host']}:{match['port']}"
-
-
-def _credentials(match: re.Match[str]) -> tuple[str, str]:
-    return match["user"] or "", match["password"] or ""
 
 
 def label(url: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from linkcheck.core.hosts import proxy_health
 from linkcheck.core.hosts.host_state import HostState, Route
 from linkcheck.core.hosts.proxy_health import Health
-from linkcheck.core.hosts.retry import RULES
+from linkcheck.core.hosts.retry_rules import RULES
 from linkcheck.core.model.findings import Finding, Verdict
 from linkcheck.core.model.outcome import Done, Outcome, Retry
 from linkcheck.core.model.reply import Reply, Trouble

@@ -1,14 +1,10 @@
-"""What a job is: its specification, which never changes, and its status."""
+"""A job's name and status, as users see them."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
-from typing import Any
 
 from linkcheck.core.model.errors import UsageError
-from linkcheck.core.options.declarations import Options
-from linkcheck.core.options.ignore import IgnorePolicy
 
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
 MOSTLY = 9  # with so many unverified links for each verified one, a run has seen next to nothing
@@ -23,34 +19,6 @@ class JobState(StrEnum):
     RUNNING = "running"
     CANCELLED = "cancelled"
     DONE = "done"
-
-
-@dataclass
-class JobSpec:
-    audit: bool = False
-    sources: list[str] = field(default_factory=list)  # what the input was, for people
-    starts: list[str] = field(default_factory=list)  # an audit's start URLs
-    stored_options: dict[str, Any] = field(default_factory=dict, repr=False)
-    public_only: bool = False  # not even a listed URL may be private
-    trace: bool = False
-    schedule: str | None = None
-    fingerprint: str = ""  # of the input, to tell a repeated command from another under the same name
-    planned: bool = False  # its input is a redirect map
-    keeps_titles: bool = False  # also those of pages that are not crawled
-    rechecks: bool = False  # it takes over what was `ok` in its baseline
-    locked: list[str] = field(default_factory=list)  # not stored: the options that need another key, and are left out
-
-    @cached_property
-    def options(self) -> Options:
-        return Options().updated(self.stored_options)
-
-    @cached_property
-    def ignore(self) -> IgnorePolicy:
-        return IgnorePolicy(self.options.exclude, self.options.exclude_domain, self.options.ignore_status)
-
-    @property
-    def crawls(self) -> bool:
-        return self.audit or bool(self.options.depth)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from linkcheck.core.model.task import Dialect
+from linkcheck.core.model.task import HttpMode
 
 
 class Trouble(Enum):
@@ -58,7 +58,7 @@ class Reply:
     evidence: str = ""  # a clause for people: "Status 404", "No answer within 15 s"
     truncated: bool = False  # we stopped at our own cap
     flaw: str = ""  # what was wrong with a reply whose status line arrived
-    ask_again_in: Dialect | None = None  # where the flaw cost something that another dialect may bring
+    ask_again_in: HttpMode | None = None  # where the flaw cost something that another dialect may bring
     reason_phrase: str = ""
     latency: float = 0.0
     elapsed: float = 0.0

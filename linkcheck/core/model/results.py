@@ -15,7 +15,7 @@ from msgspec.structs import asdict
 
 from linkcheck.core import urls
 from linkcheck.core.model.findings import FAILING, Finding, Hop, Notice, Referrer, Verdict
-from linkcheck.core.verdicts.status_names import describe
+from linkcheck.core.model.status_names import describe
 
 
 @lru_cache(maxsize=1024)

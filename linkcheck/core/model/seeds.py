@@ -1,4 +1,4 @@
-"""A list's URLs, with the tables that they came in, packed in pieces. Pieces are stored: only add fields."""
+"""A list's URLs, with the tables that they came in, packed in chunks. Chunks are stored: only add fields."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ import msgspec
 
 from linkcheck.core.text import encodable
 
-PIECE_ROWS = 1000
+CHUNK_ROWS = 1000
 
 Value = str | int | float | bool | dt.datetime | dt.date | dt.time | dt.timedelta | None
 Cell = str | int | float | bool | tuple[str, str] | None  # a date or time is its kind and its ISO form
@@ -57,12 +57,12 @@ class Plan(msgspec.Struct, array_like=True, frozen=True):
     status: int | None
 
 
-class Piece(msgspec.Struct, omit_defaults=True):
+class Chunk(msgspec.Struct, omit_defaults=True):
     """Up to a thousand entries of an input."""
 
     urls: list[str] = []  # in a table, one for each row, and blank where the row has none
     rows: list[list[Cell]] = []
-    head: TableHead | None = None  # on a table's first piece
+    head: TableHead | None = None  # on a table's first chunk
     sitemaps: list[str] = []  # those that a sitemap index names
     further: list[list[str]] = []  # like `urls`, for each further column that is checked
     plans: list[Plan | None] = []  # in a redirect map, one for each row
@@ -86,10 +86,10 @@ class Piece(msgspec.Struct, omit_defaults=True):
         return [url for row in zip(self.urls, *self.further, strict=True) for url in row] if self.further else self.urls
 
 
-_decoder = msgspec.json.Decoder(Piece)
+_decoder = msgspec.json.Decoder(Chunk)
 
 
-def unpack(packed: Iterable[bytes]) -> Iterator[Piece]:
+def unpack(packed: Iterable[bytes]) -> Iterator[Chunk]:
     return (_decoder.decode(zlib.decompress(each)) for each in packed)
 
 
@@ -98,22 +98,22 @@ class Seeds:
     packed: list[bytes] = field(default_factory=list)
     count: int = 0
 
-    def add(self, piece: Piece) -> None:
-        self.packed.append(zlib.compress(msgspec.json.encode(piece), 1))
-        self.count += len(piece.urls) + len(piece.sitemaps)
+    def add(self, chunk: Chunk) -> None:
+        self.packed.append(zlib.compress(msgspec.json.encode(chunk), 1))
+        self.count += len(chunk.urls) + len(chunk.sitemaps)
 
     @property
     def is_map(self) -> bool:
         """Then every table is one, so the first tells."""
-        return next((bool(piece.plans) for piece in unpack(self.packed) if piece.urls), False)
+        return next((bool(chunk.plans) for chunk in unpack(self.packed) if chunk.urls), False)
 
     def urls(self) -> Iterator[str]:
-        return (url for piece in unpack(self.packed) for url in (*piece.listed, *piece.sitemaps) if url)
+        return (url for chunk in unpack(self.packed) for url in (*chunk.listed, *chunk.sitemaps) if url)
 
     def digest(self) -> str:
         """The same for the same URLs, whatever stands beside them."""
         digest = hashlib.sha256()
-        for piece in unpack(self.packed):
-            digest.update("".join(f"{url}\n" for url in (*piece.listed, *piece.sitemaps) if url).encode())
-            digest.update(msgspec.json.encode(piece.plans) if piece.plans else b"")
+        for chunk in unpack(self.packed):
+            digest.update("".join(f"{url}\n" for url in (*chunk.listed, *chunk.sitemaps) if url).encode())
+            digest.update(msgspec.json.encode(chunk.plans) if chunk.plans else b"")
         return digest.hexdigest()

@@ -31,7 +31,7 @@ class Tls(StrEnum):
     UNCHAINED = "unchained"  # only in tasks of format 1; see `Task.__post_init__`
 
 
-class Dialect(StrEnum):
+class HttpMode(StrEnum):
     """How HTTP is spoken. The later ones are for servers whose replies libcurl refuses and browsers read."""
 
     USUAL = "usual"
@@ -39,7 +39,7 @@ class Dialect(StrEnum):
     LENIENT = "lenient"
 
 
-class Trail(Struct, omit_defaults=True):
+class CrawlPath(Struct, omit_defaults=True):
     """How a crawl came to a URL."""
 
     depth: int = 0
@@ -57,12 +57,12 @@ class Sketch(Struct, omit_defaults=True):
     shingles: list[int] = []
 
 
-class Task(Struct, omit_defaults=True):
+class Task(Struct, omit_defaults=True, rename={"crawl_path": "trail"}):
     """The state of one target between its visits. It is stored as JSON, so a field may be added but never renamed."""
 
     kind: Kind = Kind.LINK
     fact: str = ""  # for a helper, the name of the fact that it establishes
-    trail: Trail | None = None  # None outside a crawl
+    crawl_path: CrawlPath | None = None  # None outside a crawl
     expects: str = ""  # "image", "script" or "style sheet", where a page loads it as one
     private: bool | None = None  # may it go to private addresses? Settled by the first DNS answer
 
@@ -84,7 +84,7 @@ class Task(Struct, omit_defaults=True):
 
     # How to ask.
     confirm_by_get: bool = False
-    dialect: Dialect = Dialect.USUAL
+    dialect: HttpMode = HttpMode.USUAL
     tls: Tls = Tls.VERIFIED
     chain: list[str] = []  # PEM: the certificates that the server sent, and those fetched since
     issuer: str = ""  # PEM: with `Tls.COMPLETED`, the certificate to trust

@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from linkcheck.core.hosts.proxies import proxy_url
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.options import host_rules
 from linkcheck.core.options import values as v
@@ -26,8 +25,9 @@ from linkcheck.core.options.declaring import (
     option,
 )
 from linkcheck.core.options.files import FileOptions
-from linkcheck.core.options.host_rules import HostRule, parse_rules
+from linkcheck.core.options.host_rules import HostRule, HostSettings, parse_rules
 from linkcheck.core.options.judging import JudgingOptions
+from linkcheck.core.options.proxy_urls import proxy_url
 from linkcheck.core.options.reporting import ReportOptions
 from linkcheck.core.version import VERSION
 
@@ -132,6 +132,16 @@ class Options(JudgingOptions, FileOptions, ReportOptions):
     @property
     def renders(self) -> bool:
         return self.render != "off"
+
+    def for_host(self, host: str) -> HostSettings:
+        """The host's own `[hosts]` table, with the job's options for whatever that leaves out."""
+        rule = host_rules.rule_for(self.hosts, host)
+        return HostSettings(
+            self.host_rate if rule.rate is None else rule.rate,
+            rule.concurrency or self.host_concurrency,
+            rule.user_agent or self.user_agent,
+            self.soft_404 if rule.soft_404 is None else rule.soft_404,
+        )
 
     def updated(self, given: Mapping[str, object], source: str = "") -> Options:
         """A copy with the given values checked and laid over. `source` says where they were written."""

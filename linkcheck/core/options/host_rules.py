@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from linkcheck.core.options import values
 from linkcheck.core.urls import Location
@@ -27,6 +27,13 @@ class HostRule:
     @property
     def has_secrets(self) -> bool:
         return bool(self.headers or self.cookies or self.basic_auth)
+
+
+class HostSettings(NamedTuple):
+    rate: float  # the most requests a second; 0 for no limit
+    concurrency: int
+    user_agent: str
+    soft_404: bool
 
 
 NO_RULE = HostRule()

@@ -1,6 +1,9 @@
 """A user, password or token that is written into a URL, found also where that URL is malformed or stands in text."""
 
 import re
+from typing import Any
+
+from linkcheck.core.text import with_each_text
 
 # Within JSON, a login does not reach past the end of its string.
 _IN_STRING = r'(?!"[,:\]}])'
@@ -29,6 +32,11 @@ def without_userinfo(text: str) -> str:
 def without_password(text: str) -> str:
     """For whatever people read. Only the reports that programs and spreadsheets match by URL have it as given."""
     return USERINFO.sub(_masked, text) if "@" in text else text
+
+
+def without_passwords(message: Any) -> Any:
+    """For a whole JSON message, since a link's text may hold a password just as its URL may."""
+    return with_each_text(message, without_password)
 
 
 def _masked(login: re.Match[str]) -> str:

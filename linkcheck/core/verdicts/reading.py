@@ -55,7 +55,7 @@ class Reader:
         self.content.subheadings = [heading for level in levels[1:] for heading in level]
         # The state of the walk through the main text, which can be taken up again.
         self._pending: list[Node | str] = [self._main]
-        self._pieces: list[str] = []
+        self._chunks: list[str] = []
         self._links: list[Element] = []
         self._walked = 0
         self._most_links = _LONG_INDEX if main else _MOST_LINKS
@@ -79,7 +79,7 @@ class Reader:
         """The main text in its order, up to about that many characters."""
         content = self.content
         self._walk(enough)
-        lines = (" ".join(line.split()) for line in "".join(self._pieces).split(_LINE_BREAK))
+        lines = (" ".join(line.split()) for line in "".join(self._chunks).split(_LINE_BREAK))
         content.lines = [line[:LONG_TEXT] for line in lines if any(map(str.isalnum, line))]
         content.length = LONG_TEXT if len(self._links) >= self._most_links else sum(map(len, content.lines))
         return content
@@ -97,23 +97,23 @@ class Reader:
         return content
 
     def _walk(self, enough: int) -> None:
-        pending, pieces = self._pending, self._pieces
+        pending, chunks = self._pending, self._chunks
         while pending and self._walked < enough and len(self._links) < self._most_links:
             node = pending.pop()
             if isinstance(node, Text):
                 if (text := node.data).isspace():
-                    pieces.append(" ")
+                    chunks.append(" ")
                 else:
-                    pieces.append(text)
+                    chunks.append(text)
                     self._walked += len(" ".join(text.split()))
             elif isinstance(node, Element):
                 if self._holds_main_text(node):
                     if edges := _EDGES.get(node.tag):
-                        pieces.append(edges[0])
+                        chunks.append(edges[0])
                         pending.append(edges[1])
                     pending += reversed(list(node))
             elif isinstance(node, str):
-                pieces.append(node)
+                chunks.append(node)
             else:
                 pending += reversed(list(node))
 

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from linkcheck.core import urls
-from linkcheck.core.urls import actions, shapes
+from linkcheck.core.crawling import actions, shapes
 
 _SCRIPT = re.compile(rb"<script[\s>]", re.I)
 _LEAVES = re.compile(rb"location(?:\.href)?\s*=[^=]|location\.(?:replace|assign)\s*\(")

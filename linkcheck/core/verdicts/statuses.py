@@ -2,9 +2,9 @@
 
 from linkcheck.core.documents.page import Page
 from linkcheck.core.model.reply import PAGE_TYPES, Reply, Trouble
+from linkcheck.core.model.status_names import describe
 from linkcheck.core.options.judging import JudgingOptions
 from linkcheck.core.verdicts import known_sites, parking, reading, walls
-from linkcheck.core.verdicts.status_names import describe
 
 _TROUBLES = {
     401: Trouble.UNAUTHORIZED,

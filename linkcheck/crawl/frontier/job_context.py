@@ -2,14 +2,14 @@
 
 import asyncio
 
+from linkcheck.core.crawling import scope
+from linkcheck.core.crawling.robots import Robots
 from linkcheck.core.hosts import proxies
-from linkcheck.core.model.jobs import JobSpec
 from linkcheck.core.model.reply import Reply
-from linkcheck.core.model.task import Trail
+from linkcheck.core.model.task import CrawlPath
 from linkcheck.core.options import patterns
+from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.core.recent import Recent
-from linkcheck.core.urls import scope
-from linkcheck.core.urls.robots import Robots
 
 _MOST_OFFERED = 200_000
 
@@ -31,12 +31,12 @@ class JobContext:
         self.offered: set[str] = set()  # the links and runs of links that Redis is known to have
         self._start_scopes = [scope.of_start(url, url) for url in spec.starts]
 
-    def scopes(self, trail: Trail) -> list[str]:
-        return [trail.scope, *self._start_scopes] if trail.scope else self._start_scopes
+    def scopes(self, crawl_path: CrawlPath) -> list[str]:
+        return [crawl_path.scope, *self._start_scopes] if crawl_path.scope else self._start_scopes
 
-    def is_own(self, trail: Trail, url: str) -> bool:
+    def is_own(self, crawl_path: CrawlPath, url: str) -> bool:
         """Whether the URL is a start page, or on the crawled site."""
-        return trail.depth == 0 or scope.is_same_site(self.scopes(trail), url, self.options.subdomains)
+        return crawl_path.depth == 0 or scope.is_same_site(self.scopes(crawl_path), url, self.options.subdomains)
 
     def includes(self, url: str) -> bool:
         return not self.options.include or any(patterns.is_found(pattern, url) for pattern in self.options.include)

@@ -9,7 +9,7 @@ from linkcheck.core.documents import fragments
 from linkcheck.core.model.findings import Finding, Verdict
 from linkcheck.core.model.outcome import Await, Done, Established, Outcome, Redirect, Render, Retry
 from linkcheck.core.model.task import Kind
-from linkcheck.crawl.visit import Visit
+from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.store.messages import RENDER_LANE, Closure, Helper, Onward, Row, Settlement, lane_of, to_json
 
 _LANE_CLOSED_FOR = 300.0

@@ -14,8 +14,8 @@ from urllib.parse import unquote, urlsplit
 
 import pycurl
 
+from linkcheck.crawl.http.request import Wire, header_lines
 from linkcheck.crawl.http.transfer import STOP, Transfer
-from linkcheck.crawl.http.wire import Wire, header_lines
 
 T = TypeVar("T")
 _LONGEST_HEAD = 300_000

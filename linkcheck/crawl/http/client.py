@@ -7,15 +7,15 @@ from typing import Any
 
 import pycurl
 
+from linkcheck.config import trust_roots
 from linkcheck.core.hosts import proxies
 from linkcheck.core.model.reply import PAGE_TYPES, REDIRECT_STATUSES, Reply
-from linkcheck.core.model.task import Dialect
+from linkcheck.core.model.task import HttpMode
 from linkcheck.core.recent import Recent
 from linkcheck.core.verdicts import certificates, statuses
 from linkcheck.crawl.http import bare_connection, failures
+from linkcheck.crawl.http.request import Wire, header_lines
 from linkcheck.crawl.http.transfer import Transfer
-from linkcheck.crawl.http.wire import Wire, header_lines
-from linkcheck.jobs import trust
 
 _EXPIRY_KEPT = 3600.0
 _SPARE_POOLS, _SPARE_POOL_SIZE = 6, 8  # of connections, for hosts whose exit has been changed
@@ -30,7 +30,7 @@ _FLAWS = {
 
 class HttpClient:
     def __init__(self, connections: int) -> None:
-        self._connections, self._roots = connections, trust.bundle()
+        self._connections, self._roots = connections, trust_roots.bundle()
         self._pools: dict[int, pycurl.AsyncCurlMulti] = {}
         self._open = Counter[str]()  # by authority
         self._expiries: Recent[tuple[float, float]] = Recent(4096)  # by origin: when it was seen, when it expires
@@ -53,7 +53,7 @@ class HttpClient:
             self._open[authority] -= 1
             if not self._open[authority]:
                 del self._open[authority]
-            if wire.dialect is not Dialect.LENIENT:  # its thread may still be using it
+            if wire.dialect is not HttpMode.LENIENT:  # its thread may still be using it
                 curl.close()
         if code and not transfer.stopped:
             reply.flaw = _FLAWS.get(code, "The reply broke off") if reply.status else ""
@@ -74,7 +74,7 @@ class HttpClient:
         """libcurl's error code and message, if any."""
         wire = transfer.wire
         try:
-            if wire.dialect is Dialect.LENIENT:
+            if wire.dialect is HttpMode.LENIENT:
                 await asyncio.to_thread(bare_connection.fetch, curl, transfer, self._roots)
                 return 0, ""
             for option, value in self._settings(transfer).items():
@@ -121,7 +121,7 @@ class HttpClient:
     def _measure(self, curl: pycurl.Curl, wire: Wire, reply: Reply) -> None:
         reply.latency = max(curl.getinfo(pycurl.STARTTRANSFER_TIME) - curl.getinfo(pycurl.PRETRANSFER_TIME), 0.0)
         reply.cookies = wire.jar
-        if "set-cookie" in reply.headers and wire.dialect is not Dialect.LENIENT:
+        if "set-cookie" in reply.headers and wire.dialect is not HttpMode.LENIENT:
             reply.cookies = [line.decode("latin-1") for line in curl.getinfo_raw(pycurl.INFO_COOKIELIST)]
         if wire.proxy:
             reply.tunnel_status = curl.getinfo(pycurl.HTTP_CONNECTCODE)
@@ -135,11 +135,11 @@ class HttpClient:
                     self._expiries.put(wire.location.origin, (time.monotonic(), reply.certificate_expires))
 
 
-def _better_dialect(wire: Wire, reply: Reply, code: int) -> Dialect | None:
-    if code in (pycurl.E_HTTP2, _E_HTTP2_STREAM) and wire.dialect is Dialect.USUAL:
-        return Dialect.HTTP1
+def _better_dialect(wire: Wire, reply: Reply, code: int) -> HttpMode | None:
+    if code in (pycurl.E_HTTP2, _E_HTTP2_STREAM) and wire.dialect is HttpMode.USUAL:
+        return HttpMode.HTTP1
     is_refused_by_curl = code in (pycurl.E_FTP_WEIRD_SERVER_REPLY, pycurl.E_BAD_CONTENT_ENCODING)
     lacks_location = reply.status in REDIRECT_STATUSES and "location" not in reply.headers
     lacks_page = reply.status == 200 and not reply.body and reply.media_type in PAGE_TYPES and wire.method == "GET"
-    is_worth_it = is_refused_by_curl and (lacks_location or lacks_page) and wire.dialect is not Dialect.LENIENT
-    return Dialect.LENIENT if is_worth_it else None
+    is_worth_it = is_refused_by_curl and (lacks_location or lacks_page) and wire.dialect is not HttpMode.LENIENT
+    return HttpMode.LENIENT if is_worth_it else None

@@ -7,8 +7,8 @@ import re
 import pycurl
 
 from linkcheck.core.model.reply import Trouble
+from linkcheck.crawl.http.request import Wire
 from linkcheck.crawl.http.transfer import Transfer
-from linkcheck.crawl.http.wire import Wire
 
 _WEAK = (Trouble.TLS_TOO_OLD, "The certificate's key or signature is too weak")
 _NO_ISSUER = (Trouble.ISSUER_MISSING, "The server does not send the certificate's issuer")

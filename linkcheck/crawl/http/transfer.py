@@ -4,7 +4,7 @@ import pycurl
 
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.urls import addresses
-from linkcheck.crawl.http.wire import Wire
+from linkcheck.crawl.http.request import Wire
 
 STOP = -1  # any count but the true one makes libcurl end the transfer
 _WORTH_DRAINING = 65_536  # cheaper than a new connection

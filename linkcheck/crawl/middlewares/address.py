@@ -11,10 +11,10 @@ from linkcheck.core.model.reply import Reply, Trouble
 from linkcheck.core.model.task import Kind
 from linkcheck.core.recent import Recent
 from linkcheck.core.urls import addresses
-from linkcheck.crawl.http.handler import NoReplyError, destination
+from linkcheck.crawl.download_handler import NoReplyError, destination
+from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.http.resolver import Miss
 from linkcheck.crawl.middlewares.base import VisitMiddleware
-from linkcheck.crawl.visit import Visit
 
 _MISSES = {
     Miss.NO_SUCH_NAME: (Trouble.NO_SUCH_DOMAIN, "The name {} does not exist in the DNS"),

@@ -7,8 +7,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from linkcheck.core.model.outcome import Outcome
-from linkcheck.crawl.node import node_of
-from linkcheck.crawl.visit import Visit
+from linkcheck.crawl.frontier.visit import Visit
+from linkcheck.crawl.worker.node import node_of
 
 
 class VisitMiddleware:

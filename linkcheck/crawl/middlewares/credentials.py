@@ -7,8 +7,8 @@ from scrapy.http import Response
 
 from linkcheck.core.model.task import Kind
 from linkcheck.core.options.host_rules import has_login_on_host
+from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.middlewares.base import VisitMiddleware
-from linkcheck.crawl.visit import Visit
 
 
 class CredentialsMiddleware(VisitMiddleware):

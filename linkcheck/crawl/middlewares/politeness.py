@@ -7,15 +7,15 @@ from scrapy import Request
 from scrapy.http import Response
 
 from linkcheck.core import urls
-from linkcheck.core.hosts import learning, pacing
-from linkcheck.core.hosts.learning import Control, Family, Lesson
-from linkcheck.core.hosts.retry import RULES
+from linkcheck.core.hosts import feedback, pacing
+from linkcheck.core.hosts.feedback import Control, Family, Lesson
+from linkcheck.core.hosts.retry_rules import RULES
 from linkcheck.core.model.findings import Finding
 from linkcheck.core.model.reply import Reply, Trouble
 from linkcheck.core.model.task import Kind
+from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.middlewares.base import VisitMiddleware
 from linkcheck.crawl.scheduler import queue_of
-from linkcheck.crawl.visit import Visit
 from linkcheck.store.messages import Closure, to_json
 
 _LONGEST_CLOSURE = 86_400.0
@@ -32,13 +32,13 @@ class PolitenessMiddleware(VisitMiddleware):
         attempt = pacing.Attempt(
             subject, visit.started, visit.now(), visit.claim.rate, visit.task.refused_at, reply.others_open
         )
-        ceiling = options.host_rate if visit.rule.rate is None else visit.rule.rate
-        policy = learning.Policy(options.retry_backoff, ceiling, options.max_retry_after)
-        if learning.is_answer(reply):
+        ceiling = visit.host_settings.rate
+        policy = feedback.Policy(options.retry_backoff, ceiling, options.max_retry_after)
+        if feedback.is_answer(reply):
             families = self._families(visit, attempt)
             for state in (visit.host, *(family.state for family in families)):
                 state.pace.begin_run(visit.job.created_at, ceiling)
-            visit.lesson = learning.from_answer(visit.host, families, reply, attempt, policy)
+            visit.lesson = feedback.from_answer(visit.host, families, reply, attempt, policy)
             _remember_as_witness(visit, reply)
             queue_of(self.crawler).free_slot(visit)
         elif reply.ask_again_in or (visit.uses_head and reply.trouble is not Trouble.TOO_MANY_REQUESTS):
@@ -46,7 +46,7 @@ class PolitenessMiddleware(VisitMiddleware):
         else:
             control = await self._control(visit, reply, attempt)
             families = self._families(visit, attempt)
-            visit.lesson = learning.from_trouble(visit.host, families, reply, attempt, policy, control)
+            visit.lesson = feedback.from_trouble(visit.host, families, reply, attempt, policy, control)
         self._report(visit, reply, families)
         return response
 
@@ -55,10 +55,10 @@ class PolitenessMiddleware(VisitMiddleware):
         wire, witness = visit.wire, visit.job.witnesses.get(visit.claim.lane)
         if wire is None or wire.url != visit.url or witness in (None, visit.url) or visit.task.kind is Kind.HOST:
             return Control.NONE
-        if wire.method != "GET" or not learning.wants_control(visit.host, reply, attempt):
+        if wire.method != "GET" or not feedback.wants_control(visit.host, reply, attempt):
             return Control.NONE
         control = dataclasses.replace(wire, url=witness or "", location=urls.Location(witness or ""), jar=[])
-        for _ in range(learning.controls_needed(visit.host, attempt.now)):
+        for _ in range(feedback.controls_needed(visit.host, attempt.now)):
             answer = (await self.node.http.fetch(control)).reply
             if visit.proxy:
                 visit.effects.proxy_bytes[visit.proxy_label] += answer.wire_bytes

@@ -6,9 +6,9 @@ from scrapy.http import Response
 from linkcheck.core.hosts import routing
 from linkcheck.core.model.outcome import Done, Retry
 from linkcheck.core.model.task import Kind
+from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.middlewares.base import VisitMiddleware
 from linkcheck.crawl.middlewares.proxy_rotation import is_over_budget
-from linkcheck.crawl.visit import Visit
 
 
 class ProxyFallbackMiddleware(VisitMiddleware):

@@ -12,8 +12,8 @@ from linkcheck.core import urls
 from linkcheck.core.hosts import proxies, routing
 from linkcheck.core.model.outcome import Retry
 from linkcheck.core.model.reply import Reply, Trouble
+from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.middlewares.base import VisitMiddleware
-from linkcheck.crawl.visit import Visit
 
 logger = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from scrapy.http import Response
 from linkcheck.core.documents.html_refresh import immediate_target
 from linkcheck.core.model.reply import REDIRECT_STATUSES, Reply
 from linkcheck.core.model.task import Kind
+from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.middlewares.base import VisitMiddleware
-from linkcheck.crawl.steps import redirecting
-from linkcheck.crawl.visit import Visit
+from linkcheck.crawl.tasks.links import redirecting
 
 
 class RedirectMiddleware(VisitMiddleware):

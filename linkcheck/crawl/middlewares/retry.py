@@ -5,13 +5,13 @@ import random
 from scrapy import Request
 from scrapy.http import Response
 
-from linkcheck.core.hosts import deciding
+from linkcheck.core.hosts import retry_decision
 from linkcheck.core.model.findings import Notice
 from linkcheck.core.model.outcome import Outcome, Retry
 from linkcheck.core.model.reply import Reply, Trouble
-from linkcheck.core.model.task import Dialect, Kind
+from linkcheck.core.model.task import HttpMode, Kind
+from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.middlewares.base import VisitMiddleware
-from linkcheck.crawl.visit import Visit
 
 
 class RetryClassificationMiddleware(VisitMiddleware):
@@ -37,7 +37,7 @@ class RetryClassificationMiddleware(VisitMiddleware):
         if reply.trouble is None or task.kind is Kind.HOST:
             return None
         now, pace = visit.now(), visit.host.pace
-        situation = deciding.Situation(
+        situation = retry_decision.Situation(
             visit.options,
             now,
             random.random(),
@@ -45,7 +45,7 @@ class RetryClassificationMiddleware(VisitMiddleware):
             was_online=self._was_online(visit),
             used_head=visit.uses_head,
         )
-        return deciding.decide(task, reply, visit.lesson, situation)
+        return retry_decision.decide(task, reply, visit.lesson, situation)
 
     def _was_online(self, visit: Visit) -> bool:
         lookout = self.node.lookout
@@ -53,9 +53,9 @@ class RetryClassificationMiddleware(VisitMiddleware):
         return has_had_an_answer and self.node.resolver.has_worked_for(visit.location.host)
 
 
-def _ask_in_another_dialect(visit: Visit, reply: Reply, dialect: Dialect) -> Retry:
+def _ask_in_another_dialect(visit: Visit, reply: Reply, dialect: HttpMode) -> Retry:
     visit.task.dialect = dialect
-    if dialect is Dialect.HTTP1:
+    if dialect is HttpMode.HTTP1:
         visit.job.http1_origins.put(visit.location.origin, True)
     else:
         visit.task.warn(Notice("malformed_reply", f"{reply.flaw}."))

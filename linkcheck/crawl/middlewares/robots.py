@@ -4,9 +4,9 @@ from scrapy import Request
 from scrapy.http import Response
 
 from linkcheck.core.model.task import Kind
-from linkcheck.crawl.facts import robots
+from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.middlewares.base import VisitMiddleware
-from linkcheck.crawl.visit import Visit
+from linkcheck.crawl.tasks.helpers import robots
 
 
 class RobotsMiddleware(VisitMiddleware):
@@ -17,9 +17,9 @@ class RobotsMiddleware(VisitMiddleware):
 
 def _needs_robots(visit: Visit) -> bool:
     task, options = visit.task, visit.options
-    if task.trail is None or task.kind is not Kind.LINK or task.cleared_by_robots == visit.url:
+    if task.crawl_path is None or task.kind is not Kind.LINK or task.cleared_by_robots == visit.url:
         return False
-    if task.trail.depth == 0:
+    if task.crawl_path.depth == 0:
         return visit.job.spec.audit and (options.robots or options.sitemaps)
     goes_deeper = visit.job.spec.audit or (options.depth or 0) > 1
-    return options.robots and goes_deeper and visit.job.is_own(task.trail, visit.url)
+    return options.robots and goes_deeper and visit.job.is_own(task.crawl_path, visit.url)

@@ -8,10 +8,10 @@ from linkcheck.core.model.outcome import Retry
 from linkcheck.core.model.reply import Trouble
 from linkcheck.core.model.task import Tls
 from linkcheck.core.verdicts import certificates
-from linkcheck.crawl.facts import issuer
+from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.http import failures
 from linkcheck.crawl.middlewares.base import VisitMiddleware
-from linkcheck.crawl.visit import Visit
+from linkcheck.crawl.tasks.helpers import issuer
 
 _WARNINGS = {
     Tls.LEGACY: Notice("legacy_tls", "The server speaks only outdated TLS, which some browsers refuse."),

@@ -1,14 +1,14 @@
 -- Puts a finished job's compact form in the place of its plain parts.
 --
 -- job
--- draft, pieces  the key of the compact form, and how many pieces it must have
+-- draft, chunks  the key of the compact form, and how many chunks it must have
 -- parts          the plain parts that it holds
 -- writes         the job's count of writes before they were read
 -- returns        1, or 0 where the job has changed or gone meanwhile
 -- takes          from common: call, request, open_job
 
 local job = open_job(request.job)
-if not job or job.state ~= 'done' or call('HLEN', request.draft) ~= request.pieces then return 0 end
+if not job or job.state ~= 'done' or call('HLEN', request.draft) ~= request.chunks then return 0 end
 local row = call('HMGET', job.key, 'is_packed', 'writes')
 if row[1] or (row[2] or '') ~= request.writes then return 0 end
 

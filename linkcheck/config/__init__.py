@@ -1,0 +1,1 @@
+"""Finding and merging options, and what this machine offers: trusted certificates and a browser."""

@@ -1,0 +1,164 @@
+"""The download handler: Scrapy's Request becomes a `Wire`, and the `Reply` becomes Scrapy's Response."""
+
+from __future__ import annotations
+
+from functools import cached_property, partial
+from typing import Any
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadFailedError
+from scrapy.http import Headers, HtmlResponse, Response
+from scrapy.responsetypes import responsetypes
+from scrapy.settings import default_settings
+from scrapy.utils.misc import build_from_crawler, load_object
+
+from linkcheck.core import urls
+from linkcheck.core.crawling import robots, sitemaps
+from linkcheck.core.documents import registry
+from linkcheck.core.hosts import retry_decision
+from linkcheck.core.model.reply import PAGE_TYPES, Reply
+from linkcheck.core.model.task import HttpMode, Kind
+from linkcheck.core.verdicts import statuses
+from linkcheck.crawl.frontier.visit import META_KEY, Visit
+from linkcheck.crawl.http.request import Wire
+from linkcheck.crawl.http.transfer import header_text, is_worth_draining
+from linkcheck.crawl.worker.node import node_of
+
+_ERROR_PAGE = 65_536  # enough for a wall's marks
+_LISTED_PAGE = 1_000_000  # enough to judge a page whose links and anchors are not needed
+_HELPERS = {Kind.ROBOTS: robots.MAX_SIZE, Kind.SITEMAP: sitemaps.MAX_SIZE, Kind.ISSUER: 100_000, Kind.ARCHIVE: 100_000}
+
+
+class NoReplyError(DownloadFailedError):
+    """No status line arrived. The visit's reply says why."""
+
+
+class CurlDownloadHandler:
+    lazy = True
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, self._node = crawler, node_of(crawler)
+        headers = crawler.settings.getdict("DEFAULT_REQUEST_HEADERS")
+        self._headers = {name.title(): str(value) for name, value in headers.items() if value is not None}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> CurlDownloadHandler:
+        return cls(crawler)
+
+    @cached_property
+    def _scrapys_own(self) -> Any:
+        return build_from_crawler(load_object(default_settings.DOWNLOAD_HANDLERS_BASE["https"]), self._crawler)
+
+    async def download_request(self, request: Request) -> Response:
+        if META_KEY not in request.meta:  # a user's component fetches something for itself
+            response: Response = await self._scrapys_own.download_request(request)
+            return response
+        visit = Visit.of(request)
+        visit.wire = self._wire(request, visit)
+        transfer = await self._node.http.fetch(visit.wire)
+        reply = visit.reply = transfer.reply
+        if not reply.status:
+            raise NoReplyError(reply.evidence)
+        request.meta["download_latency"] = reply.latency
+        headers = Headers()
+        for name, value in transfer.header_lines:
+            if name.lower() != b"content-encoding":  # the body has been decoded
+                headers.appendlist(name, value)
+        kind = HtmlResponse if reply.media_type == "text/html" else responsetypes.from_args(headers, body=reply.body)
+        return kind(request.url, status=reply.status, headers=headers, body=reply.body, request=request)
+
+    async def close(self) -> None:
+        await self._node.http.close()
+        if "_scrapys_own" in vars(self):
+            await self._scrapys_own.close()
+
+    def _wire(self, request: Request, visit: Visit) -> Wire:
+        task, meta = visit.task, request.meta
+        url, location = destination(request, visit)
+        wire = Wire(
+            url,
+            location,
+            visit.options,
+            partial(room, visit),
+            timeout=meta.get("download_timeout") or retry_decision.timeout_for(task, visit.options),
+            method=request.method,
+            headers=self._headers | {"User-Agent": visit.host_settings.user_agent},
+            body=request.body,
+            jar=task.cookies,
+            addresses=visit.addresses,
+            may_be_private=bool(task.private),
+            proxy=meta.get("proxy") or "",
+            exit=visit.host.exit if visit.proxy else 0,
+            tls=task.tls,
+            issuer=task.issuer,
+            dialect=task.dialect,
+        )
+        if task.dialect is HttpMode.USUAL and visit.job.http1_origins.get(location.origin):
+            wire.dialect = HttpMode.HTTP1
+        is_own_origin = location.origin == visit.location.origin
+        if request.headers:
+            given = {str(name).title(): value for name, value in request.headers.to_unicode_dict().items()}
+            wire.proxy_headers = {name: given.pop(name) for name in list(given) if name.startswith("Proxy-")}
+            for name in () if is_own_origin else visit.secret_headers:
+                given.pop(name.title(), None)
+            wire.headers |= given
+        added = _cookies(request, location) if request.cookies else []
+        wire.cookies = "; ".join(filter(None, [visit.own_cookies if is_own_origin else "", *added]))
+        return wire
+
+
+def _cookies(request: Request, location: urls.Location) -> list[str]:
+    """Scrapy takes them as a dict or as a list of records, in text or in bytes."""
+
+    def text(value: object) -> str:
+        return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+    if isinstance(request.cookies, dict):
+        return [f"{text(name)}={text(value)}" for name, value in request.cookies.items()]
+    return [
+        f"{text(each['name'])}={text(each['value'])}"
+        for each in request.cookies
+        if f".{location.host}".endswith("." + text(each.get("domain") or location.host).lstrip("."))
+        and location.path.startswith(text(each.get("path") or "/"))
+        and (location.scheme == "https" or not each.get("secure"))
+    ]
+
+
+def destination(request: Request, visit: Visit) -> tuple[str, urls.Location]:
+    """The visit's own URL, password and all, unless a user's middleware has named another."""
+    if request.url == urls.without_userinfo(visit.url):
+        return visit.url, visit.location
+    url = urls.split_fragment(urls.normalise(request.url))[0]
+    return url, urls.Location(url)
+
+
+def room(visit: Visit, reply: Reply) -> int:
+    """How much of the body is needed, given the headers."""
+    most, kind = visit.options.max_page_size, visit.task.kind
+    if kind is Kind.RESOURCE:
+        return most
+    if reply.status >= 300:
+        return _ERROR_PAGE
+    if kind in _HELPERS:
+        return _HELPERS[kind]
+    if reply.media_type in PAGE_TYPES:
+        return most if visit.job.spec.crawls or visit.listed_fragments else min(_LISTED_PAGE, most)
+    if visit.task.expects and is_worth_draining(reply):
+        return max(most, _LISTED_PAGE)  # it would come anyway, and may be a page under another type
+    is_own = visit.task.crawl_path is not None and visit.job.is_own(visit.task.crawl_path, visit.url)
+    return most if is_own and registry.for_reply(reply.media_type, visit.url) else 0
+
+
+def adopt(visit: Visit, response: Response) -> None:
+    """Makes the visit's reply agree with a Response that a user's component has made or changed."""
+    reply = visit.reply = visit.reply or Reply(cookies=visit.task.cookies)
+    headers = {name.decode("latin-1").lower(): header_text(each[0]) for name, each in response.headers.items() if each}
+    if isinstance(response, HtmlResponse) and "content-type" not in headers and response.body is not reply.body:
+        headers["content-type"] = f"text/html; charset={response.encoding}"
+    if response.body != reply.body:
+        reply.truncated, reply.flaw, reply.ask_again_in = False, "", None
+    reply.status, reply.headers, reply.body = response.status, headers, response.body
+    if not 200 <= reply.status < 1000:
+        raise ValueError(f"a Response has the status {reply.status}")
+    reply.trouble, reply.evidence = statuses.diagnose(reply, visit.url, visit.options)

@@ -1,0 +1,70 @@
+"""The fleet's chores, which every worker that is not tied to one job takes its share of."""
+
+from __future__ import annotations
+
+import logging
+import threading
+from collections.abc import Callable
+
+from scrapy import Spider, signals
+from scrapy.crawler import Crawler
+from scrapy_redis import defaults
+
+from linkcheck.core.model.errors import LinkCheckError
+from linkcheck.crawl.worker.node import WorkerNode
+from linkcheck.jobs.intake import start_urls
+from linkcheck.monitoring import schedules, webhooks
+from linkcheck.store import compaction, removal
+from linkcheck.store.connection import OUTAGES
+
+logger = logging.getLogger(__name__)
+
+
+class Housekeeping:
+    def __init__(self) -> None:
+        self._stopped = threading.Event()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Housekeeping:
+        extension = cls()
+        crawler.signals.connect(extension._start, signals.spider_opened)
+        crawler.signals.connect(extension._stop, signals.spider_closed)
+        return extension
+
+    def _start(self, spider: Spider) -> None:
+        node: WorkerNode = spider.node  # type: ignore[attr-defined]
+        if node.only_job:
+            return
+        store = node.store
+        named = getattr(spider, "redis_key", None) or spider.settings.get(
+            "REDIS_START_URLS_KEY", defaults.START_URLS_KEY
+        )
+        key = named % {"name": spider.name}
+        chores: list[tuple[float, Callable[[], object]]] = [
+            (0.5, lambda: schedules.fire_due(store)),
+            (0.5, lambda: start_urls.take(store, node.options, key)),
+            (0.5, lambda: webhooks.deliver_due(store)),
+            (600.0, lambda: removal.delete_expired(store)),
+            (600.0, lambda: compaction.compact_in_turn(store)),
+        ]
+        # A thread each, so that a slow webhook does not make a schedule late.
+        for every, chore in chores:
+            threading.Thread(target=self._repeat, args=(node, every, chore), daemon=True).start()
+
+    def _stop(self) -> None:
+        self._stopped.set()
+
+    def _repeat(self, node: WorkerNode, every: float, chore: Callable[[], object]) -> None:
+        last_complaint = ""
+        while not self._stopped.is_set():
+            try:
+                with node.store.explained(passing=OUTAGES):
+                    chore()
+                last_complaint = ""
+            except OUTAGES:
+                pass  # the queue reports it
+            except Exception as error:
+                if str(error) != last_complaint:
+                    logger.error("%s", error, exc_info=not isinstance(error, LinkCheckError))
+                last_complaint = str(error)
+            self._stopped.wait(every)

@@ -1,0 +1,92 @@
+"""A request as it goes out, and the libcurl options that connect it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import pycurl
+
+from linkcheck.core.model.reply import Reply
+from linkcheck.core.model.task import HttpMode, Tls
+from linkcheck.core.options.declarations import Options
+from linkcheck.core.urls import Location
+
+_FIXED: dict[int, Any] = {
+    pycurl.NOSIGNAL: 1,
+    pycurl.NOPROXY: "",  # the proxy middleware reads the environment
+    pycurl.DNS_CACHE_TIMEOUT: 2,  # libcurl walks its whole cache after every transfer
+}
+_SECRET_HEADER = re.compile("auth|cookie|token|key|session", re.I)
+
+
+@dataclass(slots=True)
+class Wire:
+    """All that is needed to send one request. It knows nothing of tasks or of Scrapy."""
+
+    url: str
+    location: Location
+    options: Options
+    room: Callable[[Reply], int]  # how much of the body to keep, given the headers
+    timeout: float
+    method: str = "GET"
+    headers: dict[str, str] = field(default_factory=dict)
+    body: bytes = b""
+    cookies: str = ""  # the user's own
+    jar: list[str] = field(default_factory=list)  # those of the redirect chain
+    addresses: list[str] = field(default_factory=list)
+    may_be_private: bool = False
+    proxy: str = ""
+    proxy_headers: dict[str, str] = field(default_factory=dict)
+    exit: int = 0  # another number gets other connections, and so from a rotating gateway another exit
+    tls: Tls = Tls.VERIFIED
+    issuer: str = ""
+    dialect: HttpMode = HttpMode.USUAL
+
+    @property
+    def connect_timeout(self) -> float:
+        """Through a proxy, connecting takes two legs."""
+        return min(self.options.connect_timeout * (2 if self.proxy else 1), self.timeout)
+
+    @property
+    def has_credentials(self) -> bool:
+        return bool(self.cookies) or _SECRET_HEADER.search(" ".join(self.headers)) is not None
+
+    @property
+    def is_tunnelled(self) -> bool:
+        return self.location.scheme == "https" or self.proxy.startswith("socks")
+
+    def connection_settings(self, roots: str) -> dict[int, Any]:
+        settings = _FIXED | {
+            pycurl.URL: self.url,
+            pycurl.CONNECTTIMEOUT_MS: int(self.connect_timeout * 1000),
+            pycurl.TIMEOUT_MS: int(self.timeout * 1000),
+            pycurl.PROXY: self.proxy,
+        }
+        if not self.proxy and not self.location.host.startswith("["):
+            # libcurl then connects to the very addresses that the address rule has seen.
+            listed = ",".join(f"[{address}]" if ":" in address else address for address in self.addresses)
+            settings[pycurl.RESOLVE] = [f"+{self.location.host}:{self.location.port}:{listed}"]
+        if self.proxy.startswith("https:"):
+            settings[pycurl.PROXY_CAINFO] = roots
+        if self.proxy_headers:
+            settings[pycurl.PROXYHEADER] = header_lines(self.proxy_headers)
+        if self.dialect is not HttpMode.USUAL:
+            settings[pycurl.HTTP_VERSION] = pycurl.CURL_HTTP_VERSION_1_1
+        return settings | self._tls_settings(roots) if self.location.scheme == "https" else settings
+
+    def _tls_settings(self, roots: str) -> dict[int, Any]:
+        settings: dict[int, Any] = {pycurl.CAINFO: roots, pycurl.CAPATH: None}
+        if self.options.insecure:
+            settings |= {pycurl.SSL_VERIFYPEER: 0, pycurl.SSL_VERIFYHOST: 0}
+        if self.tls is Tls.COMPLETED:
+            settings[pycurl.CAINFO_BLOB] = self.issuer.encode()
+        elif self.tls is Tls.LEGACY:
+            settings |= {pycurl.SSLVERSION: pycurl.SSLVERSION_TLSv1_0, pycurl.SSL_CIPHER_LIST: "DEFAULT:@SECLEVEL=0"}
+        return settings
+
+
+def header_lines(headers: dict[str, str]) -> list[bytes]:
+    if any("\r" in value or "\n" in value for value in headers.values()):
+        raise ValueError("a header's value holds a line break")
+    return [f"{name}: {value}".encode() for name, value in headers.items()]

@@ -1,0 +1,160 @@
+"""The visit of a task that has waited for a browser: what the browser shows is judged like any page."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from linkcheck.core import urls
+from linkcheck.core.documents import fragments, registry
+from linkcheck.core.model.errors import LinkCheckError
+from linkcheck.core.model.findings import Hop, Notice, Verdict
+from linkcheck.core.model.outcome import Done, Established, Outcome
+from linkcheck.core.model.reply import Reply
+from linkcheck.core.model.task import Kind, Sketch
+from linkcheck.core.text import excerpt
+from linkcheck.core.urls import routes
+from linkcheck.core.verdicts.examination import examine, examine_probe
+from linkcheck.core.verdicts.rendering import Losses
+from linkcheck.crawl.frontier.client import FrontierQueue
+from linkcheck.crawl.frontier.visit import Visit
+from linkcheck.crawl.tasks import judging
+from linkcheck.crawl.tasks.browser.chromium import Chromium, LaunchError
+from linkcheck.crawl.tasks.browser.fetching import Fetcher
+from linkcheck.crawl.tasks.browser.page_session import PageFailedError, Sight, Sitting
+from linkcheck.crawl.tasks.links import redirecting
+from linkcheck.crawl.worker.node import WorkerNode
+from linkcheck.store import attachments
+from linkcheck.store.connection import StoreError
+from linkcheck.store.jobs import Job
+from linkcheck.store.messages import to_json
+
+logger = logging.getLogger(__name__)
+
+_LONGEST = 120.0  # seconds for one page, which may have hundreds of scripts on a slowly paced host
+
+
+async def render(visit: Visit, node: WorkerNode, queue: FrontierQueue) -> Outcome:
+    assert node.browser is not None
+    visit.task.needs_browser, visit.seconds_left = False, 2 * _LONGEST
+    try:
+        async with asyncio.timeout(_LONGEST):
+            sight, losses = await _look(visit, node.browser, Fetcher(visit, queue))
+    except TimeoutError:
+        return _unrendered(visit, f"It had not settled after {_LONGEST:.0f} s")
+    except LaunchError as error:  # our own trouble, so the page has not been seen
+        visit.effects.notices["browser"] = f"{error}."
+        return visit.done("internal_error", f"It needs a browser. {error}.")
+    except PageFailedError as error:
+        return _unrendered(visit, str(error))
+    if sight.screenshot and visit.task.kind is Kind.LINK:
+        job = Job(node.store, visit.job.uid, "")
+        with suppress(StoreError, LinkCheckError):
+            await asyncio.to_thread(attachments.write, job, attachments.SCREENSHOT, sight.screenshot)
+    reply = Reply(200, {"content-type": "text/html; charset=utf-8"}, sight.html.encode(errors="replace"))
+    reply.cookies, reply.truncated = visit.task.cookies, len(sight.html) >= visit.options.max_page_size
+    if visit.task.kind is Kind.ANCHORS:
+        if not sight.onward and not reply.truncated:
+            anchors = registry.HTML.read(visit.url, reply.body, reply.headers["content-type"]).anchors
+            visit.effects.anchors[visit.target] = to_json(anchors)
+        return Established("rendered")
+    if sight.onward:
+        return _leave(visit, reply, sight.onward, losses.doubt())
+    if visit.task.kind is Kind.PROBE:
+        seen = examine_probe(routes.as_path(visit.target), routes.as_path(sight.url), reply)
+        return Established(to_json(seen.sketch or Sketch()))
+    return _judge(visit, reply, sight.url, losses)
+
+
+async def _look(visit: Visit, browser: Chromium, fetcher: Fetcher) -> tuple[Sight, Losses]:
+    from playwright.async_api import Error
+
+    document = await fetcher.document()
+    if document.trouble or not document.status:
+        raise PageFailedError(f"It could not be fetched again: {document.evidence}")
+    # A page without credentials must not see the cookies and the storage of one that has them.
+    profile = f"{visit.job.uid} {visit.location.origin}" if visit.is_signed_in else visit.job.uid
+    for _ in range(2):
+        sitting = Sitting(visit, _address(visit), document, fetcher)
+        try:
+            async with browser.tab(profile, visit.options.user_agent) as tab:
+                return await sitting.look(tab), sitting.losses
+        except Error as error:
+            logger.info("The browser failed during the %s: %s", repr(visit).strip("<>"), error.message)
+            failure = excerpt(error.message.splitlines()[0], 120)
+            # Where the whole browser went down, another page may have been the cause, so it gets a second try.
+            if browser.is_running:
+                break
+    raise PageFailedError(f"The browser failed: {failure}")
+
+
+def _address(visit: Visit) -> str:
+    """A browser takes a route along through redirects."""
+    url = urls.without_userinfo(visit.url)
+    if routes.is_routed(visit.target) and "#" not in url and not visit.task.redirect_has_fragment:
+        return f"{url}#{urls.split_fragment(visit.target)[1]}"
+    return url
+
+
+def _leave(visit: Visit, reply: Reply, onward: str, doubt: str) -> Outcome:
+    if doubt:  # apps send their visitors to an error page when their data does not come
+        return _unrendered(visit, doubt)
+    task = visit.task
+    task.draft, task.missing_fragments = None, {}
+    task.warnings = [notice for notice in task.warnings if notice.code != "script_only"]
+    task.needs_browser = task.kind is Kind.PROBE
+    return redirecting.follow(visit, reply, onward)
+
+
+def _judge(visit: Visit, reply: Reply, shown_url: str, losses: Losses) -> Outcome:
+    task, question, doubt = visit.task, judging.question(visit), losses.doubt()
+    question.target, question.url = routes.as_path(question.target), routes.as_path(shown_url)
+    seen = examine(question, reply)
+    seen.evidence, seen.suspicion = (text.replace(question.url, shown_url) for text in (seen.evidence, seen.suspicion))
+    if visit.job.spec.trace:
+        visit.note(f"The browser shows {shown_url}, {len(reply.body):,} bytes of HTML: {_gist(reply)}")
+    if seen.is_script_only or seen.onward:
+        return _unrendered(visit, doubt or "It stays blank")
+    if doubt and (seen.reason or seen.suspicion):
+        return _unrendered(visit, doubt)
+    # A shell's anchor may come with what was lost. For any other page, the bytes already spoke against it.
+    if doubt and (routes.is_routed(visit.target) or any(notice.code == "script_only" for notice in task.warnings)):
+        shown = set(seen.anchors or ())
+        if seen.links is None and not all(fragments.is_found(name, shown) for name in visit.listed_fragments.values()):
+            return _unrendered(visit, doubt)
+        seen.anchors = None
+    # The app's router has gone on to another address, without a request.
+    if _path(shown_url) != _path(_address(visit)):
+        task.hops.append(Hop(urls.without_userinfo(visit.url), reply.status))
+        task.url = routes.split(shown_url, renders=True)[0]
+    if seen.links is not None:
+        # Against the real address, and without lines, which would be those of no file.
+        found = registry.HTML.read(shown_url, reply.body, reply.headers["content-type"]).links
+        seen.links = [replace(link, line=None, column=None) for link in found]
+        if losses.own and visit.job.spec.audit:
+            visit.effects.unread[urls.without_userinfo(visit.target)] = "shown without some of their scripts or data"
+    task.missing_fragments = {}
+    task.warnings = [notice for notice in task.warnings if notice.code != "script_only"]
+    return judging.conclude(visit, reply, seen, is_rendered=True)
+
+
+def _path(url: str) -> str:
+    return urls.Location(routes.as_path(url)).path.strip("/")
+
+
+def _gist(reply: Reply) -> str:
+    from parsel import Selector
+
+    texts = Selector(body=reply.body, type="html").xpath("//body//text()[not(ancestor::script or ancestor::style)]")
+    return f"“{excerpt(' '.join(texts[:200].getall()), 200)}”"
+
+
+def _unrendered(visit: Visit, why: str) -> Outcome:
+    """The verdict on its bytes stands."""
+    visit.note(f"Not rendered. {why}")
+    finding = visit.task.draft
+    if finding is None or finding.verdict is not Verdict.OK:
+        return visit.done("internal_error", f"{why}.")  # a helper's, whose fact then says that nothing is known
+    finding.warnings = (*finding.warnings, Notice("render_failed", f"{why}."))
+    return Done(finding)

@@ -1,0 +1,157 @@
+"""The verdict on a link whose server answered with success: is the page really there?"""
+
+import asyncio
+
+from linkcheck.core import urls
+from linkcheck.core.crawling import redirects
+from linkcheck.core.documents import fragments, registry
+from linkcheck.core.model.findings import Finding, Notice
+from linkcheck.core.model.outcome import Done, Outcome, Render, Retry
+from linkcheck.core.model.reply import PAGE_TYPES, REDIRECT_STATUSES, Reply
+from linkcheck.core.model.status_names import describe
+from linkcheck.core.model.task import Kind, Task
+from linkcheck.core.text import counted
+from linkcheck.core.urls import routes
+from linkcheck.core.verdicts import rendering, soft404
+from linkcheck.core.verdicts.examination import Examination, Question, examine
+from linkcheck.crawl.frontier.visit import Visit
+from linkcheck.crawl.tasks.helpers import probe
+from linkcheck.crawl.tasks.links import following, redirecting
+from linkcheck.store.messages import to_json
+
+_LONGEST_READING = 40.0  # seconds for one document
+
+
+async def judge(visit: Visit, reply: Reply) -> Outcome:
+    if visit.uses_head and (reply.status in REDIRECT_STATUSES or soft404.sends_home(visit.target, visit.url)):
+        visit.task.start_again_by_get()
+        return Retry()
+    seen = examine(question(visit), reply)
+    if seen.onward:
+        return redirecting.follow(visit, reply, seen.onward)
+    if reply.status in REDIRECT_STATUSES:
+        return visit.done("bad_redirect", f"{describe(reply.status)} names no place to go.", reply.status)
+    visit.task.needs_browser = visit.options.renders and not seen.reason and rendering.has_scripts(reply.body)
+    if routes.is_routed(visit.target):
+        seen.anchors = None  # those of the bytes are not the route's
+    if seen.links is None and visit.task.crawl_path and not (seen.reason or seen.suspicion):
+        await _follow_document(visit, reply)
+    return conclude(visit, reply, seen)
+
+
+def conclude(visit: Visit, reply: Reply, seen: Examination, is_rendered: bool = False) -> Outcome:
+    if seen.reason:
+        return visit.done(seen.reason, f"{seen.evidence}.", reply.status)
+    _warn(visit, reply, seen)
+    if seen.anchors is not None:
+        _take_anchors(visit, seen.anchors)
+    if visit.task.needs_browser and not _is_beyond_its_bytes(visit, reply, seen):
+        visit.task.needs_browser = False
+        _keep_for_its_anchors(visit, seen)
+    # Where a browser will look, a probe of the bytes would prove nothing.
+    if seen.suspicion and not visit.task.needs_browser:
+        return probe.ask(visit, seen, _working(visit, reply, seen), is_rendered)
+    if seen.links is not None:
+        following.follow_links(visit, seen.links)
+    if visit.task.needs_browser:
+        visit.task.draft = _working(visit, reply, seen)
+        return Render()
+    return Done(_working(visit, reply, seen))
+
+
+def _is_beyond_its_bytes(visit: Visit, reply: Reply, seen: Examination) -> bool:
+    task = visit.task
+    if reply.media_type not in PAGE_TYPES or task.expects:
+        return False
+    if visit.options.render == "always" and (task.crawl_path is None or visit.job.is_own(task.crawl_path, visit.url)):
+        return True
+    return (
+        seen.is_script_only
+        or routes.is_routed(visit.target)
+        or bool(task.missing_fragments)
+        or rendering.is_a_stub(reply.body)
+    )
+
+
+def _keep_for_its_anchors(visit: Visit, seen: Examination) -> None:
+    """In a crawl, it is known only at the end whether a link needs an anchor that a script may add."""
+    if seen.anchors is not None and visit.job.spec.crawls:
+        task = visit.task
+        helper = Task(
+            Kind.ANCHORS,
+            f"anchors:{visit.target}",
+            private=task.private,
+            url=task.url,
+            tls=task.tls,
+            issuer=task.issuer,
+        )
+        visit.effects.scripted[visit.target] = to_json(helper)
+
+
+def question(visit: Visit) -> Question:
+    options, task = visit.options, visit.task
+    has_use_for_anchors = visit.job.spec.crawls or bool(visit.listed_fragments)
+    return Question(
+        urls.without_userinfo(visit.target),
+        urls.without_userinfo(visit.url),
+        options,
+        finds_soft_404s=visit.host_settings.soft_404,
+        wants_links=following.takes_links(visit),
+        wants_anchors=options.fragments and has_use_for_anchors and not task.redirect_has_fragment,
+        wants_title=visit.job.spec.keeps_titles and bool(task.hops),
+        expects=task.expects,
+    )
+
+
+async def _follow_document(visit: Visit, reply: Reply) -> None:
+    """For whatever is no HTML."""
+    reader = registry.for_reply(reply.media_type, visit.url)
+    is_style_sheet = reader is registry.CSS
+    if reader is None or reader is registry.HTML or not following.takes_links(visit, is_style_sheet):
+        return
+    source = (reader, urls.without_userinfo(visit.url), reply.body, reply.headers.get("content-type", ""))
+    try:
+        # On the event loop, a heavy one would keep the worker from renewing its leases.
+        reading = asyncio.to_thread(registry.read_safely, *source) if reader.is_heavy else None
+        document = await asyncio.wait_for(reading, _LONGEST_READING) if reading else registry.read_safely(*source)
+    except (registry.UnreadableError, TimeoutError) as error:
+        visit.task.warn(Notice("unreadable_document", str(error) or "Reading its links takes too long."))
+    else:
+        following.follow_links(visit, document.links, is_style_sheet)
+
+
+def _warn(visit: Visit, reply: Reply, seen: Examination) -> None:
+    task = visit.task
+    if task.hops:
+        for notice in redirects.warnings(task.hops, urls.without_userinfo(visit.url)):
+            task.warn(notice)
+        if soft404.sends_home(visit.target, visit.url):
+            task.warn(Notice("redirected_to_home", "It redirects to the home page, so the page may be gone."))
+    if reply.flaw:
+        task.warn(Notice("malformed_reply", f"{reply.flaw}."))
+    if reply.truncated and (visit.job.spec.crawls or visit.listed_fragments):
+        task.warn(Notice("page_truncated", f"Only its first {len(reply.body):,} bytes were read."))
+    if seen.is_script_only:
+        task.warn(Notice("script_only", "The page is built by scripts, so its content could not be seen."))
+
+
+def _take_anchors(visit: Visit, anchors: list[str]) -> None:
+    if visit.job.spec.crawls:
+        visit.effects.anchors[visit.target] = to_json(anchors)
+    known = set(anchors) if visit.spellings else set()
+    for name in visit.listed_fragments.values():
+        if not fragments.is_found(name, known):
+            visit.task.missing_fragments[name] = fragments.nearest(name, known)
+
+
+def _working(visit: Visit, reply: Reply, seen: Examination) -> Finding:
+    hops, status = visit.task.hops, reply.status
+    if hops:
+        finding = visit.done(
+            "redirected", f"{describe(status)} after {counted(len(hops), 'redirect')}.", status
+        ).finding
+        finding.suggestion = redirects.replacement(hops, finding.final_url or "")
+    else:
+        finding = visit.done("ok", "", status).finding
+    finding.page = seen.facts
+    return finding

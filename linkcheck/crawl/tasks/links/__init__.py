@@ -1,0 +1,1 @@
+"""What the links on a crawled page, and redirects, add to the job."""

@@ -1,0 +1,140 @@
+"""What becomes of each link that a crawl finds: a task, a finding without a request, or nothing yet."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from linkcheck.core import urls
+from linkcheck.core.crawling import actions, scope, screening, shapes, traps
+from linkcheck.core.crawling.shapes import Doubt
+from linkcheck.core.model.findings import Finding, Link
+from linkcheck.core.model.task import CrawlPath, Task
+from linkcheck.core.options import patterns
+from linkcheck.core.options.host_rules import login_for
+from linkcheck.core.urls import Location, routes
+from linkcheck.core.urls.words import words_of
+from linkcheck.core.verdicts import sign_in
+from linkcheck.crawl.frontier.visit import Visit
+from linkcheck.store.messages import NewUrl, to_json
+
+_UNREADABLE = "A browser can't read it."
+
+
+def is_signed_in(visit: Visit, url: str) -> bool:
+    """Whether credentials would be sent with it."""
+    location = urls.Location(url)
+    if login_for(visit.options.hosts, location).has_secrets or urls.has_userinfo(url):
+        return True
+    return location.origin == visit.location.origin and visit.is_signed_in
+
+
+def action(visit: Visit, url: str, link: Link | None = None) -> Finding | None:
+    """Why a link is left alone for what it says, if it is."""
+    if may_act(visit, url):
+        return None
+    text, is_marked = (link.text, link.acts) if link else ("", False)
+    evidence = actions.evidence(routes.as_path(url), text, is_marked, is_signed_in(visit, url))
+    return Finding("action_link", evidence) if evidence else None
+
+
+def doubt(visit: Visit, url: str, find: Callable[[Location], Iterator[Doubt]] = shapes.of_any_kind) -> Finding | None:
+    """Why a link is left alone for its shape, if it is."""
+    if not is_signed_in(visit, url) or may_act(visit, url):
+        return None
+    # `--include /app/` only narrows the crawl. `--include /settings/` asks for that very word.
+    included = " ".join(pattern for pattern in visit.options.include if patterns.is_found(pattern, url))
+    asked_for = set(words_of(included))
+    for word, clause in find(Location(routes.as_path(url))):
+        if not (words_of(word) and asked_for.issuperset(words_of(word))):
+            return Finding("action_link", f"With credentials, fetching it might change something: {clause}.")
+    return None
+
+
+def may_act(visit: Visit, url: str) -> bool:
+    """Whether the user wants it fetched, whatever it looks like."""
+    options = visit.options
+    return options.follow_actions or any(patterns.is_found(pattern, url) for pattern in options.include_action)
+
+
+class Admission:
+    """Turns the targets found on one page, or in one sitemap, into URLs for the job."""
+
+    def __init__(self, visit: Visit, crawl_path: CrawlPath, parent_pattern: str) -> None:
+        self._visit, self._crawl_path, self._parent_pattern = visit, crawl_path, parent_pattern
+        self._scopes = visit.job.scopes(crawl_path)
+        self._states: dict[str, str] = {}  # by what the link expects
+        depth = visit.options.depth
+        self._is_last_step = depth is not None and crawl_path.depth >= depth
+        # With a limit, the crawl goes level by level, so that each page is found by its shortest way.
+        self._waits_for_its_level = depth is not None and not self._is_last_step
+
+    def offer(self, target: str, places: Sequence[Link]) -> None:
+        """`places` are all the page's links to that target."""
+        visit = self._visit
+        if not places[0].valid:
+            self._add(NewUrl.decided(target, screening.screen_invalid(target, _UNREADABLE, visit.job.spec.ignore)))
+        elif finding := self._screen(target):
+            self._add(NewUrl.decided(target, finding))
+        elif finding := self._by_text_or_markup(target, places) or self._by_shape(target, places):
+            # A page often has both "Show" and "Delete" for one URL, so a plain link elsewhere still counts.
+            visit.effects.held[target] = to_json(finding)
+        else:
+            expects = places[0].expects if all(place.expects for place in places) else ""
+            self._add(self._charged(self._to_fetch(target, expects)))
+
+    def offer_from_sitemap(self, target: str, sitemap: str) -> None:
+        finding = self._screen(target)
+        # A site lists its own pages for anyone to fetch, so their shape raises no doubt.
+        if not finding and Location(target).origin != Location(sitemap).origin:
+            finding = doubt(self._visit, target)
+        link = NewUrl.decided(target, finding) if finding else self._to_fetch(target, "")
+        link.sitemap = sitemap
+        self._add(link)
+
+    def _add(self, link: NewUrl) -> None:
+        # A URL that a budget may refuse must be offered again by pages that are not charged for it.
+        if not link.pattern:
+            self._visit.offered.add(link.url)
+        self._visit.effects.links.append(link)
+
+    def _to_fetch(self, target: str, expects: str) -> NewUrl:
+        if expects not in self._states:
+            self._states[expects] = to_json(
+                Task(crawl_path=self._crawl_path, expects=expects, private=self._visit.task.private)
+            )
+        link = NewUrl.to_fetch(target, target, self._states[expects])
+        link.next_level = self._waits_for_its_level
+        return link
+
+    def _screen(self, url: str) -> Finding | None:
+        visit, options = self._visit, self._visit.options
+        if finding := screening.screen(url, visit.job.spec.ignore):
+            return finding
+        if not scope.is_same_site(self._scopes, url, options.subdomains):
+            return Finding("external", "It is on another site.") if options.internal_only else action(visit, url)
+        if sign_in.signs_out(url) and not may_act(visit, url):
+            return Finding("sign_out", "It looks like a sign-out link, which would end the session.")
+        if traps.grows_for_ever(url):
+            return Finding("crawl_trap", "Its path repeats itself, as paths that grow for ever do.")
+        return action(visit, url)
+
+    def _by_text_or_markup(self, url: str, places: Sequence[Link]) -> Finding | None:
+        """One place that plainly only reads is enough to fetch it. An icon beside "Delete" is not plain."""
+        telling = [place for place in places if place.element == "a" and (place.text or place.acts)]
+        finding = None
+        for place in telling:
+            if (finding := action(self._visit, url, place)) is None:
+                break
+        return finding
+
+    def _by_shape(self, url: str, places: Sequence[Link]) -> Finding | None:
+        """What a page loads by itself, such as an image, is fetched by everybody who looks at that page."""
+        return None if any(place.expects for place in places) else doubt(self._visit, url)
+
+    def _charged(self, link: NewUrl) -> NewUrl:
+        options = self._visit.options
+        if self._is_last_step or not scope.contains(self._scopes, link.url, options.subdomains):
+            return link  # it leads no further, so it can be no trap
+        if common := traps.without_session(link.url):
+            link.pattern, link.budget = common, 1
+        elif traps.is_charged(pattern := traps.pattern(link.url), self._parent_pattern, self._crawl_path):
+            link.pattern, link.budget = pattern, options.pattern_budget
+        return link

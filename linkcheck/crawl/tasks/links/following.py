@@ -1,0 +1,70 @@
+"""Crawling: which pages' links are taken, and what they add to the job."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from linkcheck.core import urls
+from linkcheck.core.crawling import scope, screening, traps
+from linkcheck.core.documents import link_index
+from linkcheck.core.model.findings import Link
+from linkcheck.core.model.task import CrawlPath, Kind, Task
+from linkcheck.core.urls import routes
+from linkcheck.crawl.frontier.visit import Visit
+from linkcheck.crawl.tasks.links import coverage
+from linkcheck.crawl.tasks.links.admission import Admission
+from linkcheck.store.messages import Helper, NewUrl, PageRecord, to_json
+
+
+def takes_links(visit: Visit, is_style_sheet: bool = False) -> bool:
+    crawl_path, options = visit.task.crawl_path, visit.options
+    if crawl_path is None or (options.depth is not None and crawl_path.depth >= options.depth):
+        return False
+    if crawl_path.depth == 0 or is_style_sheet:
+        return visit.job.is_own(crawl_path, visit.url)
+    return scope.contains(visit.job.scopes(crawl_path), visit.url, options.subdomains) and visit.job.includes(visit.url)
+
+
+def follow_links(visit: Visit, found: list[Link], is_style_sheet: bool = False) -> None:
+    crawl_path, job, renders = visit.task.crawl_path or CrawlPath(), visit.job, visit.options.renders
+    pattern = traps.pattern(visit.url)
+    onward = traps.onward(crawl_path, pattern, crawl_path.scope or _scope_of_start(visit))
+    blocks = list(link_index.blocks(found))
+    fresh = {block.digest: block.encoded for block in blocks if block.digest not in job.offered}
+    visit.effects.page = PageRecord(urls.without_userinfo(visit.url), link_index.encode_page(blocks), pattern, fresh)
+    visit.offered.update(fresh)
+    places: defaultdict[str, list[Link]] = defaultdict(list)
+    for link in found:
+        if (target := routes.split(link.url, renders)[0] if link.valid else link.url) not in job.offered:
+            places[target].append(link)
+    admission = Admission(visit, onward, "" if is_style_sheet else pattern)
+    for target, its_places in places.items():
+        admission.offer(target, its_places)
+    if crawl_path.depth == 0 and job.spec.audit:
+        ask_for_sitemaps(visit, [*visit.options.sitemap, *visit.task.sitemaps], onward)
+        coverage.note_signed_out(visit, found)
+
+
+def _scope_of_start(visit: Visit) -> str:
+    return scope.of_start(visit.target, visit.url) if visit.job.spec.audit else scope.of_site(visit.url)
+
+
+def ask_for_sitemaps(visit: Visit, references: list[str], crawl_path: CrawlPath | None) -> None:
+    for reference in references:
+        try:
+            url = urls.split_fragment(urls.resolve(visit.url, reference))[0]
+        except urls.InvalidUrlError:
+            continue
+        if screening.screen(url, visit.job.spec.ignore) is None:
+            fact = f"sitemap:{crawl_path.scope if crawl_path else ''}:{url}"
+            visit.effects.helpers.append(
+                Helper.of(url, Task(Kind.SITEMAP, fact, crawl_path, private=visit.task.private))
+            )
+
+
+def add_as_listed(visit: Visit, listed: Iterable[str]) -> None:
+    """Adds URLs that are checked and not crawled."""
+    state = to_json(Task(private=visit.task.private))
+    for url in listed:
+        target = screening.screen_listed(url, visit.job.spec.ignore, visit.options.renders)
+        link = NewUrl.to_fetch(target, target, state) if isinstance(target, str) else NewUrl.decided(url, target)
+        visit.effects.links.append(link)

@@ -1,0 +1,94 @@
+"""What `scrapy crawl linkcheck` makes of its arguments and settings."""
+
+import inspect
+import logging
+import re
+from typing import Any
+
+from scrapy import Spider
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+
+from linkcheck.config import browsers, loading, scrapy_settings, trust_roots
+from linkcheck.core.model.errors import UsageError
+from linkcheck.core.model.jobs import NAME_PATTERN
+from linkcheck.core.options.declarations import DECLARATIONS
+from linkcheck.core.text import for_a_log
+from linkcheck.crawl.worker.node import WorkerNode
+from linkcheck.inputs.reading import Reading
+from linkcheck.jobs.assessment import accepted_file
+from linkcheck.jobs.intake import audit_inputs, job_inputs, submitting
+from linkcheck.jobs.intake.job_inputs import JobInput
+from linkcheck.monitoring import webhooks
+from linkcheck.store.jobs import Job
+from linkcheck.store.opening import open_store
+
+logger = logging.getLogger(__name__)
+
+
+def is_for_the_spider(spider_class: type[Spider], name: str) -> bool:
+    """A subclass declares its own arguments as attributes or in `__init__`. Scrapyd's start with an underscore."""
+    is_declared = hasattr(spider_class, name) or name in inspect.signature(spider_class).parameters
+    return (
+        name.startswith("_")
+        or name == "start_urls"
+        or (is_declared and name not in (*DECLARATIONS, "job", "column", "config"))
+    )
+
+
+def from_arguments(spider: Spider, arguments: dict[str, Any]) -> WorkerNode:
+    settings = spider.settings
+    name, column, file = (arguments.pop(key, getattr(spider, key, None)) for key in ("job", "column", "config"))
+    project = SETTINGS_PRIORITIES["project"]
+    of_the_project = scrapy_settings.as_options(_given(settings, above=SETTINGS_PRIORITIES["addon"]))
+    of_this_run = scrapy_settings.as_options(_given(settings, above=project))
+    if "redis" in of_the_project:  # its parts may come from either
+        of_this_run["redis"] = of_the_project["redis"]
+    options = loading.load(of_this_run | arguments, file, beneath=of_the_project)
+    trust_roots.bundle()
+    job_input = _job_input(spider, column)
+    if not (job_input or options.redis):
+        raise UsageError("give -a urls=FILE_OR_URL or -a site=URL; or, for a worker, -s REDIS_URL=URL")
+    if name is None and re.fullmatch(NAME_PATTERN, scrapyd_job := str(getattr(spider, "_job", ""))):
+        name = scrapyd_job
+    if job_input:
+        job_input.accepted = accepted_file.load(options.accepted)
+    if options.browser or (job_input and options.renders and not options.redis):
+        browsers.require(options.browser)
+    store = open_store(options)
+    with store.explained():
+        job = submitting.submit(store, job_input, options, name) if job_input else None
+    if job:
+        logger.info("Job %s", job.name)
+    node = WorkerNode(store, options, job)
+    node.owns_job = True
+    return node
+
+
+def _given(settings: BaseSettings, above: int) -> dict[str, Any]:
+    return {name: settings[name] for name in map(str, settings) if (settings.getpriority(name) or 0) > above}
+
+
+def _job_input(spider: Spider, column: str | None) -> JobInput | None:
+    listed, site = getattr(spider, "urls", None), getattr(spider, "site", None)
+    if listed and site:
+        raise UsageError("give -a urls=... or -a site=..., not both")
+    if site:
+        return audit_inputs.for_audit(site.split())
+    if listed:
+        return job_inputs.for_list([listed], Reading.of(column))
+    starts = spider.start_urls
+    return job_inputs.for_urls(starts.split() if isinstance(starts, str) else starts) if starts else None
+
+
+def share_connection(settings: BaseSettings, node: WorkerNode) -> None:
+    """Without settings of their own, scrapy-redis's components use the job's Redis."""
+    if not (settings.get("REDIS_URL") or settings.get("REDIS_HOST") or settings.getdict("REDIS_PARAMS")):
+        settings.set("REDIS_URL", node.store.url, "addon")
+
+
+def sum_up(job: Job) -> None:
+    status = job.status()
+    logger.info("Job %s is %s: %s", job.name, status.state, status.tally)
+    for notice in status.notices:
+        logger.warning(for_a_log(notice))
+    webhooks.deliver_for(job)

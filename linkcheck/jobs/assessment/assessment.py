@@ -1,0 +1,208 @@
+"""A run as people are told of it: each result with its change and acceptance, and the notes that go with those."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+from itertools import islice
+
+from linkcheck.core import urls
+from linkcheck.core.model.accepted import AcceptedLink
+from linkcheck.core.model.changes import Change, Diff
+from linkcheck.core.model.findings import FAILING, Verdict
+from linkcheck.core.model.jobs import MOSTLY, JobState, is_next_to_nothing
+from linkcheck.core.model.results import Result, shown
+from linkcheck.core.text import counted, excerpt
+from linkcheck.jobs.assessment import coverage
+from linkcheck.jobs.assessment.comparison import NEW, Comparison
+from linkcheck.jobs.assessment.source import Baseline, Source, with_results
+
+SHOWN_REFERRERS = 20
+_LINKS_NAMED = 10
+
+
+class Assessment:
+    """`accepted`, `fail_on` and `baseline` replace those that the run has itself."""
+
+    def __init__(
+        self,
+        source: Source,
+        accepted: Sequence[AcceptedLink] | None = None,
+        fail_on: Collection[str] | None = None,
+        baseline: Baseline | None = None,
+    ) -> None:
+        self.source, self.status = source, source.status()
+        self.fail_on = frozenset(fail_on or source.spec.options.fail_on)
+        self._comparison = Comparison(source, baseline or source.baseline())
+        self._accepted = {entry.url: entry for entry in (source.accepted() if accepted is None else accepted)}
+        self._today = self.status.created_at[:10]
+
+    @property
+    def has_baseline(self) -> bool:
+        return self._comparison.baseline is not None
+
+    @property
+    def accepts(self) -> bool:
+        return bool(self._accepted)
+
+    def marked(self, result: Result, all_referrers: bool = False) -> Result:
+        is_cut = not all_referrers and len(result.referrers) > SHOWN_REFERRERS
+        if not (is_cut or result.is_broken or self._accepted or result.url in self._comparison.faults):
+            return result
+        return replace(
+            result,
+            change=self._comparison.change(result) if self.has_baseline else None,
+            failing_since=self._comparison.failing_since(result),
+            accepted=self._note_for(result),
+            referrers=result.referrers[:SHOWN_REFERRERS] if is_cut else result.referrers,
+        )
+
+    def results(self, all_referrers: bool = False) -> Iterator[Result]:
+        return (self.marked(result, all_referrers) for result in self.source.results())
+
+    def _note_for(self, result: Result) -> str | None:
+        entry = self._accepted.get(urls.without_userinfo(result.url))
+        if entry is None or not entry.is_needed_for(result) or entry.lapse(result, self._today):
+            return None
+        return None if result.reason == "not_checked" else entry.note or "accepted"
+
+    def matches(self, result: Result, words: Collection[str]) -> bool:
+        """For a marked result. With nothing to compare with, all that fails is new."""
+        return result.matches(words) or (NEW in words and result.is_broken and not self.has_baseline)
+
+    def fails_the_run(self, result: Result) -> bool:
+        """For a marked result."""
+        if result.accepted or self.is_in_grace(result):
+            return False
+        # It was let off when it was new, so it is new now.
+        before = self._comparison.faults.get(result.url)
+        has_run_out = NEW in self.fail_on and result.is_broken and before is not None and self.is_in_grace(before)
+        return has_run_out or self.matches(result, self.fail_on)
+
+    def is_in_grace(self, result: Result) -> bool:
+        grace = self.source.spec.options.unreachable_grace
+        if not grace or result.verdict is not Verdict.UNREACHABLE:
+            return False
+        try:
+            since, checked = (datetime.fromisoformat(each or "") for each in (result.failing_since, result.checked_at))
+            return (checked - since).total_seconds() < grace
+        except (ValueError, TypeError):
+            return False
+
+    @cached_property
+    def diff(self) -> Diff:
+        def mark(change: Change) -> Change:
+            before = change.before and replace(change.before, referrers=change.before.referrers[:SHOWN_REFERRERS])
+            return Change(change.url, change.since, before, change.after and self.marked(change.after))
+
+        raw = self._comparison.diff()
+        kinds = (raw.newly_broken, raw.fixed, raw.still_broken)
+        return Diff(raw.old, raw.new, *([*map(mark, changes)] for changes in kinds))
+
+    @cached_property
+    def _entries(self) -> list[tuple[AcceptedLink, Result | None]]:
+        return with_results(self.source, list(self._accepted.values()))
+
+    @property
+    def accepted_failures(self) -> int:
+        return sum(bool(result and result.is_broken and self._note_for(result)) for _, result in self._entries)
+
+    @cached_property
+    def unverified(self) -> int:
+        """How many links were blocked or left alone as actions, if those are nine in ten or more. Otherwise 0."""
+        counts, source = self.status.counts, self.source
+        failed = counts[Verdict.BROKEN] + counts[Verdict.UNREACHABLE]
+        accepted = (result for _, result in self._entries if result and result.verdict is Verdict.BLOCKED)
+        unverified = counts[Verdict.BLOCKED] - sum(self._note_for(result) is not None for result in accepted)
+        if source.spec.crawls and counts[Verdict.SKIPPED] + unverified >= MOSTLY * (failed + counts[Verdict.OK]) > 0:
+            unverified += sum(each.reason == "action_link" for each in source.with_verdicts([Verdict.SKIPPED]))
+        if not unverified:
+            return 0
+        # An audited file that nothing links to is no link that was verified.
+        working = (each for each in source.with_verdicts([Verdict.OK]) if each.referrers or urls.is_web(each.url))
+        verified = failed + sum(1 for _ in islice(working, unverified // MOSTLY + 1))
+        return unverified if is_next_to_nothing(verified, unverified) else 0
+
+    @property
+    def notices(self) -> list[str]:
+        return [*self.status.notices, *self.own_notices]
+
+    @cached_property
+    def own_notices(self) -> list[str]:
+        """Those that only a finished run has."""
+        if self.status.state is not JobState.DONE:
+            return []
+        missed = f"{counted(self.unverified, 'link was', 'links were')} blocked or left alone"
+        shut_out = [f"This run could verify next to nothing: {missed}."] if self.unverified else []
+        return [*shut_out, *self._comparison_notices(), *self._acceptance_notices()]
+
+    def _comparison_notices(self) -> Iterator[str]:
+        baseline, spec = self._comparison.baseline, self.source.spec
+        if baseline is None and NEW in self.fail_on:
+            yield "There is no baseline, so all that fails counts as new. --baseline takes a job or a .jsonl report."
+        if baseline and baseline.run and not (spec.rechecks or baseline.run.spec.rechecks):
+            ours, theirs = coverage.reach(spec.options), coverage.reach(baseline.run.spec.options)
+            if ours != theirs:
+                yield (
+                    f"The baseline ran with {theirs or 'the default options'} and this run with "
+                    f"{ours or 'the default options'}, so what seems new may only be newly seen."
+                )
+        if baseline and baseline.run and baseline.run.status().state is not JobState.DONE:
+            yield f"The baseline {baseline.name} has not finished, so what seems new may only be newly seen."
+        if unseen := [_name(fault.url) for fault in self._comparison.unseen()]:
+            yield (
+                f"{counted(len(unseen), 'link')} that failed before could not be seen again, and may still be broken: "
+                f"{_some(sorted(unseen))}."
+            )
+        if spec.options.unreachable_grace:
+            unreachable = map(self.marked, self.source.with_verdicts([Verdict.UNREACHABLE]))
+            if waiting := sum(map(self.is_in_grace, unreachable)):
+                yield f"{counted(waiting, 'unreachable link')} will fail the run only once --unreachable-grace is over."
+
+    def _acceptance_notices(self) -> Iterator[str]:
+        lapsed, needless = [], []
+        needed = {entry.url for entry, result in self._entries if result and entry.is_needed_for(result)}
+        for entry, result in self._entries:
+            name = _name(entry.url)
+            if result is None:
+                if self._is_taken_out(entry):
+                    needless.append(name)
+            elif result.verdict is Verdict.OK and entry.url not in needed:
+                needless.append(name)
+            elif entry.is_needed_for(result) and (cause := entry.lapse(result, self._today)):
+                lapsed.append(f"{name} ({cause})")
+        if lapsed:
+            yield f"Accepted once, and counting again: {_some(lapsed)}."
+        if needless:
+            yield f"Accepted, and no longer needed: {_some(needless)}."
+
+    def _is_taken_out(self, entry: AcceptedLink) -> bool:
+        """One file may serve several inputs, so it is not enough that this run lacks the link."""
+        seen = self._comparison.coverage
+        if entry.pages:
+            return seen.is_taken_out(entry.url, set(entry.pages))
+        fault = self._comparison.faults.get(entry.url)
+        return fault is not None and seen.is_mended(fault, None)
+
+    def failures(self) -> Iterator[Result]:
+        """The marked results that fail the run."""
+        verdicts = {rule for rule in self.fail_on if rule in tuple(Verdict)} | (
+            FAILING if NEW in self.fail_on else set()
+        )
+        if self.fail_on <= {*Verdict, NEW, "none"}:
+            has_some = any(self.status.counts[verdict] for verdict in verdicts)
+            candidates = self.source.with_verdicts(verdicts) if has_some else iter(())
+        else:
+            candidates = self.source.results()
+        return filter(self.fails_the_run, (self.marked(result, all_referrers=True) for result in candidates))
+
+
+def _name(url: str) -> str:
+    return excerpt(shown(url), 200)
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _LINKS_NAMED
+    return ", ".join(names[:_LINKS_NAMED]) + (f", and {more:,} more" if more > 0 else "")

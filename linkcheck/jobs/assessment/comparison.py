@@ -1,0 +1,95 @@
+"""Comparing a run with what was known before it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from linkcheck.core.model.changes import Change, Diff
+from linkcheck.core.model.findings import FAILING
+from linkcheck.core.model.results import Result
+from linkcheck.jobs.assessment.coverage import Coverage
+from linkcheck.jobs.assessment.source import Baseline, Source
+
+NEW, STILL, FIXED = "new", "still", "fixed"
+
+
+class Comparison:
+    """A run beside its baseline. Without a baseline, all that fails is new."""
+
+    def __init__(self, source: Source, baseline: Baseline | None) -> None:
+        self._source, self.baseline = source, baseline
+        self.faults = baseline.faults if baseline else {}
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        return Coverage(self._source, self.baseline)
+
+    @cached_property
+    def _started(self) -> str:
+        return self._source.status().created_at
+
+    def change(self, result: Result) -> str | None:
+        fault = self.faults.get(result.url)
+        if result.is_broken:
+            return NEW if fault is None or _has_spread(fault, result) else STILL
+        return FIXED if fault and self.coverage.is_mended(fault, result) else None
+
+    def failing_since(self, result: Result) -> str | None:
+        if not result.is_broken:
+            return None
+        fault = self.faults.get(result.url)
+        return (fault and fault.failing_since) or result.failing_since or result.checked_at or self._started
+
+    def diff(self) -> Diff:
+        changes = Diff(self.baseline.name if self.baseline else None, self._source.status().id)
+        failing = list(self._source.with_verdicts(FAILING))
+        earlier = self.baseline.look_up([each.url for each in failing]) if self.baseline else [None] * len(failing)
+        for now, before in zip(failing, earlier, strict=True):
+            kind = changes.newly_broken if self.change(now) == NEW else changes.still_broken
+            kind.append(Change(now.url, self.failing_since(now), self.faults.get(now.url, before), now))
+        for fault, present in self._not_failing_now:
+            if self.coverage.is_mended(fault, present):
+                changes.fixed.append(Change(fault.url, fault.failing_since, fault, present))
+        for found in (changes.newly_broken, changes.fixed, changes.still_broken):
+            found.sort(key=lambda change: change.url)
+        return changes
+
+    @cached_property
+    def _not_failing_now(self) -> list[tuple[Result, Result | None]]:
+        pairs = zip(self.faults.values(), self._source.look_up(list(self.faults)), strict=True)
+        return [(fault, now) for fault, now in pairs if not (now and now.is_broken)]
+
+    def unseen(self) -> list[Result]:
+        """The old faults that the run shows neither to be mended nor to be there."""
+        return [fault for fault, now in self._not_failing_now if not self.coverage.is_mended(fault, now)]
+
+    def open_faults(self) -> Iterator[Result]:
+        """What the next run starts from, so that a fault outlives a run that could not see it or one of its pages."""
+        yield from self.unseen()
+        for result in self._source.with_verdicts(FAILING):
+            fault = self.faults.get(result.url)
+            missed = {page for page in fault.pages - result.pages if not self.coverage.has_seen(page)} if fault else ()
+            yield replace(
+                result,
+                failing_since=self.failing_since(result),
+                referrers=result.referrers
+                + [each for each in (fault.referrers if fault else ()) if each.url in missed],
+                referrer_count=result.referrer_count + len(missed),
+            )
+
+
+def _has_spread(fault: Result, now: Result) -> bool:
+    """Whether a further page links to what was already dead."""
+    if not fault.referrers:
+        return False
+    known = fault.pages
+    if len(known) < fault.referrer_count:  # a report names only the first pages
+        return now.referrer_count > fault.referrer_count
+    return not now.pages <= known
+
+
+def as_baseline(source: Source) -> Baseline:
+    faults = Comparison(source, source.baseline()).open_faults()
+    return Baseline(source.status().id, {fault.url: fault for fault in faults}, source)

@@ -1,0 +1,100 @@
+"""Reading a JSON Lines report back, which may have been written in another clone of the same repository."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import takewhile
+from operator import eq
+from pathlib import Path
+from urllib.parse import unquote
+
+import msgspec
+
+from linkcheck.core.model.errors import UsageError
+from linkcheck.core.model.results import Result, result_from_row
+from linkcheck.jobs.assessment.source import Baseline
+
+_MOST_NAMESAKES = 20  # a name as common as index.html says little about where the tree stands
+
+
+def names_a_file(given: str) -> bool:
+    return os.path.exists(given) or "/" in given or given.lower().endswith((".jsonl", ".ndjson", ".json"))
+
+
+def read(path: str) -> Iterator[Result]:
+    try:
+        with open(path, "rb") as stream:
+            # PowerShell's `>` saves UTF-16.
+            encoding = json.detect_encoding(stream.peek(4)[:4])
+            for number, line in enumerate(io.TextIOWrapper(stream, encoding, "replace"), 1):
+                if line.strip():
+                    yield _result(line, number, path)
+    except OSError as error:
+        raise UsageError(f"can't read the report {path}: {error.strerror}") from None
+
+
+def _result(line: str, number: int, path: str) -> Result:
+    try:
+        result = result_from_row(json.loads(line))
+        for text in (result.url, result.reason, result.failing_since or "", *result.pages):
+            text.encode()
+        result.referrer_count = int(result.referrer_count)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise UsageError(
+            f"line {number:,} of {path} is no row of a JSON Lines report, as `-o NAME.jsonl` writes"
+        ) from None
+    return result
+
+
+def baseline(path: str, present: Iterable[str]) -> Baseline:
+    """`present` are the URLs of the run that is compared with it."""
+    faults, files = [], set[str]()
+    for result in read(path):
+        files.update(url for url in (result.url, *result.pages) if url.startswith("file:"))
+        if result.is_broken:
+            faults.append(result)
+    move = _relocation(files, present)
+    moved = (
+        replace(_moved(fault, move), failing_since=fault.failing_since or fault.checked_at, change=None, accepted=None)
+        for fault in faults
+    )
+    return Baseline(path, {fault.url: fault for fault in moved})
+
+
+def in_this_clone(path: str) -> list[Result]:
+    """Where the report's pages are not on this machine, as with one from CI, they are those in the working folder."""
+    results = list(read(path))
+    pages = {page for result in results for page in result.pages if page.startswith("file:///")}
+    places = [Path(unquote(page.removeprefix("file://"))) for page in pages]
+    if any(map(os.path.exists, places)):
+        return results
+    ours = (Path.cwd().joinpath(*place.parts[cut:]) for place in places for cut in range(1, len(place.parts)))
+    move = _relocation(pages, (each.as_uri() for each in ours if os.path.isfile(each)))
+    return [_moved(result, move) for result in results]
+
+
+def _moved(result: Result, move: Callable[[str], str]) -> Result:
+    referrers = [msgspec.structs.replace(place, url=move(place.url)) for place in result.referrers]
+    return replace(result, url=move(result.url), referrers=referrers)
+
+
+def _relocation(old: set[str], present: Iterable[str]) -> Callable[[str], str]:
+    """Maps the old tree's files to ours, by the pair of folders under which most paths agree."""
+    by_name = defaultdict(list)
+    for url in present if old else ():
+        if url.startswith("file:"):
+            by_name[url.rpartition("/")[2]].append(url.split("/"))
+    votes = Counter[tuple[str, str]]()
+    for url in sorted(old):
+        theirs = url.split("/")
+        namesakes = by_name[theirs[-1]]
+        for ours in namesakes[:_MOST_NAMESAKES]:
+            shared = len(list(takewhile(bool, map(eq, reversed(theirs), reversed(ours)))))
+            votes["/".join(theirs[:-shared]), "/".join(ours[:-shared])] += 1
+    was, now = max(votes, key=lambda pair: (votes[pair], -len(pair[0])), default=("", ""))
+    return lambda url: now + url.removeprefix(was) if url.startswith(was + "/") else url

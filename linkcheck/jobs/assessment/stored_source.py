@@ -1,0 +1,198 @@
+"""A stored job as a source of results."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, lru_cache
+
+import msgspec
+
+from linkcheck.core.model.accepted import AcceptedLink
+from linkcheck.core.model.errors import JobNotFoundError
+from linkcheck.core.model.findings import FAILING
+from linkcheck.core.model.jobs import JobState, JobStatus
+from linkcheck.core.model.results import Result
+from linkcheck.core.model.seeds import Chunk, Plan
+from linkcheck.core.options.job_spec import JobSpec
+from linkcheck.core.urls import has_userinfo
+from linkcheck.jobs.assessment import redirect_maps
+from linkcheck.jobs.assessment.source import Baseline, with_results
+from linkcheck.store import attachments, input_chunks, results, schedules
+from linkcheck.store.jobs import Job, UnreadableJobError
+
+_BATCH = 1000
+_plans_decoder = msgspec.json.Decoder(list[Plan | None])
+
+
+def of(job: Job) -> StoredSource:
+    return PlannedSource(job) if job.spec().planned else StoredSource(job)
+
+
+def status_of(job: Job, with_hosts: bool = False) -> JobStatus:
+    """With the counts that its plans and its accepted findings make."""
+    try:
+        source = of(job)
+    except UnreadableJobError:  # it must still be listed, to be deleted
+        return job.status()
+    status = source.status(with_hosts)
+    entries = source.accepted() if status.failing else []
+    pairs = ((entry, result) for entry, result in with_results(source, entries) if result and result.is_broken)
+    return replace(status, accepted=sum(not entry.lapse(result, status.created_at[:10]) for entry, result in pairs))
+
+
+class StoredSource:
+    """Make one with `of`, which knows whether the job is a redirect map."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+    @cached_property
+    def spec(self) -> JobSpec:
+        return self.job.spec()
+
+    def status(self, with_hosts: bool = False) -> JobStatus:
+        return self.job.status(with_hosts)
+
+    def results(self) -> Iterator[Result]:
+        return results.in_order(self.job, all_referrers=True)
+
+    def with_verdicts(self, verdicts: Collection[str]) -> Iterator[Result]:
+        cursor = 0
+        while True:
+            found, onward = self.after(cursor, _BATCH, verdicts)
+            if onward == cursor:
+                return
+            cursor = onward
+            yield from found
+
+    def after(
+        self, cursor: int, most: int, verdicts: Collection[str] = (), search: str = ""
+    ) -> tuple[list[Result], int]:
+        """Results in the order in which they finished, and the cursor to go on from."""
+        found, onward = results.after(self.job, cursor, most, verdicts, search)
+        cut = [result.url for result in found if len(result.referrers) >= results.SHOWN_REFERRERS]
+        whole = {result.url: result for result in results.for_urls(self.job, cut, all_referrers=True)}
+        return [whole.get(result.url, result) for result in found], onward
+
+    def look_up(self, urls: Sequence[str]) -> list[Result | None]:
+        found: list[Result | None] = []
+        for start in range(0, len(urls), _BATCH):
+            batch = results.for_urls(self.job, urls[start : start + _BATCH], all_referrers=True)
+            without_finding = [result.url for result in batch if result.reason == "not_checked"]
+            stored = zip(without_finding, self.job.look_up("rows", without_finding), strict=True)
+            absent = {url for url, row in stored if row in (None, b"-")}
+            found += [None if result.url in absent else result for result in batch]
+        return found
+
+    def with_logins(self) -> Sequence[str]:
+        return _with_logins(self.job) if self.job.state() is JobState.DONE else ()
+
+    def tables(self, start: int = 0) -> Iterator[Chunk]:
+        return input_chunks.tables(self.job, start)
+
+    def of_rows(self, chunk: Chunk) -> list[list[Result | None]]:
+        return [self.look_up(column) for column in (chunk.urls, *chunk.further)]
+
+    def listed(self) -> list[str]:
+        """The input's entries in order, with repeats, and blank for an empty cell."""
+        if stored := attachments.read(self.job, attachments.LISTED):
+            return msgspec.json.decode(stored, type=list[str])
+        in_tables = [url for chunk in self.tables() for url in chunk.listed]
+        return in_tables or [url for batch in results.url_batches(self.job) for url in batch]
+
+    def workbook(self) -> bytes | None:
+        return attachments.read(self.job, attachments.WORKBOOK)
+
+    def accepted(self) -> list[AcceptedLink]:
+        """A schedule's findings count as they are now, in its old runs too."""
+        entries = msgspec.json.decode(
+            attachments.read(self.job, attachments.ACCEPTED) or b"[]", type=list[AcceptedLink]
+        )
+        if self.spec.schedule:
+            with suppress(JobNotFoundError):
+                return schedules.find(self.job.store, self.spec.schedule).accepted
+        return entries
+
+    def met_page_limit(self) -> bool:
+        return self.job.field("met_page_limit") is not None
+
+    def baseline(self) -> Baseline | None:
+        name, old = self.job.field("baseline_name"), self.job.baseline()
+        if name is None:
+            return None
+        is_settled = old is None or old.state() is JobState.DONE
+        return (_remembered_baseline if is_settled else _baseline)(self.job, old, name)
+
+    def remember(self, baseline: Baseline) -> None:
+        """Stores the baseline's faults with this job, so that the comparison outlives the runs before."""
+        faults = baseline.faults.values()
+        self.job.write("since", ((fault.url, fault.failing_since or "") for fault in faults))
+        self.job.write("before", ((fault.url, msgspec.json.encode(fault).decode()) for fault in faults))
+
+
+class PlannedSource(StoredSource):
+    """A redirect map. Workers store what each URL does, and it is held against its plan as it is read."""
+
+    def status(self, with_hosts: bool = False) -> JobStatus:
+        """The store counts verdicts without the plans, so whoever asks takes our own count a little further."""
+        status = super().status(with_hosts)
+        stored = attachments.read(self.job, attachments.TALLY)
+        cursor, counts = msgspec.json.decode(stored) if stored else (0, dict.fromkeys(status.counts, 0))
+        while cursor < status.finished:
+            found, cursor = self.after(cursor, min(_BATCH, status.finished - cursor))
+            for result in found:
+                counts[result.verdict] += 1
+            if cursor >= status.finished or not found:
+                attachments.write(self.job, attachments.TALLY, msgspec.json.encode([cursor, counts]))
+                break
+        return replace(status, counts=counts, finished=cursor)
+
+    def results(self) -> Iterator[Result]:
+        for urls in results.url_batches(self.job):
+            yield from filter(None, self.look_up(urls))
+
+    def after(
+        self, cursor: int, most: int, verdicts: Collection[str] = (), search: str = ""
+    ) -> tuple[list[Result], int]:
+        found, onward = super().after(cursor, most, (), search)
+        return [each for each in self._judged(found) if each and (not verdicts or each.verdict in verdicts)], onward
+
+    def look_up(self, urls: Sequence[str]) -> list[Result | None]:
+        return self._judged(super().look_up(urls))
+
+    def of_rows(self, chunk: Chunk) -> list[list[Result | None]]:
+        pairs = zip(super().look_up(chunk.urls), chunk.plans, strict=True)
+        return [[result and redirect_maps.judged(result, plan) for result, plan in pairs]]
+
+    def _judged(self, found: Sequence[Result | None]) -> list[Result | None]:
+        """A URL that stands in several rows fails if it fails the plan of any."""
+
+        def worst(result: Result, stored: bytes | None) -> Result:
+            judged = [redirect_maps.judged(result, plan) for plan in _plans_decoder.decode(stored or b"[null]")]
+            return max(judged, key=lambda each: each.is_broken)
+
+        plans = self.job.look_up("plans", [result.url if result else "" for result in found])
+        return [result and worst(result, stored) for result, stored in zip(found, plans, strict=True)]
+
+
+@lru_cache(maxsize=256)
+def _with_logins(job: Job) -> list[str]:
+    """It takes a pass over all URLs, and a dashboard asks every second."""
+    return [url for batch in results.url_batches(job) for url in batch if has_userinfo(url)]
+
+
+def _baseline(job: Job, old: Job | None, name: str) -> Baseline | None:
+    run = of(old) if old else None
+    faults = {result.url: result for result in run.with_verdicts(FAILING)} if run else {}
+    faults |= {url: msgspec.json.decode(stored, type=Result) for url, stored in job.read("before")}
+    since = {url: stored.decode() for url, stored in job.read("since")}
+    if not since.keys() <= faults.keys():
+        return None  # before format 3, a job left most faults to its baseline, which has been deleted
+    dated = {url: replace(fault, failing_since=since.get(url) or fault.checked_at) for url, fault in faults.items()}
+    return Baseline(name, dated, run)
+
+
+# A client that follows a job asks for each page of results by itself.
+_remembered_baseline = lru_cache(maxsize=2)(_baseline)

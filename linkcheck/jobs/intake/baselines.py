@@ -1,0 +1,90 @@
+"""Choosing what a new job is compared with."""
+
+from __future__ import annotations
+
+import hashlib
+from contextlib import suppress
+
+from linkcheck.core.model.errors import JobNotFoundError
+from linkcheck.core.model.jobs import JobState
+from linkcheck.core.options.job_spec import JobSpec
+from linkcheck.jobs.assessment import comparison, coverage, report_files, stored_source
+from linkcheck.jobs.intake.job_inputs import JobInput
+from linkcheck.store import jobs, results
+from linkcheck.store.connection import Store
+from linkcheck.store.jobs import Job
+
+_JOBS_SEARCHED = 30
+
+
+def named(store: Store, given: str | None, may_read_files: bool) -> Job | str | None:
+    """A job, or the path of a report."""
+    if not given:
+        return None
+    try:
+        return jobs.find(store, given)
+    except JobNotFoundError:
+        if may_read_files and report_files.names_a_file(given):
+            return given
+        raise
+
+
+def series(job_input: JobInput, spec: JobSpec) -> str:
+    """What the runs that are compared with each other have in common."""
+    if job_input.schedule:
+        return f"schedule:{job_input.schedule}"
+    same_input, reach = job_input.series or spec.fingerprint, coverage.reach(spec.options)
+    return f"{same_input}:{hashlib.sha256(reach.encode()).hexdigest()[:12]}" if reach else same_input
+
+
+def candidates(store: Store, job_input: JobInput, spec: JobSpec, given: Job | str | None) -> list[str]:
+    """The uids of the jobs that a new one may be compared with."""
+    name = series(job_input, spec)
+    found = [given, *(jobs.last_of_series(store, each) for each in (name, name.partition(":")[0]))]
+    return [job.uid for job in found if isinstance(job, Job)]
+
+
+def last_like(job: Job, series: str) -> Job | None:
+    last = jobs.last_of_series(job.store, series)
+    if last and _reaches_alike(job, last):
+        return last
+    # Format 1 kept one series for an input, whatever the options and the column.
+    last = None if job.spec().schedule else jobs.last_of_series(job.store, series.partition(":")[0])
+    return last if last and _is_alike(job, last) else None
+
+
+def last_upload_like(job: Job) -> Job | None:
+    """An upload has no path to be known by. One of the same name, with mostly the same URLs, is its last run."""
+    sources = job.spec().sources
+    for other in jobs.newest(job.store, _JOBS_SEARCHED):
+        with suppress(JobNotFoundError):
+            status = other.status()
+            is_sound = status.state is JobState.DONE and not status.saw_little
+            if is_sound and status.sources == sources and _is_alike(job, other):
+                return other
+    return None
+
+
+def _reaches_alike(job: Job, other: Job) -> bool:
+    ours, theirs = job.spec(), other.spec()
+    return coverage.reach(ours.options) == coverage.reach(theirs.options) and ours.planned == theirs.planned
+
+
+def _is_alike(job: Job, other: Job) -> bool:
+    """Whether it ran in the same way, on mostly the same URLs."""
+    sample = next(results.url_batches(job), [])
+    shared = sum(result is not None for result in stored_source.of(other).look_up(sample))
+    is_as_large = job.spec().crawls or other.status().total <= 2 * job.status().total
+    return _reaches_alike(job, other) and 2 * shared >= len(sample) and is_as_large
+
+
+def adopt(job: Job, chosen: Job | str | None) -> dict[str, str]:
+    """Hands the open faults on to the job, and returns the fields that name its baseline."""
+    if chosen is None:
+        return {}
+    if isinstance(chosen, str):
+        present = (url for batch in results.url_batches(job) for url in batch)
+        stored_source.of(job).remember(report_files.baseline(chosen, present))
+        return {"baseline_name": chosen}
+    stored_source.of(job).remember(comparison.as_baseline(stored_source.of(chosen)))
+    return {"baseline": chosen.uid, "baseline_name": chosen.name}

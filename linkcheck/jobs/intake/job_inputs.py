@@ -1,0 +1,168 @@
+"""An order: a job's input, read and found sound, before anything is stored."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+from linkcheck.core import urls
+from linkcheck.core.model.accepted import AcceptedLink
+from linkcheck.core.model.errors import UsageError
+from linkcheck.core.model.seeds import CHUNK_ROWS, Chunk, Seeds
+from linkcheck.core.text import counted, encodable, excerpt, printable
+from linkcheck.inputs import files
+from linkcheck.inputs.limits import MOST_ROWS
+from linkcheck.inputs.reading import PLAINLY, Reading
+
+# `urls.txt` has the form of a host name, but one that is missing is a missing file.
+_FILE_NAME = re.compile(
+    r"[^/:]*\.(?:txt|[ct]sv|tab|xls[xmb]?|ods|jsonl?|ndjson|xml|html?|gz|zip|md|markdown|lst|list)", re.I
+)
+_SHOWN_SOURCES = 5
+
+
+@dataclass
+class JobInput:
+    sources: list[str]  # for people
+    seeds: Seeds = field(default_factory=Seeds)
+    starts: list[str] = field(default_factory=list)
+    paths: list[Path] = field(default_factory=list)
+    series: str = ""  # what its runs have in common, though the input may change between them
+    public_only: bool = False
+    trace: bool = False
+    keeps_titles: bool = False
+    is_users_own: bool = True  # false for URLs that were found, which must not decide where credentials go
+    is_upload: bool = False
+    schedule: str | None = None
+    accepted: list[AcceptedLink] = field(default_factory=list)
+    may_read_files: bool = True  # whether its options may name files on this machine
+
+    @property
+    def is_audit(self) -> bool:
+        return bool(self.starts or self.paths)
+
+    def fingerprint(self) -> str:
+        return _digest([self.seeds.digest(), *map(urls.without_userinfo, self.starts), *map(str, self.paths)])
+
+
+def _digest(parts: Iterable[str]) -> str:
+    return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:32]
+
+
+def _series(places: Iterable[str], reading: Reading) -> str:
+    """Another column of the same file is another list."""
+    named = [*reading.columns, reading.expect_column, reading.expect_status_column]
+    return ":".join([_digest(places), *([_digest(map(str, named))] if any(named) else [])])
+
+
+def _check_count(inputs: int, reading: Reading) -> None:
+    if reading.keep_workbook and inputs > 1:
+        raise UsageError("--keep-workbook hands back one workbook; check each by itself")
+
+
+def names_a_url(argument: str) -> bool:
+    if os.path.exists(argument):
+        return False
+    return "://" in argument or (urls.looks_like_url(argument) and not _FILE_NAME.fullmatch(argument))
+
+
+def shown_sources(sources: Sequence[str]) -> list[str]:
+    shown = [excerpt(encodable(urls.without_userinfo(source)), 200) for source in sources[:_SHOWN_SOURCES]]
+    return [*shown, f"{len(sources) - _SHOWN_SOURCES:,} more"] if len(sources) > _SHOWN_SOURCES else shown
+
+
+def for_list(arguments: Sequence[str], reading: Reading = PLAINLY) -> JobInput:
+    """From URLs, files, or `-` for standard input."""
+    _check_count(len(arguments), reading)
+    job_input = JobInput(shown_sources(["standard input" if argument == "-" else argument for argument in arguments]))
+    for argument in arguments:
+        if argument == "-":
+            files.read_into(job_input.seeds, sys.stdin.buffer, "standard input", reading)
+        elif names_a_url(argument):
+            if reading.is_map or reading.keep_workbook:
+                raise UsageError("--expect-column and --keep-workbook are for tables, and not for single URLs")
+            _add(job_input.seeds, [argument])
+        else:
+            _read_file(job_input.seeds, argument, reading)
+    if "-" not in arguments:
+        job_input.series = _series(
+            (each if names_a_url(each) else os.path.abspath(each) for each in arguments), reading
+        )
+    return job_input
+
+
+def for_files(paths: Sequence[str | os.PathLike[str]], reading: Reading = PLAINLY) -> JobInput:
+    _check_count(len(paths), reading)
+    job_input = JobInput(
+        shown_sources([os.fspath(path) for path in paths]), series=_series(map(os.path.abspath, paths), reading)
+    )
+    for path in paths:
+        _read_file(job_input.seeds, os.fspath(path), reading)
+    return job_input
+
+
+def _read_file(seeds: Seeds, path: str, reading: Reading) -> None:
+    try:
+        with open(path, "rb") as stream:
+            files.read_into(seeds, stream, path, reading)
+    except IsADirectoryError:
+        raise UsageError(
+            printable(f"{path} is a folder; `linkcheck audit` checks the links in a folder's files")
+        ) from None
+    except OSError as error:
+        raise UsageError(printable(f"can't read {path}: {error.strerror}")) from None
+
+
+def for_uploads(uploads: Sequence[tuple[IO[bytes], str]], reading: Reading = PLAINLY) -> JobInput:
+    _check_count(len(uploads), reading)
+    job_input = JobInput(shown_sources([name for _, name in uploads]), is_upload=True)
+    for stream, name in uploads:
+        files.read_into(job_input.seeds, stream, name, reading)
+    return job_input
+
+
+def for_urls(listed: Iterable[str | None]) -> JobInput:
+    seeds = Seeds()
+    _add(seeds, listed)
+    if not seeds.count:
+        raise UsageError("urls: the list is empty")
+    return JobInput([counted(seeds.count, "URL")], seeds)
+
+
+def _add(seeds: Seeds, listed: Iterable[str | None]) -> None:
+    entries = iter(listed)
+    while batch := list(islice(entries, CHUNK_ROWS)):
+        blanks = [place for place, url in enumerate(batch) if url is None]
+        seeds.add(Chunk([_text(url) for url in batch if url is not None], blanks=blanks))
+        if seeds.count > MOST_ROWS:
+            raise UsageError(f"urls: there are more than {MOST_ROWS:,}; split the list")
+
+
+def _text(url: object) -> str:
+    if not isinstance(url, str):
+        raise UsageError(f"urls: each must be text, and one is {type(url).__name__}")
+    return encodable(url)
+
+
+def for_sites(sites: Sequence[str]) -> JobInput:
+    """From start URLs alone, so that no file can be named."""
+    if not sites:
+        raise UsageError("sites: the list is empty")
+    return JobInput(shown_sources(sites), starts=[*map(start_url, sites)])
+
+
+def start_url(given: str) -> str:
+    try:
+        url = urls.split_fragment(urls.normalise(_text(given)))[0]
+    except urls.InvalidUrlError:
+        url = ""
+    if not urls.is_web(url):
+        raise UsageError(printable(f"sites: {excerpt(urls.without_userinfo(given))} is not an http or https URL"))
+    return url

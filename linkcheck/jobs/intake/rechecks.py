@@ -1,0 +1,123 @@
+"""A new job with an old one's rows and tables, in which only what was not `ok` is fetched again."""
+
+from __future__ import annotations
+
+import secrets
+from dataclasses import replace
+
+from linkcheck.core import urls
+from linkcheck.core.model.errors import UsageError
+from linkcheck.core.model.findings import FAILING, Finding, Verdict
+from linkcheck.core.model.jobs import JobState, checked_name
+from linkcheck.core.model.results import Result
+from linkcheck.core.model.task import CrawlPath, Task
+from linkcheck.core.options.declarations import Options
+from linkcheck.core.options.job_spec import JobSpec
+from linkcheck.inputs import left_alone
+from linkcheck.jobs.assessment import coverage, stored_source
+from linkcheck.jobs.intake import baselines, job_inputs, storing, submitting
+from linkcheck.jobs.intake.job_inputs import JobInput
+from linkcheck.store import attachments, input_chunks, results
+from linkcheck.store.jobs import Job
+from linkcheck.store.messages import NewUrl, to_json
+from linkcheck.store.vault import LockedError
+
+_NOT_OK = (*FAILING, Verdict.BLOCKED, Verdict.UNKNOWN)
+
+
+def start(old: Job, options: Options, name: str | None, public_only: bool) -> Job:
+    _require_secrets(old)
+    source = stored_source.of(old)
+    spec, faults = source.spec, {result.url: result for result in source.with_verdicts(_NOT_OK)}
+    if spec.audit and any(url.startswith("file:") and each.is_broken for url, each in faults.items()):
+        raise UsageError(f"job {old.name} found faults in files, which only `linkcheck audit` reads anew")
+    # A link is mended on the page that holds it, so those pages are read again, and their links say what is left.
+    pages = set(filter(urls.is_web, coverage.pages_to_reread(faults.values()))) if spec.crawls else set()
+    again = _spec(old, spec, options, bool(pages), public_only)
+    name = checked_name(name or f"{old.name[:80]}-recheck-{secrets.token_hex(5)}")
+    return submitting.create_or_resume(old.store, name, again, lambda job: _load(job, old, faults, pages))
+
+
+def _load(job: Job, old: Job, faults: dict[str, Result], pages: set[str]) -> None:
+    _add_rows(job, old, faults, pages)
+    input_chunks.copy_tables(old, job)
+    for part in ("referrers", "plans"):
+        job.write(part, ((url, stored.decode()) for url, stored in old.read(part)))
+    attachments.write(job, attachments.ACCEPTED, to_json(stored_source.of(old).accepted()).encode())
+    for kept in (attachments.LISTED, attachments.WORKBOOK):
+        if content := attachments.read(old, kept):
+            attachments.write(job, kept, content)
+    fields = baselines.adopt(job, old)
+    if old.field("incomplete"):
+        fields["incomplete"] = "1"
+        job.note("recheck", f"Job {old.name} could not see all of its input, and a recheck does not look for the rest.")
+    job.start(fields)
+
+
+def audit_again(old: Job, public_only: bool) -> Job:
+    _require_secrets(old)
+    spec, baseline = old.spec(), old.baseline()
+    if spec.rechecks and baseline:
+        return audit_again(baseline, public_only)
+    if not spec.starts or spec.rechecks:
+        raise UsageError(f"job {old.name} is no audit of a site, so it can't be run again from here")
+    job_input = JobInput(spec.sources, starts=spec.starts, public_only=public_only or spec.public_only)
+    job_input.accepted = stored_source.of(old).accepted()
+    is_sound = old.state() is JobState.DONE and not old.status().saw_little
+    return submitting.submit(old.store, job_input, replace(spec.options, baseline=old.name if is_sound else None))
+
+
+def _require_secrets(old: Job) -> None:
+    if old.spec().locked:
+        raise LockedError(f"job {old.name}")
+
+
+def _spec(old: Job, spec: JobSpec, options: Options, reads_pages: bool, public_only: bool) -> JobSpec:
+    # Credentials that are given anew are bound to the old job's own site, as they would be at a submit.
+    listed = (url for batch in results.url_batches(old) for url in batch)
+    job_input = JobInput(spec.sources, starts=spec.starts) if spec.audit else job_inputs.for_urls(listed)
+    # Its rows may hold URLs that a crawl has found.
+    has_new_login = bool(options.header or options.cookie or options.basic_auth)
+    job_input.is_users_own = has_new_login or options.hosts != spec.options.hosts
+    bounded = (
+        replace(options, depth=1, max_pages=None, sitemaps=False, sitemap=())
+        if reads_pages
+        else replace(options, depth=None)
+    )
+    return JobSpec(
+        audit=spec.audit and reads_pages,
+        sources=spec.sources,
+        starts=spec.starts if reads_pages else [],
+        stored_options=submitting.stored_options(bounded, job_input),
+        public_only=public_only or spec.public_only,
+        fingerprint=f"recheck {old.uid}",
+        planned=spec.planned,
+        rechecks=True,
+    )
+
+
+def _add_rows(job: Job, old: Job, faults: dict[str, Result], pages: set[str]) -> None:
+    spec, was_a_crawl = job.spec(), old.spec().crawls
+    to_read = to_json(Task(crawl_path=CrawlPath()))
+
+    def stands(url: str, finding: Finding) -> bool:
+        """What a crawl left out, or found on disk, would mean something else as a listed URL."""
+        is_the_crawls_word = finding.verdict is Verdict.SKIPPED or not urls.is_web(url)
+        if finding.reason in left_alone.REASONS or (was_a_crawl and is_the_crawls_word):
+            return True
+        return finding.verdict is Verdict.OK and url not in faults
+
+    def is_met_again(url: str) -> bool:
+        return url in faults and bool(faults[url].pages) and faults[url].pages <= pages and url not in old_starts
+
+    old_starts = set(old.spec().starts)
+    job.add([storing.new_url(url, spec, to_read) for url in sorted(pages)])
+    for listed in results.url_batches(old):
+        found = zip(listed, results.findings(old, listed), strict=True)
+        job.add(
+            [
+                NewUrl.decided(url, finding) if finding and stands(url, finding) else storing.new_url(url, spec, None)
+                for url, finding in found
+                if url not in pages and not is_met_again(url)
+            ]
+        )

@@ -1,0 +1,1 @@
+"""Jobs that run by themselves, and telling people what they found."""

@@ -1,0 +1,88 @@
+"""Judging one link in a file: its target, and then its fragment."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from linkcheck.core.documents import fragments
+from linkcheck.core.model.findings import FAILING, Finding, Link
+from linkcheck.core.options.ignore import IgnorePolicy
+from linkcheck.core.text import excerpt
+from linkcheck.repository.library import Library, is_as_served
+from linkcheck.repository.locating import Locator
+from linkcheck.repository.publishers import Publisher
+from linkcheck.repository.targets import Elsewhere, OnDisk, Target
+from linkcheck.repository.tree import uri
+
+
+class Outcome(NamedTuple):
+    target: Target
+    url: str  # of its row
+    finding: Finding | None  # None where it takes a request
+    fragment: str = ""
+    of_fragment: Finding | None = None  # for one in a file that was not found there
+
+    @property
+    def fails(self) -> bool:
+        return any(each is not None and each.verdict in FAILING for each in (self.finding, self.of_fragment))
+
+
+@dataclass
+class Checker:
+    locator: Locator
+    library: Library
+    ignore: IgnorePolicy
+    checks_fragments: bool
+    follows_actions: bool
+
+    def __post_init__(self) -> None:
+        self._on_disk: dict[OnDisk, tuple[str, Finding]] = {}
+        self._of_fragments: dict[tuple[OnDisk, str, Publisher], Finding | None] = {}
+
+    def check(self, source: str, publisher: Publisher, link: Link, is_markup: bool = False) -> Outcome:
+        if is_as_served(source):
+            target, fragment = self.locator.in_page(source, publisher, link)
+        else:
+            target, fragment = self.locator.in_text(source, publisher, link, is_markup)
+        if isinstance(target, Elsewhere):
+            return Outcome(target, target.url, target.finding or self._as_action(target.url, link), fragment)
+        if target not in self._on_disk:
+            url = uri(target.path)
+            excluded = self.ignore.url_reason(url)
+            self._on_disk[target] = (
+                url,
+                Finding("excluded", excluded) if excluded else Finding(target.reason, target.detail),
+            )
+        url, finding = self._on_disk[target]
+        if finding.verdict in FAILING and (excluded := self.ignore.url_reason(link.written)):
+            return Outcome(target, url, Finding("excluded", excluded))  # people write patterns for what they see
+        if not (fragment and finding.reason == "ok" and self.checks_fragments):
+            return Outcome(target, url, finding, fragment)
+        key = (target, fragment, publisher)
+        if key not in self._of_fragments:
+            self._of_fragments[key] = self._of_fragment(target, url, fragment, publisher)
+        return Outcome(target, url, finding, fragment, self._of_fragments[key])
+
+    def _as_action(self, url: str, link: Link) -> Finding | None:
+        from linkcheck.core.crawling import actions  # which an offline run has no use for
+
+        evidence = "" if self.follows_actions else actions.evidence(url, link.text)
+        return Finding("action_link", evidence) if evidence else None
+
+    def _of_fragment(self, target: OnDisk, url: str, fragment: str, publisher: Publisher) -> Finding | None:
+        name, page = fragments.anchor_name(fragment), target.path if target.shows is None else target.shows
+        anchors = self.library.anchors(page, publisher) if name and page else None
+        if anchors is None or fragments.is_found(name, anchors.names):
+            return None
+        if excluded := self.ignore.url_reason(f"{url}#{fragment}") or self.ignore.url_reason(
+            unquote(f"{url}#{fragment}")
+        ):
+            return Finding("excluded", excluded)
+        plain = unquote(name)
+        if (
+            not anchors.are_all
+            or publisher.adds_anchor(page, plain)
+            or publisher.may_respell(page, plain, anchors.names)
+        ):
+            return Finding("generated", f"The source has no anchor #{excerpt(plain)}, but the built page may.")
+        return fragments.missing(Finding("ok"), url, name, fragments.nearest(name, anchors.names))

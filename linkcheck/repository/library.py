@@ -1,0 +1,117 @@
+"""Reading the files of one audit, each as its publisher does, and telling which anchors each has."""
+
+import os
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from linkcheck.core.documents import registry
+from linkcheck.core.documents.registry import Document, UnreadableError
+from linkcheck.core.documents.scans import HttpMode
+from linkcheck.core.model.findings import Finding, Notice
+from linkcheck.repository.locating import Locator
+from linkcheck.repository.publishers import Publisher
+from linkcheck.repository.site import Site
+from linkcheck.repository.targets import OnDisk
+from linkcheck.repository.tree import is_within
+
+_MOST_OF_A_BINARY = 500_000_000  # a PDF or Office file can't be read in part
+_IN_LFS = Notice("page_truncated", "Its content is kept in Git LFS and is not here, so its links were not read.")
+
+
+@dataclass(frozen=True)
+class Reading:
+    finding: Finding
+    document: Document | None = None
+
+
+@dataclass(frozen=True)
+class Anchors:
+    names: frozenset[str]
+    are_all: bool = True  # false where the generator may add others
+
+
+@lru_cache(maxsize=256)  # it is asked for each of a file's links
+def is_as_served(path: str) -> bool:
+    """HTML and CSS, which readers get as they are and not through a renderer."""
+    return registry.for_file(path) in (registry.HTML, registry.CSS)
+
+
+class Library:
+    def __init__(self, locator: Locator, most_bytes: int, tops: set[str]) -> None:
+        self._locator, self._most_bytes = locator, most_bytes
+        self._tops = tops  # no file is included from outside these folders
+        self._anchors: dict[tuple[str, HttpMode | None], Anchors | None] = {}
+        self._own: dict[tuple[str, HttpMode | None], Document | None] = {}
+        self.unreadable: dict[str, Finding] = {}
+
+    def read(self, path: str, publisher: Publisher, body: bytes | None = None) -> Reading:
+        """With `body`, as if the file held that."""
+        reader = registry.for_file(path)
+        assert reader is not None
+        is_whole_or_nothing = not reader.is_text or reader is registry.NOTEBOOK
+        most = max(self._most_bytes, _MOST_OF_A_BINARY) if is_whole_or_nothing else self._most_bytes
+        try:
+            body = publisher.tree.content(path, most + 1) if body is None else body
+            if body.startswith(b"version https://git-lfs."):
+                return Reading(Finding("ok", "The file exists.", warnings=(_IN_LFS,)))
+            url = self._locator.url_of(path, publisher) if is_as_served(path) else ""
+            document = registry.read_safely(reader, url, body[:most], dialect=publisher.dialect)
+        except OSError as error:
+            reason = "unreadable" if os.path.exists(path) else "not_found"
+            return Reading(Finding(reason, f"It can't be read: {error.strerror}."))
+        except UnreadableError as error:
+            return Reading(Finding("unreadable", str(error)))
+        if len(body) <= most:
+            return Reading(Finding("ok", "The file exists."), document)
+        cut = Notice("page_truncated", f"Only its first {most:,} bytes were read.")
+        return Reading(Finding("ok", "The file exists.", warnings=(cut,)), replace(document, anchors=None))
+
+    def remember(self, path: str, publisher: Publisher, document: Document | None) -> None:
+        """Keeps what `anchors` needs, so that the file is not read again."""
+        self._own[self._key(path, publisher)] = document and replace(
+            document, links=[], places=[], undefined=[], sections=[]
+        )
+
+    @staticmethod
+    def _key(path: str, publisher: Publisher) -> tuple[str, HttpMode | None]:
+        return path, None if is_as_served(path) else publisher.dialect
+
+    def included(self, path: str, publisher: Publisher, name: str) -> str | None:
+        found = next(filter(publisher.tree.is_file, publisher.included(path, name)), None)
+        return found if found and any(is_within(os.path.realpath(found), top) for top in self._tops) else None
+
+    def anchors(self, path: str, publisher: Publisher) -> Anchors | None:
+        """None where a fragment can't be checked."""
+        key = self._key(path, publisher)
+        if key not in self._anchors:
+            self._anchors[key] = Anchors(frozenset())  # what a circle of includes or redirects finds
+            self._anchors[key] = self._gather(path, publisher)
+        return self._anchors[key]
+
+    def _gather(self, path: str, publisher: Publisher) -> Anchors | None:
+        reader = registry.for_file(path)
+        if reader is None or reader is registry.CSS or not reader.is_text:
+            return None
+        if self._key(path, publisher) not in self._own:
+            reading = self.read(path, publisher)
+            self.remember(path, publisher, reading.document)
+            if reading.finding.reason == "unreadable":
+                self.unreadable[path] = reading.finding
+        document = self._own[self._key(path, publisher)]
+        if document is None or document.anchors is None:
+            return None
+        if document.leads_to:
+            onward, _ = self._locator.at_url(path, publisher, document.leads_to)
+            return (
+                self.anchors(onward.path, publisher) if isinstance(onward, OnDisk) and onward.reason == "ok" else None
+            )
+        names, are_all = set(document.anchors), not document.has_unknown_anchors
+        if isinstance(publisher, Site) and publisher.is_filled_in(path):
+            are_all = False
+        for name in document.includes:
+            file = self.included(path, publisher, name)
+            part = self.anchors(file, publisher) if file else None
+            names |= part.names if part else set()
+            is_template = file is not None and is_as_served(file) and "{" in publisher.tree.text(file)
+            are_all = are_all and part is not None and part.are_all and not is_template
+        return Anchors(frozenset(names), are_all)

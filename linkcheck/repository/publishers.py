@@ -1,0 +1,166 @@
+"""Whoever shows a file to its readers decides what its links mean. These two publish files as they are."""
+
+import os
+import re
+from functools import cached_property
+from urllib.parse import unquote
+
+from linkcheck.core import urls
+from linkcheck.core.documents.scans import HttpMode
+from linkcheck.repository.host_redirects import HostRedirects
+from linkcheck.repository.ignoring import IgnoreFiles
+from linkcheck.repository.targets import Elsewhere, OnDisk, Reference, Target, missing, unknowable
+from linkcheck.repository.tree import Tree, below, is_within, joined, lineage
+
+_README = re.compile(r"readme(\.(md|markdown|mdown|mkd|rst|rest|mdx|txt|adoc|org))?", re.I)
+# A file's page on GitHub lies two steps below the repository's own, so `../../issues` is a common link.
+_PAGES_OF_GITHUB = re.compile(
+    r"\.\./\.\./(?:$|(?:issues|pulls?|wiki|releases|actions|discussions|projects|milestones?|labels|tags|branches|commits?|"
+    r"compare|graphs|contributors|network|stargazers|watchers|forks?|security|pulse|settings|blob|tree|raw|edit|archive|"
+    r"generate|packages|pkgs|workflows|deployments|-)(?:/|$))|\.\./(?:main|master|dev|develop|gh-pages)/|(?:\.\./){3}[\w-]+(?:/[\w-]+)?/?$"
+)
+
+
+class Publisher:
+    dialect = HttpMode()
+    defines_labels = False  # a reference's label may be defined outside its file
+
+    def __init__(self, tree: Tree, root: str) -> None:
+        self.tree, self.root = tree, root  # `root` is where a link that begins with a slash starts
+
+    def locate(self, source: str, reference: Reference) -> Target:
+        raise NotImplementedError
+
+    def expand(self, source: str, target: str, element: str) -> tuple[str, str]:
+        """The target and its element, with what is known of the publisher's own syntax worked out."""
+        return target, element
+
+    def included(self, source: str, name: str) -> list[str]:
+        """Where a file that `source` pulls in may be."""
+        return [joined(os.path.dirname(source), name), joined(self.root, name)]
+
+    def adds_anchor(self, page: str, name: str) -> bool:
+        """Whether the page may get that anchor from what surrounds it."""
+        return False
+
+    def may_respell(self, page: str, name: str, anchors: frozenset[str]) -> bool:
+        """Whether that may be one of the page's anchors, by a rule for headings that is not known."""
+        return False
+
+    def by_file(self, source: str, name: str) -> str:
+        return joined(self.root if name.startswith("/") else os.path.dirname(source), name)
+
+    def is_built(self, path: str) -> bool:
+        """A missing file that git is told to ignore is one that a build makes."""
+        return self._ignore_files.ignores(path)
+
+    @cached_property
+    def _ignore_files(self) -> IgnoreFiles:
+        return IgnoreFiles(self.tree, self.tree.repository_of(self.root) or self.root)
+
+
+class GitHub(Publisher):
+    def locate(self, source: str, reference: Reference) -> Target:
+        path = self.by_file(source, reference.name)
+        if self.tree.is_file(path):
+            return OnDisk(path)
+        if not is_within(path, self.root):
+            is_repository = self.tree.exists(os.path.join(self.root, ".git"))
+            climb = os.path.relpath(path, self.root) + "/"
+            if (is_repository or not self.tree.exists(path)) and _PAGES_OF_GITHUB.match(climb):
+                return unknowable(path, "It leads to one of GitHub's own pages.")
+        if self.tree.is_folder(path):
+            return OnDisk(path, detail="The folder exists.", shows=self._readme(path))
+        if any(is_within(path, folder) and not self.tree.listing(folder) for folder in self._submodules):
+            return unknowable(path, "It lies in a submodule that is not checked out.")
+        if re.search(r"/(?:\.github|\.gitlab)/.*(?:issue|request)_templates?\b", source, re.I):
+            return unknowable(path, "A template's links start from the issue or request that is made of it.")
+        return missing(path)
+
+    def _readme(self, folder: str) -> str:
+        places = [os.path.join(folder, ".github"), folder] if folder == self.root else [folder]
+        names = (os.path.join(each, name) for each in places for name in sorted(self.tree.listing(each)))
+        return next((path for path in names if _README.fullmatch(os.path.basename(path))), "")
+
+    def adds_anchor(self, page: str, name: str) -> bool:
+        return name == "readme" or name.endswith("-ov-file") or name.startswith("start-of-content")
+
+    @cached_property
+    def _submodules(self) -> list[str]:
+        listed = self.tree.text(os.path.join(self.root, ".gitmodules"))
+        return [joined(self.root, name) for name in re.findall(r"(?m)^[ \t]*path *= *(.*\S)", listed)]
+
+
+class StaticHost(Publisher):
+    """Serves a folder by its index, and a page without its ending."""
+
+    def locate(self, source: str, reference: Reference) -> Target:
+        found = self.served(self.by_file(source, reference.name), reference.name.endswith("/"))
+        if isinstance(found, OnDisk) and found.reason == "ok" and self._lies_outside_the_site(found.path):
+            return unknowable(found.path, "It lies outside the site's folder, so it may never be published.")
+        return found
+
+    def _lies_outside_the_site(self, path: str) -> bool:
+        """A folder is a site's top if it has a front page, and the folder above has none."""
+        if is_within(path, self.root):
+            return False
+        here, above = (joined(folder, "index.html") for folder in (self.root, os.path.dirname(self.root)))
+        return self.tree.is_file(here) and not self.tree.is_file(above)
+
+    def served(self, path: str, as_folder: bool) -> Target:
+        found = self._file(path, as_folder)
+        if found.reason == "ok" or not is_within(path, self.root):
+            return found
+        for onward in self._redirects.chain("/" + below(path, self.root)):
+            if urls.is_web(onward):
+                return Elsewhere(onward)
+            name = unquote(re.split("[?#]", onward)[0])
+            found = self._file(joined(self.root, name), name.endswith("/"))
+            if found.reason == "ok":
+                return found._replace(shows="") if "#" in onward else found
+            found = found._replace(detail=f"{found.detail} A redirect of the host leads there.")
+        return found
+
+    def _file(self, path: str, as_folder: bool) -> OnDisk:
+        if as_folder and self.tree.is_file(path):
+            return missing(f"{path}/index.html", "It is a file, and no folder.")
+        for candidate in (path, f"{path}/index.html", f"{path}/index.htm", f"{path}.html"):
+            if self.tree.is_file(candidate):
+                return OnDisk(candidate)
+        return missing(path, "The folder has no index.html.") if self.tree.is_folder(path) else missing(path)
+
+    @cached_property
+    def _redirects(self) -> HostRedirects:
+        return HostRedirects(self.tree, [self.root])
+
+
+class LooseFiles(StaticHost):
+    """HTML and CSS among a repository's sources: examples, templates and parts of programs. No one says where / is."""
+
+    def locate(self, source: str, reference: Reference) -> Target:
+        found = super().locate(source, reference)
+        if isinstance(found, Elsewhere) or found.reason == "ok":
+            return found
+        folders = [folder for folder in lineage(os.path.dirname(source)) if is_within(folder, self.root)]
+        # A package's bundler serves its `public` folder as if the files lay at the package's top.
+        for package in (folder for folder in folders if "package.json" in self.tree.listing(folder)):
+            name = reference.name if reference.name.startswith("/") else os.path.relpath(found.path, package)
+            if self.tree.is_file(public := joined(os.path.join(package, "public"), name)):
+                return OnDisk(public)
+        if reference.name.startswith("/"):
+            tried = (self._file(joined(folder, reference.name), False) for folder in folders)
+            unknown = unknowable(found.path, "Where / starts is not known; --root-dir says it.")
+            return next((each for each in tried if each.reason == "ok"), unknown)
+        if self.is_built(found.path) or "/node_modules/" in found.path:
+            return unknowable(found.path, "A build may make it, since git is told to ignore it.")
+        if found.path.endswith((".js", ".mjs", ".css")) and any(
+            "package.json" in self.tree.listing(each) for each in folders
+        ):
+            return unknowable(found.path, "The package's build may make it.")
+        if not self._is_whole_page(source):
+            return unknowable(found.path, "It stands in a template or style sheet, which a build may put elsewhere.")
+        return found
+
+    def _is_whole_page(self, source: str) -> bool:
+        text = self.tree.text(source, 20_000)
+        return bool(re.search(r"<(?:!doctype|html|body)", text, re.I)) and not re.search(r"\{%|\{\{|<%", text)

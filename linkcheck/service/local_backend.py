@@ -1,0 +1,296 @@
+"""The backend that talks to Redis itself. The command line and the server are built on it too."""
+
+from __future__ import annotations
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import IO, TypeVar
+
+from linkcheck.config import browsers, loading, trust_roots
+from linkcheck.core.model.accepted import AcceptedLink
+from linkcheck.core.model.changes import Diff
+from linkcheck.core.model.errors import JobNotFoundError, RunError
+from linkcheck.core.model.jobs import JobState, JobStatus, Node, ProxyStatus, Schedule, name_as_text
+from linkcheck.core.model.results import Result
+from linkcheck.core.options.declarations import Options
+from linkcheck.jobs.assessment import accepted_file, comparison, stored_source
+from linkcheck.jobs.assessment.assessment import Assessment
+from linkcheck.jobs.intake import audit_inputs, job_inputs, rechecks, submitting
+from linkcheck.jobs.intake.job_inputs import JobInput
+from linkcheck.monitoring import schedules, webhooks
+from linkcheck.reports import formats
+from linkcheck.reports.look import Look
+from linkcheck.reports.source import Report
+from linkcheck.service.backend import Submission
+from linkcheck.service.job_workers import JobWorkers
+from linkcheck.service.local_workers import LocalWorkers, count_for
+from linkcheck.store import jobs, proxy_health
+from linkcheck.store import schedules as stored_schedules
+from linkcheck.store.connection import OUTAGES, Store
+from linkcheck.store.jobs import Job
+from linkcheck.store.opening import open_store
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+_OUTAGE_PATIENCE = 600.0
+
+
+class LocalBackend:
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self._store: Store | None = None
+        self._opening = threading.Lock()
+        self._workers = JobWorkers()
+        self._last_submitted: tuple[JobInput, Options, str] | None = None  # with its job's name
+
+    @contextmanager
+    def opened(self) -> Iterator[Store]:
+        """The store, with its errors turned into ours. An embedded server starts on first use."""
+        with self._opening:
+            store = self._store = self._store or open_store(self.options)
+        with store.explained():
+            yield store
+
+    @contextmanager
+    def job(self, name: str) -> Iterator[Job]:
+        with self.opened() as store:
+            yield jobs.find(store, name)
+
+    def close(self) -> None:
+        all_workers, self._workers = self._workers, JobWorkers()
+        all_workers.close()
+        store, self._store = self._store, None
+        if store:
+            store.close()
+
+    def _options(self, given: Mapping[str, object]) -> Options:
+        return self.options.updated(loading.with_pool(given))
+
+    def submit(self, submission: Submission) -> str:
+        options = self._options(submission.options)
+        return self.submit_input(_job_input(submission, options), options, submission.name)
+
+    def submit_input(self, job_input: JobInput, options: Options, name: str | None) -> str:
+        job_input.accepted = accepted_file.load(options.accepted)
+        if options.renders and not options.redis:  # a fleet's workers may have a browser where this machine has none
+            browsers.require(options.browser)
+        with self.opened() as store:
+            job = submitting.submit(store, job_input, options, name).name
+        self._last_submitted = job_input, options, job
+        return job
+
+    def recheck(self, job: str, name: str | None, options: Mapping[str, object], public_only: bool = False) -> str:
+        with self.job(job) as old:
+            return rechecks.start(old, old.spec().options.updated(loading.with_pool(options)), name, public_only).name
+
+    def work_in_background(self, job: str, options: Mapping[str, object]) -> None:
+        """With the embedded server there is no fleet to leave a submitted job to."""
+        if not self.options.redis:
+            self._workers.queue(job, partial(self._start_workers, job, self._options(options)))
+
+    def _start_workers(self, name: str, options: Options) -> LocalWorkers | None:
+        with self.job(name) as job:
+            status = job.status(with_hosts=True)
+            count = count_for(status, job.spec().options.host_rate) if options.workers is None else options.workers
+            if status.state is not JobState.RUNNING or not count:
+                return None
+            if job.spec().options.renders and not jobs.has_browser(job.store):
+                browsers.require(options.browser)
+            trust_roots.bundle()
+            return LocalWorkers(job.store, options, count, job)
+
+    @contextmanager
+    def working_on(self, job: str, options: Mapping[str, object]) -> Iterator[None]:
+        workers = self._workers.start(name_as_text(job), partial(self._start_workers, job, self._options(options)))
+        try:
+            yield
+        finally:
+            if workers:
+                self._workers.dismiss(job)
+        self.patiently(lambda store: webhooks.deliver_for(jobs.find(store, job)))
+
+    def poll(self, job: str, with_hosts: bool) -> JobStatus:
+        if failure := self._workers.failure(job):
+            raise failure
+        return self.patiently(lambda store: stored_source.status_of(self._find_or_restore(store, job), with_hosts))
+
+    def _find_or_restore(self, store: Store, name: str) -> Job:
+        """A failover loses a job, or the end of its input, if the replica had not received it. Ours is sent again."""
+        job_input, options, own_name = self._last_submitted or (None, self.options, None)
+        if job_input is None or name != own_name:
+            return jobs.find(store, name)
+        with suppress(JobNotFoundError):
+            if (job := jobs.find(store, name)).state() is not JobState.LOADING:
+                return job
+        if jobs.was_deleted(store, name):
+            return jobs.find(store, name)
+        logger.warning("Redis has lost job %s, as in a failover, so it is submitted again", name)
+        job = submitting.submit(store, job_input, options, name)
+        self._workers.dismiss(name)
+        self._workers.start(name, partial(self._start_workers, name, options))
+        return job
+
+    def patiently(self, work: Callable[[Store], T]) -> T:
+        """Rides out a restart of Redis."""
+        deadline = time.monotonic() + _OUTAGE_PATIENCE
+        with self.opened() as store:
+            while time.monotonic() < deadline:
+                with suppress(*OUTAGES):
+                    return work(store)
+                store.revive()
+                time.sleep(0.5)
+            return work(store)
+
+    def status(self, job: str) -> JobStatus:
+        with self.job(job) as found:
+            status = stored_source.status_of(found, with_hosts=True)
+            with suppress(jobs.UnreadableJobError):
+                if status.state is JobState.DONE:
+                    accepted = tuple(stored_source.of(found).accepted())
+                    return replace(status, notices=[*status.notices, *_own_notices(found, accepted)])
+            return status
+
+    def jobs(self, most: int | None = None, skip: int = 0) -> list[JobStatus]:
+        statuses = []
+        with self.opened() as store:
+            for job in jobs.newest(store, most, skip):
+                with suppress(JobNotFoundError):
+                    statuses.append(stored_source.status_of(job))
+        return statuses
+
+    def job_page(self, most: int | None, skip: int, search: str) -> tuple[list[JobStatus], int]:
+        """Those whose name or input holds the text, and how many such there are in all."""
+        if not search:
+            with self.opened() as store:
+                return self.jobs(most, skip), jobs.count(store)
+        found = [job for job in self.jobs() if search.lower() in " ".join([job.id, *job.sources]).lower()]
+        return found[skip:][:most], len(found)
+
+    def nodes(self) -> list[Node]:
+        with self.opened() as store:
+            return jobs.live_nodes(store)
+
+    def proxies(self) -> list[ProxyStatus]:
+        with self.opened() as store:
+            now, known = store.now(), sorted(proxy_health.read(store).items())
+        return [
+            ProxyStatus(
+                label,
+                "cooling off" if each.cooling_until > now else "on trial" if each.failures else "healthy",
+                each.why,
+            )
+            for label, each in known
+        ]
+
+    def cancel(self, job: str) -> None:
+        with self.job(job) as found:
+            found.cancel()
+
+    def resume(self, job: str) -> None:
+        with self.job(job) as found:
+            if found.state() is JobState.LOADING:
+                raise RunError(f"job {job} has not read all its input; run its command again with --job {job}")
+            found.start()
+
+    def delete(self, job: str) -> None:
+        with self.job(job) as found:
+            found.delete()
+
+    def page(self, job: str, cursor: int, limit: int) -> tuple[list[Result], int]:
+        return self.patiently(lambda store: _page(jobs.find(store, job), cursor, limit))
+
+    def filtered_page(
+        self, job: str, cursor: int, limit: int, verdicts: Collection[str], search: str, all_referrers: bool
+    ) -> tuple[list[Result], int, bool]:
+        """The results, the next cursor, and whether these are the job's last."""
+        with self.job(job) as found:
+            status = found.status()  # first, so that no result can slip in behind a job that is over
+            page, onward = _page(found, cursor, limit, verdicts, search, all_referrers)
+            return page, onward, status.is_over and onward >= status.finished
+
+    def results(self, job: str, all_referrers: bool) -> Iterator[Result]:
+        with self.job(job) as found:
+            yield from Assessment(stored_source.of(found)).results(all_referrers)
+
+    def listed(self, job: str) -> list[str]:
+        with self.job(job) as found:
+            return stored_source.of(found).listed()
+
+    def write_report(
+        self,
+        job: str,
+        out: IO[bytes],
+        format_name: str,
+        only: Collection[str],
+        all_referrers: bool,
+        options: Mapping[str, object],
+    ) -> None:
+        look = Look.of(self._options(options))
+        with self.job(job) as found:
+            source = stored_source.of(found)
+            named = self._options(options).accepted if options.get("accepted") else None
+            accepted = accepted_file.in_force(source, accepted_file.load(named) if named else [])
+            formats.write(Report(Assessment(source, accepted), only, all_referrers, look), format_name, out)
+
+    def diff(self, old: str | None, new: str) -> Diff:
+        with self.job(new) as found:
+            baseline = None if old is None else comparison.as_baseline(stored_source.of(jobs.find(found.store, old)))
+            return Assessment(stored_source.of(found), baseline=baseline).diff
+
+    def add_schedule(self, submission: Submission, cron: str, timezone: str) -> Schedule:
+        options = self._options(submission.options)
+        return self.schedule_input(submission.name or "", _job_input(submission, options), options, cron, timezone)
+
+    def schedule_input(self, name: str, job_input: JobInput, options: Options, cron: str, timezone: str) -> Schedule:
+        job_input.accepted = accepted_file.load(options.accepted)
+        with self.opened() as store:
+            return schedules.add(store, name, job_input, options, cron, timezone)
+
+    def schedules(self) -> list[Schedule]:
+        with self.opened() as store:
+            return [schedules.describe(store, each) for each in stored_schedules.every(store)]
+
+    def change_accepted(self, name: str, added: Sequence[AcceptedLink], removed: Collection[str] = ()) -> Schedule:
+        with self.opened() as store:
+            return schedules.change_accepted(store, name, added, removed)
+
+    def remove_schedule(self, name: str) -> None:
+        with self.opened() as store:
+            stored_schedules.remove(store, name)
+
+    def run_schedule(self, name: str) -> str:
+        with self.opened() as store:
+            return schedules.run_now(store, name).name
+
+
+@lru_cache(maxsize=32)
+def _own_notices(job: Job, accepted: tuple[AcceptedLink, ...]) -> list[str]:
+    """They may take a pass over all results, and a dashboard asks every second."""
+    return Assessment(stored_source.of(job), accepted).own_notices
+
+
+def _page(
+    job: Job, cursor: int, limit: int, verdicts: Collection[str] = (), search: str = "", all_referrers: bool = False
+) -> tuple[list[Result], int]:
+    source = stored_source.of(job)
+    found, onward = source.after(cursor, limit, verdicts, search)
+    run = Assessment(source)
+    return [run.marked(result, all_referrers) for result in found], onward
+
+
+def _job_input(submission: Submission, options: Options) -> JobInput:
+    if submission.files is not None:
+        job_input = job_inputs.for_files(submission.files, replace(submission.reading, base_url=options.base_url))
+    elif submission.sites is not None:
+        job_input = audit_inputs.for_audit([os.fspath(site) for site in submission.sites])
+    else:
+        job_input = job_inputs.for_urls(submission.urls or ())
+    job_input.trace = submission.trace
+    return job_input
