@@ -32,8 +32,8 @@ def passes(words: tuple[str, ...]) -> bool:
 
 def main() -> int:
     if subprocess.run(["unshare", "--net", "--mount", "--pid", "--fork", "--mount-proc", "true"]).returncode:
-        print("Not scored: the simulation needs a private network, which this user may not make here.")
-        return 0
+        print("Not scored: the simulation needs a private network. Run this as root, with the right to make one.")
+        return 1
     return 0 if all([passes(words) for words in RUNS]) else 1  # noqa: C419 (one failure must not hide the next)
 
 

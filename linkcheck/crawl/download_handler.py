@@ -1,4 +1,4 @@
-"""The download handler: Scrapy's Request becomes a `Wire`, and the `Reply` becomes Scrapy's Response."""
+"""The download handler. It sends a Request with libcurl (`http/`), and returns a `ReplyResponse`."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from typing import Any
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Headers, HtmlResponse, Response
 from scrapy.responsetypes import responsetypes
 from scrapy.settings import default_settings
@@ -19,19 +18,15 @@ from linkcheck.core.documents import registry
 from linkcheck.core.hosts import retry_decision
 from linkcheck.core.model.reply import PAGE_TYPES, Reply
 from linkcheck.core.model.task import HttpMode, Kind
-from linkcheck.core.verdicts import statuses
 from linkcheck.crawl.frontier.visit import META_KEY, Visit
-from linkcheck.crawl.http.request import Wire
-from linkcheck.crawl.http.transfer import header_text, is_worth_draining
+from linkcheck.crawl.http.request import HttpRequest
+from linkcheck.crawl.http.transfer import is_worth_draining
+from linkcheck.crawl.responses import NoReplyError, reply_class, with_reply
 from linkcheck.crawl.worker.node import node_of
 
-_ERROR_PAGE = 65_536  # enough for a wall's marks
+_ERROR_PAGE = 65_536  # bytes; enough to recognise a bot wall
 _LISTED_PAGE = 1_000_000  # enough to judge a page whose links and anchors are not needed
 _HELPERS = {Kind.ROBOTS: robots.MAX_SIZE, Kind.SITEMAP: sitemaps.MAX_SIZE, Kind.ISSUER: 100_000, Kind.ARCHIVE: 100_000}
-
-
-class NoReplyError(DownloadFailedError):
-    """No status line arrived. The visit's reply says why."""
 
 
 class CurlDownloadHandler:
@@ -55,32 +50,36 @@ class CurlDownloadHandler:
             response: Response = await self._scrapys_own.download_request(request)
             return response
         visit = Visit.of(request)
-        visit.wire = self._wire(request, visit)
-        transfer = await self._node.http.fetch(visit.wire)
-        reply = visit.reply = transfer.reply
+        sent = self._outgoing(request, visit)
+        visit.has_sent_credentials = sent.has_credentials
+        transfer = await self._node.http.fetch(sent)
+        reply = transfer.reply
         if not reply.status:
-            raise NoReplyError(reply.evidence)
+            raise NoReplyError(reply, sent)
         request.meta["download_latency"] = reply.latency
         headers = Headers()
         for name, value in transfer.header_lines:
             if name.lower() != b"content-encoding":  # the body has been decoded
                 headers.appendlist(name, value)
         kind = HtmlResponse if reply.media_type == "text/html" else responsetypes.from_args(headers, body=reply.body)
-        return kind(request.url, status=reply.status, headers=headers, body=reply.body, request=request)
+        response = reply_class(kind)(
+            request.url, status=reply.status, headers=headers, body=reply.body, request=request
+        )
+        return with_reply(response, reply, sent)
 
     async def close(self) -> None:
         await self._node.http.close()
         if "_scrapys_own" in vars(self):
             await self._scrapys_own.close()
 
-    def _wire(self, request: Request, visit: Visit) -> Wire:
+    def _outgoing(self, request: Request, visit: Visit) -> HttpRequest:
         task, meta = visit.task, request.meta
         url, location = destination(request, visit)
-        wire = Wire(
+        outgoing = HttpRequest(
             url,
             location,
             visit.options,
-            partial(room, visit),
+            partial(body_limit, visit),
             timeout=meta.get("download_timeout") or retry_decision.timeout_for(task, visit.options),
             method=request.method,
             headers=self._headers | {"User-Agent": visit.host_settings.user_agent},
@@ -92,20 +91,20 @@ class CurlDownloadHandler:
             exit=visit.host.exit if visit.proxy else 0,
             tls=task.tls,
             issuer=task.issuer,
-            dialect=task.dialect,
+            http_mode=task.http_mode,
         )
-        if task.dialect is HttpMode.USUAL and visit.job.http1_origins.get(location.origin):
-            wire.dialect = HttpMode.HTTP1
+        if task.http_mode is HttpMode.USUAL and visit.job.http1_origins.get(location.origin):
+            outgoing.http_mode = HttpMode.HTTP1
         is_own_origin = location.origin == visit.location.origin
         if request.headers:
             given = {str(name).title(): value for name, value in request.headers.to_unicode_dict().items()}
-            wire.proxy_headers = {name: given.pop(name) for name in list(given) if name.startswith("Proxy-")}
+            outgoing.proxy_headers = {name: given.pop(name) for name in list(given) if name.startswith("Proxy-")}
             for name in () if is_own_origin else visit.secret_headers:
                 given.pop(name.title(), None)
-            wire.headers |= given
+            outgoing.headers |= given
         added = _cookies(request, location) if request.cookies else []
-        wire.cookies = "; ".join(filter(None, [visit.own_cookies if is_own_origin else "", *added]))
-        return wire
+        outgoing.cookies = "; ".join(filter(None, [visit.own_cookies if is_own_origin else "", *added]))
+        return outgoing
 
 
 def _cookies(request: Request, location: urls.Location) -> list[str]:
@@ -126,15 +125,15 @@ def _cookies(request: Request, location: urls.Location) -> list[str]:
 
 
 def destination(request: Request, visit: Visit) -> tuple[str, urls.Location]:
-    """The visit's own URL, password and all, unless a user's middleware has named another."""
+    """Where the request really goes: the visit's URL with its password, unless a user's middleware has changed it."""
     if request.url == urls.without_userinfo(visit.url):
         return visit.url, visit.location
     url = urls.split_fragment(urls.normalise(request.url))[0]
     return url, urls.Location(url)
 
 
-def room(visit: Visit, reply: Reply) -> int:
-    """How much of the body is needed, given the headers."""
+def body_limit(visit: Visit, reply: Reply) -> int:
+    """How many bytes of the body are needed, given the headers."""
     most, kind = visit.options.max_page_size, visit.task.kind
     if kind is Kind.RESOURCE:
         return most
@@ -145,20 +144,6 @@ def room(visit: Visit, reply: Reply) -> int:
     if reply.media_type in PAGE_TYPES:
         return most if visit.job.spec.crawls or visit.listed_fragments else min(_LISTED_PAGE, most)
     if visit.task.expects and is_worth_draining(reply):
-        return max(most, _LISTED_PAGE)  # it would come anyway, and may be a page under another type
+        return max(most, _LISTED_PAGE)  # it is downloaded anyway, and may be an error page with an image's type
     is_own = visit.task.crawl_path is not None and visit.job.is_own(visit.task.crawl_path, visit.url)
     return most if is_own and registry.for_reply(reply.media_type, visit.url) else 0
-
-
-def adopt(visit: Visit, response: Response) -> None:
-    """Makes the visit's reply agree with a Response that a user's component has made or changed."""
-    reply = visit.reply = visit.reply or Reply(cookies=visit.task.cookies)
-    headers = {name.decode("latin-1").lower(): header_text(each[0]) for name, each in response.headers.items() if each}
-    if isinstance(response, HtmlResponse) and "content-type" not in headers and response.body is not reply.body:
-        headers["content-type"] = f"text/html; charset={response.encoding}"
-    if response.body != reply.body:
-        reply.truncated, reply.flaw, reply.ask_again_in = False, "", None
-    reply.status, reply.headers, reply.body = response.status, headers, response.body
-    if not 200 <= reply.status < 1000:
-        raise ValueError(f"a Response has the status {reply.status}")
-    reply.trouble, reply.evidence = statuses.diagnose(reply, visit.url, visit.options)

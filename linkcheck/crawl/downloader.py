@@ -1,8 +1,8 @@
-"""Scrapy's downloader without its slots, since the frontier hands out only what may start at once.
+"""Scrapy's downloader without its per-host slots, since the frontier hands out only what may start at once.
 
-A request passes linkcheck's middlewares, then all of the user's, and then the address rule:
+It runs the middlewares in three groups:
 
-    ours -> the user's -> address rule -> handler
+    ours -> the user's -> our AddressMiddleware -> download handler
 
 So the user's see every request as it is about to be sent and every response as it came, whatever their priority, and
 ours judge what the user's have made of it.
@@ -16,26 +16,36 @@ from scrapy.core.downloader import Downloader
 from scrapy.core.downloader.middleware import DownloaderMiddlewareManager
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response
 from scrapy.utils.defer import deferred_from_coro
 from scrapy.utils.misc import load_object
 from twisted.internet.defer import Deferred
 
 from linkcheck.core.model.outcome import Done
+from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import Kind
-from linkcheck.crawl import download_handler, settings
-from linkcheck.crawl.download_handler import NoReplyError
+from linkcheck.core.verdicts import statuses
+from linkcheck.crawl import settings
+from linkcheck.crawl.extensions.watchdog import guarding
 from linkcheck.crawl.frontier.visit import META_KEY, Visit
+from linkcheck.crawl.http.transfer import header_text
 from linkcheck.crawl.middlewares.address import AddressMiddleware
-from linkcheck.crawl.middlewares.base import NO_RESPONSE, VisitMiddleware
-from linkcheck.crawl.pipeline import results_of
-from linkcheck.crawl.tasks import ending
+from linkcheck.crawl.middlewares.base import VisitMiddleware
+from linkcheck.crawl.responses import NoReplyError, ReplyResponse, empty_response, with_reply
 
-_MOST_ROUNDS = 20  # of requests that the user's middlewares put in a visit's place
+_MOST_REPLACEMENTS = 20  # of one request by the user's middlewares
 
 
-class _Ended(BaseException):
-    """Leaves the user's middlewares without a stop, once the address rule has ended the visit."""
+class NoFinalResponse(IgnoreRequest):
+    """Sends a visit to the spider's errback, since the user's spider middlewares and `parse` must see only the last
+    response of each link: not a failure, a redirect, a reply that is tried again, or one to a helper task."""
+
+    def __init__(self, reply: Reply) -> None:
+        self.reply = reply
+
+
+class _NotSent(BaseException):
+    """AddressMiddleware has ended the visit. It is no Exception, so that it skips the user's `process_exception`."""
 
 
 class SlotlessDownloader(Downloader):
@@ -46,74 +56,75 @@ class SlotlessDownloader(Downloader):
         ours = [each for kind in order for each in built if isinstance(each, kind)]
         self._address = next((each for each in ours if isinstance(each, AddressMiddleware)), AddressMiddleware(crawler))
         self._ours = DownloaderMiddlewareManager(*(each for each in ours if each is not self._address), crawler=crawler)
-        theirs = [each for each in built if not isinstance(each, VisitMiddleware)]
-        self._theirs = DownloaderMiddlewareManager(*theirs, crawler=crawler)
-        self._has_own_handlers = not any(
-            crawler.settings.getdict("DOWNLOAD_HANDLERS").get(s) for s in ("http", "https")
-        )
+        users = [each for each in built if not isinstance(each, VisitMiddleware)]
+        self._users = DownloaderMiddlewareManager(*users, crawler=crawler)
+        handlers = crawler.settings.getdict("DOWNLOAD_HANDLERS")
+        self._has_users_parts = bool(users or handlers.get("http") or handlers.get("https"))
 
     def needs_backout(self) -> bool:
         return False
 
     def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Any]:
         if META_KEY in request.meta:
-            return deferred_from_coro(self._visit(request))
-        return deferred_from_coro(self._theirs.download_async(self.handlers.download_request_async, request))
+            return deferred_from_coro(self._through_ours(request))
+        return deferred_from_coro(self._users.download_async(self.handlers.download_request_async, request))
 
-    async def _visit(self, request: Request) -> Request | Response:
-        """Returns a link's last response, for the spider to judge. Any other visit is settled here."""
-        visit, results = Visit.of(request), results_of(self.crawler)
+    async def _through_ours(self, request: Request) -> Response:
+        visit, reply = Visit.of(request), Reply()
         self.active.add(request)
         try:
-            with results.guarding(visit):
-                response = await self._ours.download_async(self._through_theirs, request)
-                is_last = visit.outcome is None or isinstance(visit.outcome, Done)
-                if (
-                    isinstance(response, Response)
-                    and response is not NO_RESPONSE
-                    and is_last
-                    and visit.task.kind is Kind.LINK
-                ):
-                    response.request = _keeping_meta(request, response)
-                    return response
-                results.write(visit, await ending.outcome_of(visit))
+            with guarding(self.crawler, visit):
+                response: Any = await self._ours.download_async(self._below_ours, request)
+                reply, is_last = response.reply, visit.outcome is None or isinstance(visit.outcome, Done)
+                if reply.status and is_last and visit.task.kind is Kind.LINK:
+                    return _as_response_to(request, response)
         finally:
             self.active.remove(request)
-        return request
+        raise NoFinalResponse(reply)
 
-    async def _through_theirs(self, request: Request) -> Response:
-        visit = Visit.of(request)
+    async def _below_ours(self, request: Request) -> Response:
         try:
-            if self._has_own_handlers and not self._theirs.middlewares:
-                return await self._send(request)
-            response = await self._until_a_response(visit, request)
-        except (NoReplyError, _Ended):
-            return NO_RESPONSE
+            return await (self._through_users(request) if self._has_users_parts else self._send(request))
+        except NoReplyError as error:
+            return error.response
+        except _NotSent:
+            return empty_response(Reply())
         except IgnoreRequest:
+            visit = Visit.of(request)
             visit.end(visit.done("excluded", "A downloader middleware ignores it."))
-            return NO_RESPONSE
-        download_handler.adopt(visit, response)
-        return response
+            return empty_response(Reply())
 
-    async def _until_a_response(self, visit: Visit, request: Request) -> Response:
-        for _ in range(_MOST_ROUNDS):
-            result = await self._theirs.download_async(self._send, request)
+    async def _through_users(self, request: Request) -> Response:
+        visit = Visit.of(request)
+        downloads: list[Response] = []
+
+        async def send(outgoing: Request) -> Response:
+            try:
+                downloads.append(await self._send(outgoing))
+            except NoReplyError as error:
+                downloads.append(error.response)
+                raise
+            return downloads[-1]
+
+        for _ in range(_MOST_REPLACEMENTS):
+            result = await self._users.download_async(send, request)
             if isinstance(result, Response):
-                return result
-            if visit.reply:  # it has been asked once, and the host's pace holds for the user's retries too
+                return _with_users_changes(visit, result, downloads[-1] if downloads else None)
+            if downloads:  # the user's middleware is retrying, which must keep to the host's rate too
                 visit.task.attempts += 1
-                rate = visit.host_settings.rate
                 visit.restart_deadline()
+                rate = visit.host_settings.rate
                 await asyncio.sleep(max(visit.host.pace.delay, 1 / rate if rate else 0.0))
-            request, visit.reply, visit.wire = result, None, None
+            request = result
+            downloads.clear()
             request.meta[META_KEY] = visit
             if visit.proxy:
                 request.meta.setdefault("proxy", visit.proxy)
-        raise RuntimeError(f"the downloader middlewares have replaced the request {_MOST_ROUNDS} times")
+        raise RuntimeError(f"the downloader middlewares have replaced the request {_MOST_REPLACEMENTS} times")
 
     async def _send(self, request: Request) -> Response:
         if await self._address.process_request(request):
-            raise _Ended
+            raise _NotSent
         response = await self.handlers.download_request_async(request)
         self.signals.send_catch_log(
             signals.response_downloaded, response=response, request=request, spider=self.crawler.spider
@@ -121,8 +132,25 @@ class SlotlessDownloader(Downloader):
         return response
 
 
-def _keeping_meta(ours: Request, response: Response) -> Request:
-    """The callbacks must be ours, and the spider gets whatever a middleware has put in the meta."""
-    if response.request is not None and response.request is not ours:
-        ours.meta.update(response.request.meta)
-    return ours
+def _with_users_changes(visit: Visit, response: Response, downloaded: Response | None) -> ReplyResponse:
+    """Gives a Response that the user's components have made or changed a reply that agrees with it."""
+    ours = downloaded if isinstance(downloaded, ReplyResponse) else empty_response(Reply(cookies=visit.task.cookies))
+    reply = ours.reply
+    headers = {name.decode("latin-1").lower(): header_text(each[0]) for name, each in response.headers.items() if each}
+    if isinstance(response, HtmlResponse) and "content-type" not in headers and response.body is not reply.body:
+        headers["content-type"] = f"text/html; charset={response.encoding}"
+    if response.body != reply.body:
+        reply.truncated, reply.flaw, reply.ask_again_in = False, "", None
+    reply.status, reply.headers, reply.body = response.status, headers, response.body
+    if not 200 <= reply.status < 1000:
+        raise ValueError(f"a Response has the status {reply.status}")
+    reply.trouble, reply.evidence = statuses.diagnose(reply, visit.url, visit.options)
+    return with_reply(response, reply, ours.sent)
+
+
+def _as_response_to(request: Request, response: Response) -> Response:
+    """Where a user's middleware has replaced our request, its meta is kept, but our callbacks must run."""
+    if response.request is not None and response.request is not request:
+        request.meta.update(response.request.meta)
+    response.request = request
+    return response

@@ -1,4 +1,4 @@
-"""Keeps visits out of the log: they hold a job's options, and with them its secrets."""
+"""Turns off Scrapy's log lines for each response and item, since their URLs may hold secrets."""
 
 from typing import Any
 

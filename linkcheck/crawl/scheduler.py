@@ -1,5 +1,6 @@
-"""Scrapy's scheduler, on the leased frontier. Redis deduplicates, so there is no duplicate filter."""
+"""Scrapy's scheduler. It takes tasks from the frontier in Redis, which also does the deduplication."""
 
+import asyncio
 import logging
 import time
 from typing import Any, Self
@@ -9,19 +10,18 @@ from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
 from linkcheck.core import urls
-from linkcheck.core.model.task import Kind
-from linkcheck.crawl.frontier.client import FrontierQueue
-from linkcheck.crawl.frontier.visit import META_KEY
+from linkcheck.crawl.extensions.watchdog import guarding
+from linkcheck.crawl.frontier.visit import META_KEY, Visit
+from linkcheck.crawl.pipeline import EndedVisit, pipeline_of
+from linkcheck.crawl.tasks import dispatch
 from linkcheck.crawl.worker.node import node_of
 
 logger = logging.getLogger(__name__)
 
 
 class FrontierScheduler(BaseScheduler):
-    queue: FrontierQueue
-
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
+        self._crawler, self._node = crawler, node_of(crawler)
         # scrapy-redis's setting. Without it, a worker waits for work for ever.
         self._longest_idle = crawler.settings.getfloat("MAX_IDLE_TIME_BEFORE_CLOSE") or float("inf")
 
@@ -32,48 +32,50 @@ class FrontierScheduler(BaseScheduler):
     def open(self, spider: Spider) -> None:
         engine = self._crawler.engine
 
-        def wake() -> None:
+        def wake_engine() -> None:
             # Left alone, the engine would look at an empty scheduler again only after five seconds.
             if engine._slot:
                 engine._slot.nextcall.schedule()
 
-        def may_claim() -> bool:
+        def engine_takes_work() -> bool:
             return not engine._stopping and not engine.paused and not (engine._slot and engine._slot.closing)
 
         self._spider: Any = spider
-        self.queue = FrontierQueue(node_of(self._crawler), wake, may_claim)
+        self._node.frontier.start(wake_engine, engine_takes_work)
 
     def enqueue_request(self, request: Request) -> bool:
-        """A visit that comes back here has been settled, and Redis knows what is next for it."""
-        if META_KEY not in request.meta:
-            logger.warning("A request that no job holds can't be scheduled; submit its URL instead")
-        return META_KEY in request.meta
+        logger.warning("A request that no job holds can't be scheduled; submit its URL instead")
+        return False
 
     def next_request(self) -> Request | None:
-        visit = self.queue.pop()
-        if visit is None:
-            return None
-        errand = visit.errand
+        while visit := self._node.frontier.pop():
+            handler = dispatch.handler_for(visit, self._node)
+            if handler is None:
+                return self._request(visit)
+            visit.runner = asyncio.ensure_future(self._run_without_request(visit, handler))
+        return None
+
+    async def _run_without_request(self, visit: Visit, handler: dispatch.Handler) -> None:
+        with guarding(self._crawler, visit):
+            pipeline_of(self._crawler).process_item(EndedVisit(visit, await dispatch.run(handler, visit, self._node)))
+
+    def _request(self, visit: Visit) -> Request:
+        browsers = visit.browser_request
         return Request(
-            "data:,closing" if visit.task.kind is Kind.CLOSING else urls.without_userinfo(visit.url),
-            self._spider._judge,
-            errand.method if errand else "HEAD" if visit.uses_head else "GET",
-            errand.headers if errand else None,
-            errand.body if errand else None,
-            errand.cookies if errand else None,
-            # Scrapy's own middlewares for redirects and errors, where a user names them, then leave those to us.
+            urls.without_userinfo(visit.url),
+            self._spider._on_response,
+            browsers.method if browsers else "HEAD" if visit.uses_head else "GET",
+            browsers.headers if browsers else None,
+            browsers.body if browsers else None,
+            browsers.cookies if browsers else None,
+            # The last key makes Scrapy's redirect and error middlewares, if a user turns them on, leave those to us.
             meta={META_KEY: visit, "verbatim_url": True, "handle_httpstatus_all": True},
-            errback=self._spider._recover,
+            errback=self._spider._on_no_response,
             dont_filter=True,
         )
 
     def has_pending_requests(self) -> bool:
-        if node_of(self._crawler).only_job:
-            return not self.queue.job_is_over
-        return len(self.queue) > 0 or time.monotonic() - self.queue.last_claim_at < self._longest_idle
-
-
-def queue_of(crawler: Crawler) -> FrontierQueue:
-    scheduler = crawler.engine.scheduler
-    assert isinstance(scheduler, FrontierScheduler)
-    return scheduler.queue
+        frontier = self._node.frontier
+        if self._node.only_job:
+            return not frontier.job_is_over
+        return frontier.holds_leases or time.monotonic() - frontier.last_lease_at < self._longest_idle

@@ -1,13 +1,13 @@
-"""A worker's line to the frontier.
+"""A worker's connection to the frontier: the queues in Redis that hold every job's unfinished tasks.
 
-Invariants, held by the scripts:
+The scripts in `lua/` keep these invariants:
 
 1. An accepted URL is in exactly one state: waiting, leased, or finished.
-2. A fetch may repeat. A result is recorded once, by the holder of the lease's token, in the same atomic step that
-   releases the lease. What the page led to is added in that step or before it.
-3. A host's pace is shared by all workers, jobs and proxies. Deduplication is per job.
-4. Retries, redirect hops, probes and robots.txt all spend the allowance of the host that they go to.
-5. A job ends when its input is sealed and nothing is outstanding, never on an idle timer.
+2. A fetch may repeat. A verdict is recorded once, by the holder of the lease, in the step that releases the lease.
+   What the page led to is added in that step or before it.
+3. A host's rate is shared by all workers, jobs and proxies. Deduplication is per job.
+4. Retries, redirect hops, probes and robots.txt all count against the rate of the host that they go to.
+5. A job ends when all its input is in and nothing is outstanding, never on an idle timer.
 6. Time comes from Redis's clock, and every script does bounded work.
 """
 
@@ -24,21 +24,21 @@ import redis
 from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.store import addresses, clients, keys, scripts
 from linkcheck.store.jobs import decode_spec
-from linkcheck.store.messages import Answer, Offer
+from linkcheck.store.messages import ExchangeReply, ExchangeRequest
 from linkcheck.store.vault import Vault
 
 LEASE_SECONDS = 12.0
-SUSPECT_STRIKES = 2  # as in claim.lua
-FATAL_STRIKES = 4
+SUSPECT_CRASHES = 2  # as in claim.lua
+FATAL_CRASHES = 4  # a task that so many workers died with is not tried again
 
 _ASKS_SENTINEL_EVERY = 1.0
 
-_decoder = msgspec.msgpack.Decoder(Answer)
+_decoder = msgspec.msgpack.Decoder(ExchangeReply)
 
 
 class Frontier:
-    """A lost connection is never mended in silence: the call fails, and the worker must then say which leases it
-    knows of, since the Redis that answers next may have lost its last moments."""
+    """A call fails when the connection is lost, and is not repeated here. The Redis that answers next may have lost
+    its last writes, so the worker must tell it which leases it holds."""
 
     def __init__(self, url: str, vault: Vault) -> None:
         self._address, self._vault = addresses.parse(url), vault
@@ -46,12 +46,13 @@ class Frontier:
         self._exchange = self._redis.register_script(scripts.source("exchange"))
         self._watch: asyncio.Task[None] | None = None
 
-    async def exchange(self, offer: Offer) -> Answer:
-        answer = await self._send(self._exchange(args=[self._vault.encode(offer)]))
+    async def exchange(self, request: ExchangeRequest) -> ExchangeReply:
+        answer = await self._send(self._exchange(args=[self._vault.encode(request)]))
         return _decoder.decode(self._vault.decode(answer))
 
     async def job(self, uid: str) -> tuple[JobSpec, float] | None:
-        """With its time of creation; None once it is deleted. Raises `UnreadableJobError` for a later release's."""
+        """The job's specification and time of creation, or None once it is deleted. Raises `UnreadableJobError` for
+        a job from a later release."""
         spec, created = await self._send(self._redis.hmget(keys.job(uid), "spec", "created"))
         if not spec:
             return None
@@ -62,7 +63,7 @@ class Frontier:
             return await (self._unless_deposed(command) if self._address.sentinels else command)
         except redis.RedisError as error:
             if isinstance(error, clients.OUTAGES) or clients.is_demotion(error):
-                # Back to the pool, since only a connection that is taken from there asks Sentinel where to go.
+                # Drop the connections, since only a new one asks Sentinel where the primary is.
                 await self._redis.aclose(close_connection_pool=True)
             raise
 

@@ -64,7 +64,7 @@ def decode_spec(stored: str, vault: Vault, with_options: bool = False) -> JobSpe
 
 
 class _Backlog(msgspec.Struct):
-    lane: str
+    queue: str
     queued: int
     state: str = "{}"
     gap: float = 0.0
@@ -207,14 +207,14 @@ class Job:
 
     def _waiting(self, now: float) -> list[WaitingHost]:
         waiting = []
-        for lane in msgspec.msgpack.decode(self.store.run("backlog", job=self.uid), type=list[_Backlog]):
-            host = msgspec.json.decode(lane.state, type=HostState)
+        for backlog in msgspec.msgpack.decode(self.store.run("backlog", job=self.uid), type=list[_Backlog]):
+            host = msgspec.json.decode(backlog.state, type=HostState)
             throttled = now - host.pace.cut_at < _LATELY_THROTTLED
-            state = "set aside" if host.breaker.trials else "throttled" if throttled else "steady"
-            rate = round(1 / lane.gap, 1) if lane.gap and not host.breaker.trials else 0.0
-            if lane.queued:
+            state = "set aside" if host.breaker.times_opened else "throttled" if throttled else "steady"
+            rate = round(1 / backlog.gap, 1) if backlog.gap and not host.breaker.times_opened else 0.0
+            if backlog.queued:
                 why = "" if state == "steady" else host.why
-                waiting.append(WaitingHost(lane.lane.partition("//")[2], lane.queued, rate, state, why))
+                waiting.append(WaitingHost(backlog.queue.partition("//")[2], backlog.queued, rate, state, why))
         return waiting
 
 
@@ -234,7 +234,7 @@ def create(store: Store, name: str, spec: JobSpec) -> tuple[Job, bool]:
         "retention": options.retention,
         "most_pages": options.max_pages,
         "has_webhook": 1 if options.webhook else None,
-        "closing_task": to_json(Task(Kind.CLOSING)) if spec.crawls else None,
+        "closing_task": to_json(Task(Kind.FINAL_STEP)) if spec.crawls else None,
     }
     own_settings = {host: options.for_host(host) for host in options.hosts if "://" not in host}
     limits = {host: limit(each.rate, each.concurrency) for host, each in own_settings.items()}
@@ -294,5 +294,5 @@ def live_nodes(store: Store) -> list[Node]:
 
 
 def dismiss_node(store: Store, node: str, died: bool) -> None:
-    while not store.run("dismiss_node", node=node, strike=died):
+    while not store.run("dismiss_node", node=node, crashed=died):
         pass

@@ -1,4 +1,4 @@
-"""The names of keys. The Lua scripts spell the same ones.
+"""The names of all keys. The Lua scripts spell out the same ones, and a test holds them to this list.
 
 A job's keys carry its uid and not its name, so that a late worker can't write into a new job of the same name.
 """
@@ -11,10 +11,10 @@ FORMAT = PREFIX + "format"  # the version of all that follows
 NAMES = PREFIX + "names"  # hash: job name -> uid
 JOBS = PREFIX + "jobs"  # sorted set: uid by time of creation
 ACTIVE = PREFIX + "active"  # sorted set: running jobs by when they were last served
-SERIES = PREFIX + "series"  # hash: digest of an input -> the last job that finished it
+SERIES = PREFIX + "series"  # hash: digest of an input -> its last finished job, which is the next one's baseline
 TRASH = PREFIX + "trash"  # set: deleted jobs whose keys are still to be removed
 SWEPT = PREFIX + "swept"  # exists for as long as no job can have expired
-NODES = PREFIX + "nodes"  # sorted set: node by the end of its leases
+NODES = PREFIX + "nodes"  # sorted set: node by when its leases expire
 BROWSER = PREFIX + "browser"  # exists while a worker with a browser is alive
 WEBHOOKS = PREFIX + "webhooks"  # sorted set: uid by when its webhook is due
 SCHEDULES = PREFIX + "schedules"  # hash: name -> schedule
@@ -23,6 +23,14 @@ PROXIES = PREFIX + "proxies"  # hash: label -> health
 DELIVERING = PREFIX + "delivering"  # hash: node -> the results that it is handing to pipelines
 UNDELIVERED = PREFIX + "undelivered"  # set: jobs with results that a dead node had taken for pipelines
 START_URLS = PREFIX + "start_urls"  # scrapy-redis's; a batch on its way into a job is in this name + ":taken"
+# These expire by themselves:
+#   grace       exists while no node may be taken for dead, since Redis itself may have been unreachable
+#   due:NODE    sorted set: job by when it next has work for that node
+#   packing:ID  hash: a job's compact form while it is being written
+#   host:NAME   hash: a host or a host group, for all jobs. Workers report `state` (a HostState), its `version`, and
+#               from it `delay`, `most_open`, `families` (its groups) and `aside` (one request at a time). The scripts
+#               keep `next` and `last` (times of requests), `gap` (their mean distance), `open` (requests), `job` (the
+#               last served), `turn` and `turn_until` (the job that is next), and `ticket` (a group's last booked turn)
 
 JobPart = Literal[
     "rows",  # hash: URL -> finding
@@ -30,8 +38,8 @@ JobPart = Literal[
     "log",  # list: "verdict URL" as they finished
     "tables",  # list: the input's tables, in compressed chunks
     "notices",  # hash: subject -> sentence
-    "pages",  # hash: crawled page -> its runs of links
-    "runs",  # hash: digest -> run of links
+    "pages",  # hash: crawled page -> the digests of its blocks of links
+    "runs",  # hash: digest -> block of links
     "anchors",  # hash: target -> its anchors
     "sitemap",  # hash: URL -> the sitemap that lists it
     "referrers",  # hash: URL -> count and places
@@ -39,35 +47,30 @@ JobPart = Literal[
     "since",  # hash: failing URL -> when it was first seen to fail
     "before",  # hash: URL -> a fault that was open when the baseline ended
     "plans",  # hash: URL -> what a redirect map expects of it
-    "extras",  # hash: what travels with a job for its reports: accepted findings, the input's order, its workbook
+    "extras",  # hash: data for its reports; see attachments.py
     "unread",  # hash: an audited site's own page -> why its links were not seen
     "held",  # hash: URL -> finding, for a link that is left alone unless another page links to it plainly
     "cached",  # hash: URL -> an `ok` finding of an earlier audit, which a crawl records in place of a fetch
-    "scripted",  # hash: an audited page with scripts -> the task that would render it for its anchors
+    "scripted",  # hash: an audited page with scripts -> the task that would render it to find its anchors
     "proxy_bytes",  # hash: proxy label -> bytes
     "packed",  # hash: the other parts of a finished job, once it has been compacted; see parts.py
 ]
-# Only the scripts touch a running job's frontier:
-#   queue:LANE  list of tasks. A lane is an origin, or ~FACT for the tasks that wait for that fact
-#   fresh       sorted set: lanes that no node has started, by length
-#   warm:NODE   sorted set: a node's lanes, by due time; `nodes` lists who has one
-#   later       sorted set: tasks that wait out a backoff, by due time
-#   undelivered list: places in the log that a dead node had taken for pipelines
-# and, for all jobs, host:NAME (pace, open requests and state of a host or family).
-# A job is deleted by these names, so a script's new key must be added here. A queue is found through `fresh`, a
-# `warm:NODE`, or its fact in `facts`.
+# Only the scripts touch these parts of a running job. A job is deleted by these names, so a new part belongs here.
 FRONTIER_PARTS = (
-    "fresh",
-    "nodes",
-    "later",
-    "closed",
-    "facts",
-    "patterns",
-    "limits",
-    "watches",
-    "next_level",
-    "undelivered",
+    "fresh",  # sorted set: the queues that no node has started, by length
+    "nodes",  # set: the nodes that have a `warm:NODE`
+    "later",  # sorted set: tasks that wait out a backoff, by due time
+    "watches",  # the same, for the checks of hosts that were given up
+    "next_level",  # the same, for the tasks of a crawl's next depth
+    "closed",  # hash: queue -> "expiry finding", the finding for all of an origin's URLs
+    "facts",  # hash: a fact's name -> its value, or "" while its helper task runs
+    "patterns",  # hash: counts for each URL pattern, against crawl traps
+    "limits",  # hash: host -> "least delay, most open requests"
+    "undelivered",  # list: ranges of the log that a dead node had taken for pipelines
 )
+# Two more are found through `fresh`, `nodes` and `facts`:
+#   queue:NAME  list of tasks. NAME is an origin, ~FACT for the tasks that wait for that fact, ~render or ~closing
+#   warm:NODE   sorted set: the queues that are assigned to a node, by due time
 
 
 def job(uid: str, part: JobPart | None = None) -> str:

@@ -1,4 +1,4 @@
-"""What workers take turns to empty: scrapy-redis's start URLs, results for pipelines, and webhooks to be called."""
+"""Work that any worker may take besides tasks: scrapy-redis's start URLs, results for pipelines, and webhooks."""
 
 from linkcheck.store import keys
 from linkcheck.store.connection import Store
@@ -13,7 +13,7 @@ def has_start_urls(store: Store, key: str) -> bool:
 
 
 def take_start_urls(store: Store, key: str) -> list[bytes]:
-    """They stay in Redis until `forget_start_urls`, so a worker may die in between."""
+    """A batch of start URLs. It stays in Redis until `forget_start_urls`, so none is lost if the worker dies."""
     return list(store.run("take_start_urls", key=key, taken=_taken(key), most=_START_URLS_A_JOB))
 
 
@@ -34,7 +34,7 @@ def jobs_since(store: Store, moment: float) -> list[str]:
 
 
 def take_results(job: Job, node: str, most: int, finished: int) -> range:
-    """The places in the job's log that this node is to hand to its pipelines. If it dies first, another gets them."""
+    """The indexes in the job's log that this node is to hand to its pipelines. If it dies first, another gets them."""
     return range(*job.store.run("take_results", job=job.uid, node=node, most=most, finished=finished))
 
 
@@ -48,7 +48,7 @@ def take_webhook(store: Store, uid: str | None = None) -> str | None:
 
 
 def count_webhook_try(job: Job) -> int:
-    return int(job.store.run("advance", job=job.uid, field="webhook_tries", by=1, bound=1000)[1])
+    return int(job.store.run("count_webhook_try", job=job.uid))
 
 
 def postpone_webhook(job: Job, seconds: float) -> None:

@@ -1,4 +1,4 @@
-"""What Python and the scripts say to each other. Lua's MessagePack has no binary type, so all data is text."""
+"""The messages between Python and the Lua scripts. Lua's MessagePack has no binary type, so all data is text."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from linkcheck.core.model.task import Kind, Task
 from linkcheck.core.urls import Location
 from linkcheck.core.verdicts import archive
 
-RENDER_LANE = "~render"  # as in common.lua
-PART_SIZE = 500  # rows and links in one part of a settlement, which bounds a script's work
+RENDER_QUEUE = "~render"  # as in common.lua
+PART_SIZE = 500  # rows and links in one part of a settlement, so that no script blocks Redis for long
 
 _json = msgspec.json.Encoder()
 _finding_decoder = msgspec.json.Decoder(Finding)
@@ -28,7 +28,7 @@ def decode_finding(encoded: bytes | str) -> Finding:
     return _finding_decoder.decode(encoded)
 
 
-def lane_of(url: str, task: Task) -> str:
+def queue_name(url: str, task: Task) -> str:
     return f"api://{archive.PACE_NAME}" if task.kind is Kind.ARCHIVE else Location(url).origin
 
 
@@ -43,15 +43,15 @@ class Row(Struct):
 
 
 class NewUrl(Struct, omit_defaults=True):
-    """A URL for a job: with its finding if it needs no request, or else with its lane and task."""
+    """A URL to add to a job: with its finding if it needs no request, or else with its queue and task."""
 
     url: str
     verdict: str | None = None
     finding: str | None = None
-    lane: str | None = None
-    state: str | None = None
-    target: str | None = None
-    pattern: str | None = None
+    queue: str | None = None
+    state: str | None = None  # the `Task` as JSON; None for a default one
+    target: str | None = None  # the URL to fetch, where the input spells it differently
+    pattern: str | None = None  # for a URL that may be part of a crawl trap: only `budget` of its pattern are taken
     budget: int | None = None
     sitemap: str | None = None
     next_level: bool = False  # it waits until the crawl's present depth is done
@@ -62,36 +62,36 @@ class NewUrl(Struct, omit_defaults=True):
 
     @classmethod
     def to_fetch(cls, url: str, target: str, state: str | None) -> NewUrl:
-        return cls(url, lane=Location(target).origin, state=state, target=None if target == url else target)
+        return cls(url, queue=Location(target).origin, state=state, target=None if target == url else target)
 
 
 class Helper(Struct):
     fact: str
     url: str
-    lane: str
+    queue: str
     state: str
 
     @classmethod
     def of(cls, url: str, task: Task) -> Helper:
-        return cls(task.fact, url, lane_of(url, task), to_json(task))
+        return cls(task.fact, url, queue_name(url, task), to_json(task))
 
 
-class Onward(Struct, omit_defaults=True):
+class Requeue(Struct, omit_defaults=True):
     """Where a task that is not finished goes next."""
 
     target: str
     state: str
-    lane: str
+    queue: str
     wait: float | None = None
     awaits: Helper | None = None
-    is_watch: bool = False  # it watches a host that was given up, so the job does not sit out its wait
+    is_host_check: bool = False  # the job does not wait for such a task if nothing else is left
     goes_last: bool = False
 
 
-class Closure(Struct):
-    """The finding that all of a host's URLs get, unasked, for a time."""
+class HostFinding(Struct):
+    """The finding that a job gives all of an origin's URLs without a request, until it expires."""
 
-    until_: float
+    expires: float
     finding: str
 
 
@@ -99,37 +99,38 @@ class PageRecord(Struct, omit_defaults=True):
     url: str
     record: str | None = None
     pattern: str | None = None
-    runs: dict[str, str] = {}
+    blocks: dict[str, str] = {}  # see core.documents.link_index
 
 
 class Settlement(Struct, omit_defaults=True):
-    """What became of a lease, with all that it led to."""
+    """A worker's report on one lease: the result or the task's next step, and all that the visit adds to the job."""
 
     token: int
-    partial: bool = False
-    onward: Onward | None = None
+    partial: bool = False  # more parts follow, so the lease is kept
+    requeue: Requeue | None = None  # None where the task is finished
     rows: list[Row] = []
     links: list[NewUrl] = []
     page: PageRecord | None = None
     helpers: list[Helper] = []
+    # Each of the dicts is merged into one of the job's hashes, which keys.py describes.
     anchors: dict[str, str] = {}
     facts: dict[str, str] = {}
     held: dict[str, str] = {}
     unread: dict[str, str] = {}
     scripted: dict[str, str] = {}
-    closing_task: str | None = None  # to close the job once more, after the helpers that this starts
+    final_task: str | None = None  # to run the final step again, after the helpers that this starts
     limits: dict[str, str] = {}
     notices: dict[str, str] = {}
     proxy_bytes: dict[str, int] = {}
     incomplete: bool = False
-    closed: Closure | None = None
+    host_finding: HostFinding | None = None
 
     @property
     def weight(self) -> int:
         return 4 + len(self.rows) + len(self.links) + len(self.helpers) + len(self.held)
 
     def parts(self) -> Iterator[Settlement]:
-        """Pieces of bounded size. All but the last are safe to repeat, and only the last releases the lease."""
+        """Splits a large settlement. Only the last part releases the lease; the others are safe to repeat."""
         last = (max(len(self.rows), len(self.links), len(self.helpers), 1) - 1) // PART_SIZE * PART_SIZE
         for start in range(0, last, PART_SIZE):
             part, page = slice(start, start + PART_SIZE), self.page and PageRecord(self.page.url)
@@ -143,68 +144,68 @@ class HostUpdate(Struct, omit_defaults=True):
     version: int
     state: str
     delay: float
-    keep: int
-    aside: bool = False
-    families: str | None = None
+    keep: int  # seconds until the state expires
+    one_at_a_time: bool = False
+    groups: str | None = None
     hold_until: float | None = None
     most_open: int = 0
 
 
 class Permit(Struct):
-    """A wish for a host's next turn, for a request that is in no queue. `task` comes back in the claim."""
+    """Asks for leave to send one of a browser's requests, at its host's rate. It is granted as a lease on `task`."""
 
     job: str
-    lane: str
+    queue: str
     task: str
 
     @classmethod
     def of(cls, job: str, url: str, task: Task) -> Permit:
-        return cls(job, lane_of(task.url or url, task), f"0{url}\n{to_json(task)}")
+        return cls(job, queue_name(task.url or url, task), f"0{url}\n{to_json(task)}")
 
 
-class Offer(Struct, omit_defaults=True):
-    """A worker's half of an exchange."""
+class ExchangeRequest(Struct, omit_defaults=True):
+    """What a worker sends in its one round trip to Redis, exchange.lua."""
 
     node: str
     lease_seconds: float
-    want: int
-    fresh: int
-    first_token: int
-    holds_suspect: bool = False
-    job: str | None = None
-    held: list[int] | None = None
+    want: int  # the most tasks to lease
+    new_queues: int  # the most unassigned host queues to start, for each job
+    first_token: int  # the new leases are numbered from here
+    holds_suspect: bool = False  # it holds a task that may be what crashes workers
+    job: str | None = None  # the only job to work on
+    held: list[int] | None = None  # after a lost connection: the leases that it knows of. Its others are returned
     hosts: list[HostUpdate] = []
     settlements: list[Settlement] = []
-    answered: list[int] = []
-    free_tabs: int | None = None  # None for a node without a browser
+    answered: list[int] = []  # leases whose request is over, so that the host can be asked again
+    free_tabs: int | None = None  # how many pages it can render; None without a browser
     permits: list[Permit] = []
 
 
-class FamilyShare(Struct):
+class GroupPace(Struct):
     key: str
     rate: float
     state: str = ""
 
 
-class Claim(Struct):
-    """A lease on a task, with what Redis knows of its host."""
+class Lease(Struct):
+    """A worker's hold on one task, with what Redis knows of the task's host."""
 
     token: int
     job: str
-    lane: str
-    task: str
-    paced: bool = False
+    queue: str
+    task: str  # see `pack_task` in common.lua
+    paced: bool = False  # it counts against its host's rate, and so may send a request
     in_parallel: bool = False  # with other requests to its host
-    rate: float = 0.0
+    rate: float = 0.0  # how fast the host is really being asked
     host_state: str = ""
-    families: list[FamilyShare] = []
-    spellings: str = ""
-    closed: str = ""  # the finding for all of its lane, if there is one
+    groups: list[GroupPace] = []
+    spellings: str = ""  # other ways in which the input writes this URL: JSON strings, each followed by a comma
+    host_finding: str = ""  # JSON: the finding for its whole origin, if there is one
     is_permit: bool = False
-    job_is_ending: bool = False  # nothing is left but the hosts that were given up
+    job_is_ending: bool = False  # nothing is left but the checks of hosts that were given up
 
     @property
-    def strikes(self) -> int:
+    def crashes(self) -> int:
         """How many workers died while they held this task."""
         return int(self.task[0])
 
@@ -220,16 +221,15 @@ class Claim(Struct):
         return msgspec.json.decode(f"[{self.spellings[:-1]}]", type=list[str]) if self.spellings else []
 
 
-class Answer(Struct):
-    """Redis's half of an exchange."""
-
+class ExchangeReply(Struct):
     now: float
-    due: float
-    claims: list[Claim]
+    due: float  # when there may next be work
+    leases: list[Lease]
     facts: list[tuple[str, str, str]]  # job, name, value
-    dropped: list[int]
+    dropped: list[int]  # the tokens of settlements that came after their lease was lost
     job_is_over: bool
 
 
 def limit(rate: float, most_open: int) -> str:
+    """A job's limit for one host, as claim.lua reads it: the least delay, and the most open requests."""
     return f"{1 / rate if rate else 0} {most_open}"

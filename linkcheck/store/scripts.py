@@ -1,4 +1,5 @@
-"""The Lua scripts, each put together from the parts that it needs."""
+"""The Lua scripts. Redis has no imports, so each is joined from common.lua, the shared parts below, and its own
+file."""
 
 from functools import cache
 from importlib.resources import files

@@ -1,21 +1,21 @@
 """The pacing and retry decisions, against models of real rate limiters and on a clock of their own."""
 
-import heapq
-from collections import Counter, deque
+from collections import Counter
 
 import pytest
 
 from linkcheck.core.hosts import feedback, rate_headers, retry_decision
-from linkcheck.core.hosts.feedback import Control, Lesson
+from linkcheck.core.hosts.feedback import Advice, Canary
 from linkcheck.core.hosts.host_state import HostState
 from linkcheck.core.hosts.pacing import Attempt
-from linkcheck.core.model.outcome import Done, Retry, is_provisional
+from linkcheck.core.model.outcome import Done, Retry
 from linkcheck.core.model.reply import Reply, Trouble
 from linkcheck.core.model.task import Kind, Task
 from linkcheck.core.options.declarations import Options
 from linkcheck.core.verdicts import statuses
+from tests.support.modelled_host import LATENCY, START, check
 
-START, OPTIONS, LATENCY = 1_800_000_000, Options(), 0.01
+OPTIONS = Options()
 POLICY = feedback.Policy(1.0, 30.0, 300.0)
 
 
@@ -48,41 +48,6 @@ def quota(most, seconds, refuse):
         return refuse(int(seconds - used) + 1) if asked[window] > most else reply_of(200)
 
     return serve
-
-
-def check(server, count):
-    """One request at a time, as the frontier would hand them out. Gives the reasons, the time and the host."""
-    host, now, witness, reasons = HostState(), START, None, {}
-    queue, later = deque((number, Task()) for number in range(count)), []
-    while queue or later:
-        now = now if queue else max(now, later[0][0])
-        while later and later[0][0] <= now:
-            queue.appendleft(heapq.heappop(later)[1:])
-        number, task = queue.popleft()
-        reply, task.attempts = server(number, now), task.attempts + 1
-        attempt = Attempt(number, now, now + LATENCY, host.pace.rate, task.refused_at)
-        if feedback.is_answer(reply):
-            lesson, witness, reasons[number] = feedback.from_answer(host, [], reply, attempt, POLICY), number, "ok"
-        else:
-            control = Control.NONE
-            if witness is not None and feedback.wants_control(host, reply, attempt):
-                turns = range(1, 1 + feedback.controls_needed(host, attempt.now))
-                controls = (Control.of(server(witness, now + turn * LATENCY), reply) for turn in turns)
-                control = next((each for each in controls if each is not Control.SERVED), Control.SERVED)
-            lesson = feedback.from_trouble(host, [], reply, attempt, POLICY, control)
-            situation = retry_decision.Situation(OPTIONS, now + LATENCY, host_answered_at=host.pace.answered_at)
-            outcome = retry_decision.decide(task, reply, lesson, situation)
-            if isinstance(outcome, Retry) and outcome.goes_last:
-                queue.append((number, task))
-            elif isinstance(outcome, Retry):
-                heapq.heappush(later, (now + outcome.wait, number, task))
-            else:
-                reasons[number] = outcome.finding.reason
-                if outcome.for_the_rest:
-                    assert is_provisional(outcome.for_the_rest)
-                    return Counter(reasons.values()) + Counter({"given up": count - len(reasons)}), now - START, host
-        now += max(host.pace.delay, 1 / 30, lesson.pause + 2 * LATENCY)
-    return Counter(reasons.values()), now - START, host
 
 
 @pytest.mark.parametrize("status", [503, 429, 403, 444, 418, 430, 508, 509, 529])
@@ -152,7 +117,7 @@ def test_a_first_page_that_fails_does_not_hide_the_limit():
     assert check(serve, 20)[0] == {"ok": 19, "server_error": 1}
 
 
-def test_a_refusal_that_differs_from_the_controls_is_the_pages_own():
+def test_a_refusal_that_differs_from_the_canarys_is_the_pages_own():
     def refusal(status, size):
         reply = reply_of(status)
         reply.body = b"x" * size
@@ -160,7 +125,7 @@ def test_a_refusal_that_differs_from_the_controls_is_the_pages_own():
 
     limiters = refusal(503, 200)
     tested = [refusal(503, 260), refusal(503, 4000), refusal(403, 200), refusal(429, 0), refusal(444, 0)]
-    assert [Control.of(limiters, each) is Control.REFUSED for each in tested] == [True, False, False, True, True]
+    assert [Canary.of(limiters, each) is Canary.REFUSED for each in tested] == [True, False, False, True, True]
 
 
 @pytest.mark.parametrize("served", [0, 10])
@@ -172,7 +137,7 @@ def test_a_dead_host_is_given_up_in_about_a_minute(status, served):
 
 def test_only_a_look_at_a_host_that_was_given_up_has_less_time():
     shortened = {kind for kind in Kind if retry_decision.timeout_for(Task(kind), OPTIONS) < OPTIONS.timeout}
-    assert shortened == {Kind.HOST}
+    assert shortened == {Kind.HOST_CHECK}
 
 
 def test_one_spell_of_503_is_soon_forgotten():
@@ -184,7 +149,7 @@ def test_a_limit_on_open_requests_lowers_those_and_not_the_rate():
     host = HostState()
     feedback.from_answer(host, [], reply_of(200), Attempt(1, START, START + 1, 4), POLICY)
     rate, second = host.pace.rate, Attempt(2, START + 2, START + 2, 4, others_open=1)
-    feedback.from_trouble(host, [], reply_of(503), second, POLICY, Control.REFUSED)
+    feedback.from_trouble(host, [], reply_of(503), second, POLICY, Canary.REFUSED)
     assert (host.pace.most_open, host.pace.rate) == (1, rate)
 
 
@@ -213,4 +178,4 @@ def test_our_own_network_is_waited_for_only_where_it_has_worked(was_online, outc
         Reply(trouble=Trouble.OFFLINE),
         retry_decision.Situation(OPTIONS, START + 30, was_online=was_online),
     )
-    assert isinstance(retry_decision.decide(Task(offline_since=START), offline, Lesson(), situation), outcome)
+    assert isinstance(retry_decision.decide(Task(offline_since=START), offline, Advice(), situation), outcome)

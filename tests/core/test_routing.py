@@ -6,7 +6,7 @@ import pytest
 
 from linkcheck.core.hosts import proxies, routing
 from linkcheck.core.hosts.host_state import HostState
-from linkcheck.core.hosts.interception import Mark, Sightings, WayOut, mark_of_plain_reply
+from linkcheck.core.hosts.interception import Connectivity, Signature, SignatureLog, signature_of_plain_reply
 from linkcheck.core.hosts.proxy_health import Health
 from linkcheck.core.model.reply import Reply, Trouble
 from linkcheck.core.model.task import Task
@@ -67,16 +67,16 @@ def test_ranges_in_no_proxy(host, is_listed):
     [("http://10.0.0.1/start", True), ("https://guest.hotel.test/", True), ("https://www.brand.test/", False)],
 )
 def test_a_portal_is_told_from_a_companys_spare_domains(landing, is_ours):
-    sightings = Sightings()
+    signatures = SignatureLog()
     for number in range(9):
-        mark = mark_of_plain_reply(f"http://site{number}.test/", Reply(302, headers={"location": landing}))
-        sightings.add(mark, f"site{number}.test")
-    assert sightings.is_interceptors(mark) is is_ours
-    assert not sightings.is_interceptors(Mark("another certificate", ""))
+        signature = signature_of_plain_reply(f"http://site{number}.test/", Reply(302, headers={"location": landing}))
+        signatures.add(signature, f"site{number}.test")
+    assert signatures.points_to_interceptor(signature) is is_ours
+    assert not signatures.points_to_interceptor(Signature("another certificate", ""))
 
 
 def test_the_way_out_is_shut_only_while_unrelated_domains_fail_and_none_has_answered():
-    way_out = WayOut()
-    assert [way_out.is_shut_after_failing(f"{name}.com") for name in "aaabcde"] == [False] * 6 + [True]
-    way_out.is_open = True
-    assert not way_out.is_shut_after_failing("f.com")
+    connectivity = Connectivity()
+    assert [connectivity.seems_blocked_after_failure(f"{name}.com") for name in "aaabcde"] == [False] * 6 + [True]
+    connectivity.is_open = True
+    assert not connectivity.seems_blocked_after_failure("f.com")

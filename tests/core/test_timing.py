@@ -59,7 +59,7 @@ def test_the_rate_stays_in_bounds_and_never_rises_on_a_429(events):
         before, now = pace.rate, now + gap
         attempt = Attempt(subject, now - 0.001, now, pace.rate)
         if event == "answer":
-            ends_a_long_wait = pace.fruitless >= 2
+            ends_a_long_wait = pace.cuts_since_answer >= 2
             pace.answered(attempt, 0.1, 30, 0.25)
             assert pace.rate >= before or ends_a_long_wait
         elif event == "429":

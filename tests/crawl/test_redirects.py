@@ -111,7 +111,7 @@ def test_a_url_that_was_public_does_not_lead_to_a_private_address(site, client, 
     inside = site({"/": Answer()})
     job, _ = jobs.create(Store(fleet.url), f"private-{allowed}", JobSpec(stored_options={"allow_private": allowed}))
     listed = "http://public.test/"
-    job.add([NewUrl(listed, lane=inside.url(""), state=to_json(Task(url=inside.url(), private=False)))])
+    job.add([NewUrl(listed, queue=inside.url(""), state=to_json(Task(url=inside.url(), private=False)))])
     job.start()
     client.wait(job.name)
     assert (client.results(job.name)[listed].reason, len(inside.requests)) == (reason, allowed)

@@ -86,7 +86,7 @@ def test_ages_are_read_again_only_when_a_job_may_have_expired(store):
 
 def test_a_job_says_when_its_pages_wait_for_a_browser_that_no_worker_has(store):
     job = new_job(store)
-    job.add([NewUrl("http://a.test/", lane="~render")])
+    job.add([NewUrl("http://a.test/", queue="~render")])
     job.start()
     assert "the browser that 1 page needs" in job.status().notices[0]
     store.redis.set(keys.BROWSER, 1)

@@ -38,7 +38,7 @@ def follow(task: Task, url: str, reply: Reply, location: str, screen: Screen, no
     if len(task.hops) > MAX_HOPS:
         return end("redirect_loop", f"It still redirects after {MAX_HOPS} hops.")
     if urls.Location(onward).origin != urls.Location(url).origin:
-        task.tls, task.dialect, task.denied_by = Tls.VERIFIED, HttpMode.USUAL, []
+        task.tls, task.http_mode, task.denied_by = Tls.VERIFIED, HttpMode.USUAL, []
         task.renders_signed_in = False
     task.attempts -= 1  # the next hop belongs to the same try
     task.failures, task.throttles, task.refused_at = 0, 0, 0.0
@@ -46,7 +46,7 @@ def follow(task: Task, url: str, reply: Reply, location: str, screen: Screen, no
 
 
 def _state(url: str, cookies: list[str]) -> int:
-    # The last two columns of a jar's line are name and value; the others hold an expiry that may change every time.
+    # Only a cookie's name and value count, the last two columns of its line. Its expiry may change every time.
     return zlib.crc32("\n".join([url, *sorted("\t".join(line.split("\t")[-2:]) for line in cookies)]).encode())
 
 

@@ -1,7 +1,7 @@
-"""What one reply teaches about its host: whether it pushes back, how long to leave it alone, and when to give up.
+"""Updating a host's state after a reply: whether it throttles us, how long to pause, and when to give it up.
 
-A 403, a 503 or a hang-up may be the page's own, or a rate limiter's. The evidence is a control request: right after
-the refusal, a URL that the host has served is asked for again. If that is refused alike, it is the host.
+A 403, a 503 or a hang-up may be about that one page, or come from a rate limiter. A canary request tells them apart:
+right after the refusal, we ask again for a URL that the host has served. If that is refused alike, it is the limiter.
 """
 
 from dataclasses import dataclass, field
@@ -13,34 +13,36 @@ from linkcheck.core.hosts.pacing import Attempt
 from linkcheck.core.hosts.retry_rules import RULES, Sign
 from linkcheck.core.model.reply import Reply, Trouble
 
-# How long a host may refuse everything before it is given up, in units of the `retry_backoff` option.
-_PATIENCE = 65.0  # outlasts a quota by the minute
-_PATIENCE_WITH_A_LIMITER = 300.0  # where it has served us, and is known to keep a limit
+# How long a host may refuse everything before it is given up, in backoff units.
+_PATIENCE = 65.0  # long enough for a per-minute quota to reset
+_PATIENCE_WITH_A_LIMITER = 300.0  # for a host that has served us, and is known to have a rate limit
 
-_TESTABLE = (Trouble.FORBIDDEN, Trouble.VENDOR_FORBIDDEN, Trouble.UNAVAILABLE, Trouble.RESET)
-_REFUSALS = (*_TESTABLE, Trouble.TOO_MANY_REQUESTS)
-_MOST_OWN_REFUSALS, _CONTROL_OUTWEIGHS = 6, 3
+_AMBIGUOUS_REFUSALS = (Trouble.FORBIDDEN, Trouble.VENDOR_FORBIDDEN, Trouble.UNAVAILABLE, Trouble.RESET)
+_REFUSALS = (*_AMBIGUOUS_REFUSALS, Trouble.TOO_MANY_REQUESTS)
+_MOST_PAGE_REFUSALS, _CANARY_OUTWEIGHS = 6, 3
 _BURST_PROVES_FOR = 20.0
-_VARYING_BYTES = 200  # a limiter's page may quote the URL, or an id
+_VARYING_BYTES = 200  # two refusals from one limiter may differ by a quoted URL or an id
 
 
-class Control(Enum):
+class Canary(Enum):
+    """What a canary request showed."""
+
     NONE = auto()  # none was sent, or it proved nothing
     SERVED = auto()
     REFUSED = auto()
-    REFUSED_OTHERWISE = auto()  # so the page's refusal was not the limiter's; it only used up the turn
+    REFUSED_OTHERWISE = auto()  # the limiter refused the canary, but the page's own refusal looked different
 
     @staticmethod
-    def of(reply: Reply, tested: Reply) -> "Control":
+    def of(reply: Reply, refusal: Reply) -> "Canary":
         if is_answer(reply):
-            return Control.SERVED
+            return Canary.SERVED
         if reply.trouble not in _REFUSALS:
-            return Control.NONE
-        shorter, longer = sorted((len(reply.body), len(tested.body)))
-        is_alike = reply.status == tested.status and longer <= 1.25 * shorter + _VARYING_BYTES
-        # After a 429 or a hang-up, a limiter may well turn to other means.
-        is_plain = tested.trouble in (Trouble.TOO_MANY_REQUESTS, Trouble.RESET)
-        return Control.REFUSED if is_alike or is_plain else Control.REFUSED_OTHERWISE
+            return Canary.NONE
+        shorter, longer = sorted((len(reply.body), len(refusal.body)))
+        is_alike = reply.status == refusal.status and longer <= 1.25 * shorter + _VARYING_BYTES
+        # A 429 or a hang-up has no page to compare, so any refusal of the canary confirms it.
+        is_plain = refusal.trouble in (Trouble.TOO_MANY_REQUESTS, Trouble.RESET)
+        return Canary.REFUSED if is_alike or is_plain else Canary.REFUSED_OTHERWISE
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +55,8 @@ class Policy:
 
 
 @dataclass(slots=True)
-class Family:
-    """Hosts on one domain or address, which may share a limit."""
+class HostGroup:
+    """Hosts on one domain or address, which may share a rate limit."""
 
     key: str
     state: HostState
@@ -62,17 +64,20 @@ class Family:
 
 
 @dataclass(slots=True)
-class Lesson:
-    pushed_back: bool = False
-    is_doubtful: bool = False  # the refusal may be the host's, so it is not final yet
-    came_too_soon: bool = False  # sooner after an answer than the host has been seen to need
+class Advice:
+    """What to do about the host after one reply."""
+
+    is_throttled: bool = False
+    is_doubtful: bool = False  # the refusal may have been throttling, so the URL deserves another try
+    came_too_soon: bool = False  # we asked before the host had had its usual time to recover
     asked_wait: float | None = None  # by Retry-After or RateLimit
-    gives_up: bool = False  # waiting for this host has been tried long enough
-    pause: float = 0.0  # for the host
-    family_pauses: dict[str, float] = field(default_factory=dict)
+    gives_up: bool = False  # the host has failed for so long that its other URLs are given up too
+    pause: float = 0.0  # seconds in which the host gets no request
+    group_pauses: dict[str, float] = field(default_factory=dict)
 
 
 def is_answer(reply: Reply) -> bool:
+    """Whether the host served the request, if only with a 404."""
     return reply.trouble is None or RULES[reply.trouble].sign is Sign.ANSWERING
 
 
@@ -86,117 +91,120 @@ def asked_wait(reply: Reply, now: float) -> float | None:
     return reset if named is None and is_used_up else named
 
 
-def wants_control(host: HostState, reply: Reply, attempt: Attempt) -> bool:
-    """Never against the host's own word. A 429 is tested only where one URL keeps getting it."""
-    is_testable = reply.trouble in _TESTABLE or (reply.trouble is Trouble.TOO_MANY_REQUESTS and attempt.refused_at > 0)
-    return is_testable and attempt.started >= host.pace.cut_at and asked_wait(reply, attempt.now) is None
+def wants_canary(host: HostState, reply: Reply, attempt: Attempt) -> bool:
+    """No canary is sent where the host has asked us to wait, and after a 429 only if this URL was refused before."""
+    is_ambiguous = reply.trouble in _AMBIGUOUS_REFUSALS or (
+        reply.trouble is Trouble.TOO_MANY_REQUESTS and attempt.refused_at > 0
+    )
+    return is_ambiguous and attempt.started >= host.pace.cut_at and asked_wait(reply, attempt.now) is None
 
 
-def controls_needed(host: HostState, now: float) -> int:
-    """Just over a limit, a refusal comes just before the next token, and the control gets that. A second one can't."""
+def canaries_needed(host: HostState, now: float) -> int:
+    """Two canary requests, since one may pass by luck just as the limit resets. One will do after two have passed."""
     takes_bursts = now - host.took_burst_at < _BURST_PROVES_FOR and host.took_burst_at > host.pace.cut_at
     return 1 if takes_bursts else 2
 
 
-def from_answer(host: HostState, families: list[Family], reply: Reply, attempt: Attempt, policy: Policy) -> Lesson:
+def from_answer(host: HostState, groups: list[HostGroup], reply: Reply, attempt: Attempt, policy: Policy) -> Advice:
     step = pacing.step_for(policy.ceiling)
     host.pace.answered(attempt, reply.latency, policy.ceiling, step)
     host.breaker.succeeded()
     host.refuses_until = 0.0
-    for family in families:
-        family.state.pace.answered(family.attempt, 0.0, 0.0, step)  # its members' latencies say nothing of each other
+    for group in groups:
+        group.state.pace.answered(group.attempt, 0.0, 0.0, step)  # no latency, since each member has its own
     left, reset = rate_headers.allowance(reply.headers, attempt.now)
     if left is not None and left <= reply.others_open and reset and reset <= policy.max_retry_after:
-        return Lesson(pause=reset)
-    return Lesson()
+        return Advice(pause=reset)  # its headers say that the quota is used up
+    return Advice()
 
 
 def from_trouble(
-    host: HostState, families: list[Family], reply: Reply, attempt: Attempt, policy: Policy, control: Control
-) -> Lesson:
+    host: HostState, groups: list[HostGroup], reply: Reply, attempt: Attempt, policy: Policy, canary: Canary
+) -> Advice:
     assert reply.trouble is not None
-    lesson, rule = Lesson(asked_wait=asked_wait(reply, attempt.now)), RULES[reply.trouble]
+    advice, rule = Advice(asked_wait=asked_wait(reply, attempt.now)), RULES[reply.trouble]
     host.why = reply.evidence
-    if control in (Control.SERVED, Control.REFUSED_OTHERWISE):
-        _take_as_the_pages_own(host, reply, attempt, lesson, control)
-        return lesson
-    if _is_push_back(host, reply, attempt, lesson, control):
-        _slow_down(host, families, reply, attempt, policy, lesson)
-    elif rule.may_be_push_back and control is Control.NONE:
-        # A hang-up is too common to be taken for a limit without a control.
-        lesson.pushed_back = reply.trouble is not Trouble.RESET and host.pace.refused_once(attempt)
-        has_let_another_in = host.pace.is_answering(attempt.now) or reply.others_open > 0 or host.breaker.score > 0
-        lesson.is_doubtful = not attempt.refused_at and has_let_another_in
-        if lesson.pushed_back:
-            _cut_families(families, attempt, policy, lesson)
-    if lesson.pushed_back:
-        lesson.pause = max(host.pace.pause(policy.unit), host.pace.delay)
+    if canary in (Canary.SERVED, Canary.REFUSED_OTHERWISE):
+        _blame_the_page(host, reply, attempt, advice, canary)
+        return advice
+    if _is_throttling(host, reply, attempt, advice, canary):
+        _slow_down(host, groups, reply, attempt, policy, advice)
+    elif rule.may_be_throttling and canary is Canary.NONE:
+        # Without a canary, a hang-up is too common to be taken for throttling.
+        advice.is_throttled = reply.trouble is not Trouble.RESET and host.pace.refused_once(attempt)
+        may_be_busy = host.pace.is_answering(attempt.now) or reply.others_open > 0 or host.breaker.score > 0
+        advice.is_doubtful = not attempt.refused_at and may_be_busy
+        if advice.is_throttled:
+            _cut_groups(groups, attempt, policy, advice)
+    if advice.is_throttled:
+        advice.pause = max(host.pace.pause(policy.unit), host.pace.delay)
     elif rule.sign in (Sign.ERRING, Sign.ABSENT):
         cool_off = host.breaker.failed(rule.sign, attempt.started, attempt.now)
-        lesson.gives_up = host.breaker.gives_up(rule.sign, host.pace.is_answering(attempt.now), policy.unit)
-        lesson.pause = 0.0 if lesson.gives_up else cool_off * policy.unit
-    if lesson.asked_wait and lesson.asked_wait <= policy.max_retry_after:
-        lesson.pause = max(lesson.pause, lesson.asked_wait)
-    return lesson
+        advice.gives_up = host.breaker.gives_up(rule.sign, host.pace.is_answering(attempt.now), policy.unit)
+        advice.pause = 0.0 if advice.gives_up else cool_off * policy.unit
+    if advice.asked_wait and advice.asked_wait <= policy.max_retry_after:
+        advice.pause = max(advice.pause, advice.asked_wait)
+    return advice
 
 
-def _take_as_the_pages_own(host: HostState, reply: Reply, attempt: Attempt, lesson: Lesson, control: Control) -> None:
-    controls = controls_needed(host, attempt.now)
-    if controls > 1 and control is Control.SERVED:
+def _blame_the_page(host: HostState, reply: Reply, attempt: Attempt, advice: Advice, canary: Canary) -> None:
+    canaries = canaries_needed(host, attempt.now)
+    if canaries > 1 and canary is Canary.SERVED:
         host.took_burst_at = attempt.now
-    # Controls that are about as slow as our pace may each have got a new token.
-    lesson.is_doubtful = reply.elapsed > host.pace.delay / 2 and not attempt.refused_at
-    lesson.pause = controls * host.pace.delay  # they have used the next requests' turns
-    if control is Control.SERVED:
-        host.own_refusals = min(host.own_refusals + 1, _MOST_OWN_REFUSALS)
-    host.pace.answered_at, host.pace.fruitless = attempt.now, 0
+    # If replies are slow, the limit may have reset before each canary, and then they prove little.
+    advice.is_doubtful = reply.elapsed > host.pace.delay / 2 and not attempt.refused_at
+    advice.pause = canaries * host.pace.delay  # the canaries count against the host's rate
+    if canary is Canary.SERVED:
+        host.page_refusals = min(host.page_refusals + 1, _MOST_PAGE_REFUSALS)
+    host.pace.answered_at, host.pace.cuts_since_answer = attempt.now, 0
     host.breaker.succeeded()
 
 
-def _is_push_back(host: HostState, reply: Reply, attempt: Attempt, lesson: Lesson, control: Control) -> bool:
+def _is_throttling(host: HostState, reply: Reply, attempt: Attempt, advice: Advice, canary: Canary) -> bool:
     if reply.trouble is Trouble.TOO_MANY_REQUESTS:
         return True
-    if lesson.asked_wait is not None:
+    if advice.asked_wait is not None:
         return reply.is_forbidden or host.pace.is_answering(attempt.now)
-    if control is Control.REFUSED:
-        # Where requests fail at random, a control does so too now and then.
-        host.own_refusals = max(host.own_refusals - _CONTROL_OUTWEIGHS, 0)
-        lesson.is_doubtful = True
-        return not host.own_refusals
-    return reply.trouble in _TESTABLE and attempt.started < host.pace.cut_at
+    if canary is Canary.REFUSED:
+        # On a host whose pages fail at random, a canary fails now and then too, so one failure is not enough.
+        host.page_refusals = max(host.page_refusals - _CANARY_OUTWEIGHS, 0)
+        advice.is_doubtful = True
+        return not host.page_refusals
+    return reply.trouble in _AMBIGUOUS_REFUSALS and attempt.started < host.pace.cut_at
 
 
 def _slow_down(
-    host: HostState, families: list[Family], reply: Reply, attempt: Attempt, policy: Policy, lesson: Lesson
+    host: HostState, groups: list[HostGroup], reply: Reply, attempt: Attempt, policy: Policy, advice: Advice
 ) -> None:
-    pace, is_told = host.pace, lesson.asked_wait is not None
-    lesson.pushed_back = True
-    lesson.came_too_soon = not is_told and attempt.started - pace.answered_at < 0.9 * pace.recovered_after
-    if not _cut_families(families, attempt, policy, lesson):
-        is_certain = reply.trouble is Trouble.TOO_MANY_REQUESTS or (is_told and reply.is_forbidden)
-        pace.told_to_slow_down(attempt, is_certain, names_its_end=is_told)
-    if pace.has_refused_for(attempt.now) > _patience(pace, policy, is_told):
-        lesson.gives_up = True
+    pace, names_a_wait = host.pace, advice.asked_wait is not None
+    advice.is_throttled = True
+    advice.came_too_soon = not names_a_wait and attempt.started - pace.answered_at < 0.9 * pace.recovered_after
+    if not _cut_groups(groups, attempt, policy, advice):
+        is_certain = reply.trouble is Trouble.TOO_MANY_REQUESTS or (names_a_wait and reply.is_forbidden)
+        pace.told_to_slow_down(attempt, is_certain, names_its_end=names_a_wait)
+    if pace.has_refused_for(attempt.now) > _patience(pace, policy, names_a_wait):
+        advice.gives_up = True
         pace.give_up()
 
 
-def _patience(pace: pacing.Pace, policy: Policy, is_told: bool) -> float:
+def _patience(pace: pacing.Pace, policy: Policy, names_a_wait: bool) -> float:
     """The seconds for which a host may refuse everything."""
     least = _PATIENCE * policy.unit
-    keeps_a_limit = pace.is_answering(pace.refusing_since) and not pace.is_tentative and not is_told
+    keeps_a_limit = pace.is_answering(pace.refusing_since) and not pace.is_tentative and not names_a_wait
     if not keeps_a_limit or len(set(pace.refused)) == 1:
         return least
     most = min(_PATIENCE_WITH_A_LIMITER, policy.max_retry_after) * policy.unit
-    # URLs that it has refused before may always fail, so they get about as long as its last push-back took.
+    # If it refuses only URLs that it has refused before, those may just be broken. Then wait about as long as it needed
+    # to recover last time.
     return max(most if pace.refuses_new_urls else min(1.5 * pace.recovered_after, most), least)
 
 
-def _cut_families(families: list[Family], attempt: Attempt, policy: Policy, lesson: Lesson) -> bool:
-    """Says whether the limit that was met is a family's."""
+def _cut_groups(groups: list[HostGroup], attempt: Attempt, policy: Policy, advice: Advice) -> bool:
+    """Reports the throttling to the host's groups, and says whether the limit is a whole group's."""
     is_shared = False
-    for family in families:
-        if family.state.pace.shares_the_limit(family.attempt):
-            # Members that refuse us whatever the pace must not stop the others, so a family's pause does not grow.
-            lesson.family_pauses[family.key] = min(lesson.asked_wait or policy.unit, policy.max_retry_after)
-            is_shared |= family.state.pace.is_answering(attempt.now)
+    for group in groups:
+        if group.state.pace.shares_the_limit(group.attempt):
+            # A group's pause never grows, or members that refuse us at any rate would stop the others.
+            advice.group_pauses[group.key] = min(advice.asked_wait or policy.unit, policy.max_retry_after)
+            is_shared |= group.state.pace.is_answering(attempt.now)
     return is_shared

@@ -1,4 +1,4 @@
-"""Proxies: reading a pool, naming its members safely, and telling a proxy's reply from the site's."""
+"""Naming a proxy safely, reading NO_PROXY, and telling a proxy's own reply from the site's."""
 
 import hashlib
 import ipaddress
@@ -25,7 +25,7 @@ def with_session(url: str, seed: str) -> str:
 
 
 def listed_names(no_proxy: str) -> str:
-    """NO_PROXY as urllib reads it. People also part its entries by spaces, and write *.example.com."""
+    """NO_PROXY in the form that urllib reads. People also separate its entries by spaces, and write *.example.com."""
     entries = [entry.removeprefix("*.") for entry in re.findall(r"[^,\s]+", no_proxy)]
     return "*" if "*" in entries else ",".join(entries)
 
@@ -40,7 +40,7 @@ def is_in_listed_range(host: str, no_proxy: str) -> bool:
 
 
 def own_trouble(reply: Reply, tunnelled: bool) -> tuple[Trouble, str] | None:
-    """Where the reply is the proxy's and not the site's: its fault, its refusal, or a miss that may be the host's."""
+    """The trouble and its evidence if the proxy wrote this reply itself; None if it comes from the site."""
     if reply.tunnel_status and not 200 <= reply.tunnel_status < 300:
         status = reply.tunnel_status
     elif not tunnelled and reply.status >= 400 and (reply.status in (407, 502, 511) or _is_marked(reply)):

@@ -11,13 +11,13 @@ _PROVEN_FOR = 600.0
 
 
 class Health(Struct, omit_defaults=True):
-    """One proxy's record, which the fleet shares."""
+    """One proxy's record, which all workers share."""
 
     worked_at: float = 0.0
     failed_at: float = 0.0
     failures: int = 0
     why: str = ""
-    keeps_certificates: bool = False  # it has carried a verified handshake, so it does not re-sign them all
+    keeps_certificates: bool = False  # a certificate was verified through it, so it does not replace them with its own
 
     @property
     def changed_at(self) -> float:
@@ -32,14 +32,15 @@ class Health(Struct, omit_defaults=True):
         )
 
     def is_proven(self, now: float) -> bool:
-        """True of a proxy that has lately reached some site, so that its miss says something about the host."""
+        """Whether it has reached some site lately. Only then does its failure to reach a host count against that
+        host."""
         return not self.failures and now - self.worked_at < _PROVEN_FOR
 
     def worked(self, now: float) -> None:
         self.worked_at, self.failures, self.why = now, 0, ""
 
     def failed(self, why: str, now: float) -> None:
-        if now >= self.cooling_until:  # requests that were on their way add nothing
+        if now >= self.cooling_until:  # requests that were already under way don't lengthen the cool-off
             self.failed_at, self.failures, self.why = now, self.failures + 1, why
 
 

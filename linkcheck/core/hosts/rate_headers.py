@@ -9,7 +9,7 @@ _PREFIXES = ("ratelimit-", "x-ratelimit-", "x-rate-limit-")
 _REMAINING = tuple(f"{prefix}remaining" for prefix in _PREFIXES)
 _RESET = ("x-ratelimit-reset-after", *(f"{prefix}reset" for prefix in _PREFIXES))
 _PARAMETER = re.compile(r"\b(r|remaining|t|reset)=([0-9]{1,9})")
-_EPOCH_SECONDS, _EPOCH_MILLISECONDS = 1e9, 1e12  # from here on, a number is a point in time
+_EPOCH_SECONDS, _EPOCH_MILLISECONDS = 1e9, 1e12  # a reset above these is a point in time, and not a duration
 
 
 def retry_after(headers: dict[str, str], now: float) -> float | None:

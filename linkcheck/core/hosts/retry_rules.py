@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from linkcheck.core.model.reply import Trouble
 
-_LONGEST_BACKOFF = 60.0  # in units of the `retry_backoff` option
+_LONGEST_BACKOFF = 60.0  # in backoff units
 
 
 class Sign(Enum):
@@ -13,9 +13,9 @@ class Sign(Enum):
 
     NOTHING = auto()
     ANSWERING = auto()
-    ERRING = auto()  # quick failures, which flaky hosts show too
-    ABSENT = auto()
-    DEAD = auto()
+    ERRING = auto()  # it answers with errors or hangs up, as flaky hosts do now and then
+    ABSENT = auto()  # it does not answer
+    DEAD = auto()  # no URL of it can work
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,9 @@ class Rule:
 
     reason: str
     sign: Sign
-    backoff: float | None = None  # the first wait before another try; None for no other try
+    backoff: float | None = None  # the first wait before another try, in backoff units; None for no other try
     growth: float = 2.0
-    may_be_push_back: bool = False  # rate limiters answer so too
+    may_be_throttling: bool = False  # rate limiters give this too
     proxy_may_help: bool = False
 
 
@@ -39,16 +39,18 @@ RULES = {
     Trouble.WALL: Rule("bot_wall", Sign.NOTHING, proxy_may_help=True),
     Trouble.CONSENT_WALL: Rule("consent_wall", Sign.ANSWERING),
     Trouble.PARKED: Rule("parked", Sign.ANSWERING),
-    Trouble.FORBIDDEN: Rule("forbidden", Sign.NOTHING, may_be_push_back=True, proxy_may_help=True),
-    Trouble.VENDOR_FORBIDDEN: Rule("bot_wall", Sign.NOTHING, may_be_push_back=True, proxy_may_help=True),
+    Trouble.FORBIDDEN: Rule("forbidden", Sign.NOTHING, may_be_throttling=True, proxy_may_help=True),
+    Trouble.VENDOR_FORBIDDEN: Rule("bot_wall", Sign.NOTHING, may_be_throttling=True, proxy_may_help=True),
     Trouble.TOO_MANY_REQUESTS: Rule("rate_limited", Sign.NOTHING),
-    Trouble.UNAVAILABLE: Rule("server_error", Sign.ERRING, backoff=4.0, growth=3.0, may_be_push_back=True),
+    Trouble.UNAVAILABLE: Rule("server_error", Sign.ERRING, backoff=4.0, growth=3.0, may_be_throttling=True),
     Trouble.SERVER_ERROR: Rule("server_error", Sign.ERRING, backoff=2.0),
-    Trouble.RESET: Rule("connection_failed", Sign.ERRING, backoff=1.0, may_be_push_back=True, proxy_may_help=True),
-    Trouble.SILENCE: Rule("timeout", Sign.ABSENT, backoff=1.0, may_be_push_back=True, proxy_may_help=True),
-    Trouble.CONNECT_TIMEOUT: Rule("timeout", Sign.ABSENT, backoff=1.0, may_be_push_back=True, proxy_may_help=True),
+    Trouble.RESET: Rule("connection_failed", Sign.ERRING, backoff=1.0, may_be_throttling=True, proxy_may_help=True),
+    Trouble.SILENCE: Rule("timeout", Sign.ABSENT, backoff=1.0, may_be_throttling=True, proxy_may_help=True),
+    Trouble.CONNECT_TIMEOUT: Rule("timeout", Sign.ABSENT, backoff=1.0, may_be_throttling=True, proxy_may_help=True),
     Trouble.CONNECTION_REFUSED: Rule("connection_refused", Sign.ABSENT, backoff=2.0, proxy_may_help=True),
     Trouble.NO_ROUTE: Rule("connection_failed", Sign.ABSENT, backoff=2.0, proxy_may_help=True),
+    Trouble.NETWORK_UNREACHABLE: Rule("connection_failed", Sign.ABSENT, backoff=2.0, proxy_may_help=True),
+    Trouble.TLS_REFUSED: Rule("tls_error", Sign.ABSENT, backoff=1.0, proxy_may_help=True),
     Trouble.TLS_HANDSHAKE: Rule("tls_error", Sign.ABSENT, backoff=1.0, proxy_may_help=True),
     Trouble.DNS_FAILURE: Rule("dns_error", Sign.ABSENT, backoff=2.0),
     Trouble.PROXY_MISS: Rule("host_down", Sign.ABSENT, backoff=1.0),

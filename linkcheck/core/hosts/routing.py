@@ -1,4 +1,9 @@
-"""Which way a request goes: directly, or through which proxy. A proxy's failure never becomes a link's verdict."""
+"""Which way a request goes: directly, or through which proxy. A proxy's failure never becomes a link's verdict.
+
+By default a request goes directly. If the host blocks us or can't be reached, that finding is kept in `task.direct`
+while the proxies are tried, and it stands if they do no better. A "miss" is a try in which a proxy did not reach the
+host. An "exit" is the address from which a proxy reaches it, which changes with the session.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -13,10 +18,10 @@ from linkcheck.core.model.reply import Reply, Trouble
 from linkcheck.core.model.task import Task
 
 _ROUTE_KEPT, _TRIAL_LASTS = 3600.0, 120.0
-_MOST_SWITCHES, _TRIAL_SWITCHES = 6, 3  # misses by proxies that have reached nothing yet
+_MOST_SWITCHES, _TRIAL_SWITCHES = 6, 3  # how many misses a URL allows proxies that have not reached any site yet
 _ENOUGH_MISSES, _MOST_EXITS, _MOST_DENIALS = 2, 4, 3
 _LATELY = 5.0  # a proxy that worked this lately is not blamed for one miss
-_POLL, _PATIENCE = 2.0, 20.0  # in units of the `retry_backoff` option
+_POLL, _PATIENCE = 2.0, 20.0  # in backoff units
 _NOT_REACHED = (Trouble.CONNECT_TIMEOUT, Trouble.PROXY_MISS)
 _WALLS = (Trouble.WALL, Trouble.VENDOR_FORBIDDEN)
 _GATEWAY_ERRORS = (500, 503, 504)  # a 502 counts as the proxy's in any case
@@ -30,7 +35,7 @@ class Pool:
     labels: list[str]
     health: defaultdict[str, Health]
     is_mandatory: bool = False  # no request may go direct
-    is_spent: bool = False  # the budget is
+    is_spent: bool = False  # `proxy_budget` is used up
 
 
 def route(host: HostState, now: float) -> Route:
@@ -45,7 +50,7 @@ def wants_proxy(task: Task, host: HostState, is_mandatory: bool, now: float) -> 
 
 
 def choose(task: Task, host: HostState, site: str, pool: Pool, now: float, unit: float) -> str | Retry | Done:
-    """A proxy's label, or "" for the direct way, or how the visit ends where there is no way."""
+    """The label of the proxy to use, "" to go directly, or an outcome where the request can't be sent."""
     allowed = [label for label in pool.labels if label not in task.denied_by]
     label = proxy_health.choose(allowed, pool.health, f"{site} {host.exit}", task.failed_proxies, now)
     may_wait = False
@@ -70,12 +75,13 @@ def choose(task: Task, host: HostState, site: str, pool: Pool, now: float, unit:
 
 
 def session(task: Task, host: HostState) -> str:
-    """Stays the same for a host, and changes after a failure. The exit that got past a wall serves its other URLs."""
+    """What the proxy's session id is made from. It stays the same for a host, and changes after a failure. An exit
+    that got past a bot wall is kept for the host's other URLs."""
     return f"{host.exit} {len(task.failed_proxies) - task.walled_exits}"
 
 
-def doubt_server_error(reply: Reply, health: Health, now: float) -> None:
-    """For a reply outside a tunnel. Until the proxy has reached some site, a server error may well be its own."""
+def blame_proxy_for_server_error(reply: Reply, health: Health, now: float) -> None:
+    """Over plain HTTP a proxy can write a 5xx itself. Until it has reached some site, assume that it did."""
     is_unmarked_error = reply.status in _GATEWAY_ERRORS and reply.trouble not in _WALLS
     if is_unmarked_error and "retry-after" not in reply.headers and not health.is_proven(now):
         reply.trouble, reply.evidence = Trouble.PROXY_MISS, f"The proxy did not reach the host (status {reply.status})"
@@ -83,7 +89,7 @@ def doubt_server_error(reply: Reply, health: Health, now: float) -> None:
 
 
 def needs_another(task: Task, host: HostState, reply: Reply, label: str, pool: Pool, now: float) -> bool:
-    """Takes in what came through a proxy, and says whether to try another proxy or exit."""
+    """Updates the task, the host and the proxy's health, and says whether to try another proxy or exit."""
     health = pool.health[label]
     if reply.trouble is Trouble.PROXY_FAULT:
         health.failed(reply.evidence, now)
@@ -94,13 +100,13 @@ def needs_another(task: Task, host: HostState, reply: Reply, label: str, pool: P
         task.denied_by.append(label)
         return True
     if reply.status:
-        _credit(task, label, pool, now)
-        return _meets_a_wall(task, host, reply, label, now)
+        _note_success(task, label, pool, now)
+        return _retries_after_wall(task, host, reply, label, now)
     if reply.trouble not in (*_NOT_REACHED, Trouble.RESET, Trouble.SILENCE):
         return False
     task.failed_proxies.append(label)
     if route(host, now) is Route.TRIAL:
-        # All the host's URLs share one trial, or a dead host would cost the pool requests for each of them.
+        # The misses are counted for the whole host, or a dead host would cost proxy traffic for each of its URLs.
         host.proxy_misses += 1 if health.is_proven(now) else 0.5
         return host.proxy_misses < _ENOUGH_MISSES
     if not health.is_proven(now):
@@ -112,7 +118,7 @@ def needs_another(task: Task, host: HostState, reply: Reply, label: str, pool: P
     return task.direct is not None and task.proxy_misses < _ENOUGH_MISSES
 
 
-def _meets_a_wall(task: Task, host: HostState, reply: Reply, label: str, now: float) -> bool:
+def _retries_after_wall(task: Task, host: HostState, reply: Reply, label: str, now: float) -> bool:
     is_shut_out = reply.trouble is Trouble.FORBIDDEN and not host.pace.is_answering(now)
     if reply.trouble not in _WALLS and not is_shut_out:
         return False
@@ -126,8 +132,8 @@ def _meets_a_wall(task: Task, host: HostState, reply: Reply, label: str, now: fl
     return True
 
 
-def _credit(task: Task, label: str, pool: Pool, now: float) -> None:
-    """This proxy reached the host, so those that missed it were to blame."""
+def _note_success(task: Task, label: str, pool: Pool, now: float) -> None:
+    """This proxy reached the host, so the proxies that missed it were at fault."""
     pool.health[label].worked(now)
     for other in set(task.failed_proxies):
         if now - pool.health[other].worked_at > _LATELY and not task.walled_exits:
@@ -135,15 +141,15 @@ def _credit(task: Task, label: str, pool: Pool, now: float) -> None:
 
 
 def falls_back(done: Done, task: Task, host: HostState, trouble: Trouble, now: float, retries: int) -> bool:
-    """After a direct verdict: whether the pool gets a try. The task and the host are then set up for that."""
+    """Whether to try the proxies after a direct request has failed. If so, it prepares the task and the host."""
     if not RULES[trouble].proxy_may_help or route(host, now) is Route.NO_USE:
         return False
-    # One page that fails, on a host that shows us the others, is not about who is asking.
+    # If the host serves us its other pages, a proxy won't help with this one.
     if not (trouble in _WALLS or route(host, now) is Route.PROXY or not host.pace.is_answering(now)):
         return False
     task.direct = done.finding
     task.failures = 0 if done.finding.verdict is Verdict.BLOCKED else retries
-    if done.for_the_rest:
+    if done.host_finding:
         host.route, host.routed_at, host.proxy_misses = Route.TRIAL, now, 0
     return True
 
@@ -151,7 +157,7 @@ def falls_back(done: Done, task: Task, host: HostState, trouble: Trouble, now: f
 def after_fallback(
     outcome: Outcome | None, task: Task, host: HostState, through_proxy: Reply | None, now: float
 ) -> Outcome | None:
-    """Remembers what worked. Where the proxies fared no better, the direct verdict stands."""
+    """Remembers in the host whether the proxies helped. If they did not, the direct finding stands."""
     assert task.direct is not None
     trouble = through_proxy.trouble if through_proxy else None
     if through_proxy and through_proxy.status and not (trouble and RULES[trouble].proxy_may_help):

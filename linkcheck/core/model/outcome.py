@@ -1,4 +1,4 @@
-"""How a visit ends. Each ends in exactly one of these, and `crawl.frontier.settling` alone says what Redis is told."""
+"""How a visit ends. `crawl.frontier.settling` turns each of these into what Redis is told."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ class Done:
     """The URL has its verdict."""
 
     finding: Finding
-    for_the_rest: Finding | None = None  # what the job's other URLs on this origin get, without a request
+    host_finding: Finding | None = None  # given to the job's other URLs on this origin, without a request
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,8 +19,8 @@ class Retry:
     """The task goes back to the frontier, and is fetched when the wait is over and its host allows."""
 
     wait: float = 0.0
-    for_the_rest: Finding | None = None
-    goes_last: bool = False  # behind its host's other tasks, and not before them; only without a wait
+    host_finding: Finding | None = None
+    goes_last: bool = False  # to the back of its host's queue, and not the front; only without a wait
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,12 +31,12 @@ class Redirect:
 
 
 @dataclass(frozen=True, slots=True)
-class Await:
-    """The task waits in Redis until `helper`, which the whole job shares, has fetched `url`."""
+class AwaitFact:
+    """The task waits in Redis until the helper task has fetched `url`. A job runs each helper only once."""
 
     url: str
     helper: Task
-    for_the_rest: Finding | None = None
+    host_finding: Finding | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,17 +45,17 @@ class Render:
 
 
 @dataclass(frozen=True, slots=True)
-class Established:
-    """A helper has its fact, and the tasks that waited for it go on."""
+class FactFound:
+    """A helper task has its fact, and the tasks that waited for it go on."""
 
     fact: str
-    for_the_rest: Finding | None = None
-    reopens_lane: bool = False
+    host_finding: Finding | None = None
+    clears_host_finding: bool = False
 
 
-def is_provisional(for_the_rest: Finding) -> bool:
-    """True for a host that was given up, and may yet come back. Such a finding carries the time at which it was."""
-    return for_the_rest.checked_at > 0
+def is_provisional(host_finding: Finding) -> bool:
+    """Whether it is for a host that was given up and may yet come back. Only such a host finding has a time."""
+    return host_finding.checked_at > 0
 
 
-Outcome = Done | Retry | Redirect | Await | Render | Established
+Outcome = Done | Retry | Redirect | AwaitFact | Render | FactFound

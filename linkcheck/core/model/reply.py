@@ -13,9 +13,11 @@ class Trouble(Enum):
     CONNECTION_REFUSED = auto()
     CONNECT_TIMEOUT = auto()
     NO_ROUTE = auto()
-    SILENCE = auto()
+    NETWORK_UNREACHABLE = auto()  # said by this machine, or by a router far away
+    SILENCE = auto()  # connected, but no answer in time
     RESET = auto()
     TLS_HANDSHAKE = auto()
+    TLS_REFUSED = auto()  # the server accepts none of our ciphers, or not the name
     TLS_TOO_OLD = auto()
     CERTIFICATE_EXPIRED = auto()
     CERTIFICATE_SELF_SIGNED = auto()
@@ -37,9 +39,9 @@ class Trouble(Enum):
     CLIENT_ERROR = auto()
     UNAUTHORIZED = auto()
     FORBIDDEN = auto()
-    VENDOR_FORBIDDEN = auto()
+    VENDOR_FORBIDDEN = auto()  # a 403 from a known bot-protection service
     UNACCEPTABLE = auto()
-    WALL = auto()
+    WALL = auto()  # a bot challenge
     CONSENT_WALL = auto()
     PARKED = auto()
     TOO_MANY_REQUESTS = auto()
@@ -55,10 +57,10 @@ class Reply:
     headers: dict[str, str] = field(default_factory=dict)  # lower-case names; the first value of each
     body: bytes = b""
     trouble: Trouble | None = None
-    evidence: str = ""  # a clause for people: "Status 404", "No answer within 15 s"
+    evidence: str = ""  # for people: "Status 404", "No answer within 15 s"
     truncated: bool = False  # we stopped at our own cap
     flaw: str = ""  # what was wrong with a reply whose status line arrived
-    ask_again_in: HttpMode | None = None  # where the flaw cost something that another dialect may bring
+    ask_again_in: HttpMode | None = None  # set where another way of speaking HTTP may get a readable reply
     reason_phrase: str = ""
     latency: float = 0.0
     elapsed: float = 0.0
@@ -68,6 +70,11 @@ class Reply:
     cookies: list[str] = field(default_factory=list)
     chain: list[str] = field(default_factory=list)  # PEM, and only when asked for
     certificate_expires: float | None = None
+
+    @property
+    def was_attempted(self) -> bool:
+        """False for the empty reply of a visit that ended before anything was sent."""
+        return bool(self.status or self.trouble)
 
     @property
     def media_type(self) -> str:

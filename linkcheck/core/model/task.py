@@ -10,18 +10,18 @@ from linkcheck.core.model.findings import Finding, Hop, Link, Notice
 
 class Kind(StrEnum):
     LINK = "link"
-    # Helpers, which each establish one fact for the job's other tasks:
+    # Helper tasks. Each finds one fact that the job's other tasks need:
     PROBE = "probe"
     ROBOTS = "robots"
     SITEMAP = "sitemap"
     ISSUER = "issuer"
     ARCHIVE = "archive"
-    HOST = "host"  # whether a host that was given up has come back; the Lua scripts know this name
-    ANCHORS = "anchors"  # those that a page's scripts add
+    HOST_CHECK = "host"  # whether a host that was given up has come back; rows.lua knows this value
+    ANCHORS = "anchors"  # the anchors that a page's scripts add
     # One request of a page that is being rendered. It is paced like any other, but never stored:
     RESOURCE = "resource"
-    # The step that joins fragments and referrers once nothing else is outstanding:
-    CLOSING = "closing"
+    # A crawl's last task, which works out referrers and missing fragments:
+    FINAL_STEP = "closing"
 
 
 class Tls(StrEnum):
@@ -43,12 +43,12 @@ class CrawlPath(Struct, omit_defaults=True):
     """How a crawl came to a URL."""
 
     depth: int = 0
-    scope: str = ""  # host and folder of the start URL, as found after its redirects
+    scope: str = ""  # what counts as the site: the start URL's host and folder, after its redirects
     patterns: dict[str, int] = {}  # how often each recent URL pattern occurs among the pages that led here
 
 
 class Sketch(Struct, omit_defaults=True):
-    """Enough of an answer to tell whether another is the same page."""
+    """A summary of a page, enough to tell whether another reply is the same page."""
 
     status: int = 0  # 0 where the answer proves nothing
     url: str = ""
@@ -57,14 +57,14 @@ class Sketch(Struct, omit_defaults=True):
     shingles: list[int] = []
 
 
-class Task(Struct, omit_defaults=True, rename={"crawl_path": "trail"}):
-    """The state of one target between its visits. It is stored as JSON, so a field may be added but never renamed."""
+class Task(Struct, omit_defaults=True, rename={"crawl_path": "trail", "http_mode": "dialect"}):
+    """The state of one target between its visits. It is stored as JSON, so a field's stored name must never change."""
 
     kind: Kind = Kind.LINK
-    fact: str = ""  # for a helper, the name of the fact that it establishes
+    fact: str = ""  # for a helper task, the name of the fact that it finds
     crawl_path: CrawlPath | None = None  # None outside a crawl
     expects: str = ""  # "image", "script" or "style sheet", where a page loads it as one
-    private: bool | None = None  # may it go to private addresses? Settled by the first DNS answer
+    private: bool | None = None  # whether it may go to private addresses; None until the first DNS answer decides
 
     # The chain of redirects.
     url: str = ""  # the hop to fetch, where that is not the target itself
@@ -77,27 +77,27 @@ class Task(Struct, omit_defaults=True, rename={"crawl_path": "trail"}):
     attempts: int = 0
     elapsed_ms: int = 0
     failures: int = 0  # at this hop, and counted against the `retries` option
-    throttles: int = 0  # push-backs although the host served other URLs in between
+    throttles: int = 0  # how often it was throttled although the host served other URLs in between
     refused_at: float = 0.0  # when this hop was last refused
-    offline_since: float = 0.0  # since when our own side has been unable to send it
+    offline_since: float = 0.0  # since when our own network or proxies have kept it from being sent
     revivals: int = 0  # how often its host was given up and came back
 
     # How to ask.
     confirm_by_get: bool = False
-    dialect: HttpMode = HttpMode.USUAL
+    http_mode: HttpMode = HttpMode.USUAL
     tls: Tls = Tls.VERIFIED
     chain: list[str] = []  # PEM: the certificates that the server sent, and those fetched since
     issuer: str = ""  # PEM: with `Tls.COMPLETED`, the certificate to trust
     tried_ipv6: str = ""  # the host whose IPv6 addresses have been asked for
     cleared_by_robots: str = ""  # the URL that robots.txt was found to allow
-    needs_browser: bool = False  # its bytes can't decide, and it has not been rendered yet
-    renders_signed_in: bool = False  # its bytes were fetched with credentials, so the browser's requests get them too
+    needs_browser: bool = False  # the HTML as served is not enough to judge it, and it has not been rendered yet
+    renders_signed_in: bool = False  # its HTML was fetched with credentials, so the browser's requests get them too
 
     # Proxies.
-    direct: Finding | None = None  # the direct verdict, while proxies get their try
+    direct: Finding | None = None  # the finding from the direct request, while the proxies are tried
     failed_proxies: list[str] = []  # one label for each try that did not get through
-    proxy_misses: int = 0  # those of them that say something about the host, since the proxy reaches others
-    walled_exits: int = 0  # those of them that met a bot wall
+    proxy_misses: int = 0  # how many of those were by proxies that do reach other hosts
+    walled_exits: int = 0  # how many of those met a bot wall
     denied_by: list[str] = []  # the proxies whose rules forbid this target
 
     # While it waits for a fact.
@@ -130,6 +130,6 @@ class Task(Struct, omit_defaults=True, rename={"crawl_path": "trail"}):
             self.warnings.append(notice)
 
     def start_again_by_get(self) -> None:
-        """No failure is final until a GET has seen it."""
+        """Servers often mishandle HEAD, so no failure is final until a GET has seen it."""
         self.confirm_by_get, self.url, self.tls = True, "", Tls.VERIFIED
         self.hops, self.visited, self.cookies, self.warnings = [], [], [], []

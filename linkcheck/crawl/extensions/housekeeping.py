@@ -1,4 +1,4 @@
-"""The fleet's chores, which every worker that is not tied to one job takes its share of."""
+"""Background work that any worker without a job of its own does: schedules, start URLs, webhooks and clean-up."""
 
 from __future__ import annotations
 
@@ -62,7 +62,7 @@ class Housekeeping:
                     chore()
                 last_complaint = ""
             except OUTAGES:
-                pass  # the queue reports it
+                pass  # the frontier client logs outages
             except Exception as error:
                 if str(error) != last_complaint:
                     logger.error("%s", error, exc_info=not isinstance(error, LinkCheckError))

@@ -1,1 +1,2 @@
-"""A worker's end of the frontier: taking leases, settling them, and its copies of what the fleet knows."""
+"""A worker's side of the frontier, the queues in Redis. `client` leases tasks and reports on them, each as a
+`visit`."""

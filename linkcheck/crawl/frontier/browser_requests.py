@@ -1,4 +1,7 @@
-"""A browser's requests. Each becomes a visit like any other, once the frontier has granted it the host's turn."""
+"""The requests of a page in the browser. Each waits for a permit from Redis, and then becomes a visit.
+
+So they keep to their host's rate and pass the same middlewares as any link, but are never stored.
+"""
 
 import asyncio
 import itertools
@@ -10,11 +13,12 @@ from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import Task
 from linkcheck.store.messages import Permit
 
-_ASKED_FOR_A_LANE = 4
+Fetched = tuple[Outcome, Reply, Task]
+_MOST_ASKED_FOR_A_HOST = 4
 
 
 @dataclass(slots=True)
-class Errand:
+class BrowserRequest:
     job: str
     url: str
     task: Task
@@ -23,30 +27,31 @@ class Errand:
     cookies: dict[str | bytes, Any] = field(default_factory=dict)
     body: bytes = b""
     sends_credentials: bool = False
-    result: "asyncio.Future[tuple[Outcome, Reply | None, Task]] | None" = None
+    result: asyncio.Future[Fetched] | None = None
 
 
-class Errands:
-    """Those that wait for their permit."""
+class BrowserRequests:
+    """The requests that wait for their permit."""
 
     def __init__(self) -> None:
-        self._waiting: dict[str, Errand] = {}
+        self._waiting: dict[str, BrowserRequest] = {}
         self._numbers = itertools.count()
 
-    def add(self, errand: Errand) -> "asyncio.Future[tuple[Outcome, Reply | None, Task]]":
-        errand.task.fact = str(next(self._numbers))  # by this its claim is known
-        errand.result = asyncio.get_running_loop().create_future()
-        self._waiting[errand.task.fact] = errand
-        return errand.result
+    def add(self, request: BrowserRequest) -> asyncio.Future[Fetched]:
+        # The lease brings the task back, and this finds the request again.
+        request.task.fact = str(next(self._numbers))
+        request.result = asyncio.get_running_loop().create_future()
+        self._waiting[request.task.fact] = request
+        return request.result
 
-    def wishes(self) -> list[Permit]:
+    def wanted_permits(self) -> list[Permit]:
         self._waiting = {key: each for key, each in self._waiting.items() if each.result and not each.result.done()}
-        by_lane: dict[str, list[Permit]] = {}
+        by_queue: dict[str, list[Permit]] = {}
         for each in self._waiting.values():
             permit = Permit.of(each.job, each.url, each.task)
-            by_lane.setdefault(permit.lane, []).append(permit)
-        return [permit for permits in by_lane.values() for permit in permits[:_ASKED_FOR_A_LANE]]
+            by_queue.setdefault(permit.queue, []).append(permit)
+        return [permit for permits in by_queue.values() for permit in permits[:_MOST_ASKED_FOR_A_HOST]]
 
-    def take(self, task: Task) -> Errand | None:
+    def take(self, task: Task) -> BrowserRequest | None:
         """None where the page no longer waits for it."""
         return self._waiting.pop(task.fact, None)

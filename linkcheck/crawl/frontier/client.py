@@ -1,7 +1,7 @@
-"""A worker's end of the leased frontier.
+"""`FrontierClient`: holds a worker's leases.
 
-Scrapy takes visits from a local buffer. One background task fills it, in the same round trip that reports what
-became of earlier ones, so the event loop never waits for Redis.
+A background task makes one exchange with Redis after another. Each reports the visits that have ended, and leases new
+tasks into a local buffer, from which the scheduler takes them. So the event loop never waits for Redis.
 """
 
 from __future__ import annotations
@@ -14,115 +14,135 @@ from collections import deque
 from collections.abc import Callable
 
 import msgspec
+from cachetools import TTLCache
 
 from linkcheck.core.hosts import pacing
 from linkcheck.core.model.outcome import Outcome
 from linkcheck.core.model.reply import Reply
-from linkcheck.core.model.task import Task
-from linkcheck.core.recent import Recent
 from linkcheck.crawl.frontier import settling
-from linkcheck.crawl.frontier.browser_requests import Errand, Errands
+from linkcheck.crawl.frontier.browser_requests import BrowserRequest, BrowserRequests, Fetched
+from linkcheck.crawl.frontier.clock import Clock
+from linkcheck.crawl.frontier.host_states import HostStates
 from linkcheck.crawl.frontier.job_context import JobContext
+from linkcheck.crawl.frontier.proxy_pool import ProxyPool
 from linkcheck.crawl.frontier.visit import Visit
-from linkcheck.crawl.tasks.browser.chromium import TABS
-from linkcheck.crawl.worker.node import WorkerNode
+from linkcheck.crawl.http.network_monitor import NetworkMonitor
 from linkcheck.store import jobs
-from linkcheck.store.connection import StoreError, public_name
-from linkcheck.store.frontier import LEASE_SECONDS, SUSPECT_STRIKES, Frontier
+from linkcheck.store.connection import Store, StoreError, public_name
+from linkcheck.store.frontier import LEASE_SECONDS, SUSPECT_CRASHES, Frontier
 from linkcheck.store.jobs import UnreadableJobError
-from linkcheck.store.messages import RENDER_LANE, Answer, Claim, HostUpdate, Offer, Onward, Settlement
+from linkcheck.store.messages import (
+    RENDER_QUEUE,
+    ExchangeReply,
+    ExchangeRequest,
+    HostUpdate,
+    Lease,
+    Requeue,
+    Settlement,
+)
 from linkcheck.store.vault import LockedError
 
 logger = logging.getLogger(__name__)
 
-_GATHER = 0.01  # seconds in which results gather for one exchange
+_GATHER = 0.01  # seconds for which results are collected, so that one exchange reports several
 _MANY = 16
 _POLL = 0.25
-_MOST_CLAIMS = 128
-_MOST_WEIGHT = 1000  # of the settlements in one exchange, which bounds the script's work
-_BUSY_LAG = 0.04  # a worker that is this late for its exchanges opens few new hosts
-_FRESH_LANES, _FRESH_LANES_WHEN_BUSY = 32, 4
+_MOST_LEASES = 128
+_MOST_WEIGHT = 1000  # of the settlements in one exchange, so that the script does not block Redis for long
+_BUSY_LAG = 0.04  # seconds; a worker whose exchanges are this slow is overloaded, and starts few new hosts
+_NEW_QUEUES, _NEW_QUEUES_WHEN_BUSY = 32, 4
 _LEAVING_PATIENCE = 5.0
-_JOBS_KEPT_FOR = 60.0  # seconds since a job's last claim, after which its caches are let go
+_JOBS_KEPT_FOR = 60.0  # seconds after a job's last lease, when its caches are freed
 
 
-class FrontierQueue:
-    """Holds the worker's leases. `wake` is called when visits are ready, and none is claimed unless `may_claim`."""
-
-    def __init__(self, node: WorkerNode, wake: Callable[[], None], may_claim: Callable[[], bool]) -> None:
-        self._node, self._wake, self._may_claim = node, wake, may_claim
-        self._frontier = Frontier(node.store.url, node.store.vault)
-        self._jobs: Recent[JobContext] = Recent(2048)
-        self._errands = Errands()
-        self._ready: deque[Visit] = deque()
-        self._held: dict[int, Visit] = {}  # from the claim until Redis has confirmed the settlement
-        self._working: set[int] = set()
+class FrontierClient:
+    def __init__(
+        self,
+        store: Store,
+        name: str,
+        only_job: jobs.Job | None,
+        concurrency: int,
+        tabs: int | None,
+        network: NetworkMonitor,
+    ) -> None:
+        """`tabs` is how many pages the worker can render at once, or None if it has no browser."""
+        self._store, self._name, self._only_job, self._network = store, name, only_job, network
+        self._concurrency, self._tabs, self._clock = concurrency, tabs, Clock()
+        self.hosts, self.proxies = HostStates(self._clock), ProxyPool(store)
+        self._jobs: TTLCache[str, JobContext] = TTLCache(2048, _JOBS_KEPT_FOR)
+        self._browser_requests = BrowserRequests()
+        self._held: dict[int, Visit] = {}  # by token, from the lease until Redis has confirmed the settlement
+        self._working: set[int] = set()  # the tokens of those that have no outcome yet
+        self._ready: deque[Visit] = deque()  # those that the scheduler has not taken yet
         self._settlements: deque[Settlement] = deque()
         self._answered: list[int] = []
         self._host_updates: list[HostUpdate] = []
         self._next_token = 1
         self._lag, self._best_round_trip = 0.0, 1.0
         self._in_doubt = False  # an exchange failed, so Redis may have leased out tasks that never arrived
-        self._leaving = False
-        self._renders = False
-        self._news, self._idle = asyncio.Event(), asyncio.Event()
+        self._leaving = self._renders = False
+        self._news, self._idle = asyncio.Event(), asyncio.Event()  # each ends a pause between exchanges early
         self.job_is_over = False
-        self.last_claim_at = time.monotonic()
-        self._pump = asyncio.ensure_future(self._run())
+        self.last_lease_at = time.monotonic()
 
-    def __len__(self) -> int:
-        return len(self._held)
+    def start(self, wake: Callable[[], None], takes_work: Callable[[], bool]) -> None:
+        """`wake` is called when visits are ready. No task is leased while `takes_work` is false."""
+        self._wake, self._takes_work = wake, takes_work
+        self._frontier = Frontier(self._store.url, self._store.vault)
+        self._exchanging = asyncio.ensure_future(self._run())
+
+    @property
+    def holds_leases(self) -> bool:
+        return bool(self._held)
 
     def pop(self) -> Visit | None:
         return self._ready.popleft() if self._ready else None
 
     def under_way(self) -> list[Visit]:
         """The visits that Scrapy has taken, and that have no outcome yet."""
-        waiting = {visit.claim.token for visit in self._ready}
+        waiting = {visit.lease.token for visit in self._ready}
         return [self._held[token] for token in self._working - waiting]
 
     def is_open(self, visit: Visit) -> bool:
-        return visit.claim.token in self._working
+        return visit.lease.token in self._working
 
-    async def run(self, errand: Errand) -> tuple[Outcome, Reply | None, Task]:
-        result = self._errands.add(errand)
+    async def fetch_for_browser(self, request: BrowserRequest) -> Fetched:
+        result = self._browser_requests.add(request)
         self._news.set()
-        self._idle.set()  # a page is waiting, so nothing is left to gather
+        self._idle.set()  # a page is waiting, so don't pause to collect results
         return await result
 
     def free_slot(self, visit: Visit) -> None:
-        """Where the worker is busy, a page waits longer to be judged than it took to fetch."""
-        if visit.claim.in_parallel:
-            self._answered.append(visit.claim.token)
+        """Lets the host's next request start now. On a busy worker, judging this reply may take longer than fetching
+        it did."""
+        if visit.lease.in_parallel:
+            self._answered.append(visit.lease.token)
             self._news.set()
 
-    def settle(self, visit: Visit, outcome: Outcome) -> None:
-        """Only a visit's first outcome counts."""
-        if self.is_open(visit):
-            parts = list(settling.settlement(visit, outcome).parts())
-            if visit.errand and visit.errand.result and not visit.errand.result.done():
-                visit.errand.result.set_result((outcome, visit.reply, visit.task))
-            self._working.remove(visit.claim.token)
-            self._node.lookout.leave(visit.location.host)
-            visit.reply = visit.wire = visit.runner = None  # frees the body
-            self._settlements.extend(parts)
-            self._news.set()
-            if not self._working:
-                self._idle.set()
-
-    def forget_idle_jobs(self) -> None:
-        self._jobs.drop(lambda job: self._node.clock.now() - job.last_claim_at > _JOBS_KEPT_FOR)
+    def settle(self, visit: Visit, outcome: Outcome, reply: Reply) -> None:
+        """Queues the report on an open visit for the next exchange."""
+        self._settlements.extend(list(settling.settlement(visit, outcome).parts()))
+        if (request := visit.browser_request) and request.result and not request.result.done():
+            request.result.set_result((outcome, reply, visit.task))
+        self._working.remove(visit.lease.token)
+        self._network.leave(visit.location.host)
+        self._news.set()
+        if not self._working:
+            self._idle.set()
 
     async def leave(self) -> None:
-        """Reports what is finished, and returns the other leases."""
-        self._leaving = True
-        self._working -= {visit.claim.token for visit in self._ready}
+        """Reports the visits that have ended, and returns the tasks of all others to their queues."""
+        unfinished, self._leaving = self.under_way(), True
+        self._working.clear()
         self._ready.clear()
+        for visit in unfinished:
+            if visit.runner:
+                visit.runner.cancel()
         self._news.set()
         with contextlib.suppress(TimeoutError, StoreError):
-            await asyncio.wait_for(self._pump, _LEAVING_PATIENCE)
-            await asyncio.to_thread(jobs.dismiss_node, self._node.store, self._node.name, False)
-            await self._node.proxies.share()
+            await asyncio.wait_for(self._exchanging, _LEAVING_PATIENCE)
+            await asyncio.to_thread(jobs.dismiss_node, self._store, self._name, False)
+            await self.proxies.share()
         await self._frontier.close()
 
     async def _run(self) -> None:
@@ -132,27 +152,27 @@ class FrontierQueue:
             try:
                 due = await self._exchange()
             except Exception as error:
-                await self._ride_out(error)
+                await self._wait_for_redis(error)
                 continue
             if self._settlements:
                 continue
             if self._leaving:
                 return
-            await self._rest(due)
+            await self._pause(due)
 
-    async def _rest(self, due: float) -> None:
-        """Until something is due or settled. While other requests are open, their results get time to gather."""
-        pause = min(due - self._node.clock.now(), _POLL) if self._room() or self._renders else _POLL
+    async def _pause(self, due: float) -> None:
+        """Waits until Redis may have work, or there is something to report."""
+        pause = min(due - self._clock.now(), _POLL) if self._room() or self._renders else _POLL
         if self._working:
             gather = _GATHER if len(self._working) < _MANY else 2 * _GATHER
             await _wait(self._idle, gather)
             pause -= gather
         await _wait(self._news, max(pause, 0.001))
 
-    async def _ride_out(self, error: Exception) -> None:
+    async def _wait_for_redis(self, error: Exception) -> None:
         if not self._in_doubt:
             is_outage = isinstance(error, StoreError | OSError)
-            name = public_name(self._node.store.url)
+            name = public_name(self._store.url)
             logger.warning("Waiting for Redis at %s: %s", name, error, exc_info=not is_outage)
         self._in_doubt = True
         for job in self._jobs.values():
@@ -160,59 +180,63 @@ class FrontierQueue:
         await asyncio.sleep(0.5)
 
     def _room(self) -> int:
-        if self._leaving or not self._may_claim():
+        if self._leaving or not self._takes_work():
             return 0
-        return max(0, min(self._node.concurrency - len(self._working), _MOST_CLAIMS))
+        return max(0, min(self._concurrency - len(self._working), _MOST_LEASES))
 
     def _free_tabs(self) -> int | None:
-        if self._node.browser is None:
+        if self._tabs is None:
             return None
-        rendering = sum(self._held[token].claim.lane == RENDER_LANE for token in self._working) if self._renders else 0
-        return max(0, TABS - rendering)
+        rendering = (
+            sum(self._held[token].lease.queue == RENDER_QUEUE for token in self._working) if self._renders else 0
+        )
+        return max(0, self._tabs - rendering)
 
-    def _offer(self) -> Offer:
-        node, batch, weight = self._node, list[Settlement](), 0
+    def _next_request(self) -> ExchangeRequest:
+        batch, weight = list[Settlement](), 0
         for settlement in self._settlements:
             weight += settlement.weight
             if batch and weight > _MOST_WEIGHT:
                 break
             batch.append(settlement)
-        self._host_updates += node.hosts.take_updates()
-        offer = Offer(
-            node.name,
+        self._host_updates += self.hosts.take_updates()
+        request = ExchangeRequest(
+            self._name,
             LEASE_SECONDS,
             want=self._room(),
-            fresh=_FRESH_LANES if self._lag < _BUSY_LAG else _FRESH_LANES_WHEN_BUSY,
+            new_queues=_NEW_QUEUES if self._lag < _BUSY_LAG else _NEW_QUEUES_WHEN_BUSY,
             first_token=self._next_token,
-            holds_suspect=any(visit.claim.strikes >= SUSPECT_STRIKES for visit in self._held.values()),
-            job=node.only_job.uid if node.only_job else None,
+            holds_suspect=any(visit.lease.crashes >= SUSPECT_CRASHES for visit in self._held.values()),
+            job=self._only_job.uid if self._only_job else None,
             held=list(self._held) if self._in_doubt else None,
             hosts=self._host_updates,
             settlements=batch,
             answered=[token for token in self._answered if token in self._working],
             free_tabs=self._free_tabs(),
-            permits=self._errands.wishes(),
+            permits=self._browser_requests.wanted_permits(),
         )
         self._answered = []
-        self._next_token += offer.want + len(offer.permits)
-        return offer
+        self._next_token += request.want + len(request.permits)
+        return request
 
     async def _exchange(self) -> float:
-        offer, sent = self._offer(), time.monotonic()
-        answer = await self._frontier.exchange(offer)
+        request, sent = self._next_request(), time.monotonic()
+        reply = await self._frontier.exchange(request)
         round_trip = time.monotonic() - sent
         self._best_round_trip = min(self._best_round_trip, round_trip)
         self._lag = 0.7 * self._lag + 0.3 * (round_trip - self._best_round_trip)
-        self._node.clock.set(answer.now)
+        self._clock.set(reply.now)
+        self._jobs.expire()
         self._host_updates = []
-        self._confirm(offer.settlements, set(answer.dropped))
-        await self._accept(answer)
+        self._confirm(request.settlements, set(reply.dropped))
+        if not self._leaving:
+            await self._accept(reply)
         if self._in_doubt:
             logger.info("Redis answers again")
-        self._in_doubt, self.job_is_over = False, answer.job_is_over
+        self._in_doubt, self.job_is_over = False, reply.job_is_over
         if self._ready or self.job_is_over:
             self._wake()
-        return answer.due
+        return reply.due
 
     def _confirm(self, settlements: list[Settlement], dropped: set[int]) -> None:
         for settlement in settlements:
@@ -221,46 +245,45 @@ class FrontierQueue:
             if visit and visit.offered and settlement.token not in dropped:
                 visit.job.confirm_offered(visit.offered)
 
-    async def _accept(self, answer: Answer) -> None:
-        facts = {(uid, f"~{name}"): value for uid, name, value in answer.facts}
-        node = self._node
-        for claim in answer.claims:
+    async def _accept(self, reply: ExchangeReply) -> None:
+        facts = {(uid, f"~{name}"): value for uid, name, value in reply.facts}
+        for lease in reply.leases:
             try:
-                job = self._jobs.get(claim.job) or await self._load_job(claim.job)
-                fact = facts.get((claim.job, claim.lane), "")
-                visit = Visit(job, claim, fact, node.hosts, node.clock) if job else None
+                job = self._jobs.get(lease.job) or await self._load_job(lease.job)
+                fact = facts.get((lease.job, lease.queue), "")
+                visit = Visit(job, lease, fact, self.hosts, self._clock) if job else None
             except (UnreadableJobError, msgspec.DecodeError) as error:
-                notice = f"The worker {node.name} can't read this job ({error}). Upgrade it, and resume the job."
-                await self._stop_job(claim, notice)
+                notice = f"The worker {self._name} can't read this job ({error}). Upgrade it, and resume the job."
+                await self._stop_job(lease, notice)
                 continue
             if visit and visit.job.spec.locked:
-                await self._stop_job(claim, f"{LockedError('This job')}.")
+                await self._stop_job(lease, f"{LockedError('This job')}.")
                 continue
-            if visit and claim.is_permit:
-                visit.errand = self._errands.take(visit.task)
-            if visit is None or (claim.is_permit and visit.errand is None):
-                self._settlements.append(Settlement(claim.token))  # its job has been deleted, or its page closed
+            if visit and lease.is_permit:
+                visit.browser_request = self._browser_requests.take(visit.task)
+            if visit is None or (lease.is_permit and visit.browser_request is None):
+                self._settlements.append(Settlement(lease.token))  # its job has been deleted, or its page closed
                 continue
-            self._renders |= claim.lane == RENDER_LANE
-            if claim.paced:
-                node.hosts.adopt(visit.host_key, claim.host_state, pacing.START_RATE)
-            visit.job.last_claim_at, self.last_claim_at = answer.now, time.monotonic()
-            self._held[claim.token] = visit
-            self._working.add(claim.token)
-            node.lookout.enter(visit.location.host)
+            self._renders |= lease.queue == RENDER_QUEUE
+            if lease.paced:
+                self.hosts.adopt(visit.host_key, lease.host_state, pacing.START_RATE)
+            self._jobs[lease.job], self.last_lease_at = visit.job, time.monotonic()
+            self._held[lease.token] = visit
+            self._working.add(lease.token)
+            self._network.enter(visit.location.host)
             self._ready.append(visit)
 
     async def _load_job(self, uid: str) -> JobContext | None:
         found = await self._frontier.job(uid)
-        return self._jobs.put(uid, JobContext(uid, *found)) if found else None
+        return self._jobs.setdefault(uid, JobContext(uid, *found)) if found else None
 
-    async def _stop_job(self, claim: Claim, notice: str) -> None:
-        """For a job that this worker can't read. It keeps its tasks, so that one that can may resume it."""
-        job = jobs.Job(self._node.store, claim.job, claim.job)
+    async def _stop_job(self, lease: Lease, notice: str) -> None:
+        """Cancels a job that this worker can't read. It keeps its tasks, so that another worker can resume it."""
+        job = jobs.Job(self._store, lease.job, lease.job)
         await asyncio.to_thread(job.note, "unreadable", notice)
         await asyncio.to_thread(job.cancel)
         logger.error("%s", notice)
-        self._settlements.append(Settlement(claim.token, onward=Onward(*claim.target_and_state(), claim.lane)))
+        self._settlements.append(Settlement(lease.token, requeue=Requeue(*lease.target_and_state(), lease.queue)))
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> None:

@@ -1,8 +1,8 @@
-"""Redis's clock, as a worker estimates it between exchanges."""
+"""Redis's time, as a worker estimates it between two exchanges. All workers so agree on the time."""
 
 import time
 
-_STEP = 2.0  # a reading this far behind is a changed clock, and no slow answer
+_STEP = 2.0  # seconds; a reading further behind means that the clock was set back, not that the reply was slow
 
 
 class Clock:

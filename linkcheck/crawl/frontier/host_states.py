@@ -1,24 +1,24 @@
-"""A worker's copy of the hosts' states, and the changes that it still has to report."""
+"""A worker's copies of the hosts' states, and the changes that it has yet to report to Redis."""
 
 import msgspec
+from cachetools import LRUCache
 
 from linkcheck.core.hosts.host_state import HostState
 from linkcheck.core.hosts.pacing import Pace
-from linkcheck.core.recent import Recent
 from linkcheck.crawl.frontier.clock import Clock
 from linkcheck.store.messages import HostUpdate, to_json
 
 _KEPT = 900  # seconds
-_KEPT_ONCE_CUT = 35 * 86_400  # a rate that was learned the hard way is where the next weekly or monthly run starts
+_KEPT_ONCE_CUT = 35 * 86_400  # so that the next weekly or monthly run starts at the rate that was learned
 _CLOCK_SLACK = 5.0
 
 _decoder = msgspec.json.Decoder(HostState)
 
 
-class HostLedger:
+class HostStates:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._states: Recent[HostState] = Recent(4096)
+        self._states = LRUCache[str, HostState](4096)
         self._changed: dict[str, HostState] = {}
         self._holds: dict[str, float] = {}
 
@@ -26,24 +26,23 @@ class HostLedger:
         return self._states.get(key)
 
     def adopt(self, key: str, stored: str, start_rate: float) -> HostState:
-        """The newer of our copy and the one that came with a claim."""
+        """The newer of our copy and the one that came with a lease."""
         state, now = self._newer(key, stored, start_rate), self._clock.now()
         if max(state.pace.cut_at, state.pace.answered_at, state.pace.refused_at) > now + _CLOCK_SLACK:
             # Redis's clock has stepped back. With its old times, the state would ignore every reply until then.
             pace = Pace(rate=state.pace.rate, cuts=state.pace.cuts, cut_at=min(state.pace.cut_at, now))
-            return self._states.put(key, HostState(state.serial + 1, pace, families=state.families))
+            state = HostState(state.serial + 1, pace, groups=state.groups)
+        self._states[key] = state
         return state
 
     def _newer(self, key: str, stored: str, start_rate: float) -> HostState:
         ours = self._states.get(key)
         if stored:
             theirs = _decoder.decode(stored)
-            return ours if ours and ours.version >= theirs.version else self._states.put(key, theirs)
+            return ours if ours and ours.version >= theirs.version else theirs
         if ours and (key in self._changed or ours.serial < 20):
-            return ours  # it has not reached Redis yet; one with a longer history has expired there
-        state = HostState()
-        state.pace.rate = start_rate
-        return self._states.put(key, state)
+            return ours  # Redis has none since ours is still on its way; a much changed one has expired there
+        return HostState(pace=Pace(rate=start_rate))
 
     def change(self, key: str, state: HostState, hold_until: float = 0.0) -> None:
         state.serial += 1
@@ -60,8 +59,8 @@ class HostLedger:
                 to_json(state),
                 state.pace.delay,
                 self._kept_for(state),
-                state.breaker.trials > 0 or state.refuses_until > self._clock.now(),
-                " ".join(state.families) or None,
+                state.breaker.times_opened > 0 or state.refuses_until > self._clock.now(),
+                " ".join(state.groups) or None,
                 self._holds.get(key),
                 state.pace.most_open,
             )

@@ -1,6 +1,8 @@
-"""What a worker keeps in mind about a job that it serves. All of it can be forgotten without harm."""
+"""What a worker remembers of a job that it serves. All of it can be forgotten without harm."""
 
 import asyncio
+
+from cachetools import LRUCache
 
 from linkcheck.core.crawling import scope
 from linkcheck.core.crawling.robots import Robots
@@ -9,7 +11,6 @@ from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import CrawlPath
 from linkcheck.core.options import patterns
 from linkcheck.core.options.job_spec import JobSpec
-from linkcheck.core.recent import Recent
 
 _MOST_OFFERED = 200_000
 
@@ -21,14 +22,13 @@ class JobContext:
         self.uid, self.spec, self.options, self.created_at = uid, spec, spec.options, created_at
         self.pool = {proxies.label(url): url for url in self.options.proxies}
         self.proxy_bytes = 0
-        self.last_claim_at = float("inf")
-        self.robots: Recent[Robots] = Recent(256)
-        self.issuers: Recent[str] = Recent(256)  # by origin, the certificate that its server leaves out
-        self.probes: Recent[str] = Recent(1024)  # by the name of the fact
-        self.witnesses: Recent[str] = Recent(4096)  # by origin, a URL that it has served, for control requests
-        self.scripts: Recent[asyncio.Future[Reply]] = Recent(256)  # for the browser
-        self.http1_origins: Recent[bool] = Recent(1024)  # those whose HTTP/2 is faulty
-        self.offered: set[str] = set()  # the links and runs of links that Redis is known to have
+        self.robots = LRUCache[str, Robots](256)
+        self.issuers = LRUCache[str, str](256)  # by origin, the certificate that its server leaves out
+        self.probes = LRUCache[str, str](1024)  # by the name of the fact
+        self.canary_urls = LRUCache[str, str](4096)  # by origin, a URL that it has served
+        self.scripts = LRUCache[str, asyncio.Future[Reply]](256)  # fetched for the browser
+        self.http1_origins = LRUCache[str, bool](1024)  # the origins whose HTTP/2 is faulty
+        self.offered: set[str] = set()  # the URLs and blocks of links that Redis is known to have
         self._start_scopes = [scope.of_start(url, url) for url in spec.starts]
 
     def scopes(self, crawl_path: CrawlPath) -> list[str]:

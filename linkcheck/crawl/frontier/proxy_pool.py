@@ -1,4 +1,4 @@
-"""A worker's view of the proxies' health, which it shares with the fleet about once a second."""
+"""A worker's copy of the proxies' health, which it merges with the other workers' about once a second."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The one place where a visit's outcome becomes what Redis is told."""
+"""Turns a visit's outcome into the settlement that is sent to Redis."""
 
 from typing import assert_never
 
@@ -7,52 +7,56 @@ from msgspec.structs import replace
 from linkcheck.core import urls
 from linkcheck.core.documents import fragments
 from linkcheck.core.model.findings import Finding, Verdict
-from linkcheck.core.model.outcome import Await, Done, Established, Outcome, Redirect, Render, Retry
+from linkcheck.core.model.outcome import AwaitFact, Done, FactFound, Outcome, Redirect, Render, Retry
 from linkcheck.core.model.task import Kind
 from linkcheck.crawl.frontier.visit import Visit
-from linkcheck.store.messages import RENDER_LANE, Closure, Helper, Onward, Row, Settlement, lane_of, to_json
+from linkcheck.store.messages import RENDER_QUEUE, Helper, HostFinding, Requeue, Row, Settlement, queue_name, to_json
 
-_LANE_CLOSED_FOR = 300.0
+_HOST_FINDING_LASTS = 300.0
 
 
 def settlement(visit: Visit, outcome: Outcome) -> Settlement:
-    settled, task = visit.effects, visit.task
-    if visit.errand:
-        return settled  # its page takes the outcome, and Redis only gets the host's turn back
+    settled, task = visit.settlement, visit.task
+    if visit.browser_request:
+        return settled  # the outcome goes to the page, and Redis only has to release the lease
     match outcome:
         case Done(finding):
             settled.rows = _rows(visit, finding)
         case Retry(wait):
-            settled.onward = _onward(visit, task.url or visit.target, wait)
-            settled.onward.goes_last = outcome.goes_last
+            settled.requeue = _requeue(visit, task.url or visit.target, wait)
+            settled.requeue.goes_last = outcome.goes_last
         case Redirect(url):
-            settled.onward = _onward(visit, url, 0.0)
-        case Await(url, helper):
+            settled.requeue = _requeue(visit, url, 0.0)
+        case AwaitFact(url, helper):
             task.awaiting = helper.kind
-            settled.onward = Onward(visit.target, to_json(task), visit.claim.lane, awaits=Helper.of(url, helper))
+            settled.requeue = Requeue(visit.target, to_json(task), visit.lease.queue, awaits=Helper.of(url, helper))
         case Render():
             task.renders_signed_in = visit.is_signed_in
-            settled.onward = Onward(visit.target, to_json(task), RENDER_LANE)
-        case Established(fact, _, reopens_lane):
+            settled.requeue = Requeue(visit.target, to_json(task), RENDER_QUEUE)
+        case FactFound(fact, _, clears_host_finding):
             if task.fact:
                 settled.facts = {task.fact: fact}
-            if reopens_lane:
-                settled.closed = Closure(0.0, "")
+            if clears_host_finding:
+                settled.host_finding = HostFinding(0.0, "")
         case _:
             assert_never(outcome)
-    is_from_its_origins_lane = not visit.claim.lane.startswith("~")
-    if not isinstance(outcome, Redirect | Render) and outcome.for_the_rest and is_from_its_origins_lane:
-        settled.closed = settled.closed or Closure(visit.now() + _LANE_CLOSED_FOR, to_json(outcome.for_the_rest))
+    is_from_a_host_queue = not visit.lease.queue.startswith("~")
+    if not isinstance(outcome, Redirect | Render) and outcome.host_finding and is_from_a_host_queue:
+        settled.host_finding = settled.host_finding or HostFinding(
+            visit.now() + _HOST_FINDING_LASTS, to_json(outcome.host_finding)
+        )
     return settled
 
 
-def _onward(visit: Visit, url: str, wait: float) -> Onward:
+def _requeue(visit: Visit, url: str, wait: float) -> Requeue:
     task = visit.task
-    return Onward(visit.target, to_json(task), lane_of(url, task), wait or None, is_watch=task.kind is Kind.HOST)
+    return Requeue(
+        visit.target, to_json(task), queue_name(url, task), wait or None, is_host_check=task.kind is Kind.HOST_CHECK
+    )
 
 
 def _rows(visit: Visit, finding: Finding) -> list[Row]:
-    """One for the target, and one for each other way in which the list spells it."""
+    """One row for the target, and one for each other way in which the input spells it."""
     if visit.task.trace:
         finding = replace(finding, trace=tuple(visit.task.trace))
     rows = [Row.of(visit.target, finding)]

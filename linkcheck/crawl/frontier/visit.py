@@ -1,4 +1,4 @@
-"""One lease on its way through Scrapy."""
+"""`Visit`: one leased task on its way through this worker. It makes at most one request of its own."""
 
 from __future__ import annotations
 
@@ -10,56 +10,55 @@ from scrapy import Request
 from linkcheck.core import urls
 from linkcheck.core.documents import fragments
 from linkcheck.core.hosts import pacing
-from linkcheck.core.hosts.feedback import Lesson
+from linkcheck.core.hosts.feedback import Advice
 from linkcheck.core.hosts.host_state import HostState
 from linkcheck.core.model.outcome import Done, Outcome
-from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import Kind
 from linkcheck.core.options.host_rules import login_for
 from linkcheck.core.urls import addresses, routes
-from linkcheck.crawl.frontier.browser_requests import Errand
+from linkcheck.crawl.frontier.browser_requests import BrowserRequest
 from linkcheck.crawl.frontier.clock import Clock
-from linkcheck.crawl.frontier.host_states import HostLedger
+from linkcheck.crawl.frontier.host_states import HostStates
 from linkcheck.crawl.frontier.job_context import JobContext
-from linkcheck.crawl.http.request import Wire
-from linkcheck.store.messages import Claim, Settlement
+from linkcheck.store.messages import Lease, Settlement, decode_finding
 
 META_KEY = "visit"
 _LONGEST_TRACE = 200
-_REQUESTS_A_VISIT = 3  # its own, and two controls or a look at the certificates
+_REQUESTS_A_VISIT = 3  # its own, and two canary requests or a look at the certificates
 _SPARE_SECONDS = 45.0  # for the DNS, and for reading the reply
 
 
 class Visit:
-    """A task from its claim to its one outcome. It travels in the request's meta, and is private to linkcheck."""
+    """It travels in the request's meta, and ends in exactly one outcome. What outlives it is in `task`."""
 
-    def __init__(self, job: JobContext, claim: Claim, fact: str, hosts: HostLedger, clock: Clock) -> None:
-        self.job, self.options, self.claim = job, job.options, claim
+    def __init__(self, job: JobContext, lease: Lease, fact: str, hosts: HostStates, clock: Clock) -> None:
+        self.job, self.options, self.lease = job, job.options, lease
         self._hosts, self.now = hosts, clock.now
         self.started = clock.now()
-        self.target, self.task = claim.unpack()
-        self.awaited, self.fact = self.task.awaiting, fact  # the kind and value of the fact that it comes back with
+        self.target, self.task = lease.unpack()
+        # For a task that has waited for a fact: which kind, and its value.
+        self.awaited, self.fact = self.task.awaiting, fact
         self.task.awaiting = None
-        self.url = self.task.url or self.target
-        self.location = urls.Location("http://closing" if self.task.kind is Kind.CLOSING else self.url)
+        self.url = self.task.url or self.target  # differs from the target after a redirect
+        self.location = urls.Location("http://no-url" if self.task.kind is Kind.FINAL_STEP else self.url)
         self.host_settings = self.options.for_host(self.location.host)
         self.login = login_for(self.options.hosts, self.location)
-        self.spellings = claim.other_spellings()
-        self.errand: Errand | None = None  # for a browser's request
+        self.spellings = lease.other_spellings()
+        self.host_finding = decode_finding(lease.host_finding) if lease.host_finding else None
+        self.browser_request: BrowserRequest | None = None  # set where the browser wants this fetched
 
         # Set on the way to the server.
-        self.secret_headers: list[str] = []  # the names of those that are meant for this origin alone
+        self.secret_headers: list[str] = []  # the names of the headers that must not go to another origin
         self.own_cookies = ""
         self.proxy = ""  # the one that we chose, credentials and all
         self.proxy_label = ""
         self.addresses: list[str] = []
-        self.wire: Wire | None = None  # what was sent last
+        self.has_sent_credentials = False
 
         # Set on the way back.
-        self.reply: Reply | None = None
-        self.lesson = Lesson()
-        self.effects = Settlement(claim.token)  # what it adds to the job, besides its outcome
-        self.offered: set[str] = set()  # the links and runs among those effects
+        self.advice = Advice()
+        self.settlement = Settlement(lease.token)  # collects what the visit adds to the job, besides its outcome
+        self.offered: set[str] = set()  # the URLs and blocks of links in that settlement
         self.outcome: Outcome | None = None
 
         # For the watchdog.
@@ -76,23 +75,20 @@ class Visit:
         return visit
 
     def end(self, outcome: Outcome | None) -> None:
-        """None leaves it open. A second outcome is a fault, and so gives `unknown`."""
+        """Sets the outcome; None leaves the visit open. A second outcome is a bug, and so gives `unknown`."""
         if outcome is not None and self.outcome is not None:
             raise RuntimeError(f"{self!r} has ended twice")
         self.outcome = outcome or self.outcome
 
-    @property
-    def open_reply(self) -> Reply | None:
-        """The reply, as long as nothing has been made of it."""
-        return self.reply if self.outcome is None else None
-
     def done(self, reason: str, detail: str, status: int | None = None) -> Done:
+        """Makes an outcome with this finding. It does not end the visit."""
         return Done(self.task.finding(reason, detail, status, self.now()))
 
     def restart_deadline(self) -> None:
         self.seconds_left = _REQUESTS_A_VISIT * self.options.timeout + _SPARE_SECONDS
 
     def note(self, evidence: str) -> None:
+        """Adds a line to the trace that `linkcheck explain` shows."""
         if self.job.spec.trace and len(self.task.trace) < _LONGEST_TRACE:
             self.task.trace.append(urls.without_userinfo(evidence))
 
@@ -104,29 +100,33 @@ class Visit:
     @property
     def is_signed_in(self) -> bool:
         """Whether this hop has credentials, from the options, in its URL, or from a user's middleware."""
-        was_given_some = self.wire is not None and self.wire.has_credentials and self.errand is None
+        from_a_middleware = self.has_sent_credentials and self.browser_request is None
         is_known = self.login.has_secrets or self.task.renders_signed_in
-        return is_known or was_given_some or urls.has_userinfo(self.url)
+        return is_known or from_a_middleware or urls.has_userinfo(self.url)
 
     @property
     def may_use_pool(self) -> bool:
-        """Unless the user allows no other way, a stranger's proxy gets no request whose credentials it could read."""
+        """A request whose credentials a proxy could read goes directly, unless the proxy mode is `always`."""
         is_readable = self.location.scheme == "http" or self.options.insecure
         is_kept_out = is_readable and self.is_signed_in and self.options.proxy_mode != "always"
         return self.task.kind is not Kind.ARCHIVE and not is_kept_out
 
+    def save_host(self, pause: float = 0.0) -> None:
+        """Reports the changes made to `host`, and optionally keeps all workers away from it for some seconds."""
+        self._hosts.change(self.host_key, self.host, self.now() + pause if pause else 0.0)
+
     @property
     def host_key(self) -> str:
-        return self.claim.lane.partition("//")[2]
+        return self.lease.queue.partition("//")[2]
 
     @property
     def host(self) -> HostState:
         hosts, key = self._hosts, self.host_key
-        return hosts.get(key) or hosts.adopt(key, self.claim.host_state, pacing.START_RATE)
+        return hosts.get(key) or hosts.adopt(key, self.lease.host_state, pacing.START_RATE)
 
     @cached_property
     def listed_fragments(self) -> dict[str, str]:
-        """For each listed spelling that needs an anchor, its name."""
+        """For each spelling of this URL in the input that has a fragment, the anchor that it needs."""
         if not (self.spellings and self.options.fragments):
             return {}
         renders = self.options.renders

@@ -1,1 +1,1 @@
-"""The download handler: libcurl for HTTP, c-ares for DNS."""
+"""Sending one request: libcurl for HTTP (start at `client`), c-ares for DNS. It knows nothing of Scrapy or of tasks."""

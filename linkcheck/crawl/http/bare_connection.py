@@ -1,6 +1,7 @@
-"""What needs a connection without libcurl's own HTTP: a look at certificates, and replies that it refuses to read.
+"""Connections that libcurl opens but does not speak HTTP on: to read certificates, or a reply that it refuses to read.
 
-These calls block, and are made in a thread.
+libcurl has no option to skip a malformed header line, and http.client and h11 stop at one too, hence this small
+HTTP/1.0 client. Its calls block, so they are made in a thread.
 """
 
 import base64
@@ -14,7 +15,7 @@ from urllib.parse import unquote, urlsplit
 
 import pycurl
 
-from linkcheck.crawl.http.request import Wire, header_lines
+from linkcheck.crawl.http.request import HttpRequest, header_lines
 from linkcheck.crawl.http.transfer import STOP, Transfer
 
 T = TypeVar("T")
@@ -22,11 +23,11 @@ _LONGEST_HEAD = 300_000
 _CHUNK = 65_536
 
 
-def certificates(wire: Wire, roots: str) -> list[str]:
+def certificates(request: HttpRequest, roots: str) -> list[str]:
     unverified = {pycurl.SSL_VERIFYPEER: 0, pycurl.SSL_VERIFYHOST: 0, pycurl.OPT_CERTINFO: 1}
     with closing(pycurl.Curl()) as curl:
         with suppress(pycurl.error):
-            _connect(curl, wire.connection_settings(roots) | unverified)
+            _connect(curl, request.connection_settings(roots) | unverified)
         return chain_of(curl)
 
 
@@ -37,10 +38,10 @@ def chain_of(curl: pycurl.Curl) -> list[str]:
 
 def fetch(curl: pycurl.Curl, transfer: Transfer, roots: str) -> None:
     """Asks in HTTP/1.0, where the body is plain and ends with the connection. Odd header lines are passed over."""
-    wire, deadline = transfer.wire, time.monotonic() + transfer.wire.timeout
-    _connect(curl, wire.connection_settings(roots) | {pycurl.HTTPPROXYTUNNEL: 1})
+    request, deadline = transfer.request, time.monotonic() + transfer.request.timeout
+    _connect(curl, request.connection_settings(roots) | {pycurl.HTTPPROXYTUNNEL: 1})
     transfer.is_connected = True
-    unsent = _request(wire)
+    unsent = _request_bytes(request)
     while unsent:
         unsent = unsent[_when_ready(curl, deadline, curl.send, unsent) :]
     chunks = iter(lambda: _when_ready(curl, deadline, curl.recv, _CHUNK), b"")
@@ -61,20 +62,20 @@ def _connect(curl: pycurl.Curl, settings: dict[int, Any]) -> None:
     curl.perform()
 
 
-def _request(wire: Wire) -> bytes:
-    location, login = wire.location, urlsplit(wire.url)
-    headers = {"Host": location.authority, "Connection": "close"} | wire.headers
+def _request_bytes(request: HttpRequest) -> bytes:
+    location, login = request.location, urlsplit(request.url)
+    headers = {"Host": location.authority, "Connection": "close"} | request.headers
     if login.username:
         pair = f"{unquote(login.username)}:{unquote(login.password or '')}"
         headers.setdefault("Authorization", f"Basic {base64.b64encode(pair.encode()).decode()}")
-    if wire.cookies:
-        headers.setdefault("Cookie", wire.cookies)
+    if request.cookies:
+        headers.setdefault("Cookie", request.cookies)
     target = f"{location.path}?{location.query}".removesuffix("?")
-    return b"\r\n".join([f"{wire.method} {target} HTTP/1.0".encode(), *header_lines(headers), b"", b""])
+    return b"\r\n".join([f"{request.method} {target} HTTP/1.0".encode(), *header_lines(headers), b"", b""])
 
 
 def _take_head(transfer: Transfer, chunks: Iterator[bytes]) -> bytes:
-    """Returns the first bytes of the body."""
+    """Reads the headers, and returns the first bytes of the body."""
     rest, received = b"", 0
     for chunk in chunks:
         rest, received = rest + chunk, received + len(chunk)

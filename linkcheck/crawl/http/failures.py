@@ -1,4 +1,4 @@
-"""Naming what went wrong in a transfer that brought no status line, from libcurl's and OpenSSL's codes."""
+"""Turns libcurl's and OpenSSL's error codes into a `Trouble` and its evidence, where no status line arrived."""
 
 import errno
 import os
@@ -7,14 +7,14 @@ import re
 import pycurl
 
 from linkcheck.core.model.reply import Trouble
-from linkcheck.crawl.http.request import Wire
+from linkcheck.crawl.http.request import HttpRequest
 from linkcheck.crawl.http.transfer import Transfer
 
 _WEAK = (Trouble.TLS_TOO_OLD, "The certificate's key or signature is too weak")
 _NO_ISSUER = (Trouble.ISSUER_MISSING, "The server does not send the certificate's issuer")
 # libcurl checks the name itself, after OpenSSL has found nothing wrong.
 _WRONG_NAME = (Trouble.CERTIFICATE_WRONG_NAME, "The certificate is for another name")
-_VERIFY_RESULTS = {
+_VERIFY_RESULTS = {  # by OpenSSL's X509_V_ERR code
     0: _WRONG_NAME,
     1: _WRONG_NAME,
     2: _NO_ISSUER,
@@ -32,7 +32,6 @@ _VERIFY_RESULTS = {
 _OPENSSL_CODE = re.compile(r"error:0A000([0-9A-F]{3})")
 # Unsupported protocol, the protocol-version alert, a small DH key, unsafe renegotiation, two old signature kinds.
 _OUTDATED = frozenset({"102", "42E", "18A", "152", "14D", "172"})
-HANDSHAKE_REFUSED = "The server refuses every cipher or the name in the TLS handshake"
 _HANDSHAKE_FAILURE_ALERT = "410"
 _OUR_ERRNOS = frozenset({errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, errno.EADDRNOTAVAIL, errno.ENETDOWN})
 _NO_NETWORK = frozenset({errno.ENETUNREACH, errno.EAFNOSUPPORT, errno.EADDRNOTAVAIL})
@@ -46,19 +45,18 @@ _SOCKS_ERRORS = {
     23: (Trouble.PROXY_DENIAL, "The proxy's rules forbid this target"),
     33: _SOCKS_LOGIN,
 }
-NO_ROUTE_AT_ALL = "No connection: network is unreachable"
-_STALL = 2.0  # seconds past a timeout, which show that it was this process that stood still
+_STALL = 2.0  # seconds; a timeout that fires this late shows that our own process was suspended
 
 
-def name(curl: pycurl.Curl, code: int, message: str, transfer: Transfer) -> tuple[Trouble, str]:
-    wire = transfer.wire
+def classify(curl: pycurl.Curl, code: int, message: str, transfer: Transfer) -> tuple[Trouble, str]:
+    request = transfer.request
     if code == pycurl.E_OPERATION_TIMEDOUT:
-        return _timeout(wire, transfer.is_connected, transfer.reply.elapsed)
+        return _timeout(request, transfer.is_connected, transfer.reply.elapsed)
     if code in (pycurl.E_COULDNT_CONNECT, pycurl.E_COULDNT_RESOLVE_PROXY, pycurl.E_COULDNT_RESOLVE_HOST):
-        return _no_connection(curl.getinfo(pycurl.OS_ERRNO), wire)
+        return _no_connection(curl.getinfo(pycurl.OS_ERRNO), request)
     if code == _E_PROXY:
         return _SOCKS_ERRORS.get(curl.getinfo(pycurl.PROXY_ERROR), _SOCKS_MISS)
-    if wire.proxy.startswith("https:") and not curl.getinfo(pycurl.HTTP_CONNECTCODE) and not transfer.is_connected:
+    if request.proxy.startswith("https:") and not curl.getinfo(pycurl.HTTP_CONNECTCODE) and not transfer.is_connected:
         return Trouble.PROXY_FAULT, "The TLS handshake with the proxy fails"
     if code == pycurl.E_PEER_FAILED_VERIFICATION:
         untrusted = (Trouble.CERTIFICATE_UNTRUSTED, "No trusted authority vouches for the certificate")
@@ -76,8 +74,8 @@ def name(curl: pycurl.Curl, code: int, message: str, transfer: Transfer) -> tupl
     return Trouble.RESET, "The connection broke off before an answer"
 
 
-def _timeout(wire: Wire, connected: bool, elapsed: float) -> tuple[Trouble, str]:
-    allowed = wire.timeout if connected else wire.connect_timeout
+def _timeout(request: HttpRequest, connected: bool, elapsed: float) -> tuple[Trouble, str]:
+    allowed = request.timeout if connected else request.connect_timeout
     if elapsed > allowed + _STALL:
         return Trouble.OFFLINE, "The worker stood still"
     if connected:
@@ -85,15 +83,15 @@ def _timeout(wire: Wire, connected: bool, elapsed: float) -> tuple[Trouble, str]
     return Trouble.CONNECT_TIMEOUT, f"No connection within {allowed:g} s"
 
 
-def _no_connection(number: int, wire: Wire) -> tuple[Trouble, str]:
-    if wire.proxy and number not in _OUR_ERRNOS:
+def _no_connection(number: int, request: HttpRequest) -> tuple[Trouble, str]:
+    if request.proxy and number not in _OUR_ERRNOS:
         return Trouble.PROXY_FAULT, "The proxy can't be reached"
     if number == errno.ECONNREFUSED:
         return Trouble.CONNECTION_REFUSED, "The connection is refused"
-    if number in _NO_NETWORK | {0} and wire.addresses and all(":" in address for address in wire.addresses):
+    if number in _NO_NETWORK | {0} and request.addresses and all(":" in address for address in request.addresses):
         return Trouble.NO_IPV6, "The host has only IPv6 addresses, and this worker has no IPv6"
     if number in (errno.ENETUNREACH, errno.EAFNOSUPPORT):
-        return Trouble.NO_ROUTE, NO_ROUTE_AT_ALL  # a far router says this too, so it is not known yet whose it is
+        return Trouble.NETWORK_UNREACHABLE, "No connection: network is unreachable"
     if not number or number in _OUR_ERRNOS:
         return Trouble.OFFLINE, f"This worker can't open connections ({os.strerror(number or errno.EMFILE).lower()})"
     return Trouble.NO_ROUTE, f"No connection: {os.strerror(number).lower()}"
@@ -103,4 +101,6 @@ def _handshake(message: str) -> tuple[Trouble, str]:
     code = match[1] if (match := _OPENSSL_CODE.search(message)) else ""
     if code in _OUTDATED:
         return Trouble.TLS_TOO_OLD, "The server speaks only outdated TLS"
-    return Trouble.TLS_HANDSHAKE, HANDSHAKE_REFUSED if code == _HANDSHAKE_FAILURE_ALERT else "The TLS handshake fails"
+    if code == _HANDSHAKE_FAILURE_ALERT:
+        return Trouble.TLS_REFUSED, "The server refuses every cipher or the name in the TLS handshake"
+    return Trouble.TLS_HANDSHAKE, "The TLS handshake fails"

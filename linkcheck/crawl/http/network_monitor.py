@@ -1,27 +1,27 @@
-"""Watching a worker's replies as a whole, for signs that its own network is at fault."""
+"""Compares the replies from all of a worker's hosts, for signs that its own network is at fault."""
 
 import asyncio
 import socket
 import time
 from collections import Counter
 
+from cachetools import TTLCache
+
 from linkcheck.core import urls
-from linkcheck.core.hosts.interception import Mark, Sightings, WayOut
-from linkcheck.core.recent import Recent
+from linkcheck.core.hosts.interception import Connectivity, Signature, SignatureLog
 
 _LONGEST_WAIT, _POLL = 2.0, 0.02
-_ACQUITTED_FOR = 30.0
 _LATELY = 10.0
 
 
-class Lookout:
+class NetworkMonitor:
     def __init__(self) -> None:
-        self._sightings = Sightings()
-        self._busy = Counter[str]()  # by host, the visits that may yet bring evidence
-        self._acquitted: Recent[float] = Recent(1024)
-        self._verified_at = 0.0
-        self.way_out = WayOut()
-        self.answered_start = 0.0  # when the latest request that got an answer began, by the fleet's clock
+        self._signatures = SignatureLog()
+        self._busy = Counter[str]()  # how many visits are open on each host
+        self._cleared: TTLCache[str, bool] = TTLCache(1024, 30)  # hosts that were lately found not to be intercepted
+        self._verified_at = 0.0  # the last reply over verified HTTPS
+        self.connectivity = Connectivity()
+        self.answered_start = 0.0  # when the latest request that got an answer began, by Redis's clock
 
     def enter(self, host: str) -> None:
         self._busy[host] += 1
@@ -35,22 +35,23 @@ class Lookout:
         self.answered_start = max(self.answered_start, started)
         if is_verified:
             self._verified_at = time.monotonic()
-            self._sightings.clear()
+            self._signatures.clear()
 
     def others_answer(self, now: float) -> bool:
         return now - self.answered_start < _LATELY
 
     def is_alone(self, host: str) -> bool:
-        """Then no mark can be shared."""
-        return self._busy.keys() <= {host} and self._sightings.is_empty
+        """With one host active, a captive portal can't be detected."""
+        return self._busy.keys() <= {host} and self._signatures.is_empty
 
-    async def is_intercepted(self, host: str, mark: Mark, since: float) -> bool:
-        """Waits a moment for the other hosts' replies. One over verified HTTPS after `since` settles it."""
+    async def is_intercepted(self, host: str, signature: Signature, since: float) -> bool:
+        """Waits a moment to see whether other hosts show the same signature. A reply over verified HTTPS after
+        `since` proves that nothing intercepts."""
         began = time.monotonic()
         if self._verified_at >= since:
             return False
-        self._sightings.add(mark, urls.registrable_domain(host))
-        if began - (self._acquitted.get(host) or -_ACQUITTED_FOR) >= _ACQUITTED_FOR:
+        self._signatures.add(signature, urls.registrable_domain(host))
+        if host not in self._cleared:
             self.leave(host)
             try:
                 while (
@@ -61,14 +62,14 @@ class Lookout:
                     await asyncio.sleep(_POLL)
             finally:
                 self.enter(host)
-        if self._sightings.is_interceptors(mark):
+        if self._signatures.points_to_interceptor(signature):
             return True
-        self._acquitted.put(host, began)
+        self._cleared[host] = True
         return False
 
 
 def has_route(address: str) -> bool:
-    """By this machine's own table. Connecting a datagram socket sends nothing."""
+    """Whether this machine's routing table has a way there. Connecting a datagram socket sends nothing."""
     try:
         with socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET, socket.SOCK_DGRAM) as probe:
             probe.connect((address, 80))

@@ -1,4 +1,4 @@
-"""A request as it goes out, and the libcurl options that connect it."""
+"""A request as it goes out, and the libcurl options for its connection."""
 
 import re
 from collections.abc import Callable
@@ -21,31 +21,29 @@ _SECRET_HEADER = re.compile("auth|cookie|token|key|session", re.I)
 
 
 @dataclass(slots=True)
-class Wire:
-    """All that is needed to send one request. It knows nothing of tasks or of Scrapy."""
-
+class HttpRequest:
     url: str
     location: Location
     options: Options
-    room: Callable[[Reply], int]  # how much of the body to keep, given the headers
+    body_limit: Callable[[Reply], int]  # how many bytes of the body to keep, given the headers
     timeout: float
     method: str = "GET"
     headers: dict[str, str] = field(default_factory=dict)
     body: bytes = b""
     cookies: str = ""  # the user's own
-    jar: list[str] = field(default_factory=list)  # those of the redirect chain
+    jar: list[str] = field(default_factory=list)  # the cookies that were set along the redirects so far
     addresses: list[str] = field(default_factory=list)
     may_be_private: bool = False
     proxy: str = ""
     proxy_headers: dict[str, str] = field(default_factory=dict)
-    exit: int = 0  # another number gets other connections, and so from a rotating gateway another exit
+    exit: int = 0  # each number has its own connections, so a rotating proxy gives it another exit
     tls: Tls = Tls.VERIFIED
     issuer: str = ""
-    dialect: HttpMode = HttpMode.USUAL
+    http_mode: HttpMode = HttpMode.USUAL
 
     @property
     def connect_timeout(self) -> float:
-        """Through a proxy, connecting takes two legs."""
+        """Twice as long through a proxy, which has to connect too."""
         return min(self.options.connect_timeout * (2 if self.proxy else 1), self.timeout)
 
     @property
@@ -64,14 +62,14 @@ class Wire:
             pycurl.PROXY: self.proxy,
         }
         if not self.proxy and not self.location.host.startswith("["):
-            # libcurl then connects to the very addresses that the address rule has seen.
+            # libcurl must connect to the very addresses that were checked for being private, and not resolve again.
             listed = ",".join(f"[{address}]" if ":" in address else address for address in self.addresses)
             settings[pycurl.RESOLVE] = [f"+{self.location.host}:{self.location.port}:{listed}"]
         if self.proxy.startswith("https:"):
             settings[pycurl.PROXY_CAINFO] = roots
         if self.proxy_headers:
             settings[pycurl.PROXYHEADER] = header_lines(self.proxy_headers)
-        if self.dialect is not HttpMode.USUAL:
+        if self.http_mode is not HttpMode.USUAL:
             settings[pycurl.HTTP_VERSION] = pycurl.CURL_HTTP_VERSION_1_1
         return settings | self._tls_settings(roots) if self.location.scheme == "https" else settings
 

@@ -1,7 +1,7 @@
-"""Asynchronous, cached DNS that tells a dead name from our own trouble.
+"""Asynchronous, cached DNS that tells a dead name from trouble with our own resolver.
 
-A name is dead only if it is denied, the resolver is then shown to know the root or the name's ending, and it is
-denied again. Locked-down networks deny every name, and broken ones do so for a spell.
+Locked-down networks deny every name, and broken ones do so for a while. So a name is dead only if it is denied, the
+resolver then shows that it knows the root or the name's ending (such as "com"), and the name is denied again.
 """
 
 from __future__ import annotations
@@ -12,25 +12,24 @@ import socket
 import time
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any
+from typing import Any, Literal
 
 import aiodns
 from aiodns import error as ares
+from cachetools import LRUCache
 
 from linkcheck.core import urls
-from linkcheck.core.recent import Recent
-from linkcheck.crawl.http import name_server
 
 _KEPT = 300.0
 _FAILURE_KEPT = 0.2
-_TEST_KEPT = 2.0  # for a test of the resolver that it failed, or that needs no exact time
+_TEST_KEPT = 2.0  # seconds for which a test of the resolver is reused, if it failed or need not be fresh
 _PATIENCE = 10.0  # for one question
 _SYSTEM_THREADS = 32
-_HOPELESS_AFTER = 50  # names in a row that got no answer; the others are then not asked until a test passes
+_HOPELESS_AFTER = 50  # after so many names in a row without an answer, we ask no more until a test passes
 _WELL_KNOWN = "a.root-servers.net"  # for forwarders that pass on only questions for addresses
-_NO_NAME = (ares.ARES_ENOTFOUND, ares.ARES_EBADNAME, ares.ARES_ENONAME)
 
 
 class Miss(Enum):
@@ -43,6 +42,10 @@ class Miss(Enum):
 
 
 Resolution = list[str] | Miss
+_MISSES = {
+    **dict.fromkeys((ares.ARES_ENOTFOUND, ares.ARES_EBADNAME, ares.ARES_ENONAME), Miss.NO_SUCH_NAME),
+    ares.ARES_ENODATA: Miss.NO_ADDRESS,
+}
 
 
 @dataclass(slots=True)
@@ -56,28 +59,31 @@ class Resolver:
     def __init__(self, servers: Sequence[str]) -> None:
         # c-ares shrinks its timeout to 250 ms after quick answers, so it needs many tries.
         self._ares = aiodns.DNSResolver(list(servers) or None, timeout=1.0, tries=5)
+        self._servers = list(servers) or None
         self._system = None if servers else ThreadPoolExecutor(_SYSTEM_THREADS, "system-resolver")
         self._free_threads = asyncio.Semaphore(_SYSTEM_THREADS)
-        self._cache: Recent[_Entry] = Recent(8192)
-        self._tests: Recent[tuple[float, asyncio.Future[bool]]] = Recent(256)  # each with when it began
-        self._living: Recent[str] = Recent(256)  # by an intranet's ending, a name that has resolved
+        self._cache = LRUCache[str, _Entry](8192)
+        self._tests = LRUCache[str, tuple[float, asyncio.Future[bool]]](256)  # each with when it began
+        self._resolved = LRUCache[str, str](256)  # for each intranet ending, a name that has resolved
         self._unanswered = 0
         self._first_test: asyncio.Future[bool] | None = None
         self._has_worked = self._has_known_the_web = False
 
     def has_worked_for(self, host: str) -> bool:
-        """An office's resolver may know its own names and never a public one. Waiting for those would not help."""
+        """Whether it has ever resolved this kind of name. An office's may know only its own, and then waiting won't
+        help."""
         return self._has_known_the_web if urls.has_public_ending(host) else self._has_worked
 
     async def resolve(self, host: str, family: socket.AddressFamily = socket.AF_INET) -> Resolution:
-        """One question a name is enough while IPv4 works."""
+        """Asks only for IPv4 addresses by default, which is enough while those work."""
         if host.startswith("[") or host.rpartition(".")[2].isdigit():
             return [host.strip("[]")]
         entry = self._cache.get(host)
         if entry is None or entry.expires < time.monotonic() or family not in (socket.AF_INET, entry.family):
             earlier = entry.answer.result() if entry and entry.answer.done() else None
             entry = _Entry(asyncio.get_running_loop().create_future(), family)
-            self._cache.put(host, entry).answer = asyncio.ensure_future(self._look_up(host, entry, earlier))
+            entry.answer = asyncio.ensure_future(self._look_up(host, entry, earlier))
+            self._cache[host] = entry
         return entry.answer.result() if entry.answer.done() else await asyncio.shield(entry.answer)
 
     async def has_more_addresses(self, host: str, tried: list[str]) -> bool:
@@ -88,7 +94,7 @@ class Resolver:
         return isinstance(found, list) and any(":" in address for address in found)
 
     async def is_online(self, host: str) -> bool:
-        """Asks for a made-up name. No cache can know it, so an answer proves the way out."""
+        """Whether the resolver can reach the internet. It asks for a made-up name, which no cache can know."""
 
         async def gets_an_answer() -> bool:
             # One ending may fail as a whole, as .local does.
@@ -99,23 +105,27 @@ class Resolver:
 
         return await self._test(f"online {_ending(host)}", gets_an_answer, since=time.monotonic() - _TEST_KEPT)
 
-    async def _tells_the_truth(self, host: str) -> bool:
-        ending, servers = _ending(host), self._ares._channel.servers  # aiodns's own list drops the ports
+    async def _can_be_believed(self, host: str) -> bool:
+        """Whether the resolver knows a name that surely exists, so that its denial of this one can be believed."""
+        ending = _ending(host)
+        questions: list[tuple[str, Literal["NS", "A"]]] = [(".", "NS"), (ending, "NS")]
+        questions += [(name, "A") for name in (_WELL_KNOWN, self._resolved.get(ending)) if name]
 
         async def knows_a_name() -> bool:
-            questions = [("", name_server.NAME_SERVERS), (ending, name_server.NAME_SERVERS)]
-            questions += [(name, name_server.ADDRESS) for name in (_WELL_KNOWN, self._living.get(ending)) if name]
-            for name, kind in questions:
-                if await name_server.has_record(servers, name, kind):
-                    self._has_worked = True
-                    self._has_known_the_web |= name in ("", _WELL_KNOWN) or urls.has_public_ending(host)
-                    return True
+            # A new client has an empty cache, and c-ares's can't be turned off.
+            async with aiodns.DNSResolver(self._servers, timeout=0.5, tries=3) as client:
+                for name, kind in questions:
+                    with suppress(ares.DNSError):
+                        await client.query_dns(name, kind)
+                        self._has_worked = True
+                        self._has_known_the_web |= name in (".", _WELL_KNOWN) or urls.has_public_ending(host)
+                        return True
             return False
 
         return await self._test(f"truth {ending}", knows_a_name, since=time.monotonic())
 
     async def _test(self, name: str, run: Callable[[], Coroutine[None, None, bool]], since: float) -> bool:
-        """Shares a test that began after `since`, or that began lately and failed."""
+        """Runs a test of the resolver, unless one that began after `since`, or a recent failed one, can be reused."""
         while known := self._tests.get(name):
             began, test = known
             was_running = not test.done()
@@ -124,7 +134,8 @@ class Resolver:
                 return has_passed
             if self._tests.get(name) is known:
                 break
-        return await asyncio.shield(self._tests.put(name, (time.monotonic(), asyncio.ensure_future(run())))[1])
+        self._tests[name] = (time.monotonic(), test := asyncio.ensure_future(run()))
+        return await asyncio.shield(test)
 
     async def _look_up(self, host: str, entry: _Entry, earlier: Resolution | None) -> Resolution:
         found = await self._find(host, entry.family, earlier)
@@ -135,34 +146,34 @@ class Resolver:
         return found
 
     async def _find(self, host: str, family: socket.AddressFamily, earlier: Resolution | None) -> Resolution:
-        # While the resolver is out, it gets our tests and not a flood of names.
+        # While the resolver is down, send it only our tests and not a flood of names.
         if (earlier is Miss.RESOLVER_FAILS or self._unanswered > _HOPELESS_AFTER) and not await self.is_online(host):
             return Miss.RESOLVER_FAILS
-        if earlier is Miss.RESOLVER_DENIES_ALL and not await self._tells_the_truth(host):
+        if earlier is Miss.RESOLVER_DENIES_ALL and not await self._can_be_believed(host):
             return earlier
         found = await self._ask(host, family)
         self._unanswered = self._unanswered + 1 if found is Miss.FAILURE else 0
         if isinstance(found, list):
-            self._note_living(host)
+            self._note_resolved(host)
             return found
         if found is Miss.FAILURE:
             return found if await self.is_online(host) else Miss.RESOLVER_FAILS
-        is_truthful = await self._tells_the_truth(host)
+        is_believed = await self._can_be_believed(host)
         again = await (self._ask_the_system(host) if self._system else self._ask(host, socket.AF_UNSPEC))
         if isinstance(again, list):
             return again
-        if not is_truthful:
+        if not is_believed:
             return Miss.RESOLVER_DENIES_ALL
         return again if again is Miss.FAILURE else found
 
-    def _note_living(self, host: str) -> None:
+    def _note_resolved(self, host: str) -> None:
         if "." not in host:
             return
         if self._first_test is None:  # a resolver that has worked once is waited for when it fails later
-            self._first_test = asyncio.ensure_future(self._tells_the_truth(host))
+            self._first_test = asyncio.ensure_future(self._can_be_believed(host))
         # Under a public ending, one name that resolves proves nothing: it may be on an allow-list.
         if not urls.has_public_ending(host):
-            self._living.put(_ending(host), host)
+            self._resolved[_ending(host)] = host
 
     async def _ask(self, host: str, family: socket.AddressFamily) -> Resolution:
         try:
@@ -171,14 +182,7 @@ class Resolver:
         except TimeoutError:
             return Miss.FAILURE
         except ares.DNSError as error:
-            code = error.args[0]
-            return (
-                Miss.NO_SUCH_NAME
-                if code in _NO_NAME
-                else Miss.NO_ADDRESS
-                if code == ares.ARES_ENODATA
-                else Miss.FAILURE
-            )
+            return _MISSES.get(error.args[0], Miss.FAILURE)
         return list(dict.fromkeys(node.addr[0].decode() for node in answer.nodes)) or Miss.NO_ADDRESS
 
     async def _ask_the_system(self, host: str) -> Resolution:

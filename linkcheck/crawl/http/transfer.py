@@ -1,21 +1,19 @@
-"""Taking in one reply, line by line and chunk by chunk, and no more of it than is needed."""
+"""libcurl's callbacks: they build one `Reply`, and read no more of its body than is needed."""
 
 import pycurl
 
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.urls import addresses
-from linkcheck.crawl.http.request import Wire
+from linkcheck.crawl.http.request import HttpRequest
 
 STOP = -1  # any count but the true one makes libcurl end the transfer
-_WORTH_DRAINING = 65_536  # cheaper than a new connection
+_WORTH_DRAINING = 65_536  # bytes; reading and dropping so many is cheaper than the new connection that stopping costs
 _DRAINED_ONCE_INFLATED = 1_000_000
 
 
 class Transfer:
-    """libcurl's callbacks for one request."""
-
-    def __init__(self, wire: Wire) -> None:
-        self.wire = wire
+    def __init__(self, request: HttpRequest) -> None:
+        self.request = request
         self.reply = Reply()
         self.header_lines: list[tuple[bytes, bytes]] = []
         self.is_connected = False
@@ -25,8 +23,9 @@ class Transfer:
         self._keeps_body = False
 
     def on_connection(self, address: str, *_: object) -> int:
-        """A pooled connection may have been opened for a task that was allowed more, so the address counts again."""
-        self.is_connected = bool(self.wire.proxy or self.wire.may_be_private or addresses.is_public(address))
+        """Refuses a private address. A connection from the pool may have been opened for a task that was allowed
+        one."""
+        self.is_connected = bool(self.request.proxy or self.request.may_be_private or addresses.is_public(address))
         if self.is_connected:  # what came before was a proxy's answer to CONNECT
             self.reply.status, self.reply.headers, self.header_lines = 0, {}, []
         return pycurl.PREREQFUNC_OK if self.is_connected else pycurl.PREREQFUNC_ABORT
@@ -48,9 +47,9 @@ class Transfer:
         return None
 
     def _end_of_headers(self) -> int | None:
-        self._room = self.wire.room(self.reply)
+        self._room = self.request.body_limit(self.reply)
         self._keeps_body = self._room > 0
-        if self._keeps_body or self.wire.method == "HEAD" or self.reply.status in (204, 304):
+        if self._keeps_body or self.request.method == "HEAD" or self.reply.status in (204, 304):
             return None
         if is_worth_draining(self.reply):
             self._room = _DRAINED_ONCE_INFLATED

@@ -1,7 +1,7 @@
-"""Handing results to the user's pipelines and feeds, as items.
+"""Hands results to the user's pipelines and feeds, as items.
 
-They are read back from Redis, so they are the job's own rows: each once, with the referrers of an audit, and also
-those that needed no request or that another node checked.
+They are read back from Redis. So each comes once, an audit's have their referrers, and those that another worker
+checked or that needed no request come too.
 """
 
 import asyncio
@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
+from cachetools import LRUCache
 from scrapy.crawler import Crawler
 
 from linkcheck.core.model.errors import JobNotFoundError
 from linkcheck.core.model.jobs import JobState
 from linkcheck.core.model.results import Result
-from linkcheck.core.recent import Recent
 from linkcheck.crawl.worker import components
 from linkcheck.crawl.worker.node import WorkerNode, node_of
 from linkcheck.jobs.assessment import stored_source
@@ -34,16 +34,13 @@ class Delivery:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler, node = crawler, node_of(crawler)
         self._job = node.only_job
-        self._source: _WholeJob | _Share | None = None
+        self._source: _WholeJob | _SharedWithOthers | None = None
         if node.only_job and node.owns_job:
             self._source = _WholeJob(node.only_job)
         elif components.has_consumers(crawler.settings):
-            self._source = _Share(node)
+            self._source = _SharedWithOthers(node)
         self._is_ending = asyncio.Event()
         self._running = asyncio.ensure_future(self._run())
-
-    def count(self, verdict: str) -> None:
-        self._crawler.stats.inc_value(f"linkcheck/verdict/{verdict}")
 
     async def finish(self) -> None:
         self._is_ending.set()
@@ -80,10 +77,10 @@ class _WholeJob:
         self._rest: Iterator[str] = iter(())
 
     def take(self, is_last: bool) -> list[Result]:
-        """At the last, URLs without a result come too, as `not_checked`."""
+        """The next results that are ready. On the last call, URLs without a result come too, as `not_checked`."""
         if self._crawls and not is_last:
             return []  # referrers and fragments are known only at the end
-        rest, self._rest = self._rest, iter(())  # after an error in Redis it is made anew
+        rest, self._rest = self._rest, iter(())  # if Redis fails below, the next call makes a new iterator
         self._next = self._next or list(islice(rest, _BATCH))
         if not self._next:
             rest = islice(chain.from_iterable(results.url_batches(self._job)), self._taken, None)
@@ -96,13 +93,13 @@ class _WholeJob:
         return found
 
 
-class _Share:
+class _SharedWithOthers:
     """For a worker among others: each result goes to one of those that have pipelines or feeds, at least once."""
 
     def __init__(self, node: WorkerNode) -> None:
         self._store, self._only_job, self._node = node.store, node.only_job, node.name
         self._looked_at = node.store.now()
-        self._assessments: Recent[Assessment] = Recent(16)
+        self._assessments = LRUCache[str, Assessment](16)
         self._open = {node.only_job.uid: node.only_job} if node.only_job else {}
 
     def take(self, is_last: bool) -> list[Result]:
@@ -130,5 +127,6 @@ class _Share:
             if status.is_over and job is not self._only_job:
                 del self._open[job.uid]
             return []
-        assessment = self._assessments.get(job.uid) or self._assessments.put(job.uid, Assessment(stored_source.of(job)))
+        if (assessment := self._assessments.get(job.uid)) is None:
+            assessment = self._assessments[job.uid] = Assessment(stored_source.of(job))
         return [*map(assessment.marked, stored_source.of(job).after(places.start, len(places))[0])]

@@ -1,1 +1,1 @@
-"""Downloader middlewares. Each applies a decision of `core` to the visit. `settings` gives their order."""
+"""Our downloader middlewares, in the order that `settings` gives. The decisions themselves are made in `core`."""

@@ -1,4 +1,4 @@
-"""What all of linkcheck's downloader middlewares have in common."""
+"""What our downloader middlewares have in common."""
 
 from typing import Self
 
@@ -7,15 +7,18 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from linkcheck.core.model.outcome import Outcome
+from linkcheck.core.model.reply import Reply
 from linkcheck.crawl.frontier.visit import Visit
+from linkcheck.crawl.responses import empty_response
 from linkcheck.crawl.worker.node import node_of
 
 
 class VisitMiddleware:
-    """Ends a visit through `Visit.end`. Once it has ended, the later middlewares leave it alone."""
+    """A middleware retries, redirects or fails a request by ending its visit with that outcome, and not by returning
+    a new Request. Later middlewares leave a visit alone that has an outcome."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self.crawler, self.node = crawler, node_of(crawler)
+        self.node = node_of(crawler)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -23,10 +26,6 @@ class VisitMiddleware:
 
     @staticmethod
     def end_unsent(request: Request, outcome: Outcome | None) -> Response | None:
-        """For `process_request`: with an outcome, the request is not sent."""
+        """What `process_request` returns. With an outcome, the request is not sent."""
         Visit.of(request).end(outcome)
-        return NO_RESPONSE if outcome else None
-
-
-# Scrapy's chain needs a Response to turn back. This one is never shown to a user's component.
-NO_RESPONSE = Response("about:blank", 599)
+        return empty_response(Reply()) if outcome else None

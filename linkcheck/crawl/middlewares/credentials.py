@@ -9,13 +9,18 @@ from linkcheck.core.model.task import Kind
 from linkcheck.core.options.host_rules import has_login_on_host
 from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.middlewares.base import VisitMiddleware
+from linkcheck.crawl.responses import ReplyResponse
 
 
 class CredentialsMiddleware(VisitMiddleware):
     def process_request(self, request: Request) -> None:
         visit = Visit.of(request)
         login, task = visit.login, visit.task
-        if not login.has_secrets or task.kind is Kind.ARCHIVE or (visit.errand and not visit.errand.sends_credentials):
+        if (
+            not login.has_secrets
+            or task.kind is Kind.ARCHIVE
+            or (visit.browser_request and not visit.browser_request.sends_credentials)
+        ):
             return
         if visit.location.scheme == "http" and any(hop.url.startswith("https:") for hop in task.hops):
             return  # a redirect must not be able to put them on the wire in the clear
@@ -26,12 +31,12 @@ class CredentialsMiddleware(VisitMiddleware):
         visit.secret_headers = list(headers)
         visit.own_cookies = "; ".join(f"{name}={value}" for name, value in login.cookies.items())
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    def process_response(self, request: Request, response: ReplyResponse) -> Response:
         visit = Visit.of(request)
-        is_refused = visit.reply is not None and visit.reply.status in (401, 403) and visit.task.kind is Kind.LINK
+        is_refused = response.reply.status in (401, 403) and visit.task.kind is Kind.LINK
         if is_refused and not visit.login.has_secrets and has_login_on_host(visit.options.hosts, visit.location.host):
             origin = visit.location.origin
-            visit.effects.notices[f"no login {origin}"] = (
+            visit.settlement.notices[f"no login {origin}"] = (
                 f"{origin} got no credentials, since they are for another scheme or port. To send it some, give them "
                 f'in the config file under [hosts."{origin}"].'
             )

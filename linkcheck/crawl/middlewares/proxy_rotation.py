@@ -14,6 +14,7 @@ from linkcheck.core.model.outcome import Retry
 from linkcheck.core.model.reply import Reply, Trouble
 from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.middlewares.base import VisitMiddleware
+from linkcheck.crawl.responses import ReplyResponse
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +25,7 @@ def _environment() -> dict[str, str]:
 
 
 def _environment_proxy(location: urls.Location) -> str:
-    """The proxy that HTTPS_PROXY and its kin name for this URL."""
+    """The proxy that HTTPS_PROXY, HTTP_PROXY or ALL_PROXY names for this URL."""
     named = _environment()
     proxy = named.get(location.scheme) or named.get("all")
     if not proxy or proxies.is_in_listed_range(location.host, named.get("no", "")):
@@ -38,7 +39,7 @@ def _environment_proxy(location: urls.Location) -> str:
 def is_over_budget(visit: Visit) -> bool:
     budget = visit.options.proxy_budget
     if budget and visit.job.proxy_bytes >= budget:
-        visit.effects.notices["proxy budget"] = f"The proxy budget of {budget:,} bytes is spent."
+        visit.settlement.notices["proxy budget"] = f"The proxy budget of {budget:,} bytes is spent."
         return True
     return False
 
@@ -53,7 +54,7 @@ class ProxyRotationMiddleware(VisitMiddleware):
         task, known = visit.task, _proxies_for(visit)
         if not known or not routing.wants_proxy(task, visit.host, _is_mandatory(visit), visit.started):
             return None
-        await self.node.proxies.refresh(visit.job)
+        await self.node.frontier.proxies.refresh(visit.job)
         site, unit = urls.Location(visit.target).host, visit.options.retry_backoff
         chosen = routing.choose(task, visit.host, site, self._pool(visit), visit.now(), unit)
         if not isinstance(chosen, str):
@@ -64,53 +65,53 @@ class ProxyRotationMiddleware(VisitMiddleware):
             request.meta["proxy"] = visit.proxy
         return None
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    def process_response(self, request: Request, response: ReplyResponse) -> Response:
         visit = Visit.of(request)
-        reply, wire = visit.open_reply, visit.wire
-        if wire is None or wire.proxy != visit.proxy:
-            visit.proxy = ""  # a user's middleware has chosen the way
-        if reply is None or wire is None or not wire.proxy:
+        reply, sent = response.reply, response.sent
+        if sent is None or sent.proxy != visit.proxy:
+            visit.proxy = ""  # a user's middleware has set another proxy, or none
+        if visit.outcome or sent is None or not sent.proxy:
             return response
         if not visit.proxy:
-            # Nothing shows that the user's own proxy reaches other hosts, so its miss is no verdict.
+            # We don't know whether the user's own proxy reaches any host, so its failure is not held against this one.
             reply.trouble = Trouble.PROXY_FAULT if reply.trouble is Trouble.PROXY_MISS else reply.trouble
             return response
         label, task, host = visit.proxy_label, visit.task, visit.host
-        visit.effects.proxy_bytes[label] = reply.wire_bytes
+        visit.settlement.proxy_bytes[label] = reply.wire_bytes
         visit.job.proxy_bytes += reply.wire_bytes
-        if not wire.is_tunnelled:
-            routing.doubt_server_error(reply, self.node.proxies.health[label], visit.now())
-        elif reply.status and wire.location.scheme == "https" and not visit.options.insecure:
-            self.node.proxies.health[label].keeps_certificates = True
+        if not sent.is_tunnelled:
+            routing.blame_proxy_for_server_error(reply, self.node.frontier.proxies.health[label], visit.now())
+        elif reply.status and sent.location.scheme == "https" and not visit.options.insecure:
+            self.node.frontier.proxies.health[label].keeps_certificates = True
         walls_before = task.walled_exits
         needs_another = routing.needs_another(task, host, reply, label, self._pool(visit), visit.now())
-        if task.walled_exits > walls_before and wire.exit == host.exit:
+        if task.walled_exits > walls_before and sent.exit == host.exit:
             host.exit += 1
-        self.node.hosts.change(visit.host_key, host)
+        visit.save_host()
         if reply.trouble in (Trouble.PROXY_FAULT, Trouble.PROXY_DENIAL):
             self._report(visit, reply)
         if needs_another:
             visit.note(f"{visit.url} through {label}: {reply.evidence}")
-            # Coming round to the same proxy again, it gets time to prove itself on other hosts.
+            # Before the same proxy is tried again, it gets time to show on other hosts whether it works.
             is_again = task.failed_proxies.count(label) > 1 and not reply.status
             visit.end(Retry(visit.options.retry_backoff if is_again else 0.0))
         return response
 
     def _pool(self, visit: Visit) -> routing.Pool:
         labels = list(_proxies_for(visit))
-        return routing.Pool(labels, self.node.proxies.health, _is_mandatory(visit), is_over_budget(visit))
+        return routing.Pool(labels, self.node.frontier.proxies.health, _is_mandatory(visit), is_over_budget(visit))
 
     def _report(self, visit: Visit, reply: Reply) -> None:
         notice = f"Proxy {visit.proxy_label}: {reply.evidence}."
         kind = "denial" if reply.trouble is Trouble.PROXY_DENIAL else "fault"
-        visit.effects.notices[f"proxy {visit.proxy_label} {kind}"] = notice
+        visit.settlement.notices[f"proxy {visit.proxy_label} {kind}"] = notice
         if (visit.job.uid, notice) not in self._reported:
             self._reported.add((visit.job.uid, notice))
             logger.info(notice)
 
 
 def _proxies_for(visit: Visit) -> dict[str, str]:
-    """By label. The environment counts only where the job has no pool."""
+    """The proxies that this visit may use, by label. HTTPS_PROXY and the like count only if the job has no pool."""
     if visit.job.pool:
         return visit.job.pool if visit.may_use_pool else {}
     proxy = _environment_proxy(visit.location)

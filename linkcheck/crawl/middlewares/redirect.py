@@ -1,4 +1,4 @@
-"""Follows redirects hop by hop, each through the frontier and so under its own host's pace."""
+"""Follows redirects. Each hop goes back to the frontier, and so keeps to the rate of its own host."""
 
 from scrapy import Request
 from scrapy.http import Response
@@ -8,14 +8,14 @@ from linkcheck.core.model.reply import REDIRECT_STATUSES, Reply
 from linkcheck.core.model.task import Kind
 from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.middlewares.base import VisitMiddleware
+from linkcheck.crawl.responses import ReplyResponse
 from linkcheck.crawl.tasks.links import redirecting
 
 
 class RedirectMiddleware(VisitMiddleware):
-    def process_response(self, request: Request, response: Response) -> Response:
-        visit = Visit.of(request)
-        reply = visit.open_reply
-        if reply and visit.task.kind is not Kind.HOST and (location := _location(visit.url, reply)):
+    def process_response(self, request: Request, response: ReplyResponse) -> Response:
+        visit, reply = Visit.of(request), response.reply
+        if not visit.outcome and visit.task.kind is not Kind.HOST_CHECK and (location := _location(visit.url, reply)):
             visit.end(redirecting.follow(visit, reply, location))
         return response
 

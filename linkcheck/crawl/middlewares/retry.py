@@ -1,4 +1,4 @@
-"""Applies the retry decision: another try after a wait, or the verdict."""
+"""After a failure, ends the visit with another try or with the verdict (`core.hosts.retry_decision`)."""
 
 import random
 
@@ -12,13 +12,14 @@ from linkcheck.core.model.reply import Reply, Trouble
 from linkcheck.core.model.task import HttpMode, Kind
 from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.middlewares.base import VisitMiddleware
+from linkcheck.crawl.responses import ReplyResponse
 
 
 class RetryClassificationMiddleware(VisitMiddleware):
-    def process_response(self, request: Request, response: Response) -> Response:
+    def process_response(self, request: Request, response: ReplyResponse) -> Response:
         visit = Visit.of(request)
-        if reply := visit.open_reply:
-            visit.end(self._outcome(visit, reply))
+        if not visit.outcome:
+            visit.end(self._outcome(visit, response.reply))
         return response
 
     def _outcome(self, visit: Visit, reply: Reply) -> Outcome | None:
@@ -27,14 +28,14 @@ class RetryClassificationMiddleware(VisitMiddleware):
             method = "HEAD" if visit.uses_head else "GET"
             visit.note(f"{method} {visit.url}: {reply.evidence} ({reply.elapsed * 1000:.0f} ms)")
         task.elapsed_ms += round(reply.elapsed * 1000)
-        if reply.ask_again_in and visit.wire:
-            return _ask_in_another_dialect(visit, reply, reply.ask_again_in)
+        if reply.ask_again_in:
+            return _retry_in_another_mode(visit, reply, reply.ask_again_in)
         task.attempts += 1
         if reply.trouble is not Trouble.OFFLINE:
             task.offline_since = 0.0
         if reply.status and task.kind is Kind.LINK and (ignored := visit.job.spec.ignore.status_reason(reply.status)):
             return visit.done("ignored_status", ignored, reply.status)
-        if reply.trouble is None or task.kind is Kind.HOST:
+        if reply.trouble is None or task.kind is Kind.HOST_CHECK:
             return None
         now, pace = visit.now(), visit.host.pace
         situation = retry_decision.Situation(
@@ -45,18 +46,18 @@ class RetryClassificationMiddleware(VisitMiddleware):
             was_online=self._was_online(visit),
             used_head=visit.uses_head,
         )
-        return retry_decision.decide(task, reply, visit.lesson, situation)
+        return retry_decision.decide(task, reply, visit.advice, situation)
 
     def _was_online(self, visit: Visit) -> bool:
-        lookout = self.node.lookout
-        has_had_an_answer = lookout.way_out.is_open if visit.is_public else lookout.answered_start > 0
+        network = self.node.network
+        has_had_an_answer = network.connectivity.is_open if visit.is_public else network.answered_start > 0
         return has_had_an_answer and self.node.resolver.has_worked_for(visit.location.host)
 
 
-def _ask_in_another_dialect(visit: Visit, reply: Reply, dialect: HttpMode) -> Retry:
-    visit.task.dialect = dialect
-    if dialect is HttpMode.HTTP1:
-        visit.job.http1_origins.put(visit.location.origin, True)
+def _retry_in_another_mode(visit: Visit, reply: Reply, http_mode: HttpMode) -> Retry:
+    visit.task.http_mode = http_mode
+    if http_mode is HttpMode.HTTP1:
+        visit.job.http1_origins[visit.location.origin] = True
     else:
         visit.task.warn(Notice("malformed_reply", f"{reply.flaw}."))
     return Retry()

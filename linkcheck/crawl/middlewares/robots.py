@@ -1,4 +1,4 @@
-"""Obeys robots.txt on the site that is crawled. Links that are only checked are not crawling."""
+"""Obeys robots.txt on the site that is crawled. It does not apply to links that are only checked."""
 
 from scrapy import Request
 from scrapy.http import Response

@@ -9,8 +9,8 @@ from linkcheck.core.model.reply import Trouble
 from linkcheck.core.model.task import Tls
 from linkcheck.core.verdicts import certificates
 from linkcheck.crawl.frontier.visit import Visit
-from linkcheck.crawl.http import failures
 from linkcheck.crawl.middlewares.base import VisitMiddleware
+from linkcheck.crawl.responses import ReplyResponse
 from linkcheck.crawl.tasks.helpers import issuer
 
 _WARNINGS = {
@@ -27,22 +27,22 @@ class TlsMiddleware(VisitMiddleware):
         if visit.task.tls is Tls.VERIFIED and (known := visit.job.issuers.get(visit.location.origin)):
             visit.task.tls, visit.task.issuer = Tls.COMPLETED, known
 
-    async def process_response(self, request: Request, response: Response) -> Response:
+    async def process_response(self, request: Request, response: ReplyResponse) -> Response:
         visit = Visit.of(request)
-        reply, task = visit.open_reply, visit.task
-        if reply is None or visit.wire is None or visit.location.scheme != "https":
+        reply, task = response.reply, visit.task
+        if visit.outcome or response.sent is None or visit.location.scheme != "https":
             return response
         if reply.status:
             task.warn(_WARNINGS.get(task.tls))
             days = visit.options.certificate_days
             task.warn(certificates.expiry_warning(reply.certificate_expires, visit.started, days))
         elif task.tls is not Tls.VERIFIED:
-            pass  # that was the second way already
-        elif reply.trouble is Trouble.TLS_TOO_OLD or reply.evidence == failures.HANDSHAKE_REFUSED:
+            pass  # the fallback has failed too
+        elif reply.trouble in (Trouble.TLS_TOO_OLD, Trouble.TLS_REFUSED):
             visit.note(f"{visit.url}: {reply.evidence}; trying as a browser would")
             task.tls = Tls.LEGACY
             visit.end(Retry())
         elif reply.trouble in (Trouble.ISSUER_MISSING, Trouble.CERTIFICATE_EXPIRED):
-            reply.chain = await self.node.http.certificates(visit.wire)
+            reply.chain = await self.node.http.certificates(response.sent)
             visit.end(issuer.ask(visit, reply))
         return response

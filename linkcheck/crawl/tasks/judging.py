@@ -33,33 +33,34 @@ async def judge(visit: Visit, reply: Reply) -> Outcome:
         return visit.done("bad_redirect", f"{describe(reply.status)} names no place to go.", reply.status)
     visit.task.needs_browser = visit.options.renders and not seen.reason and rendering.has_scripts(reply.body)
     if routes.is_routed(visit.target):
-        seen.anchors = None  # those of the bytes are not the route's
+        seen.anchors = None  # a #/route is another page than the HTML that was served, with other anchors
     if seen.links is None and visit.task.crawl_path and not (seen.reason or seen.suspicion):
         await _follow_document(visit, reply)
     return conclude(visit, reply, seen)
 
 
 def conclude(visit: Visit, reply: Reply, seen: Examination, is_rendered: bool = False) -> Outcome:
+    """From what was seen in a page: its verdict, or first a probe or a rendering."""
     if seen.reason:
         return visit.done(seen.reason, f"{seen.evidence}.", reply.status)
     _warn(visit, reply, seen)
     if seen.anchors is not None:
         _take_anchors(visit, seen.anchors)
-    if visit.task.needs_browser and not _is_beyond_its_bytes(visit, reply, seen):
+    if visit.task.needs_browser and not _needs_rendering(visit, reply, seen):
         visit.task.needs_browser = False
-        _keep_for_its_anchors(visit, seen)
-    # Where a browser will look, a probe of the bytes would prove nothing.
+        _prepare_rendering_for_anchors(visit, seen)
+    # If the page is going to be rendered, the probe is made then.
     if seen.suspicion and not visit.task.needs_browser:
-        return probe.ask(visit, seen, _working(visit, reply, seen), is_rendered)
+        return probe.ask(visit, seen, _ok_finding(visit, reply, seen), is_rendered)
     if seen.links is not None:
         following.follow_links(visit, seen.links)
     if visit.task.needs_browser:
-        visit.task.draft = _working(visit, reply, seen)
+        visit.task.draft = _ok_finding(visit, reply, seen)
         return Render()
-    return Done(_working(visit, reply, seen))
+    return Done(_ok_finding(visit, reply, seen))
 
 
-def _is_beyond_its_bytes(visit: Visit, reply: Reply, seen: Examination) -> bool:
+def _needs_rendering(visit: Visit, reply: Reply, seen: Examination) -> bool:
     task = visit.task
     if reply.media_type not in PAGE_TYPES or task.expects:
         return False
@@ -73,8 +74,9 @@ def _is_beyond_its_bytes(visit: Visit, reply: Reply, seen: Examination) -> bool:
     )
 
 
-def _keep_for_its_anchors(visit: Visit, seen: Examination) -> None:
-    """In a crawl, it is known only at the end whether a link needs an anchor that a script may add."""
+def _prepare_rendering_for_anchors(visit: Visit, seen: Examination) -> None:
+    """Stores a task that would render this page. The final step runs it if a link needs an anchor that the HTML
+    lacks."""
     if seen.anchors is not None and visit.job.spec.crawls:
         task = visit.task
         helper = Task(
@@ -85,7 +87,7 @@ def _keep_for_its_anchors(visit: Visit, seen: Examination) -> None:
             tls=task.tls,
             issuer=task.issuer,
         )
-        visit.effects.scripted[visit.target] = to_json(helper)
+        visit.settlement.scripted[visit.target] = to_json(helper)
 
 
 def question(visit: Visit) -> Question:
@@ -104,14 +106,14 @@ def question(visit: Visit) -> Question:
 
 
 async def _follow_document(visit: Visit, reply: Reply) -> None:
-    """For whatever is no HTML."""
+    """Takes the links of a document that is not HTML, such as a style sheet or a PDF."""
     reader = registry.for_reply(reply.media_type, visit.url)
     is_style_sheet = reader is registry.CSS
     if reader is None or reader is registry.HTML or not following.takes_links(visit, is_style_sheet):
         return
     source = (reader, urls.without_userinfo(visit.url), reply.body, reply.headers.get("content-type", ""))
     try:
-        # On the event loop, a heavy one would keep the worker from renewing its leases.
+        # On the event loop, a slow reader would keep the worker from renewing its leases.
         reading = asyncio.to_thread(registry.read_safely, *source) if reader.is_heavy else None
         document = await asyncio.wait_for(reading, _LONGEST_READING) if reading else registry.read_safely(*source)
     except (registry.UnreadableError, TimeoutError) as error:
@@ -137,14 +139,14 @@ def _warn(visit: Visit, reply: Reply, seen: Examination) -> None:
 
 def _take_anchors(visit: Visit, anchors: list[str]) -> None:
     if visit.job.spec.crawls:
-        visit.effects.anchors[visit.target] = to_json(anchors)
+        visit.settlement.anchors[visit.target] = to_json(anchors)
     known = set(anchors) if visit.spellings else set()
     for name in visit.listed_fragments.values():
         if not fragments.is_found(name, known):
             visit.task.missing_fragments[name] = fragments.nearest(name, known)
 
 
-def _working(visit: Visit, reply: Reply, seen: Examination) -> Finding:
+def _ok_finding(visit: Visit, reply: Reply, seen: Examination) -> Finding:
     hops, status = visit.task.hops, reply.status
     if hops:
         finding = visit.done(

@@ -1,4 +1,4 @@
-"""Fitting linkcheck's parts into any Scrapy project, so that the user's own add to them and replace none."""
+"""Puts our parts into the settings of any Scrapy project, so that the user's own add to them and replace none."""
 
 from scrapy.settings import BaseSettings
 
@@ -28,7 +28,7 @@ def install(settings: BaseSettings) -> None:
 
 
 def has_consumers(settings: BaseSettings) -> bool:
-    """Whether anything of the user's would get items."""
+    """Whether the user has a feed, a pipeline or an extension that would get items."""
     added = (
         path
         for name in ("ITEM_PIPELINES", "EXTENSIONS")

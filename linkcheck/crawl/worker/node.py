@@ -1,4 +1,4 @@
-"""One worker: the place where the parts that its Scrapy components share are put together."""
+"""`WorkerNode`: the parts that one worker's Scrapy components share. Any component gets it with `node_of`."""
 
 from __future__ import annotations
 
@@ -9,13 +9,11 @@ from scrapy.crawler import Crawler
 
 from linkcheck.config import browsers
 from linkcheck.core.options.declarations import Options
-from linkcheck.crawl.frontier.clock import Clock
-from linkcheck.crawl.frontier.host_states import HostLedger
-from linkcheck.crawl.frontier.proxy_pool import ProxyPool
+from linkcheck.crawl.browser.chromium import TABS, Chromium
+from linkcheck.crawl.frontier.client import FrontierClient
 from linkcheck.crawl.http.client import HttpClient
-from linkcheck.crawl.http.network_monitor import Lookout
+from linkcheck.crawl.http.network_monitor import NetworkMonitor
 from linkcheck.crawl.http.resolver import Resolver
-from linkcheck.crawl.tasks.browser.chromium import Chromium
 from linkcheck.store.connection import Store
 from linkcheck.store.jobs import Job, new_node_name
 
@@ -24,26 +22,31 @@ _MOST_DESCRIPTORS = 10_240
 
 
 class WorkerNode:
-    """What one worker's components share. With a job, it serves that one alone and ends with it."""
+    """Given a job, the worker serves only that one and ends with it. Otherwise it serves all jobs."""
 
-    def __init__(self, store: Store, options: Options, job: Job | None, name: str | None = None) -> None:
-        self.store, self.options, self.name = store, options, name or new_node_name()
-        self.only_job = job
-        self.owns_job = False  # true for `scrapy crawl` with an input, whose pipelines get the whole job
-        self.clock = Clock()
-        self.hosts = HostLedger(self.clock)
-        self.lookout = Lookout()
+    def __init__(
+        self, store: Store, options: Options, job: Job | None, name: str | None = None, owns_job: bool = False
+    ) -> None:
+        self.store, self.options, self.only_job, self.name = store, options, job, name or new_node_name()
+        self.owns_job = owns_job  # it has submitted the job itself, so its pipelines get all the results
         programs = browsers.find(options.browser)
         self.browser = Chromium(programs) if programs else None  # it starts on first use
-        self.proxies = ProxyPool(store)
         descriptors = max(_raise_descriptor_limit() - _SPARE_DESCRIPTORS, 3)
-        # A request may race two addresses, and idle connections need room too.
-        self.concurrency = min(options.concurrency, descriptors // 3)
-        self.http = HttpClient(connections=min(2 * self.concurrency + 100, descriptors - self.concurrency))
+        # A request may connect to two addresses at once, and idle connections need descriptors too.
+        concurrency = min(options.concurrency, descriptors // 3)
+        self.http = HttpClient(connections=min(2 * concurrency + 100, descriptors - concurrency))
+        self.network = NetworkMonitor()
+        self.frontier = FrontierClient(store, self.name, job, concurrency, TABS if programs else None, self.network)
 
     @cached_property
     def resolver(self) -> Resolver:
         return Resolver(self.options.dns_server)
+
+    async def leave(self) -> None:
+        """Reports the last results, returns the unfinished tasks, and closes the browser."""
+        await self.frontier.leave()
+        if self.browser:
+            await self.browser.close()
 
 
 def node_of(crawler: Crawler) -> WorkerNode:

@@ -1,4 +1,4 @@
-"""Running Scrapy as a worker, in this process."""
+"""Starting a worker in this process, without the `scrapy` command."""
 
 from __future__ import annotations
 
@@ -15,31 +15,30 @@ from scrapy.utils.defer import deferred_from_coro
 
 from linkcheck.config import scrapy_settings
 from linkcheck.crawl import settings as ours
-from linkcheck.crawl.scheduler import queue_of
-from linkcheck.crawl.spider import LinkCheckSpider
 from linkcheck.crawl.worker import components
-from linkcheck.crawl.worker.node import WorkerNode
+from linkcheck.crawl.worker.node import WorkerNode, node_of
 
 
 def work(node: WorkerNode, log_level: str, ends_with_stdin: bool = False) -> bool:
     """Runs until the node's one job is over or a signal comes. False where Scrapy could not start."""
-    gc.disable()  # until all is loaded
+    gc.disable()  # collecting garbage during the imports only slows the start
     settings = Settings()
     quiet = {"LOG_LEVEL": log_level, "LOG_VERSIONS": [], "LOG_FORMAT": "%(asctime)s %(levelname)s: %(message)s"}
     settings.setdict(quiet, "project")
     if node.options.scrapy_settings:
         settings.setdict(scrapy_settings.read_module(node.options.scrapy_settings), "project")
-        settings.setdict({"SPIDER_MODULES": [], "TWISTED_REACTOR": ours.TWISTED_REACTOR}, "project")
+        settings.setdict({"TWISTED_REACTOR": ours.TWISTED_REACTOR}, "project")
     else:
         # Feeds and statistics are for Scrapy's users, and cost on every response.
         settings.set("EXTENSIONS", dict.fromkeys(ours.EXTENSIONS_BASE), "project")
+    settings.set("SPIDER_MODULES", ours.SPIDER_MODULES, "project")
     logging.getLogger("scrapy.utils.log").setLevel(logging.WARNING)
     process = AsyncCrawlerProcess(settings)
     logging.getLogger("scrapy").setLevel(logging.WARNING)
-    crawler = process.create_crawler(LinkCheckSpider)
+    crawler = process.create_crawler("linkcheck")
 
     def opened() -> None:
-        # Nothing loaded so far will ever be garbage, and visits die young.
+        # What has been loaded so far never becomes garbage, so the collector need not look at it again.
         gc.freeze()
         gc.enable()
         gc.set_threshold(20_000, 20, 100)
@@ -53,11 +52,11 @@ def work(node: WorkerNode, log_level: str, ends_with_stdin: bool = False) -> boo
 
 
 def _leave(crawler: Crawler) -> None:
-    """At once, unless the user's pipelines or feeds have to be closed."""
+    """The parent has gone. Exit at once, unless the user's pipelines or feeds have to be closed."""
     asyncio.get_running_loop().remove_reader(sys.stdin.fileno())
     if crawler.engine.scheduler is None:
         return  # it has closed by itself
     if components.has_consumers(crawler.settings):
         deferred_from_coro(crawler.engine.close_spider_async(reason="finished"))
     else:
-        asyncio.ensure_future(queue_of(crawler).leave()).add_done_callback(lambda _: os._exit(0))
+        asyncio.ensure_future(node_of(crawler).frontier.leave()).add_done_callback(lambda _: os._exit(0))

@@ -1,15 +1,16 @@
-"""What `scrapy crawl linkcheck` makes of its arguments and settings."""
+"""Starting a worker from `scrapy crawl linkcheck`: its `-a` arguments and settings become options and a job."""
 
 import inspect
 import logging
 import re
+import sys
 from typing import Any
 
-from scrapy import Spider
+from scrapy import Spider, signals
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from linkcheck.config import browsers, loading, scrapy_settings, trust_roots
-from linkcheck.core.model.errors import UsageError
+from linkcheck.core.model.errors import LinkCheckError, UsageError
 from linkcheck.core.model.jobs import NAME_PATTERN
 from linkcheck.core.options.declarations import DECLARATIONS
 from linkcheck.core.text import for_a_log
@@ -26,7 +27,8 @@ logger = logging.getLogger(__name__)
 
 
 def is_for_the_spider(spider_class: type[Spider], name: str) -> bool:
-    """A subclass declares its own arguments as attributes or in `__init__`. Scrapyd's start with an underscore."""
+    """Whether an argument is the spider's own and no option. A subclass declares its own as attributes or in
+    `__init__`, and Scrapyd's start with an underscore."""
     is_declared = hasattr(spider_class, name) or name in inspect.signature(spider_class).parameters
     return (
         name.startswith("_")
@@ -35,13 +37,30 @@ def is_for_the_spider(spider_class: type[Spider], name: str) -> bool:
     )
 
 
-def from_arguments(spider: Spider, arguments: dict[str, Any]) -> WorkerNode:
+def start(spider: Spider, arguments: dict[str, Any], has_own_start: bool) -> WorkerNode:
+    """Submits the spider's input as a job, if it has one, and returns the worker. Bad arguments end the process."""
+    try:
+        if has_own_start and not any(getattr(spider, name) for name in ("start_urls", "urls", "site", "redis_key")):
+            # It would be taken for a worker, and wait for ever.
+            raise UsageError(
+                "the requests of start() can't be checked; set start_urls, urls or site, or for a worker redis_key"
+            )
+        node = _node_for(spider, arguments)
+    except LinkCheckError as error:
+        print(f"linkcheck: {error}", file=sys.stderr)
+        raise SystemExit(error.exit_status) from None
+    if node.only_job:
+        spider.crawler.signals.connect(_sum_up, signals.spider_closed)
+    return node
+
+
+def _node_for(spider: Spider, arguments: dict[str, Any]) -> WorkerNode:
     settings = spider.settings
     name, column, file = (arguments.pop(key, getattr(spider, key, None)) for key in ("job", "column", "config"))
     project = SETTINGS_PRIORITIES["project"]
     of_the_project = scrapy_settings.as_options(_given(settings, above=SETTINGS_PRIORITIES["addon"]))
     of_this_run = scrapy_settings.as_options(_given(settings, above=project))
-    if "redis" in of_the_project:  # its parts may come from either
+    if "redis" in of_the_project:  # the URL is put together from settings of both
         of_this_run["redis"] = of_the_project["redis"]
     options = loading.load(of_this_run | arguments, file, beneath=of_the_project)
     trust_roots.bundle()
@@ -59,9 +78,7 @@ def from_arguments(spider: Spider, arguments: dict[str, Any]) -> WorkerNode:
         job = submitting.submit(store, job_input, options, name) if job_input else None
     if job:
         logger.info("Job %s", job.name)
-    node = WorkerNode(store, options, job)
-    node.owns_job = True
-    return node
+    return WorkerNode(store, options, job, owns_job=True)
 
 
 def _given(settings: BaseSettings, above: int) -> dict[str, Any]:
@@ -86,7 +103,8 @@ def share_connection(settings: BaseSettings, node: WorkerNode) -> None:
         settings.set("REDIS_URL", node.store.url, "addon")
 
 
-def sum_up(job: Job) -> None:
+def _sum_up(spider: Any) -> None:
+    job: Job = spider.node.only_job
     status = job.status()
     logger.info("Job %s is %s: %s", job.name, status.state, status.tally)
     for notice in status.notices:

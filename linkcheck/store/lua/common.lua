@@ -1,13 +1,13 @@
--- Shared by every script. Each script takes one argument, a MessagePack map, and no keys, so it needs a single
--- Redis and not a cluster. The keys are described in keys.py.
+-- The start of every script. scripts.py joins this file, any shared parts, and the script itself, so a name that a
+-- file does not define comes from here or from such a part. keys.py describes the keys.
 --
--- gives  PREFIX, ACTIVE, NODES, RENDER, NONE, CLOCK_SLACK, call, request, now, jobs, open_job, count, raise_flag,
---        queue_of, envelope, push, with_counts
+-- A script's one argument is a MessagePack map, `request`, whose fields its header lists. It declares no keys, so it
+-- needs a single Redis and not a cluster. A "node" is one worker process.
 
 local PREFIX = 'linkcheck:'
 local ACTIVE = PREFIX .. 'active'
 local NODES = PREFIX .. 'nodes'
-local RENDER = '~render' -- the lane of the tasks that only a node with a browser takes
+local RENDER = '~render' -- the queue of the pages that wait for a browser
 local call = redis.call
 local request = cmsgpack.unpack(ARGV[1])
 local clock = call('TIME')
@@ -17,7 +17,12 @@ local CLOCK_SLACK = 1 -- a stored time that is further ahead than this shows tha
 
 local jobs = {}
 
--- After the clock has been set back, what waited is due at once. Hosts still keep their pace.
+-- A Redis that is out of memory refuses a script's first write unless it is a removal, and then allows all the rest.
+local function write_even_if_full()
+  call('ZREM', NODES, '')
+end
+
+-- After Redis's clock has been set back, makes all of a job's waiting work due at once. Hosts' rates still hold.
 local function follow_clock(key, step_back)
   call('HINCRBYFLOAT', key, 'created', -step_back)
   call('HSET', key, 'touched', now)
@@ -27,7 +32,7 @@ local function follow_clock(key, step_back)
 end
 
 -- A job's settings, read once a call. Nil for a job that has been deleted.
-local function open_job(uid)
+local function load_job(uid)
   if jobs[uid] == nil then
     local key = PREFIX .. 'job:' .. uid
     local row = call('HMGET', key, 'state', 'least_delay', 'start_delay', 'most_open', 'most_pages', 'has_limits',
@@ -43,38 +48,40 @@ local function open_job(uid)
   return jobs[uid] or nil
 end
 
+-- Adds to one of the job's counters. The sums are written once, by `with_counts`.
 local function count(job, field, amount)
   job.counts[field] = (job.counts[field] or 0) + amount
 end
 
-local function raise_flag(job, flag)
+local function set_flag(job, flag)
   if not job[flag] then
     job[flag] = true
     call('HSET', job.key, flag, 1)
   end
 end
 
-local function queue_of(job, lane)
-  return job.key .. ':queue:' .. lane
+local function queue_key(job, queue)
+  return job.key .. ':queue:' .. queue
 end
 
--- A task is stored as its strikes (one digit), its target, a line break and its state.
-local function envelope(target, state)
+-- A stored task: one digit for how many nodes crashed while holding it, its URL, a line break, and its state as JSON.
+local function pack_task(target, state)
   return '0' .. target .. '\n' .. (state or '')
 end
 
--- Queues a task. A lane that was empty is scheduled nowhere, so it joins the fresh ones, longest first.
-local function push(job, lane, task, at_front)
-  local length = call(at_front and 'LPUSH' or 'RPUSH', queue_of(job, lane), task)
-  if lane == RENDER then
-    call('HSETNX', job.key .. ':facts', 'render', '-') -- a job's deletion finds the queue by this
+-- Queues a task. A queue that was empty is assigned to no node, so it joins `fresh`, where the longest starts first.
+local function push(job, queue, task, at_front)
+  local length = call(at_front and 'LPUSH' or 'RPUSH', queue_key(job, queue), task)
+  if queue == RENDER then
+    call('HSETNX', job.key .. ':facts', 'render', '-') -- so that deleting the job finds this queue
   elseif length == 1 then
-    call('ZADD', job.fresh, length, lane)
+    call('ZADD', job.fresh, length, queue)
   else
-    call('ZADD', job.fresh, 'XX', length, lane)
+    call('ZADD', job.fresh, 'XX', length, queue)
   end
 end
 
+-- Marks the job as done, frees its queues, makes it the next run's baseline, and schedules its webhook.
 local function finish(job)
   job.state = 'done'
   call('HSET', job.key, 'state', 'done', 'ended', now)
@@ -88,30 +95,30 @@ local function finish(job)
   local row = call('HMGET', job.key, 'series', 'has_webhook', 'incomplete', 'unknown', 'total', 'blocked', 'ok',
     'broken', 'unreachable')
   for n = 4, #row do row[n] = tonumber(row[n]) or 0 end
-  -- Against a run that saw little, every old fault would look new. `JobStatus.saw_little` has the same rule.
+  -- A run that saw little is no baseline: every old fault would look new. `JobStatus.saw_little` has the same rule.
   local is_shut_out = row[6] > 0 and row[6] >= 9 * (row[7] + row[8] + row[9])
   local saw_enough = not row[3] and 2 * row[4] <= row[5] and not is_shut_out
   if row[1] and saw_enough then call('HSET', PREFIX .. 'series', row[1], job.uid) end
   if row[2] then call('ZADD', PREFIX .. 'webhooks', now, job.uid) end
 end
 
--- Writes the counts that this call gathered. A job ends here, when it is sealed and nothing is outstanding.
-local function close_jobs()
+-- Writes the counters. A running job with no task outstanding goes on to its next depth, its final step, or its end.
+local function write_counts()
   for _, job in pairs(jobs) do
     if job and next(job.counts) then
       for field, amount in pairs(job.counts) do call('HINCRBY', job.key, field, amount) end
       call('HSET', job.key, 'touched', now)
       if job.state == 'running' and call('HGET', job.key, 'outstanding') == '0' then
-        local closing = call('HGET', job.key, 'closing_task')
+        local final_task = call('HGET', job.key, 'closing_task')
         local next_level = call('ZCARD', job.key .. ':next_level')
         if next_level > 0 then
-          -- With nothing outstanding, `later` is empty.
+          -- This overwrites nothing: with no task outstanding, `later` is empty.
           call('RENAME', job.key .. ':next_level', job.key .. ':later')
           call('HSET', job.key, 'outstanding', next_level)
-        elseif closing then
+        elseif final_task then
           call('HDEL', job.key, 'closing_task')
           call('HSET', job.key, 'outstanding', 1)
-          push(job, '~closing', envelope('closing', closing))
+          push(job, '~closing', pack_task('closing', final_task))
         else
           finish(job)
         end
@@ -123,6 +130,6 @@ end
 -- Runs `work`, and writes the counts even if it fails: Redis undoes nothing, and a job with wrong counts never ends.
 local function with_counts(work)
   local has_worked, failure = pcall(work)
-  close_jobs()
+  write_counts()
   if not has_worked then error(failure, 0) end
 end

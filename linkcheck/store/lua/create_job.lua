@@ -1,8 +1,9 @@
--- Creates a job that is still loading its input, unless the name is taken.
+-- Creates a job in the state `loading`, unless the name is taken.
 --
--- uid, name, fields (of the job's hash), limits (host to "delay open")
+-- uid, name
+-- fields   for the job's own hash
+-- limits   by host, "least delay, most open requests"
 -- returns  the uid of the job that has the name
--- takes    from common: PREFIX, call, request, now
 
 if call('HSETNX', PREFIX .. 'names', request.name, request.uid) == 0 then
   return call('HGET', PREFIX .. 'names', request.name)
@@ -16,6 +17,7 @@ for host, limit in pairs(request.limits) do
   call('HSET', key .. ':limits', host, limit)
   call('HSET', key, 'has_limits', 1)
 end
+-- If this job can expire before the next sweep for expired jobs, that sweep must come sooner.
 local kept_ms = request.fields.retention * 1000
 if kept_ms > 0 and kept_ms < call('PTTL', PREFIX .. 'swept') then call('DEL', PREFIX .. 'swept') end
 return request.uid

@@ -1,8 +1,8 @@
--- Returns the leases of a node that is leaving or known to be dead.
+-- Puts back the tasks of a node that is leaving, or is known to be dead.
 --
--- node, strike
--- returns  1 when none are left
--- takes    from common: NODES, call, request; from leases: dismiss
+-- node
+-- crashed  whether it died, which is counted against each of its tasks
+-- returns  1 when it holds no more, else 0: call again
 
-call('ZREM', NODES, '') -- a full Redis lets a script go on once it has tried to remove something
-return dismiss(request.node, request.strike) and 1 or 0
+write_even_if_full()
+return dismiss(request.node, request.crashed) and 1 or 0

@@ -1,6 +1,4 @@
--- Keeps out a writer that comes too late.
---
--- takes  from common: PREFIX, NODES, call, request
+-- Shared part: refuses a write to a job that has been deleted, or by a worker that has lost its lease.
 
 -- Why the request may not write to the job, or nil where it may.
 local function refusal(job)
@@ -8,7 +6,6 @@ local function refusal(job)
   local lease = request.lease
   if not lease then return nil end
   if call('HEXISTS', PREFIX .. 'leases:' .. lease[1], lease[2]) == 0 then return 'lease lost' end
-  -- A running job must be able to end. A full Redis lets a script go on once it has tried to remove something.
-  call('ZREM', NODES, '')
+  write_even_if_full() -- a running job must be able to end
   return nil
 end

@@ -1,10 +1,7 @@
--- Accepting URLs and recording their results.
+-- Shared part: adding URLs to a job, and recording their results.
 --
--- In a job's `rows`, a URL maps to '' while it waits for its result, and then to the result. A target that was
--- listed only under other spellings maps to '-'.
---
--- takes  from common: call, count, envelope, push, now
--- gives  record, open_row, accept, is_watch, ask
+-- In a job's `rows`, a URL maps to '' while it waits for its result, and then to its finding. A URL that the input
+-- has only in other spellings maps to '-': it is fetched, but has no result of its own.
 
 local function record(job, url, verdict, finding)
   if call('HGET', job.rows, url) ~= '' then return end
@@ -13,12 +10,14 @@ local function record(job, url, verdict, finding)
   count(job, verdict, 1)
 end
 
-local function open_row(job, url)
+local function add_row(job, url)
   call('HSET', job.rows, url, '')
   call('RPUSH', job.key .. ':order', url)
   count(job, 'total', 1)
 end
 
+-- Against crawl traps: a URL pattern may add `budget` URLs, and one more for each of its pages that led to something
+-- else that was new. `patterns` has the first count under the pattern, and the second under '+' and the pattern.
 local function within_budget(job, link)
   local patterns = job.key .. ':patterns'
   local row = call('HMGET', patterns, link.pattern, '+' .. link.pattern)
@@ -28,38 +27,38 @@ local function within_budget(job, link)
   return true
 end
 
--- Takes in a link that a crawl found, and says whether it is new.
+-- Adds a link to the job, with its finding or as a task. False if the job has it already, or it is over its budget.
 local function accept(job, link)
   if link.sitemap then call('HSETNX', job.key .. ':sitemap', link.url, link.sitemap) end
   if call('HEXISTS', job.rows, link.url) == 1 or (link.pattern and not within_budget(job, link)) then return false end
-  open_row(job, link.url)
+  add_row(job, link.url)
   local cached = not link.finding and job.has_cache and call('HGET', job.key .. ':cached', link.url)
   if cached then
     record(job, link.url, 'ok', cached)
   elseif link.finding then
     record(job, link.url, link.verdict, link.finding)
   elseif link.next_level then
-    call('ZADD', job.key .. ':next_level', now, link.lane .. ' ' .. envelope(link.url, link.state))
+    call('ZADD', job.key .. ':next_level', now, link.queue .. ' ' .. pack_task(link.url, link.state))
   else
-    push(job, link.lane, envelope(link.url, link.state))
+    push(job, link.queue, pack_task(link.url, link.state))
     count(job, 'outstanding', 1)
   end
   return true
 end
 
--- Whether a fact is about a host that was given up. Its helper and the tasks that wait for it count as `idle`.
-local function is_watch(fact)
+-- Whether the fact is "has this host come back?". Its helper, and the tasks that wait for it, are counted as `idle`.
+local function is_host_check(fact)
   return string.sub(fact, 1, 5) == 'host:'
 end
 
 -- Starts a helper task unless its fact has been asked for before. Returns the fact, or '' while it is not known.
-local function ask(job, helper)
+local function start_helper(job, helper)
   local facts = job.key .. ':facts'
   local known = call('HGET', facts, helper.fact)
   if known then return known end
   call('HSET', facts, helper.fact, '')
-  push(job, helper.lane, envelope(helper.url, helper.state), true)
+  push(job, helper.queue, pack_task(helper.url, helper.state), true)
   count(job, 'outstanding', 1)
-  if is_watch(helper.fact) then count(job, 'idle', 1) end
+  if is_host_check(helper.fact) then count(job, 'idle', 1) end
   return ''
 end

@@ -1,8 +1,7 @@
 -- Sets fields of a job's own hash. A job that has been deleted gets no key back.
 --
 -- job, fields
--- takes  from common: call, request, open_job
 
-local job = open_job(request.job)
+local job = load_job(request.job)
 if not job then return end
 for field, value in pairs(request.fields) do call('HSET', job.key, field, value) end

@@ -1,15 +1,11 @@
--- Taking in what a worker did with its leases, and what it learned about hosts.
---
--- takes  from common: PREFIX, RENDER, NONE, call, request, now, open_job, count, raise_flag, queue_of, envelope, push
---        from rows: record, accept, is_watch, ask; from leases: leases_of, free_slot
--- gives  update_host, keep_warm, answered, settle
+-- Part of exchange.lua: applies a worker's settlements, and what it has learned about hosts.
 
 local function update_host(update)
   local key = PREFIX .. 'host:' .. update.key
   local row = call('HMGET', key, 'version', 'next')
   if update.version > (tonumber(row[1]) or -1) then
     call('HSET', key, 'version', update.version, 'state', update.state, 'delay', update.delay,
-      'aside', update.aside and 1 or 0, 'families', update.families or '', 'most_open', update.most_open or 0)
+      'aside', update.one_at_a_time and 1 or 0, 'families', update.groups or '', 'most_open', update.most_open or 0)
     call('EXPIRE', key, update.keep)
   end
   -- A pause holds even where it comes with an outdated state.
@@ -17,119 +13,116 @@ local function update_host(update)
   if not row[1] then call('EXPIRE', key, update.keep) end
 end
 
--- Keeps a lane with the node that has a connection to it.
-local function keep_warm(job, lane, due)
+-- Assigns a queue to this node, which is to look at it again at `due`.
+local function assign(job, queue, due)
   if not job.warm then
     job.warm = job.key .. ':warm:' .. request.node
     call('SADD', job.key .. ':nodes', request.node)
   end
-  call('ZADD', job.warm, due, lane)
+  call('ZADD', job.warm, due, queue)
 end
 
-local function wake(job, lane, due)
-  if lane ~= RENDER and call('EXISTS', queue_of(job, lane)) == 1 then
-    keep_warm(job, lane, due)
-    call('ZREM', job.fresh, lane)
+-- After one of its requests has ended: if the queue has more tasks, this node takes them from `due` on.
+local function wake(job, queue, due)
+  if queue ~= RENDER and call('EXISTS', queue_key(job, queue)) == 1 then
+    assign(job, queue, due)
+    call('ZREM', job.fresh, queue)
   end
 end
 
+-- Stores which links a crawled page has. False if the job is at its limit of pages.
 local function admit_page(job, page)
   local pages = job.key .. ':pages'
   if job.most_pages and call('HEXISTS', pages, page.url) == 0 and call('HLEN', pages) >= job.most_pages then
-    raise_flag(job, 'met_page_limit')
+    set_flag(job, 'met_page_limit')
     return false
   end
   if page.record then call('HSET', pages, page.url, page.record) else call('HSETNX', pages, page.url, '[]') end
-  for digest, run in pairs(page.runs or NONE) do call('HSETNX', job.key .. ':runs', digest, run) end
+  for digest, block in pairs(page.blocks or NONE) do call('HSETNX', job.key .. ':runs', digest, block) end
   return true
 end
 
-local function take_links(job, settlement)
+local function store_links(job, settlement)
   local page = settlement.page
   if page and not admit_page(job, page) then return end
-  local fruitful = false
+  local found_new_links = false
   for _, link in ipairs(settlement.links or NONE) do
-    fruitful = (accept(job, link) and not link.pattern and not link.finding) or fruitful
+    found_new_links = (accept(job, link) and not link.pattern and not link.finding) or found_new_links
   end
-  if fruitful and page and page.pattern then call('HINCRBY', job.key .. ':patterns', '+' .. page.pattern, 1) end
+  -- A page that leads to something new raises its pattern's budget; see `within_budget`.
+  if found_new_links and page and page.pattern then call('HINCRBY', job.key .. ':patterns', '+' .. page.pattern, 1) end
 end
 
-local function take_findings(job, lane, settlement)
+local function store_findings(job, queue, settlement)
   for _, row in ipairs(settlement.rows or NONE) do record(job, row.url, row.verdict, row.finding) end
-  take_links(job, settlement)
-  for _, helper in ipairs(settlement.helpers or NONE) do ask(job, helper) end
-  for target, anchors in pairs(settlement.anchors or NONE) do call('HSET', job.key .. ':anchors', target, anchors) end
-  for url, finding in pairs(settlement.held or NONE) do call('HSET', job.key .. ':held', url, finding) end
-  for url, task in pairs(settlement.scripted or NONE) do call('HSET', job.key .. ':scripted', url, task) end
-  if settlement.closing_task then call('HSET', job.key, 'closing_task', settlement.closing_task) end
-  for url, why in pairs(settlement.unread or NONE) do call('HSET', job.key .. ':unread', url, why) end
-  for subject, notice in pairs(settlement.notices or NONE) do call('HSET', job.key .. ':notices', subject, notice) end
-  for host, limit in pairs(settlement.limits or NONE) do
-    call('HSET', job.key .. ':limits', host, limit)
-    raise_flag(job, 'has_limits')
+  store_links(job, settlement)
+  for _, helper in ipairs(settlement.helpers or NONE) do start_helper(job, helper) end
+  for _, part in ipairs({ 'anchors', 'held', 'scripted', 'unread', 'notices', 'limits' }) do
+    for name, value in pairs(settlement[part] or NONE) do call('HSET', job.key .. ':' .. part, name, value) end
   end
-  for fact, value in pairs(settlement.facts or NONE) do
+  if settlement.limits then set_flag(job, 'has_limits') end
+  if settlement.final_task then call('HSET', job.key, 'closing_task', settlement.final_task) end
+  for fact, value in pairs(settlement.facts or NONE) do -- the tasks that waited for it can now go on
     call('HSET', job.key .. ':facts', fact, value)
-    local waiting = call('LLEN', queue_of(job, '~' .. fact))
-    if waiting > 0 then keep_warm(job, '~' .. fact, now) end
-    if is_watch(fact) then count(job, 'idle', -1 - waiting) end
+    local waiting = call('LLEN', queue_key(job, '~' .. fact))
+    if waiting > 0 then assign(job, '~' .. fact, now) end
+    if is_host_check(fact) then count(job, 'idle', -1 - waiting) end
   end
   for label, bytes in pairs(settlement.proxy_bytes or NONE) do call('HINCRBY', job.key .. ':proxy_bytes', label, bytes) end
-  if settlement.incomplete then raise_flag(job, 'incomplete') end
-  if settlement.closed then
-    call('HSET', job.key .. ':closed', lane, settlement.closed.until_ .. ' ' .. settlement.closed.finding)
-    raise_flag(job, 'has_closed')
+  if settlement.incomplete then set_flag(job, 'incomplete') end
+  if settlement.host_finding then
+    call('HSET', job.key .. ':closed', queue, settlement.host_finding.expires .. ' ' .. settlement.host_finding.finding)
+    set_flag(job, 'has_closed')
   end
 end
 
-local function requeue(job, lease, onward)
-  local task = envelope(onward.target, onward.state)
-  if onward.awaits then
-    local lane = '~' .. onward.awaits.fact
-    call('RPUSH', queue_of(job, lane), task)
-    if ask(job, onward.awaits) ~= '' then
-      keep_warm(job, lane, now)
-    elseif is_watch(onward.awaits.fact) then
+-- Puts a task that is not finished where it waits: for a fact, a browser, its backoff, or a host's next turn.
+local function requeue(job, lease, next_step)
+  local task = pack_task(next_step.target, next_step.state)
+  if next_step.awaits then
+    local queue = '~' .. next_step.awaits.fact
+    call('RPUSH', queue_key(job, queue), task)
+    if start_helper(job, next_step.awaits) ~= '' then
+      assign(job, queue, now)
+    elseif is_host_check(next_step.awaits.fact) then
       count(job, 'idle', 1)
     end
-  elseif onward.lane == RENDER then
+  elseif next_step.queue == RENDER then
     push(job, RENDER, task)
-  elseif onward.wait then
-    call('ZADD', job.key .. (onward.is_watch and ':watches' or ':later'), now + onward.wait, onward.lane .. ' ' .. task)
-  elseif onward.lane == lease.lane then
-    call(onward.goes_last and 'RPUSH' or 'LPUSH', queue_of(job, onward.lane), task)
+  elseif next_step.wait then
+    call('ZADD', job.key .. (next_step.is_host_check and ':watches' or ':later'), now + next_step.wait, next_step.queue .. ' ' .. task)
+  elseif next_step.queue == lease.queue then
+    call(next_step.goes_last and 'RPUSH' or 'LPUSH', queue_key(job, next_step.queue), task)
   else
-    -- Work that has begun goes before work that has not.
-    call('LPUSH', queue_of(job, onward.lane), task)
-    keep_warm(job, onward.lane, now)
+    -- A redirect goes to the front of the new host's queue, so that begun work is finished first.
+    call('LPUSH', queue_key(job, next_step.queue), task)
+    assign(job, next_step.queue, now)
   end
 end
 
 -- The host has answered, so its next request need not wait until a busy worker has judged the page.
 local function answered(token)
-  local packed = call('HGET', leases_of(request.node), token)
-  if not packed then return end
-  local lease = cmsgpack.unpack(packed)
-  local due, job = free_slot(lease), open_job(lease.job)
+  local lease = read_lease(request.node, token)
+  if not lease then return end
+  local due, job = free_slot(lease), load_job(lease.job)
   lease.paced = nil
-  call('HSET', leases_of(request.node), token, cmsgpack.pack(lease))
-  if job then wake(job, lease.lane, due) end
+  write_lease(token, lease)
+  if job then wake(job, lease.queue, due) end
 end
 
--- Returns false where the lease is no longer this node's, and the settlement is dropped.
+-- Applies one settlement, and releases its lease. False if the lease is no longer this node's: then nothing is stored.
 local function settle(settlement)
-  local packed = call('HGET', leases_of(request.node), settlement.token)
-  if not packed then return false end
-  local lease = cmsgpack.unpack(packed)
-  local job = open_job(lease.job)
-  if job then take_findings(job, lease.lane, settlement) end
+  local lease = read_lease(request.node, settlement.token)
+  if not lease then return false end
+  local job = load_job(lease.job)
+  if job then store_findings(job, lease.queue, settlement) end
   if settlement.partial then return true end
   local due = free_slot(lease)
-  if job and settlement.onward then requeue(job, lease, settlement.onward) end
+  if job and settlement.requeue then requeue(job, lease, settlement.requeue) end
   -- The lease goes last, so that after an error above the worker can settle it again.
-  call('HDEL', leases_of(request.node), settlement.token)
+  call('HDEL', leases_key(request.node), settlement.token)
   if not job then return true end
-  if not settlement.onward and not lease.is_permit then count(job, 'outstanding', -1) end
-  wake(job, lease.lane, settlement.closed and now or due)
+  if not settlement.requeue and not lease.is_permit then count(job, 'outstanding', -1) end
+  wake(job, lease.queue, settlement.host_finding and now or due)
   return true
 end

@@ -1,10 +1,11 @@
--- Takes a job from the workers. Its queues stay, so that it can be resumed, unless it is deleted.
+-- Cancels a job, which keeps its queues so that it can be resumed, or deletes it.
 --
--- job, delete
--- takes  from common: PREFIX, ACTIVE, call, request, now, open_job
+-- job     the job's uid
+-- delete  true to delete it. Only its own hash goes now; removal.py deletes its other keys in batches
 
-call('ZREM', ACTIVE, request.job) -- first, since a full Redis lets a script go on once it has removed something
-local job = open_job(request.job)
+write_even_if_full()
+call('ZREM', ACTIVE, request.job)
+local job = load_job(request.job)
 if not job then return end
 if request.delete then
   local name, series, baseline = unpack(call('HMGET', job.key, 'name', 'series', 'baseline'))

@@ -5,9 +5,8 @@
 -- parts          the plain parts that it holds
 -- writes         the job's count of writes before they were read
 -- returns        1, or 0 where the job has changed or gone meanwhile
--- takes          from common: call, request, open_job
 
-local job = open_job(request.job)
+local job = load_job(request.job)
 if not job or job.state ~= 'done' or call('HLEN', request.draft) ~= request.chunks then return 0 end
 local row = call('HMGET', job.key, 'is_packed', 'writes')
 if row[1] or (row[2] or '') ~= request.writes then return 0 end

@@ -2,7 +2,6 @@
 --
 -- key, lease_seconds, member (to take only that one)
 -- returns  the member, or nil
--- takes    from common: call, request, now
 
 local member = request.member or call('ZRANGEBYSCORE', request.key, '-inf', now, 'LIMIT', 0, 1)[1]
 local due = member and call('ZSCORE', request.key, member)

@@ -1,14 +1,13 @@
--- Lends a node the next results of a job, for the user's pipelines. Asking again says that it has delivered the last.
+-- Lends a node a job's next results, for the user's pipelines. Its next call confirms that it has delivered them.
 --
 -- node, job, most
 -- finished  how many results the job has
--- returns   the first place in the job's log, and the one after the last
--- takes     from common: PREFIX, call, request, open_job
+-- returns   the range in the job's log: its first index, and the one after its last
 
-local LENT = PREFIX .. 'delivering' -- node -> "job first end"; see `dismiss`
+local LENT = PREFIX .. 'delivering' -- node -> "job first end"; see `give_back_results`
 
 call('HDEL', LENT, request.node)
-local job = open_job(request.job)
+local job = load_job(request.job)
 if not job then return { 0, 0 } end
 local first, end_ = string.match(call('LPOP', job.key .. ':undelivered') or '', '(%d+) (%d+)')
 if first then

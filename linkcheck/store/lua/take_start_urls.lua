@@ -4,7 +4,6 @@
 -- taken    the list to move them to
 -- most
 -- returns  the batch, which is an earlier one if that was never turned into a job
--- takes    from common: NONE, call, request
 
 local POPS = { list = 'LPOP', set = 'SPOP', zset = 'ZPOPMAX' }
 

@@ -3,9 +3,8 @@
 -- job, part, entries
 -- lease    {node, token}, where the write needs one
 -- returns  'done', 'deleted' or 'lease lost'
--- takes    from common: call, request, open_job; from fence: refusal
 
-local job = open_job(request.job)
+local job = load_job(request.job)
 local refused = refusal(job)
 if refused then return refused end
 for name, value in pairs(request.entries) do call('HSET', job.key .. ':' .. request.part, name, value) end

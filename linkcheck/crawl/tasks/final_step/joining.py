@@ -1,4 +1,4 @@
-"""A crawl's last step. Once every page is in, links are joined with anchors and referrers, whatever their order was."""
+"""Matches all the links of a crawl with their targets' anchors and results, in whatever order the pages came."""
 
 from __future__ import annotations
 
@@ -22,19 +22,19 @@ from linkcheck.store.messages import NewUrl, to_json
 
 _PATTERNS_NAMED = 5
 _PAGES_OF_ANCHORS = 20_000
-# For these warnings it is the link that must change, so every place where it stands is kept.
-_MENDED_WHERE_LINKED = ("permanent_redirect", "redirected_to_home", "https_downgrade", "redirect_chain")
+# With these warnings the user has to change the link, so all its referrers are kept and not just a sample.
+_FIXED_AT_THE_LINK = ("permanent_redirect", "redirected_to_home", "https_downgrade", "redirect_chain")
 
 
-def close(job: Job, spec: JobSpec) -> tuple[list[NewUrl], dict[str, str]]:
+def join(job: Job, spec: JobSpec) -> tuple[list[NewUrl], dict[str, str]]:
     """Stores the referrers, and returns the rows to add and the notices."""
-    join = _join_of(job, spec)
-    index = link_index.invert(job.read("pages"), job.read("runs"), partial(job.look_up, "runs"), join.rows_of)
+    matcher = _join_of(job, spec)
+    index = link_index.invert(job.read("pages"), job.read("runs"), partial(job.look_up, "runs"), matcher.rows_of)
     site_review.review(job, index)
     _mark_orphans(job, spec, index)
     job.write("referrers", ((url, to_json((found.count, found.places))) for url, found in index.items()))
-    added = [NewUrl.decided(url, finding) for url, finding in sorted(join.added.items())]
-    return added, _trap_notices(job, join)
+    added = [NewUrl.decided(url, finding) for url, finding in sorted(matcher.added.items())]
+    return added, _trap_notices(job, matcher)
 
 
 def _join_of(job: Job, spec: JobSpec) -> Join:
@@ -52,7 +52,7 @@ def _join_of(job: Job, spec: JobSpec) -> Join:
         url
         for batch in results.url_batches(job)
         for url, finding in zip(batch, results.findings(job, batch), strict=True)
-        if finding and any(notice.code in _MENDED_WHERE_LINKED for notice in finding.warnings)
+        if finding and any(notice.code in _FIXED_AT_THE_LINK for notice in finding.warnings)
     }
     spellings = {target: msgspec.json.decode(b"[%s]" % listed[:-1]) for target, listed in job.read("spellings")}
     verdicts = dict(results.verdicts(job))

@@ -1,4 +1,4 @@
-"""What an audit can say of its site once all pages are in: which are copies, and which sitemap entries are unsound."""
+"""Checks that need the whole site: which pages are copies of another, and which sitemap entries are wrong."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def _findings(job: Job, urls: list[str]) -> Iterator[tuple[str, Finding]]:
 
 
 def _originals(job: Job) -> dict[str, str]:
-    """By each copy of a page, the page that it names as canonical."""
+    """For each page that is a copy, the URL of the original that it names as canonical."""
     titles, named = {}, {}
     for batch in results.url_batches(job):
         for url, finding in _findings(job, batch):
@@ -42,22 +42,22 @@ def _originals(job: Job) -> dict[str, str]:
                 titles[page] = finding.page.title
                 if finding.page.canonical and finding.page.canonical != page:
                     named[page] = finding.page.canonical
-    # A template that gives every page the same canonical URL makes no copies, and the titles show it.
+    # Some templates give every page the same canonical URL, so a copy must also have the original's title.
     return {page: original for page, original in named.items() if titles.get(original) == titles[page]}
 
 
 def _fold(url: str, referrers: Referrers, originals: dict[str, str]) -> None:
-    """Of a page and its copies, one stands for all. A link that only a copy has stays under the copy."""
-    families: dict[str, set[str]] = defaultdict(set)
+    """Lists a page and its copies as one referrer: the original, or one copy if only copies have the link."""
+    by_original: dict[str, set[str]] = defaultdict(set)
     for place in referrers.places:
-        families[originals.get(place.url, place.url)].add(place.url)
-    pages = sum(map(len, families.values()))
+        by_original[originals.get(place.url, place.url)].add(place.url)
+    pages = sum(map(len, by_original.values()))
     if pages < referrers.count:
-        return  # a sample, from which the number of copies can't be told
-    kept = {original if original in family else min(family) for original, family in families.items()}
+        return  # only a sample of the referrers is kept, so the copies can't be counted
+    kept = {original if original in pages_alike else min(pages_alike) for original, pages_alike in by_original.items()}
     referrers.places = [place for place in referrers.places if place.url in kept]
     referrers.count = len(kept)
-    referrers.from_elsewhere = any(original != url for original in families)
+    referrers.from_elsewhere = any(original != url for original in by_original)
 
 
 def _sitemap_warnings(job: Job) -> Iterator[tuple[str, str]]:

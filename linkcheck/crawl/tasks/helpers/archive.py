@@ -1,16 +1,16 @@
 """The Wayback Machine's copy of a broken link."""
 
-from linkcheck.core.model.outcome import Await, Done, Established
+from linkcheck.core.model.outcome import AwaitFact, Done, FactFound
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import Kind, Task
 from linkcheck.core.verdicts import archive
 from linkcheck.crawl.frontier.visit import Visit
-from linkcheck.crawl.tasks.helpers.helper import fact_name
+from linkcheck.crawl.tasks.helpers.naming import fact_name
 
 NO_SNAPSHOT = "-"
 
 
-def ask(visit: Visit, done: Done) -> Await | None:
+def ask(visit: Visit, done: Done) -> AwaitFact | None:
     if (
         not visit.options.suggest_archive
         or done.finding.reason not in archive.WORTH_ASKING
@@ -18,15 +18,15 @@ def ask(visit: Visit, done: Done) -> Await | None:
     ):
         return None
     visit.task.draft = done.finding
-    # The archive's address is the user's own word, like a listed URL, so the helper inherits no privacy rule.
+    # The user chose the archive's address, so it may be private even where the link may not be.
     helper = Task(Kind.ARCHIVE, fact_name(Kind.ARCHIVE, visit.target))
-    return Await(
-        archive.question(visit.options.archive_api, visit.target, done.finding.reason), helper, done.for_the_rest
+    return AwaitFact(
+        archive.question(visit.options.archive_api, visit.target, done.finding.reason), helper, done.host_finding
     )
 
 
-def read(visit: Visit, reply: Reply) -> Established:
-    return Established(archive.snapshot(reply.body) or NO_SNAPSHOT)
+def read(visit: Visit, reply: Reply) -> FactFound:
+    return FactFound(archive.snapshot(reply.body) or NO_SNAPSHOT)
 
 
 def resume(visit: Visit) -> Done:

@@ -1,24 +1,25 @@
-"""The intermediate certificates that a server leaves out, fetched from where its own points to."""
+"""Fetches the intermediate certificates that a server leaves out, from the URL in its certificate, as browsers do."""
 
 from functools import cache
 
 from OpenSSL import crypto
 
 from linkcheck.config import trust_roots
-from linkcheck.core.model.outcome import Await, Established, Outcome, Retry
+from linkcheck.core.model.outcome import AwaitFact, FactFound, Outcome, Retry
 from linkcheck.core.model.reply import Reply, Trouble
 from linkcheck.core.model.task import Kind, Tls
 from linkcheck.core.verdicts import certificates
 from linkcheck.crawl.frontier.visit import Visit
-from linkcheck.crawl.tasks.helpers.helper import helper_for
+from linkcheck.crawl.tasks.helpers.naming import helper_for
 
 NO_ISSUER = "-"
-_LONGEST_CHAIN = 12  # sent and fetched; it ends a chain that goes on for ever
+_LONGEST_CHAIN = 12  # certificates, sent and fetched; stops a chain that never ends
 _UNTRUSTED = "No trusted authority vouches for the certificate"
 
 
 def ask(visit: Visit, reply: Reply) -> Outcome | None:
-    """Where nothing can be fetched, the reply's trouble is made as exact as the chain allows."""
+    """Tries to complete the chain. If that is not possible, it makes the reply's trouble more exact and returns
+    None."""
     chain, now = reply.chain, visit.now()
     is_expired = reply.trouble is Trouble.CERTIFICATE_EXPIRED
     if not chain or (is_expired and not certificates.is_current(chain[0], now)):
@@ -37,19 +38,20 @@ def ask(visit: Visit, reply: Reply) -> Outcome | None:
     return None
 
 
-def _go_on(visit: Visit) -> Retry | Await | None:
+def _go_on(visit: Visit) -> Retry | AwaitFact | None:
     task, now = visit.task, visit.now()
     if trusted := certificates.trusted_issuer(task.chain, _roots(), now):
-        task.tls, task.issuer, task.chain = Tls.COMPLETED, visit.job.issuers.put(visit.location.origin, trusted), []
+        visit.job.issuers[visit.location.origin] = trusted
+        task.tls, task.issuer, task.chain = Tls.COMPLETED, trusted, []
         return Retry()
     url = certificates.missing_issuer_url(task.chain, now)
     if url and task.kind is not Kind.ISSUER and len(task.chain) < _LONGEST_CHAIN:
-        return Await(url, helper_for(visit, Kind.ISSUER, url))
+        return AwaitFact(url, helper_for(visit, Kind.ISSUER, url))
     return None
 
 
-def read(visit: Visit, reply: Reply) -> Established:
-    return Established(certificates.as_pem(reply.body) or NO_ISSUER)
+def read(visit: Visit, reply: Reply) -> FactFound:
+    return FactFound(certificates.as_pem(reply.body) or NO_ISSUER)
 
 
 def resume(visit: Visit) -> Outcome:

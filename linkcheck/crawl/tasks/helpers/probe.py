@@ -1,17 +1,17 @@
-"""What a site answers for a made-up URL, to tell whether a suspect page is its not-found page."""
+"""A probe asks a site for a made-up URL. A suspect page that looks like the answer is a soft 404."""
 
 import msgspec
 
 from linkcheck.core import urls
 from linkcheck.core.model.findings import Finding
-from linkcheck.core.model.outcome import Await, Done, Established, Outcome, Render
+from linkcheck.core.model.outcome import AwaitFact, Done, FactFound, Outcome, Render
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import Kind, Sketch
 from linkcheck.core.urls import routes
 from linkcheck.core.verdicts import probes, rendering
 from linkcheck.core.verdicts.examination import Examination, examine_probe
 from linkcheck.crawl.frontier.visit import Visit
-from linkcheck.crawl.tasks.helpers.helper import fact_name, helper_for
+from linkcheck.crawl.tasks.helpers.naming import fact_name, helper_for
 from linkcheck.crawl.tasks.links import following, redirecting
 from linkcheck.store.messages import to_json
 
@@ -29,7 +29,7 @@ def ask(visit: Visit, seen: Examination, if_real: Finding, is_rendered: bool) ->
         return _compare(visit, known)
     helper = helper_for(visit, Kind.PROBE, folder)
     helper.needs_browser = is_rendered
-    return Await(url, helper)
+    return AwaitFact(url, helper)
 
 
 def read(visit: Visit, reply: Reply) -> Outcome:
@@ -38,18 +38,23 @@ def read(visit: Visit, reply: Reply) -> Outcome:
         return redirecting.follow(visit, reply, seen.onward)
     if visit.task.needs_browser and rendering.has_scripts(reply.body):
         return Render()
-    return Established(visit.job.probes.put(visit.task.fact, to_json(seen.sketch)))
+    return FactFound(_remember(visit, visit.task.fact, to_json(seen.sketch)))
 
 
 def without_reply(visit: Visit, finding: Finding) -> str:
-    """Only a true "not found" shows something: that the site is honest in this folder."""
+    """A true 404 or 410 shows that the site has no soft 404s in this folder. Any other failure shows nothing."""
     is_honest = finding.reason in ("not_found", "gone") and finding.status_code
     sketch = Sketch(finding.status_code or 0, urls.without_userinfo(visit.url)) if is_honest else Sketch()
-    return visit.job.probes.put(visit.task.fact, to_json(sketch))
+    return _remember(visit, visit.task.fact, to_json(sketch))
 
 
 def resume(visit: Visit) -> Done:
-    return _compare(visit, visit.job.probes.put(visit.claim.lane.removeprefix("~"), visit.fact))
+    return _compare(visit, _remember(visit, visit.lease.queue.removeprefix("~"), visit.fact))
+
+
+def _remember(visit: Visit, name: str, fact: str) -> str:
+    visit.job.probes[name] = fact
+    return fact
 
 
 def _compare(visit: Visit, fact: str) -> Done:

@@ -3,11 +3,11 @@
 from linkcheck.core import urls
 from linkcheck.core.crawling.robots import UNREADABLE, Robots
 from linkcheck.core.model.findings import Finding, Verdict
-from linkcheck.core.model.outcome import Await, Done, Established, Outcome, Retry
+from linkcheck.core.model.outcome import AwaitFact, Done, FactFound, Outcome, Retry
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import CrawlPath, Kind
 from linkcheck.crawl.frontier.visit import Visit
-from linkcheck.crawl.tasks.helpers.helper import helper_for
+from linkcheck.crawl.tasks.helpers.naming import helper_for
 from linkcheck.store.messages import limit
 
 _NO_RULES = "#"
@@ -18,21 +18,21 @@ def ask(visit: Visit) -> Outcome | None:
     origin = visit.location.origin
     if robots := visit.job.robots.get(origin):
         return _apply(visit, robots)
-    return Await(f"{origin}/robots.txt", helper_for(visit, Kind.ROBOTS, origin))
+    return AwaitFact(f"{origin}/robots.txt", helper_for(visit, Kind.ROBOTS, origin))
 
 
-def read(visit: Visit, reply: Reply) -> Established:
+def read(visit: Visit, reply: Reply) -> FactFound:
     if reply.flaw:
-        return Established(UNREADABLE)  # the rules that are missing may be the ones that matter
+        return FactFound(UNREADABLE)  # the rules that are missing may be the ones that matter
     text, options = reply.body.decode("utf-8-sig", "replace"), visit.options
     delay = _parse(visit, text).crawl_delay
     if delay and options.robots:
         host = urls.Location(visit.target).host
         ceiling = visit.host_settings.rate
         rate = min(1 / delay, ceiling) if ceiling else 1 / delay
-        visit.effects.limits[host] = limit(rate, visit.host_settings.concurrency)
-        visit.effects.notices[f"crawl delay {host}"] = f"robots.txt of {host} asks for {delay:g} s between requests."
-    return Established(text or _NO_RULES)
+        visit.settlement.limits[host] = limit(rate, visit.host_settings.concurrency)
+        visit.settlement.notices[f"crawl delay {host}"] = f"robots.txt of {host} asks for {delay:g} s between requests."
+    return FactFound(text or _NO_RULES)
 
 
 def without_reply(visit: Visit, finding: Finding) -> str:
@@ -45,7 +45,7 @@ def resume(visit: Visit) -> Outcome:
     known, origin = visit.job.robots, visit.location.origin
     # The task remembers the answer, since the next visit may be another worker's, or find this cache emptied.
     visit.task.cleared_by_robots = visit.url
-    return _apply(visit, known.get(origin) or known.put(origin, _parse(visit, visit.fact))) or Retry()
+    return _apply(visit, known.get(origin) or known.setdefault(origin, _parse(visit, visit.fact))) or Retry()
 
 
 def _parse(visit: Visit, text: str) -> Robots:
@@ -65,8 +65,9 @@ def _apply(visit: Visit, robots: Robots) -> Done | None:
 
 
 def _without_rules(visit: Visit, crawl_path: CrawlPath) -> Done | None:
-    """The start page, and a link to another of the site's hosts, are still checked: that host may be dead."""
-    location, notices = visit.location, visit.effects.notices
+    """robots.txt is unreadable. The start page, and links to the site's other hosts, which may be dead, are still
+    checked."""
+    location, notices = visit.location, visit.settlement.notices
     unread = f"robots.txt of {location.authority} could not be read"
     if crawl_path.depth == 0:
         if not visit.options.robots:
@@ -78,5 +79,5 @@ def _without_rules(visit: Visit, crawl_path: CrawlPath) -> Done | None:
     notices[f"robots {location.origin}"] = (
         f"{unread}, so the site was not crawled beyond its start page. On your own site, --no-robots overrides that."
     )
-    visit.effects.incomplete = True
+    visit.settlement.incomplete = True
     return visit.done("robots", "robots.txt could not be read, and so nothing may be crawled.")

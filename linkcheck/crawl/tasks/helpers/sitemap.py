@@ -3,7 +3,7 @@
 from linkcheck.core import urls
 from linkcheck.core.crawling import scope, screening, sitemaps
 from linkcheck.core.model.findings import Finding, Verdict
-from linkcheck.core.model.outcome import Established
+from linkcheck.core.model.outcome import FactFound
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.text import counted
 from linkcheck.crawl.frontier.visit import Visit
@@ -13,7 +13,7 @@ from linkcheck.crawl.tasks.links.admission import Admission
 _READ = "read"
 
 
-def read(visit: Visit, reply: Reply) -> Established:
+def read(visit: Visit, reply: Reply) -> FactFound:
     entries, fault = sitemaps.from_body(reply.body, is_whole=not (reply.flaw or reply.truncated))
     if fault:
         # Sites that answer every path send a page for a sitemap that is not there.
@@ -24,13 +24,13 @@ def read(visit: Visit, reply: Reply) -> Established:
     listed = [entry.url for entry in entries if not entry.is_sitemap]
     if crawl_path is None:
         following.add_as_listed(visit, listed)
-        return Established(_READ)
+        return FactFound(_READ)
     admission, scopes = Admission(visit, crawl_path, ""), visit.job.scopes(crawl_path)
     for reference in listed:
         target = screening.screen_listed(reference, visit.job.spec.ignore)
         if isinstance(target, str) and scope.contains(scopes, target, visit.options.subdomains):
-            admission.offer_from_sitemap(target, urls.without_userinfo(visit.target))
-    return Established(_READ)
+            admission.add_from_sitemap(target, urls.without_userinfo(visit.target))
+    return FactFound(_READ)
 
 
 def without_reply(visit: Visit, finding: Finding) -> str:
@@ -41,6 +41,6 @@ def without_reply(visit: Visit, finding: Finding) -> str:
 def _note(visit: Visit, why: str, entries: int, hides_pages: bool) -> None:
     url = urls.without_userinfo(visit.target)
     how_far = f" beyond its first {counted(entries, 'entry', 'entries')}" if entries else ""
-    visit.effects.notices[f"sitemap {url}"] = f"The sitemap {url} could not be read{how_far}. {why}"
+    visit.settlement.notices[f"sitemap {url}"] = f"The sitemap {url} could not be read{how_far}. {why}"
     was_asked_for = visit.task.crawl_path is None or visit.target in visit.options.sitemap
-    visit.effects.incomplete = hides_pages or was_asked_for
+    visit.settlement.incomplete = hides_pages or was_asked_for

@@ -1,4 +1,4 @@
-"""What becomes of each link that a crawl finds: a task, a finding without a request, or nothing yet."""
+"""Decides for each link that a crawl finds whether it is fetched, or gets a finding without a request."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -27,7 +27,7 @@ def is_signed_in(visit: Visit, url: str) -> bool:
 
 
 def action(visit: Visit, url: str, link: Link | None = None) -> Finding | None:
-    """Why a link is left alone for what it says, if it is."""
+    """The finding for a link whose URL, text or markup says that it changes something; else None."""
     if may_act(visit, url):
         return None
     text, is_marked = (link.text, link.acts) if link else ("", False)
@@ -36,10 +36,10 @@ def action(visit: Visit, url: str, link: Link | None = None) -> Finding | None:
 
 
 def doubt(visit: Visit, url: str, find: Callable[[Location], Iterator[Doubt]] = shapes.of_any_kind) -> Finding | None:
-    """Why a link is left alone for its shape, if it is."""
+    """With credentials: the finding for a URL that only looks as if it might change something; else None."""
     if not is_signed_in(visit, url) or may_act(visit, url):
         return None
-    # `--include /app/` only narrows the crawl. `--include /settings/` asks for that very word.
+    # `--include /app/` only narrows the crawl, but `--include /settings/` asks for the very word that is in doubt.
     included = " ".join(pattern for pattern in visit.options.include if patterns.is_found(pattern, url))
     asked_for = set(words_of(included))
     for word, clause in find(Location(routes.as_path(url))):
@@ -60,40 +60,41 @@ class Admission:
     def __init__(self, visit: Visit, crawl_path: CrawlPath, parent_pattern: str) -> None:
         self._visit, self._crawl_path, self._parent_pattern = visit, crawl_path, parent_pattern
         self._scopes = visit.job.scopes(crawl_path)
-        self._states: dict[str, str] = {}  # by what the link expects
+        self._states: dict[str, str] = {}  # a new task as JSON, for each value of `expects`
         depth = visit.options.depth
         self._is_last_step = depth is not None and crawl_path.depth >= depth
         # With a limit, the crawl goes level by level, so that each page is found by its shortest way.
         self._waits_for_its_level = depth is not None and not self._is_last_step
 
-    def offer(self, target: str, places: Sequence[Link]) -> None:
+    def add(self, target: str, places: Sequence[Link]) -> None:
         """`places` are all the page's links to that target."""
         visit = self._visit
         if not places[0].valid:
-            self._add(NewUrl.decided(target, screening.screen_invalid(target, _UNREADABLE, visit.job.spec.ignore)))
+            self._collect(NewUrl.decided(target, screening.screen_invalid(target, _UNREADABLE, visit.job.spec.ignore)))
         elif finding := self._screen(target):
-            self._add(NewUrl.decided(target, finding))
+            self._collect(NewUrl.decided(target, finding))
         elif finding := self._by_text_or_markup(target, places) or self._by_shape(target, places):
-            # A page often has both "Show" and "Delete" for one URL, so a plain link elsewhere still counts.
-            visit.effects.held[target] = to_json(finding)
+            # It gets this finding only in the final step, unless a harmless link has it fetched first: a site often has
+            # both "Show" and "Delete" for one URL.
+            visit.settlement.held[target] = to_json(finding)
         else:
             expects = places[0].expects if all(place.expects for place in places) else ""
-            self._add(self._charged(self._to_fetch(target, expects)))
+            self._collect(self._with_trap_budget(self._to_fetch(target, expects)))
 
-    def offer_from_sitemap(self, target: str, sitemap: str) -> None:
+    def add_from_sitemap(self, target: str, sitemap: str) -> None:
         finding = self._screen(target)
-        # A site lists its own pages for anyone to fetch, so their shape raises no doubt.
+        # A site lists its own pages for anyone to fetch, so only another origin's are in doubt.
         if not finding and Location(target).origin != Location(sitemap).origin:
             finding = doubt(self._visit, target)
         link = NewUrl.decided(target, finding) if finding else self._to_fetch(target, "")
         link.sitemap = sitemap
-        self._add(link)
+        self._collect(link)
 
-    def _add(self, link: NewUrl) -> None:
-        # A URL that a budget may refuse must be offered again by pages that are not charged for it.
+    def _collect(self, link: NewUrl) -> None:
+        # A URL that its pattern's budget may refuse is not remembered, since another page may add it without a budget.
         if not link.pattern:
             self._visit.offered.add(link.url)
-        self._visit.effects.links.append(link)
+        self._visit.settlement.links.append(link)
 
     def _to_fetch(self, target: str, expects: str) -> NewUrl:
         if expects not in self._states:
@@ -117,7 +118,8 @@ class Admission:
         return action(visit, url)
 
     def _by_text_or_markup(self, url: str, places: Sequence[Link]) -> Finding | None:
-        """One place that plainly only reads is enough to fetch it. An icon beside "Delete" is not plain."""
+        """One link whose text is harmless is enough to fetch the URL. A link without text, such as an icon, does not
+        count."""
         telling = [place for place in places if place.element == "a" and (place.text or place.acts)]
         finding = None
         for place in telling:
@@ -129,10 +131,10 @@ class Admission:
         """What a page loads by itself, such as an image, is fetched by everybody who looks at that page."""
         return None if any(place.expects for place in places) else doubt(self._visit, url)
 
-    def _charged(self, link: NewUrl) -> NewUrl:
+    def _with_trap_budget(self, link: NewUrl) -> NewUrl:
         options = self._visit.options
         if self._is_last_step or not scope.contains(self._scopes, link.url, options.subdomains):
-            return link  # it leads no further, so it can be no trap
+            return link  # its links are not followed, so it can't be a trap
         if common := traps.without_session(link.url):
             link.pattern, link.budget = common, 1
         elif traps.is_charged(pattern := traps.pattern(link.url), self._parent_pattern, self._crawl_path):

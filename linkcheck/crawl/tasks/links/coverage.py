@@ -1,4 +1,4 @@
-"""Saying what an audit could not see."""
+"""The notices that tell the user which pages' links an audit could not see."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from linkcheck.core import urls
 from linkcheck.core.crawling import actions
 from linkcheck.core.model.findings import Finding, Link, Verdict
+from linkcheck.core.model.reply import Reply
 from linkcheck.core.text import counted
 from linkcheck.crawl.frontier.visit import Visit
 
@@ -18,21 +19,21 @@ _BY_WARNING = {
 _MANY = 4  # with so many unread pages for each that was read, the audit has seen next to nothing
 
 
-def note_unread(visit: Visit, finding: Finding) -> None:
-    """For a page whose links the audit wanted."""
+def note_unread(visit: Visit, finding: Finding, reply: Reply) -> None:
+    """Records why the links of this page were not all seen, if they were not."""
     crawl_path = visit.task.crawl_path
     codes = [notice.code for notice in finding.warnings]
     why = next((_BY_WARNING[code] for code in codes if code in _BY_WARNING), "")
-    if not why and visit.reply and visit.reply.flaw and visit.effects.page:
+    if not why and reply.flaw and visit.settlement.page:
         why = "cut short"
     if crawl_path and crawl_path.depth == 0:
         _note_start(visit, finding, why)
     elif why or (finding.verdict is Verdict.BLOCKED and not visit.task.expects):
-        visit.effects.unread[urls.without_userinfo(visit.target)] = why or "blocked"
+        visit.settlement.unread[urls.without_userinfo(visit.target)] = why or "blocked"
 
 
 def _note_start(visit: Visit, finding: Finding, why: str) -> None:
-    url, page = urls.without_userinfo(visit.target), visit.effects.page
+    url, page = urls.without_userinfo(visit.target), visit.settlement.page
     has_links = page is not None and page.record != "[]"
     if why == _SCRIPTS:
         notice = f"The start page {url} is built by scripts, so its links were not seen. {_advice(visit, finding)}"
@@ -43,8 +44,8 @@ def _note_start(visit: Visit, finding: Finding, why: str) -> None:
         notice = f"Nothing was crawled from the start page {url}. {cause}"
     else:
         return
-    visit.effects.notices[f"start {url}"] = notice
-    visit.effects.incomplete = page is None or why == _SCRIPTS or bool(why and not has_links)
+    visit.settlement.notices[f"start {url}"] = notice
+    visit.settlement.incomplete = page is None or why == _SCRIPTS or bool(why and not has_links)
 
 
 def _advice(visit: Visit, finding: Finding) -> str:
@@ -53,20 +54,21 @@ def _advice(visit: Visit, finding: Finding) -> str:
 
 
 def note_signed_out(visit: Visit, links: list[Link]) -> None:
-    """A stale cookie gets the site that everybody sees."""
+    """Warns if the start page looks signed out although cookies were given: they may have expired."""
     if not visit.login.cookies:
         return
     clickable = [link for link in links if link.element == "a" and link.valid and urls.is_web(link.url)]
     offers_sign_in = any(actions.signs_in(link.url, link.text) for link in clickable)
     if offers_sign_in and not any(actions.signs_out(link.url, link.text) for link in clickable):
-        visit.effects.notices[f"signed out {visit.location.host}"] = (
+        visit.settlement.notices[f"signed out {visit.location.host}"] = (
             f"The start page of {visit.location.host} offers to sign in and not to sign out. If the cookies are stale, "
             "this is the site as everybody sees it."
         )
 
 
-def of_the_whole(unread: Mapping[str, str], pages: int) -> tuple[str, bool]:
-    """The note on the unread pages, and whether the audit has seen next to nothing. `pages` gave links."""
+def summary(unread: Mapping[str, str], pages: int) -> tuple[str, bool]:
+    """The notice on all unread pages, and whether the audit has seen next to nothing. `pages` is how many gave
+    links."""
     causes = Counter(unread.values())
     named = ", ".join(f"{count:,} {why}" for why, count in causes.most_common())
     notice = (

@@ -1,4 +1,4 @@
-"""Crawling: which pages' links are taken, and what they add to the job."""
+"""Which pages a crawl takes links from, and adding those links to the job."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -29,16 +29,18 @@ def follow_links(visit: Visit, found: list[Link], is_style_sheet: bool = False) 
     pattern = traps.pattern(visit.url)
     onward = traps.onward(crawl_path, pattern, crawl_path.scope or _scope_of_start(visit))
     blocks = list(link_index.blocks(found))
-    fresh = {block.digest: block.encoded for block in blocks if block.digest not in job.offered}
-    visit.effects.page = PageRecord(urls.without_userinfo(visit.url), link_index.encode_page(blocks), pattern, fresh)
-    visit.offered.update(fresh)
+    new_blocks = {block.digest: block.encoded for block in blocks if block.digest not in job.offered}
+    visit.settlement.page = PageRecord(
+        urls.without_userinfo(visit.url), link_index.encode_page(blocks), pattern, new_blocks
+    )
+    visit.offered.update(new_blocks)
     places: defaultdict[str, list[Link]] = defaultdict(list)
     for link in found:
         if (target := routes.split(link.url, renders)[0] if link.valid else link.url) not in job.offered:
             places[target].append(link)
     admission = Admission(visit, onward, "" if is_style_sheet else pattern)
     for target, its_places in places.items():
-        admission.offer(target, its_places)
+        admission.add(target, its_places)
     if crawl_path.depth == 0 and job.spec.audit:
         ask_for_sitemaps(visit, [*visit.options.sitemap, *visit.task.sitemaps], onward)
         coverage.note_signed_out(visit, found)
@@ -56,7 +58,7 @@ def ask_for_sitemaps(visit: Visit, references: list[str], crawl_path: CrawlPath 
             continue
         if screening.screen(url, visit.job.spec.ignore) is None:
             fact = f"sitemap:{crawl_path.scope if crawl_path else ''}:{url}"
-            visit.effects.helpers.append(
+            visit.settlement.helpers.append(
                 Helper.of(url, Task(Kind.SITEMAP, fact, crawl_path, private=visit.task.private))
             )
 
@@ -67,4 +69,4 @@ def add_as_listed(visit: Visit, listed: Iterable[str]) -> None:
     for url in listed:
         target = screening.screen_listed(url, visit.job.spec.ignore, visit.options.renders)
         link = NewUrl.to_fetch(target, target, state) if isinstance(target, str) else NewUrl.decided(url, target)
-        visit.effects.links.append(link)
+        visit.settlement.links.append(link)

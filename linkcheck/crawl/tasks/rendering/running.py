@@ -1,4 +1,4 @@
-"""The visit of a task that has waited for a browser: what the browser shows is judged like any page."""
+"""Renders a task's page, and judges what the browser shows as any other page would be judged."""
 
 import asyncio
 import logging
@@ -10,20 +10,19 @@ from linkcheck.core import urls
 from linkcheck.core.documents import fragments, registry
 from linkcheck.core.model.errors import LinkCheckError
 from linkcheck.core.model.findings import Hop, Notice, Verdict
-from linkcheck.core.model.outcome import Done, Established, Outcome
+from linkcheck.core.model.outcome import Done, FactFound, Outcome
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import Kind, Sketch
 from linkcheck.core.text import excerpt
 from linkcheck.core.urls import routes
 from linkcheck.core.verdicts.examination import examine, examine_probe
 from linkcheck.core.verdicts.rendering import Losses
-from linkcheck.crawl.frontier.client import FrontierQueue
+from linkcheck.crawl.browser.chromium import Chromium, LaunchError
 from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.tasks import judging
-from linkcheck.crawl.tasks.browser.chromium import Chromium, LaunchError
-from linkcheck.crawl.tasks.browser.fetching import Fetcher
-from linkcheck.crawl.tasks.browser.page_session import PageFailedError, Sight, Sitting
 from linkcheck.crawl.tasks.links import redirecting
+from linkcheck.crawl.tasks.rendering.fetching import Fetcher
+from linkcheck.crawl.tasks.rendering.page_session import PageFailedError, PageSession, RenderedPage
 from linkcheck.crawl.worker.node import WorkerNode
 from linkcheck.store import attachments
 from linkcheck.store.connection import StoreError
@@ -35,39 +34,39 @@ logger = logging.getLogger(__name__)
 _LONGEST = 120.0  # seconds for one page, which may have hundreds of scripts on a slowly paced host
 
 
-async def render(visit: Visit, node: WorkerNode, queue: FrontierQueue) -> Outcome:
+async def render(visit: Visit, node: WorkerNode) -> Outcome:
     assert node.browser is not None
     visit.task.needs_browser, visit.seconds_left = False, 2 * _LONGEST
     try:
         async with asyncio.timeout(_LONGEST):
-            sight, losses = await _look(visit, node.browser, Fetcher(visit, queue))
+            page, losses = await _open_page(visit, node.browser, Fetcher(visit, node.frontier))
     except TimeoutError:
         return _unrendered(visit, f"It had not settled after {_LONGEST:.0f} s")
     except LaunchError as error:  # our own trouble, so the page has not been seen
-        visit.effects.notices["browser"] = f"{error}."
+        visit.settlement.notices["browser"] = f"{error}."
         return visit.done("internal_error", f"It needs a browser. {error}.")
     except PageFailedError as error:
         return _unrendered(visit, str(error))
-    if sight.screenshot and visit.task.kind is Kind.LINK:
+    if page.screenshot and visit.task.kind is Kind.LINK:
         job = Job(node.store, visit.job.uid, "")
         with suppress(StoreError, LinkCheckError):
-            await asyncio.to_thread(attachments.write, job, attachments.SCREENSHOT, sight.screenshot)
-    reply = Reply(200, {"content-type": "text/html; charset=utf-8"}, sight.html.encode(errors="replace"))
-    reply.cookies, reply.truncated = visit.task.cookies, len(sight.html) >= visit.options.max_page_size
+            await asyncio.to_thread(attachments.write, job, attachments.SCREENSHOT, page.screenshot)
+    reply = Reply(200, {"content-type": "text/html; charset=utf-8"}, page.html.encode(errors="replace"))
+    reply.cookies, reply.truncated = visit.task.cookies, len(page.html) >= visit.options.max_page_size
     if visit.task.kind is Kind.ANCHORS:
-        if not sight.onward and not reply.truncated:
+        if not page.onward and not reply.truncated:
             anchors = registry.HTML.read(visit.url, reply.body, reply.headers["content-type"]).anchors
-            visit.effects.anchors[visit.target] = to_json(anchors)
-        return Established("rendered")
-    if sight.onward:
-        return _leave(visit, reply, sight.onward, losses.doubt())
+            visit.settlement.anchors[visit.target] = to_json(anchors)
+        return FactFound("rendered")
+    if page.onward:
+        return _follow_navigation(visit, reply, page.onward, losses.doubt())
     if visit.task.kind is Kind.PROBE:
-        seen = examine_probe(routes.as_path(visit.target), routes.as_path(sight.url), reply)
-        return Established(to_json(seen.sketch or Sketch()))
-    return _judge(visit, reply, sight.url, losses)
+        seen = examine_probe(routes.as_path(visit.target), routes.as_path(page.url), reply)
+        return FactFound(to_json(seen.sketch or Sketch()))
+    return _judge(visit, reply, page.url, losses)
 
 
-async def _look(visit: Visit, browser: Chromium, fetcher: Fetcher) -> tuple[Sight, Losses]:
+async def _open_page(visit: Visit, browser: Chromium, fetcher: Fetcher) -> tuple[RenderedPage, Losses]:
     from playwright.async_api import Error
 
     document = await fetcher.document()
@@ -76,10 +75,10 @@ async def _look(visit: Visit, browser: Chromium, fetcher: Fetcher) -> tuple[Sigh
     # A page without credentials must not see the cookies and the storage of one that has them.
     profile = f"{visit.job.uid} {visit.location.origin}" if visit.is_signed_in else visit.job.uid
     for _ in range(2):
-        sitting = Sitting(visit, _address(visit), document, fetcher)
+        session = PageSession(visit, _address(visit), document, fetcher)
         try:
             async with browser.tab(profile, visit.options.user_agent) as tab:
-                return await sitting.look(tab), sitting.losses
+                return await session.look(tab), session.losses
         except Error as error:
             logger.info("The browser failed during the %s: %s", repr(visit).strip("<>"), error.message)
             failure = excerpt(error.message.splitlines()[0], 120)
@@ -90,14 +89,14 @@ async def _look(visit: Visit, browser: Chromium, fetcher: Fetcher) -> tuple[Sigh
 
 
 def _address(visit: Visit) -> str:
-    """A browser takes a route along through redirects."""
+    """The URL to open. As in a browser, the link's #/route is kept through redirects."""
     url = urls.without_userinfo(visit.url)
     if routes.is_routed(visit.target) and "#" not in url and not visit.task.redirect_has_fragment:
         return f"{url}#{urls.split_fragment(visit.target)[1]}"
     return url
 
 
-def _leave(visit: Visit, reply: Reply, onward: str, doubt: str) -> Outcome:
+def _follow_navigation(visit: Visit, reply: Reply, onward: str, doubt: str) -> Outcome:
     if doubt:  # apps send their visitors to an error page when their data does not come
         return _unrendered(visit, doubt)
     task = visit.task
@@ -118,7 +117,8 @@ def _judge(visit: Visit, reply: Reply, shown_url: str, losses: Losses) -> Outcom
         return _unrendered(visit, doubt or "It stays blank")
     if doubt and (seen.reason or seen.suspicion):
         return _unrendered(visit, doubt)
-    # A shell's anchor may come with what was lost. For any other page, the bytes already spoke against it.
+    # Some of the page's scripts or data did not load. If scripts build the page, a missing anchor may be among what was
+    # lost. On any other page, the served HTML lacked the anchor too.
     if doubt and (routes.is_routed(visit.target) or any(notice.code == "script_only" for notice in task.warnings)):
         shown = set(seen.anchors or ())
         if seen.links is None and not all(fragments.is_found(name, shown) for name in visit.listed_fragments.values()):
@@ -129,11 +129,11 @@ def _judge(visit: Visit, reply: Reply, shown_url: str, losses: Losses) -> Outcom
         task.hops.append(Hop(urls.without_userinfo(visit.url), reply.status))
         task.url = routes.split(shown_url, renders=True)[0]
     if seen.links is not None:
-        # Against the real address, and without lines, which would be those of no file.
+        # Read the links again, relative to the real address. Line numbers are dropped, since no file has these lines.
         found = registry.HTML.read(shown_url, reply.body, reply.headers["content-type"]).links
         seen.links = [replace(link, line=None, column=None) for link in found]
         if losses.own and visit.job.spec.audit:
-            visit.effects.unread[urls.without_userinfo(visit.target)] = "shown without some of their scripts or data"
+            visit.settlement.unread[urls.without_userinfo(visit.target)] = "shown without some of their scripts or data"
     task.missing_fragments = {}
     task.warnings = [notice for notice in task.warnings if notice.code != "script_only"]
     return judging.conclude(visit, reply, seen, is_rendered=True)
@@ -151,10 +151,10 @@ def _gist(reply: Reply) -> str:
 
 
 def _unrendered(visit: Visit, why: str) -> Outcome:
-    """The verdict on its bytes stands."""
+    """Rendering failed, so the verdict on the served HTML stands."""
     visit.note(f"Not rendered. {why}")
     finding = visit.task.draft
     if finding is None or finding.verdict is not Verdict.OK:
-        return visit.done("internal_error", f"{why}.")  # a helper's, whose fact then says that nothing is known
+        return visit.done("internal_error", f"{why}.")  # a helper task; its fact will say that nothing is known
     finding.warnings = (*finding.warnings, Notice("render_failed", f"{why}."))
     return Done(finding)

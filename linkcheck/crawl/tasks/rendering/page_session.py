@@ -11,29 +11,29 @@ from linkcheck.core import urls
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.verdicts import rendering
 from linkcheck.core.verdicts.rendering import Losses
+from linkcheck.crawl.browser import cookies
+from linkcheck.crawl.browser.chromium import Tab
 from linkcheck.crawl.frontier.visit import Visit
-from linkcheck.crawl.tasks.browser import cookies
-from linkcheck.crawl.tasks.browser.chromium import Tab
-from linkcheck.crawl.tasks.browser.fetching import ALLOWED_READERS, Fetcher
 from linkcheck.crawl.tasks.links import admission
+from linkcheck.crawl.tasks.rendering.fetching import ALLOWED_READERS, Fetcher
 
 if TYPE_CHECKING:
     from playwright.async_api import Request, Route
 
 _MOST_REQUESTS = 400
-_SPINS_AFTER = 6.0  # seconds in which the page runs nothing of ours
+_SPINS_AFTER = 6.0  # seconds without a response, after which the page is taken to be in an endless loop
 _ENOUGH_TEXT = 300  # characters; with less, a timer that is still running may bring the rest
 _RESTLESS_FOR, _TIMERS_FOR = 1.5, 5.5  # seconds after its last new request, for which a page may go on changing
 _NOT_PASSED_ON = ("content-encoding", "content-length", "transfer-encoding", "refresh", "link", "alt-svc", "location")
 
 
 class PageFailedError(Exception):
-    """Says, as a sentence, why the browser has nothing to show."""
+    """Its message says why the browser has nothing to show."""
 
 
 @dataclass
-class Sight:
-    """What the browser showed. Either it left for `onward`, or `html` is the page at `url`."""
+class RenderedPage:
+    """Either the page has navigated to `onward`, or `html` is what it shows at `url`."""
 
     url: str = ""
     html: str = ""
@@ -41,7 +41,7 @@ class Sight:
     screenshot: bytes = b""
 
 
-class Sitting:
+class PageSession:
     def __init__(self, visit: Visit, url: str, document: Reply, fetcher: Fetcher) -> None:
         self._visit, self._url, self._document, self._fetcher = visit, url, document, fetcher
         self.losses = Losses(url)
@@ -50,7 +50,7 @@ class Sitting:
         self._has_loaded = False
         self._onward = ""
 
-    async def look(self, tab: Tab) -> Sight:
+    async def look(self, tab: Tab) -> RenderedPage:
         page = tab.page
         tab.on_request = lambda route: self._answer(route, is_main=route.request.frame == page.main_frame)
         self._context = page.context
@@ -59,10 +59,10 @@ class Sitting:
             await page.goto(self._url, wait_until="commit", timeout=0)
             await self._settle(tab)
             if self._onward:
-                return Sight(onward=self._onward)
+                return RenderedPage(onward=self._onward)
             shown = await self._call(tab, f"read({self._visit.options.max_page_size})")
             screenshot = await page.screenshot(timeout=10_000) if self._visit.job.spec.trace else b""
-            return Sight(shown["url"], shown["html"], screenshot=screenshot)
+            return RenderedPage(shown["url"], shown["html"], screenshot=screenshot)
         finally:
             for answer in self._answers.values():
                 answer.cancel()
@@ -70,7 +70,7 @@ class Sitting:
     async def _settle(self, tab: Tab) -> None:
         while not self._onward:
             if open_ones := [answer for answer in self._answers.values() if not answer.done()]:
-                # A request that is held open for news must not hold up the page for ever.
+                # The timeout is for long polling, which would hold up the page for ever.
                 await asyncio.wait(open_ones, timeout=self._visit.options.timeout + 1)
                 self._asked_at = time.monotonic()
                 continue
@@ -87,7 +87,7 @@ class Sitting:
         calling = asyncio.ensure_future(tab.page.evaluate(f"__linkcheck.{call}"))
         calling.add_done_callback(lambda done: done.cancelled() or done.exception())
         while not (await asyncio.wait([calling], timeout=_SPINS_AFTER))[0]:
-            # A synchronous request stops the page too, and is no spinning.
+            # A synchronous request blocks the page too, and is no endless loop.
             if all(answer.done() for answer in self._answers.values()):
                 raise PageFailedError("Its scripts never pause")
         if self._onward:
@@ -147,7 +147,7 @@ class Sitting:
         status = 0 if reply.truncated or reply.flaw or (reply.trouble and reply.status < 400) else reply.status
         why = reply.evidence
         if request.resource_type == "script" and status == 200 and _is_a_page(reply):
-            status, why = 0, "It is answered with a page"  # as an app's server answers for a chunk that is gone
+            status, why = 0, "It is answered with a page"  # an app's server answers so for a script that is gone
         self.losses.note(request.method, request.url, request.resource_type, status, why)
         self._visit.note(f"The browser asks for {request.method} {request.url[:300]}: {why}")
 

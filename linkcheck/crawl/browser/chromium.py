@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 TABS = 4
 _IDLE_FOR = 20.0  # seconds, after which a job's context is closed
 _PATIENCE = 5.0
-_NEXT_LAUNCH_AFTER = 30.0  # seconds since all programs failed
+_NEXT_LAUNCH_AFTER = 30.0  # seconds before another launch, after all programs have failed
 _HERE = Path(__file__).parent
 # This list replaces Playwright's own.
 _FEATURES_OFF = (
@@ -43,7 +43,7 @@ _FLAGS = (
 
 
 class LaunchError(Exception):
-    """Says, as a clause, why no browser runs."""
+    """Its message says why no browser would start."""
 
 
 @dataclass
@@ -57,8 +57,8 @@ class Tab:
 
 
 @dataclass
-class _Room:
-    """A job's cookies, storage and tabs."""
+class _Profile:
+    """A browser context with its own cookies, storage and tabs."""
 
     context: BrowserContext
     idle: list[Tab] = field(default_factory=list)
@@ -72,27 +72,28 @@ class Chromium:
         self._failure, self._failed_at = "", 0.0
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
-        self._rooms: dict[str, _Room] = {}
+        self._profiles: dict[str, _Profile] = {}
         self._opening = asyncio.Lock()
-        self._chores: set[asyncio.Task[None]] = set()
+        self._closing: set[asyncio.Task[None]] = set()
 
     @asynccontextmanager
-    async def tab(self, profile: str, user_agent: str) -> AsyncIterator[Tab]:
-        """After an exception the tab is closed, since its page may be spinning."""
+    async def tab(self, profile_name: str, user_agent: str) -> AsyncIterator[Tab]:
+        """Lends a tab. After an exception it is closed and not reused, since its page may be in an endless loop."""
         async with self._opening:
-            room = await self._room(profile, user_agent)
-            room.in_use += 1
+            profile = await self._profile(profile_name, user_agent)
+            profile.in_use += 1
         tab = None
         try:
-            tab = room.idle.pop() if room.idle else await _new_tab(room.context)
+            tab = profile.idle.pop() if profile.idle else await _new_tab(profile.context)
             yield tab
             tab.on_request = None
             with suppress(Exception):
                 await tab.page.goto("about:blank", timeout=1000 * _PATIENCE, wait_until="commit")
-                room.idle.append(tab)
+                profile.idle.append(tab)
                 tab = None
         finally:
-            room.in_use, room.used_at = room.in_use - 1, time.monotonic()
+            profile.in_use, profile.used_at = profile.in_use - 1, time.monotonic()
+            asyncio.get_running_loop().call_later(_IDLE_FOR + 1, self._close_profiles, _IDLE_FOR)
             if tab:
                 tab.on_request = None
                 self._in_background(tab.page.close())
@@ -101,17 +102,17 @@ class Chromium:
     def is_running(self) -> bool:
         return self._browser is not None and self._browser.is_connected()
 
-    async def _room(self, profile: str, user_agent: str) -> _Room:
+    async def _profile(self, profile_name: str, user_agent: str) -> _Profile:
         if self._browser is None or not self.is_running:
-            self._browser, self._rooms = await self._launch(), {}
-        if profile not in self._rooms:
-            self._close_rooms(idle_for=0.0 if len(self._rooms) >= TABS else _IDLE_FOR)
+            self._browser, self._profiles = await self._launch(), {}
+        if profile_name not in self._profiles:
+            self._close_profiles(idle_for=0.0 if len(self._profiles) >= TABS else _IDLE_FOR)
             context = await self._browser.new_context(
                 user_agent=user_agent, service_workers="block", accept_downloads=False
             )
             await context.add_init_script(path=_HERE / "watch.js")
-            self._rooms[profile] = _Room(context)
-        return self._rooms[profile]
+            self._profiles[profile_name] = _Profile(context)
+        return self._profiles[profile_name]
 
     async def _launch(self) -> Browser:
         from playwright.async_api import Error
@@ -140,21 +141,18 @@ class Chromium:
         self._programs = [program, *(each for each in self._programs if each != program)]
         return browser
 
-    def tidy_up(self) -> None:
-        self._close_rooms(_IDLE_FOR)
-
-    def _close_rooms(self, idle_for: float) -> None:
-        for profile, room in list(self._rooms.items()):
-            if not room.in_use and time.monotonic() - room.used_at >= idle_for:
-                self._in_background(self._rooms.pop(profile).context.close())
+    def _close_profiles(self, idle_for: float) -> None:
+        for profile_name, profile in list(self._profiles.items()):
+            if not profile.in_use and time.monotonic() - profile.used_at >= idle_for:
+                self._in_background(self._profiles.pop(profile_name).context.close())
 
     def _in_background(self, closing: Coroutine[None, None, None]) -> None:
         async def quietly() -> None:
             with suppress(Exception):  # the browser may have crashed
                 await closing
 
-        self._chores.add(chore := asyncio.ensure_future(quietly()))
-        chore.add_done_callback(self._chores.discard)
+        self._closing.add(task := asyncio.ensure_future(quietly()))
+        task.add_done_callback(self._closing.discard)
 
     async def close(self) -> None:
         with suppress(Exception):

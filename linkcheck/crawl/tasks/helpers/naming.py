@@ -9,5 +9,5 @@ def fact_name(kind: Kind, subject: str) -> str:
 
 
 def helper_for(visit: Visit, kind: Kind, subject: str) -> Task:
-    """It may go to private addresses only if the task that needs it may."""
+    """The helper may go to private addresses only if the task that needs it may."""
     return Task(kind, fact_name(kind, subject), private=visit.task.private)

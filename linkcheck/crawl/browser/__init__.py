@@ -1,0 +1,1 @@
+"""Headless Chromium. It has no network of its own: `tasks.rendering` answers every request that it makes."""
