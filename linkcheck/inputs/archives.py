@@ -1,7 +1,5 @@
 """Inputs that are archives: workbooks, and zips of tables."""
 
-from __future__ import annotations
-
 import io
 import zipfile
 import zlib
@@ -22,7 +20,7 @@ from linkcheck.inputs.tables import Sheet
 _DAMAGED = (zipfile.BadZipFile, zlib.error, LookupError, EOFError, RuntimeError, ValueError, OSError)
 _DOCUMENTS = {"word/document.xml": "a Word document", "ppt/presentation.xml": "a PowerPoint presentation"}
 _TABLES = (".csv", ".tsv", ".tab", ".txt")
-_ENCRYPTED = 1  # a member's flag
+_ENCRYPTED = 1  # the bit in a zip member's flags
 _MOST_KEPT_BYTES = 200_000_000
 
 
@@ -61,7 +59,7 @@ def _sheets(stream: IO[bytes], archive: zipfile.ZipFile | None, notes: list[str]
 
 
 def _members(archive: zipfile.ZipFile, notes: list[str]) -> Iterator[Sheet]:
-    """Each table as a sheet, as Search Console exports them. macOS adds files whose names start with a dot."""
+    """Reads each CSV file in a zip as a sheet, as Search Console exports them. Skips the dot files that macOS adds."""
     paths = [PurePosixPath(each.filename) for each in archive.infolist() if not each.is_dir()]
     paths = [path for path in paths if not path.name.startswith(".")]
     others = [path.name for path in paths if path.suffix.lower() not in _TABLES]
@@ -74,14 +72,14 @@ def _members(archive: zipfile.ZipFile, notes: list[str]) -> Iterator[Sheet]:
     for path in paths:
         if path.suffix.lower() in _TABLES:
             text = decoding.Text(io.BytesIO(archive.read(str(path))))
-            if text.guess:
-                notes.append(f"{excerpt(path.name)}: {text.guess}")
+            if text.note:
+                notes.append(f"{excerpt(path.name)}: {text.note}")
             if sheet := delimited.sheet(text, path.stem, is_table=True):
                 yield sheet
 
 
 def _kept(stream: IO[bytes], archive: zipfile.ZipFile | None) -> bytes:
-    """The file itself, if all of it can be handed back."""
+    """Returns the file's bytes for --keep-workbook, or raises if the report could not preserve all of it."""
     names = archive.namelist() if archive else []
     if archive is None or excel_parts.WORKBOOK not in names:
         raise InputError("--keep-workbook can keep only an XLSX workbook; save it as one")

@@ -1,7 +1,5 @@
 """Finding a table's header and its column of URLs."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -16,7 +14,7 @@ _PLAIN_HEADING = re.compile(r"(?:url|uri|link|href|hyperlink|address|loc|lien|en
 _HEADING = re.compile(
     r"(?:[^\W\d]+[ _-]){0,2}(?:url|uri|link|href|web ?site|web ?page|domain|address)s?(?:[ _-]\w+){0,2}:?", re.I
 )
-_NESTED_KEY = re.compile(r"[\w.]+\.\w*(?:url|uri|href|src|loc|link)", re.I)  # looks like a host name
+_NESTED_KEY = re.compile(r"[\w.]+\.\w*(?:url|uri|href|src|loc|link)", re.I)  # a JSON key such as page.url
 HEADER_WITHIN = 30  # rows
 
 
@@ -27,18 +25,18 @@ class NoSuchColumnError(InputError):
 @dataclass(slots=True)
 class Row:
     cells: list[Value]
-    links: dict[int, str] | None = None  # by column, where a cell is a hyperlink
-    stray: bool = False  # one value among records, which is taken as the URL
-    number: int = 0  # in its sheet, from 0; a reader that leaves no row out need not set it
+    links: dict[int, str] | None = None  # hyperlink targets, by column
+    stray: bool = False  # a bare value in a JSON array of records; it is taken as the URL
+    number: int = 0  # position in the sheet, from 0; only readers that skip rows need to set it
     hidden: bool = False
-    left_alone: str | None = None  # in an earlier report, the reason for which its link must not be fetched
+    left_alone: str | None = None  # why the link must not be fetched, according to an earlier report
 
     def text(self, column: int) -> str:
         value = self.cells[column] if column < len(self.cells) else None
         return "" if value is None else urls.unwrap(str(value))
 
     def url(self, column: int) -> str:
-        """What a click on the cell would open."""
+        """The cell's hyperlink if it has one, or else its text."""
         return (self.links and self.links.get(column)) or self.text(column)
 
     @property
@@ -49,7 +47,7 @@ class Row:
 @dataclass(frozen=True)
 class Place:
     column: int
-    header: int | None  # the index of its row
+    header: int | None  # the index of the header row
 
 
 def is_url_heading(text: str) -> bool:
@@ -62,7 +60,7 @@ def candidates(sample: Sequence[Row]) -> list[Place]:
 
 
 def likeliest(sample: Sequence[Row], places: list[Place]) -> list[Place]:
-    """The only one, or the only one that is plainly headed as such. None for a table without URLs."""
+    """Picks the only URL column, or the only one with a heading such as "URL". Empty if there is no URL column."""
     names = [name_of(sample, place) for place in places]
     plain = [place for place, name in zip(places, names, strict=True) if _PLAIN_HEADING.fullmatch(name)]
     if len(places) > 1 and len(plain) != 1:
@@ -71,7 +69,7 @@ def likeliest(sample: Sequence[Row], places: list[Place]) -> list[Place]:
 
 
 def with_link_texts(sample: Sequence[Row], header: int) -> int:
-    """The column that is likeliest to have held the links, where the cells may have only their texts."""
+    """The column that most likely held the links, in a report whose cells may have kept only the link texts."""
     headed = (column for column in range(len(sample[header].cells)) if _HEADING.fullmatch(sample[header].text(column)))
     return next(chain(_candidates(sample), headed), 0)
 
@@ -88,7 +86,7 @@ def _candidates(sample: Sequence[Row]) -> list[int]:
     mostly = [column for column in sorted(found) if 2 * found[column] >= filled[column] - 1]
     for columns in ([each for each in mostly if certain[each]], mostly, sorted(certain)):
         if columns:
-            # A URL in a title, or in one note, makes no column.
+            # A single URL, as in a title or a note, is not enough to make a URL column.
             most = max(found[column] for column in columns)
             return [each for each in columns if found[each] > 1 or most == 1 or is_headed(sample, each)]
     return []
@@ -105,7 +103,7 @@ def _header(sample: Sequence[Row], column: int) -> int | None:
     top = sample[:HEADER_WITHIN]
     width = max((row.filled for row in sample if urls.looks_like_url(row.url(column))), default=1)
     for index, row in enumerate(top):
-        # One URL above it may be a title. After more, this is a header that is repeated, or a stray word.
+        # One URL above the header may be a title. With more above, this row is a repeated header or a stray word.
         is_at_the_top = sum(urls.looks_like_url(above.url(column)) for above in top[:index]) <= 1
         if _PLAIN_HEADING.fullmatch(row.text(column)) and is_at_the_top and not has_url(row):
             return index
@@ -125,7 +123,7 @@ def _header(sample: Sequence[Row], column: int) -> int | None:
 
 
 def _is_certain(text: str) -> bool:
-    """A bare name with a dot may as well be a file's."""
+    """Whether the text is surely a URL. A bare name with a dot could also be a file name."""
     return urls.looks_like_url(text) and ("/" in text or text.startswith("www."))
 
 
@@ -135,7 +133,7 @@ def name_of(sample: Sequence[Row], place: Place) -> str:
 
 
 def named(sample: Sequence[Row], wanted: str) -> Place:
-    """By its heading, or else by its number or letter."""
+    """Finds the column that the user named: by its heading, or else by its number or letter."""
     top = sample[:HEADER_WITHIN]
     for index, row in enumerate(top):
         for column in range(len(row.cells)):

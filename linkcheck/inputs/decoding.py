@@ -1,6 +1,4 @@
-"""Text in whatever encoding it was saved."""
-
-from __future__ import annotations
+"""Decoding a text file whose encoding is not known."""
 
 import io
 from collections.abc import Iterator
@@ -12,18 +10,18 @@ import chardet
 from linkcheck.inputs.limits import LONGEST_LINE, InputError
 
 _OPENING = 262_144
-# A list has few letters to judge by, and with more candidates Western ones are taken for others.
+# chardet's own narrowest set, MODERN_WEB, takes the few accents of a Western list for Baltic ones.
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp932", "gb18030", "cp949"),
 )
 _BLOCK = 128
 _LONGEST_SAMPLE = 100_000
-_HARMLESS_CONTROLS = bytes.maketrans(b"\x1a\x1b", b"  ")
+_HARMLESS_CONTROLS = bytes.maketrans(b"\x1a\x1b", b"  ")  # in a short file, one Ctrl-Z or ESC looks binary to chardet
 
 
 def _sample(stream: IO[bytes]) -> bytes:
-    """The stretches that are not ASCII, since the only accent may stand on the last line; or else the start."""
+    """The file's non-ASCII blocks, or else its start. chardet judges only the first 256 KB, whatever `max_bytes` is."""
     start, sample = stream.read(_OPENING), bytearray()
     stream.seek(0)
     while len(sample) < _LONGEST_SAMPLE and (chunk := stream.read(1024 * _BLOCK)):
@@ -33,24 +31,20 @@ def _sample(stream: IO[bytes]) -> bytes:
 
 
 class Text:
-    """A seekable file as text, which can be read from its start again and again."""
+    """A seekable binary file as text. Each of `open`, `lines` and `as_utf8` reads it from the start."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream
-        self._sample = _sample(stream)
-        encoding = chardet.detect(self._sample, include_encodings=_ENCODINGS)["encoding"]
+        sample = _sample(stream)
+        encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
         if encoding is None:
             raise InputError("it is neither text nor a spreadsheet")
         self._encoding = encoding
+        is_certain = sample.isascii() or encoding.lower().startswith("utf")
+        guess = f"its text was taken for {encoding}. If letters look wrong, save it as UTF-8."
+        self.note = None if is_certain else guess
         with self.open() as text:
             self.opening = text.read(_OPENING)
-
-    @property
-    def guess(self) -> str | None:
-        """A note, where the encoding is not certain."""
-        if self._sample.isascii() or self._encoding.lower().startswith("utf"):
-            return None
-        return f"its text was taken for {self._encoding}. If letters look wrong, save it as UTF-8."
 
     @contextmanager
     def open(self) -> Iterator[IO[str]]:
@@ -78,7 +72,7 @@ class Text:
 
 
 class _Utf8:
-    """For parsers that want bytes. Leading white space goes, since XML forbids it."""
+    """Re-encodes text as UTF-8 for parsers that need bytes. Drops leading white space, which XML forbids."""
 
     def __init__(self, text: IO[str]) -> None:
         self._text, self._has_begun = text, False

@@ -1,4 +1,4 @@
-"""CSV and TSV, with whatever delimiter."""
+"""CSV and TSV, with the delimiter detected from the first rows."""
 
 import csv
 import io
@@ -14,7 +14,7 @@ from linkcheck.inputs.limits import LONGEST_LINE, InputError
 from linkcheck.inputs.tables import Sheet
 
 _DELIMITERS = "\t;,|"
-_NONE = "\x1f"  # for a table of one column, whose URLs may hold bare commas
+_NONE = "\x1f"  # a delimiter that never occurs, for a one-column table whose URLs may hold unquoted commas
 _EXCELS_HINT = re.compile(r'"?sep=(.)"?\r?\n', re.I)
 _SAMPLE = 200
 
@@ -37,13 +37,10 @@ def _delimiter(text: Text, is_table: bool) -> str | None:
 
 
 def _score(text: Text, delimiter: str, is_table: bool) -> tuple[int, float, int]:
-    """Whether it sets URLs apart, how evenly it splits, and into how many columns."""
+    """Ranks a delimiter by whether it isolates URLs, how evenly it splits rows, and how many columns it makes."""
+    reader = csv.reader(io.StringIO(text.opening, newline=""), delimiter=delimiter, skipinitialspace=True)
     try:
-        rows = list(
-            islice(
-                csv.reader(io.StringIO(text.opening, newline=""), delimiter=delimiter, skipinitialspace=True), _SAMPLE
-            )
-        )
+        rows = list(islice(reader, _SAMPLE))
     except csv.Error:
         return 0, 0.0, 0
     rows = [row for row in rows if any(row) and not (row[0].startswith("#") and len(row) == 1)]

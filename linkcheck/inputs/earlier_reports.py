@@ -1,6 +1,4 @@
-"""Our own report as an input. Its old verdicts are taken out, and it is checked in the same columns as before."""
-
-from __future__ import annotations
+"""Recognises a linkcheck report used as input, so that its old verdicts are dropped and the same columns checked."""
 
 import re
 from collections import Counter
@@ -21,8 +19,8 @@ class Appended:
     """The columns that an earlier report added."""
 
     header: int  # the index of the row with their headings
-    start: int
-    places: dict[tuple[str, str], int]  # by name and label
+    start: int  # the index of the first added column
+    places: dict[tuple[str, str], int]  # column indexes, by the result field and the label of the checked column
 
     @property
     def end(self) -> int:
@@ -36,27 +34,27 @@ class Appended:
         return replace(row, cells=row.cells[: self.start] + row.cells[self.end :], links=links)
 
     def hyperlink(self, row: Row, label: str) -> str:
-        """The URL that stood behind a cell's text, which a plain report gives in a column of its own."""
+        """The target of a cell's hyperlink, which a CSV or XLSX report gives in a separate column."""
         return row.text(self.places["hyperlink", label]) if ("hyperlink", label) in self.places else ""
 
     def is_ours(self, sample: Sequence[Row]) -> bool:
-        """People write over a verdict that they have dealt with. The reasons beside it then still tell."""
+        """Whether linkcheck wrote these columns. Users overwrite verdicts, so known reasons also count as proof."""
         rows = sample[self.header + 1 :]
         reasons = {row.text(at) for (name, _), at in self.places.items() if name == "reason" for row in rows} - {""}
         are_our_reasons = bool(reasons - _VERDICTS) and reasons <= REASONS.keys()
         return are_our_reasons or all(row.text(self.start) in _VERDICTS for row in rows)
 
     def is_of_a_map(self, sample: Sequence[Row]) -> bool:
-        """Whether the old verdicts were by a redirect map's plan."""
-        telling = [at for (name, _), at in self.places.items() if name in ("reason", "detail")]
-        return any(_BY_PLAN.match(row.text(at)) for row in sample[self.header + 1 :] for at in telling)
+        """Whether the earlier job checked the rows as a redirect map."""
+        explaining = [at for (name, _), at in self.places.items() if name in ("reason", "detail")]
+        return any(_BY_PLAN.match(row.text(at)) for row in sample[self.header + 1 :] for at in explaining)
 
     @property
     def labels(self) -> list[str]:
         return [label for name, label in self.places if name == "verdict"]
 
     def checked_column(self, sample: Sequence[Row]) -> int | None:
-        """The one whose URLs the old results are about, where those tell."""
+        """The column that the earlier job checked, found by matching cells with the URLs in its results."""
         votes = Counter[int]()
         for row in sample[self.header + 1 :]:
             told = {name: row.text(at) for (name, _), at in self.places.items()}
@@ -74,7 +72,7 @@ def _normalised(text: str) -> str:
 
 
 def is_our_own_sheet(sample: Sequence[Row]) -> bool:
-    """The summary and the places to fix repeat what the other sheets hold."""
+    """Whether this is a report's "Summary" or "Where to fix" sheet, which only repeat the other sheets."""
     top = [row.text(0) for row in sample[:3]]
     headings = tuple(str(cell).lower() for cell in sample[0].cells) if sample else ()
     is_summary = top == [report_columns.SUMMARY_TITLE, "Input", "Started"]
@@ -84,20 +82,20 @@ def is_our_own_sheet(sample: Sequence[Row]) -> bool:
 def appended(sample: Sequence[Row]) -> Appended | None:
     for index, row in enumerate(sample[:HEADER_WITHIN]):
         headings = [report_columns.read_heading(row.text(column)) for column in range(len(row.cells))]
-        runs = [
-            Appended(index, start, _run_from(headings, start))
+        blocks = [
+            Appended(index, start, _block_from(headings, start))
             for start, heading in enumerate(headings)
             if start and heading and heading[0] == "verdict"
         ]
-        runs = [run for run in runs if run.is_ours(sample)]
-        # A lone `verdict` may be the client's own, so ours then bears our name.
-        runs = [run for run in runs if len(run.places) > 1 or row.text(run.start).startswith("linkcheck_")]
-        if runs:
-            return max(runs, key=lambda run: (run.end, -run.start))
+        blocks = [block for block in blocks if block.is_ours(sample)]
+        # A single `verdict` column may be the user's own. When linkcheck adds only that one, it prefixes the heading.
+        blocks = [block for block in blocks if len(block.places) > 1 or row.text(block.start).startswith("linkcheck_")]
+        if blocks:
+            return max(blocks, key=lambda block: (block.end, -block.start))
     return None
 
 
-def _run_from(headings: Sequence[tuple[str, str] | None], start: int) -> dict[tuple[str, str], int]:
+def _block_from(headings: Sequence[tuple[str, str] | None], start: int) -> dict[tuple[str, str], int]:
     places: dict[tuple[str, str], int] = {}
     for column, heading in enumerate(headings[start:], start):
         if heading is None or heading in places:

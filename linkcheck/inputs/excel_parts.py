@@ -1,6 +1,4 @@
-"""The parts of an XLSX archive, and what its sheets' XML holds beside values."""
-
-from __future__ import annotations
+"""Finds the files (parts) in an XLSX archive, and reads hyperlinks, hidden cells and formulas from a sheet's XML."""
 
 import posixpath
 import re
@@ -12,18 +10,18 @@ from typing import Any
 from lxml import etree
 
 from linkcheck.inputs.columns import letters_to_index
+from linkcheck.inputs.limits import MOST_COLUMNS
 
 Links = dict[int, dict[int, str]]  # by row and column
 
 WORKBOOK = "xl/workbook.xml"
-MOST_COLUMNS = 16_384
 PARSER = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True)
 
 _REFERENCE = re.compile(r"\$?([A-Z]{1,3})\$?([0-9]{1,7})")
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})([0-9]+)"[^<>]*(?<!/)>')
 _HIDDEN_COLUMNS = re.compile(rb'<(?:\w+:)?col\s[^<>]*hidden="(?:1|true)"[^<>]*>')
 _HIDDEN_ROW = re.compile(rb'row r="([0-9]+)"[^<>]*hidden="(?:1|true)"')
-# As libraries write a formula. One whose value is an empty text has the type "str".
+# A formula with no saved value, as libraries write it. One that evaluated to empty text has t="str" instead.
 _UNCOMPUTED = re.compile(
     rb'c r="([A-Z]{1,3})([0-9]+)"(?![^<>]*t="str")[^<>]*><f[^<>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
 )
@@ -45,7 +43,7 @@ class Survey:
 
 
 def sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
-    """By sheet name, its file in the archive."""
+    """Maps each sheet's name to its file in the archive."""
     if WORKBOOK not in archive.namelist():
         return {}
     targets = relations(archive, WORKBOOK)
@@ -105,7 +103,7 @@ def _links(archive: zipfile.ZipFile, part: str) -> Links:
                 if match := _FORMULA.match(element.text or ""):
                     reference, url = next(element.iterancestors()).get("r", ""), match[1].replace('""', '"')
             elif target := targets.get(relation(element)):
-                # Excel keeps a URL's fragment apart.
+                # Excel stores a URL's fragment separately, in `location`.
                 reference, url = element.get("ref", ""), "#".join(filter(None, (target, element.get("location"))))
             for row, column in _cells(reference) if url else ():
                 links[row][column] = url

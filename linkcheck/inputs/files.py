@@ -1,7 +1,5 @@
 """Reading an input of any format."""
 
-from __future__ import annotations
-
 import gzip
 import tempfile
 import zlib
@@ -14,12 +12,12 @@ from linkcheck.core import urls
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.model.seeds import Chunk, Seeds
 from linkcheck.core.text import encodable, excerpt, printable
-from linkcheck.inputs import plans
+from linkcheck.inputs import redirect_maps
 from linkcheck.inputs.limits import MOST_BYTES, MOST_ROWS, InputError
 from linkcheck.inputs.reading import Reading
 
 _PDF, _ZIP, _OLE, _GZIP = b"%PDF", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"
-_MOST_INFLATION = 300  # times; lists reach 50
+_MOST_INFLATION = 300  # the largest gzip ratio allowed; real lists reach 50
 
 
 def read_into(seeds: Seeds, stream: IO[bytes], name: str, reading: Reading) -> None:
@@ -30,7 +28,9 @@ def read_into(seeds: Seeds, stream: IO[bytes], name: str, reading: Reading) -> N
                 if reading.is_map and chunk.urls and not chunk.plans:
                     raise InputError("a redirect map must be a table")
                 if reading.base_url and not chunk.rows:
-                    chunk.urls = [plans.located(url, reading.base_url) if url[:1] == "/" else url for url in chunk.urls]
+                    chunk.urls = [
+                        redirect_maps.located(url, reading.base_url) if url[:1] == "/" else url for url in chunk.urls
+                    ]
                 has_url = has_url or bool(chunk.sitemaps) or any(map(_is_url, chunk.listed))
                 has_path = has_path or any(url.startswith("/") for url in chunk.urls)
                 chunk.notes = [
@@ -52,7 +52,7 @@ def _is_url(text: str) -> bool:
 
 
 def _plain_file(stream: IO[bytes], stack: ExitStack) -> IO[bytes]:
-    """The content, inflated and in a file that can be read twice."""
+    """Returns the content as a seekable file, decompressed if it was gzip."""
     if not stream.seekable():
         stream = _spooled(stream, stack, MOST_BYTES)
     start = stream.tell()

@@ -1,4 +1,4 @@
-"""The columns of an input, for someone to choose from."""
+"""Lists an input's columns, so that the user can choose which to check."""
 
 from collections.abc import Iterable
 from typing import IO
@@ -7,12 +7,12 @@ from linkcheck.core.model import seeds
 from linkcheck.inputs import files
 from linkcheck.inputs.reading import Reading
 
-_ANY_BASE = "https://base.invalid/"  # so that columns of bare paths count
+_ANY_BASE = "https://base.invalid/"  # makes columns of bare paths count as URL columns
 _MOST = 200
 
 
 def of_files(uploads: Iterable[tuple[IO[bytes], str]]) -> dict[str, bool]:
-    """Each heading, or number where there is none, with whether its column holds URLs."""
+    """Maps each column's heading, or its number if it has none, to whether the column holds URLs."""
     read, found = seeds.Seeds(), dict[str, bool]()
     for stream, name in uploads:
         files.read_into(read, stream, name, Reading(base_url=_ANY_BASE, headings_only=True))

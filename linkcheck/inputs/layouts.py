@@ -1,7 +1,5 @@
 """Which of a sheet's columns are checked, and which hold a redirect map's plan."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -13,17 +11,17 @@ from linkcheck.inputs.reading import Reading
 
 @dataclass
 class Layout:
-    header: int | None = None  # the index of its row
-    checked: list[int] = field(default_factory=list)  # none, for a sheet that is left out
+    header: int | None = None  # the index of the header row
+    checked: list[int] = field(default_factory=list)  # empty for a sheet that is left out
     target: int | None = None
     status: int | None = None
     left_out: list[str] = field(default_factory=list)  # the names of other columns that hold URLs
-    found: set[str] = field(default_factory=set)  # those that were asked for, and are there
+    found: set[str] = field(default_factory=set)  # the columns that the user named and this sheet has
     missing: dict[str, NoSuchColumnError] = field(default_factory=dict)
 
 
 def find(sample: Sequence[Row], reading: Reading, as_before: Sequence[Place] = ()) -> Layout:
-    """`as_before` are the columns that the report, which this input is, was made from."""
+    """When the input is an earlier report, `as_before` holds the columns that its job checked."""
     layout = Layout()
 
     def named(name: str | None) -> Place | None:
@@ -52,8 +50,7 @@ def find(sample: Sequence[Row], reading: Reading, as_before: Sequence[Place] = (
         layout.checked = list(dict.fromkeys(place.column for place in chosen))
         if {layout.target, layout.status} & set(layout.checked):
             raise InputError("the old URLs and what is expected of them must be in different columns")
-        layout.header = next(
-            (each.header for each in (*chosen, target, status) if each and each.header is not None), None
-        )
+        headers = (each.header for each in (*chosen, target, status) if each)
+        layout.header = next((header for header in headers if header is not None), None)
     layout.left_out = [columns.name_of(sample, each) for each in candidates if each.column not in layout.checked]
     return layout

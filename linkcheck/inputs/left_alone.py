@@ -1,4 +1,4 @@
-"""The links that act, in an audit's report that is an input. Whoever checks it again has not chosen to fetch them."""
+"""Marks the action links, such as sign-out, in an audit report used as input, so that they are not fetched."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ REASONS = ("action_link", "sign_out")
 
 
 def reason_columns(sample: Sequence[Row]) -> set[int]:
-    """By their headings alone, since a report that has been edited may no longer be known as ours."""
+    """Finds the `reason` columns by heading alone, since an edited report may not be recognised as a report."""
     cells = ((column, row.text(column)) for row in sample[:HEADER_WITHIN] for column in range(len(row.cells)))
     return {column for column, text in cells if (report_columns.read_heading(text) or ("",))[0] == "reason"}
 

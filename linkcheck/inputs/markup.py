@@ -34,7 +34,7 @@ def chunks(text: Text) -> Iterator[Chunk]:
 
 
 class _Anchors(HTMLParser):
-    """Bookmark files never close their tags, so a parser that builds a tree would give up at its greatest depth."""
+    """Collects links without a tree: bookmark files never close their tags, which would exceed a parser's depth."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,7 +1,5 @@
 """OpenDocument spreadsheets, streamed with their hyperlinks."""
 
-from __future__ import annotations
-
 import datetime as dt
 import re
 import zipfile
@@ -14,7 +12,7 @@ from lxml import etree
 
 from linkcheck.core.model.seeds import Value
 from linkcheck.inputs.columns import Row
-from linkcheck.inputs.limits import MOST_ROWS, InputError
+from linkcheck.inputs.limits import MOST_COLUMNS, MOST_ROWS, InputError
 from linkcheck.inputs.tables import LONGEST_GAP, Sheet
 
 _TABLE, _OFFICE, _TEXT, _STYLE = (
@@ -22,7 +20,6 @@ _TABLE, _OFFICE, _TEXT, _STYLE = (
 )
 _HREF = "{http://www.w3.org/1999/xlink}href"
 _FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]*)"\s*[,;)]', re.I)
-_MOST_COLUMNS = 16_384
 
 
 def sheets(archive: zipfile.ZipFile) -> Iterator[Sheet]:
@@ -37,7 +34,7 @@ class _Head(NamedTuple):
 
 
 def _rows(archive: zipfile.ZipFile) -> Iterator[tuple[_Head, Row]]:
-    # Files end with a million empty rows, so those count only once something follows them.
+    # Sheets often end with a million empty rows, so empty rows are yielded only when a filled one follows.
     empty, last_table, sheet = 0, None, _Head("", False, ())
     hidden_styles = set()
     try:
@@ -77,7 +74,7 @@ def _is_hidden(element: Any) -> bool:
 def _hidden_columns(table: Any) -> Iterator[int]:
     start = 0
     for column in table.iter(f"{_TABLE}table-column"):
-        end = min(start + int(column.get(f"{_TABLE}number-columns-repeated", 1)), _MOST_COLUMNS)
+        end = min(start + int(column.get(f"{_TABLE}number-columns-repeated", 1)), MOST_COLUMNS)
         yield from range(start, end) if _is_hidden(column) else ()
         start = end
 
@@ -87,9 +84,9 @@ def _row(element: Any) -> Row:
     links: dict[int, str] = {}
     column = 0
     for cell in element:
-        times = min(int(cell.get(f"{_TABLE}number-columns-repeated", 1)), _MOST_COLUMNS)
+        times = min(int(cell.get(f"{_TABLE}number-columns-repeated", 1)), MOST_COLUMNS)
         value, link = _value(cell), _link(cell)
-        if (value != "" or link) and column < _MOST_COLUMNS:
+        if (value != "" or link) and column < MOST_COLUMNS:
             cells += [""] * (column - len(cells)) + [value] * times
             links |= dict.fromkeys(range(column, column + times), link) if link else {}
         column += times

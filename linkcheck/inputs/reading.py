@@ -1,4 +1,4 @@
-"""How an input is to be read."""
+"""The options that say how to read an input."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,12 +10,12 @@ Column = str | int  # a heading, a letter or a number
 
 @dataclass(frozen=True)
 class Reading:
-    columns: tuple[str, ...] = ()  # without any, the column of URLs is found
+    columns: tuple[str, ...] = ()  # if empty, the URL column is detected
     expect_column: str | None = None
     expect_status_column: str | None = None
     base_url: str | None = None  # for cells that hold bare paths
     keep_workbook: bool = False
-    headings_only: bool = False  # each table gives its head, with all its columns of URLs as checked, and no rows
+    headings_only: bool = False  # yield only each table's head, with every URL column listed as checked
 
     @classmethod
     def of(

@@ -1,7 +1,5 @@
 """JSON and JSON Lines: arrays of URLs or of records, at the top or under a key, and browsers' bookmark files."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -57,7 +55,7 @@ def _line_items(text: Text) -> Iterator[Any]:
         try:
             yield json.loads(line)
         except ValueError:
-            yield line.strip()  # a bad line gets a row of its own, and spoils nothing else
+            yield line.strip()  # a malformed line becomes a row, and the other lines are still read
 
 
 def _events(text: Text) -> Iterator[tuple[str, str, Any]]:
@@ -74,7 +72,7 @@ def _items(text: Text, prefix: str) -> Iterator[Any]:
 
 
 def _survey(text: Text, takes_paths: bool) -> tuple[list[str], bool]:
-    """The outermost arrays that hold URLs, and whether this is a bookmark file."""
+    """Returns the ijson prefixes of the outermost arrays that hold URLs, and whether this is a bookmark file."""
 
     def is_link(value: str) -> bool:
         return urls.looks_like_url(value) or (takes_paths and value.startswith("/"))

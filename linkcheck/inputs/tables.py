@@ -1,7 +1,5 @@
 """Turning sheets into chunks that keep every row and column."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -13,12 +11,12 @@ from linkcheck.core import urls
 from linkcheck.core.model import report_columns
 from linkcheck.core.model.seeds import CHUNK_ROWS, Chunk, TableHead, to_cell
 from linkcheck.core.text import counted, encodable, excerpt
-from linkcheck.inputs import columns, earlier_reports, excel_parts, layouts, left_alone, plans
+from linkcheck.inputs import columns, earlier_reports, layouts, left_alone, redirect_maps
 from linkcheck.inputs.columns import NoSuchColumnError, Place, Row
-from linkcheck.inputs.limits import InputError
+from linkcheck.inputs.limits import MOST_COLUMNS, InputError
 from linkcheck.inputs.reading import Reading
 
-LONGEST_GAP = 50  # empty rows that are kept between two filled ones
+LONGEST_GAP = 50  # the most empty rows that are kept between two filled ones
 _SAMPLE = 500
 _LONGEST_SAMPLE = 100_000
 _PATH = re.compile(r"/[^\s/]\S*")
@@ -52,7 +50,7 @@ def chunks(sheets: Iterable[Sheet], reading: Reading) -> Iterator[Chunk]:
             raise InputError(f"in sheet {sheet.name!r}, {error}" if number else str(error)) from None
         if notes := list(table.notes()):
             yield Chunk(notes=notes)
-        # The sheet that has URLs is the one whose columns are worth naming.
+        # An error for a missing column should list the columns of a sheet that has URLs, so that sheet's error wins.
         missing = missing | table.layout.missing if table.layout.left_out else table.layout.missing | missing
         found |= table.layout.found
         has_table |= bool(table.layout.checked)
@@ -85,7 +83,7 @@ class _Table:
             self.layout = layouts.find(self._sample, reading)
         if reading.keep_workbook and self.layout.checked:
             width = max(len(row.cells) for row in self._sample) + len(report_columns.USUAL) * len(self.layout.checked)
-            if width > excel_parts.MOST_COLUMNS:
+            if width > MOST_COLUMNS:
                 raise InputError("--keep-workbook has no room for more columns; clear the cells at the far right")
 
     def _prepared(self, numbered: tuple[int, Row]) -> Row:
@@ -93,11 +91,11 @@ class _Table:
         row.number = row.number or number
         for column, cell in enumerate(row.cells if self._reading.base_url else ()):
             if isinstance(cell, str) and row.url(column).startswith("/"):
-                row.links = (row.links or {}) | {column: plans.located(row.url(column), self._reading.base_url)}
+                row.links = (row.links or {}) | {column: redirect_maps.located(row.url(column), self._reading.base_url)}
         return row
 
     def _without_old_verdicts(self, old: earlier_reports.Appended) -> list[Place]:
-        """Takes them out of all rows, and returns the columns that they were about."""
+        """Removes an earlier report's columns from all rows, and returns the columns that it checked."""
         own, places = [*map(old.without, self._sample)], {}
         for label in filter(None, old.labels):
             with suppress(NoSuchColumnError):
@@ -110,9 +108,8 @@ class _Table:
         def cleaned(row: Row) -> Row:
             kept = old.without(row)
             for label, column in places.items():
-                if urls.looks_like_url(behind := old.hyperlink(row, label)) and not urls.looks_like_url(
-                    kept.url(column)
-                ):
+                behind = old.hyperlink(row, label)
+                if urls.looks_like_url(behind) and not urls.looks_like_url(kept.url(column)):
                     kept.links = (kept.links or {}) | {column: behind}
             return kept
 
@@ -121,7 +118,7 @@ class _Table:
 
     @property
     def name(self) -> str:
-        """For notes, which those who were not meant to see a hidden sheet may read."""
+        """The sheet's name for use in notes. A hidden sheet is not named, since others may read the report."""
         return "a hidden sheet" if self._sheet.hidden else repr(excerpt(self._sheet.name))
 
     @property
@@ -131,7 +128,7 @@ class _Table:
         return any(isinstance(cell, str) and _PATH.fullmatch(cell) for row in self._sample for cell in row.cells)
 
     def notes(self) -> Iterator[str]:
-        """Once its chunks have been read."""
+        """Notes for the user. Call this only after `chunks` has been consumed."""
         layout, reading = self.layout, self._reading
         if layout.left_out:
             yield self._left_out()
@@ -195,7 +192,7 @@ class _Table:
         if self._reading.headings_only:
             yield Chunk(head=head)
             return
-        # The sample shows only the first rows, and such a column may have its first URL further down.
+        # Columns with a URL heading that are empty in the sample. If URLs appear further down, a note names them.
         unfilled = {
             column
             for column in range(len(header.cells))
@@ -206,9 +203,9 @@ class _Table:
             chunk = Chunk(first, [[*map(to_cell, row.cells)] for row in batch], head)
             chunk.further, chunk.first_row = further, batch[0].number
             if self._reading.is_map:
-                chunk.urls = [plans.located(url, base_url) for url in first]
+                chunk.urls = [redirect_maps.located(url, base_url) for url in first]
                 chunk.plans = [
-                    plans.of_row(row, url, layout.target, layout.status, base_url) if url else None
+                    redirect_maps.of_row(row, url, layout.target, layout.status, base_url) if url else None
                     for row, url in zip(batch, chunk.urls, strict=True)
                 ]
             for row, *listed in zip(batch, chunk.urls, *further, strict=True):
@@ -223,9 +220,9 @@ class _Table:
 
 
 def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    """Of rows that follow each other in the sheet."""
-    for _, stretch in groupby(enumerate(rows), key=lambda counted: counted[1].number - counted[0]):
-        while batch := [row for _, row in islice(stretch, CHUNK_ROWS)]:
+    """Splits rows into batches, each of which has consecutive row numbers."""
+    for _, block in groupby(enumerate(rows), key=lambda counted: counted[1].number - counted[0]):
+        while batch := [row for _, row in islice(block, CHUNK_ROWS)]:
             yield batch
 
 
@@ -240,7 +237,7 @@ def _url(row: Row, column: int, header: Row) -> str:
 
 
 def _is_a_total(row: Row, url: str) -> bool:
-    """Where the URL would stand, such a row has the word or a figure."""
+    """Whether this is a totals row: it has a word such as "Total", and no URL or path in the URL column."""
     if urls.looks_like_url(url) or "/" in url:
         return False
     return any(_TOTAL.fullmatch(row.text(column)) for column in range(len(row.cells)))

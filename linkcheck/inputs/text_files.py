@@ -1,4 +1,4 @@
-"""Inputs that are text. The content decides the format; the name only settles doubts."""
+"""Chooses the reader for a text file. The content decides the format; the file name only settles doubts."""
 
 import re
 from collections.abc import Iterator
@@ -17,8 +17,8 @@ _MARKUP = re.compile(r"<(?:[?!]|(?:\w+:)?(?:urlset|sitemapindex|html|head|body|m
 def chunks(stream: IO[bytes], name: str, reading: Reading) -> Iterator[Chunk]:
     text = decoding.Text(stream)
     yield from _by_format(text, name, reading)
-    if text.guess:
-        yield Chunk(notes=[text.guess])
+    if text.note:
+        yield Chunk(notes=[text.note])
 
 
 def _by_format(text: decoding.Text, name: str, reading: Reading) -> Iterator[Chunk]:

@@ -1,6 +1,4 @@
-"""Excel workbooks, read by calamine. It knows no hyperlinks, so those come from the sheets' XML."""
-
-from __future__ import annotations
+"""Excel workbooks. Calamine reads the values but not hyperlinks, so those come from the sheets' XML."""
 
 import io
 import re
@@ -23,10 +21,10 @@ _MANY_EMPTY_ROWS = 10_000
 
 
 def sheets(stream: IO[bytes], archive: zipfile.ZipFile | None) -> Iterator[Sheet]:
-    """Without an archive, it is the old binary format."""
+    """`archive` is None for the old binary XLS format."""
     parts = excel_parts.sheet_parts(archive) if archive else {}
     surveys = {name: excel_parts.survey(archive, part) for name, part in parts.items()} if archive else {}
-    # Calamine fills the whole rectangle, so it gets a sheet with a stray cell far below without the gap.
+    # Calamine allocates a sheet's whole rectangle, so long gaps of empty rows are removed before it reads the file.
     kept = {name: numbers for name, survey in surveys.items() if (numbers := _rows_to_keep(survey))}
     if archive and kept:
         stream = _without_gaps(archive, {parts[name]: rows for name, rows in kept.items()})
@@ -42,7 +40,7 @@ def sheets(stream: IO[bytes], archive: zipfile.ZipFile | None) -> Iterator[Sheet
 
 
 def _rows_to_keep(survey: Survey) -> list[int] | None:
-    """None for all of them. A sheet that would still not fit in memory is refused."""
+    """The row numbers left after long gaps are shortened, or None for all. Raises if the sheet is still too large."""
     height, kept = max(survey.filled_rows, default=0) + 1, None
     if height - len(survey.filled_rows) > _MANY_EMPTY_ROWS:
         kept = list[int]()
@@ -75,7 +73,7 @@ def _rows(sheet: Any, survey: Survey, numbers: list[int] | None) -> Iterator[Row
         ]
         number = numbers[place] if numbers else place
         yield _row(indent + values, number, survey)
-    # Calamine ends with the last value, and a HYPERLINK formula may have none.
+    # Calamine stops at the last saved value, but HYPERLINK formulas without a value may lie below that.
     for below in sorted({row for row, _ in survey.uncomputed if row > number and row in survey.links}):
         yield _row([], below, survey)
 

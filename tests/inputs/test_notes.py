@@ -1,4 +1,4 @@
-"""What an input holds beyond plain URLs is read, or else said."""
+"""Formulas, hidden rows and other special content are either read or reported in a note."""
 
 import io
 

@@ -1,4 +1,4 @@
-"""Reading what a row of a redirect map expects."""
+"""Reads the target and status that a row of a redirect map expects."""
 
 import re
 
@@ -15,7 +15,7 @@ _LONGEST_STATUS = 30
 
 
 def located(text: str, base_url: str | None) -> str:
-    """A map's path as a URL. Beside a base, `about.html` is a path, though elsewhere it would be a host."""
+    """Resolves a path against the base URL. With a base URL, `about.html` is a path; without one it is a host name."""
     if not base_url or not text or re.match(r"[a-z][a-z0-9+.-]*:|//|www\.", text, re.I):
         return text
     if text.partition("/")[0].lower() == urls.Location(base_url).authority:
@@ -34,7 +34,7 @@ def of_row(row: Row, old: str, target_at: int | None, status_at: int | None, bas
         raise InputError(
             f"in row {row.number + 1:,}, the status {excerpt(written, 40)!r} is not one such as 301 or 410"
         )
-    if (instead := _status(target)) and (instead >= 400 or not base_url):  # "410" where a target would stand
+    if (instead := _status(target)) and (instead >= 400 or not base_url):  # a status such as "410" in the target column
         target, status = "", status or instead
     if _NOTHING.fullmatch(target):
         return Plan(None, status) if status else None
@@ -42,7 +42,7 @@ def of_row(row: Row, old: str, target_at: int | None, status_at: int | None, bas
         is_path = target.startswith("/") and not base_url
         target = urls.resolve(urls.normalise(old), target) if is_path else urls.normalise(located(target, base_url))
     except urls.InvalidUrlError:
-        target = excerpt(target, 200)  # no reply can end there, so the row fails and says why
+        target = excerpt(target, 200)  # an invalid target matches no response, so the row fails and shows it
     return Plan(encodable(target), status)
 
 
