@@ -1,10 +1,10 @@
-"""What a repository's shell scripts tell of the folders that they fill. They are only read."""
+"""Finds the folders that a repository's build scripts create. The scripts are read, never run."""
 
 import os
 import re
 from functools import cached_property
 
-from linkcheck.repository.tree import Tree, joined, lineage
+from linkcheck.repository.tree import Tree, ancestors, joined
 
 _FOLDERS = ("hack", "scripts", "script", "tools", "bin")
 _MAKES_FOLDERS = re.compile(r"\bmkdir\b.*?(?<![\w$.-])((?:[\w.-]+/){2,})\$")
@@ -15,9 +15,9 @@ class BuildScripts:
         self._tree, self._top = tree, top
 
     def may_make(self, path: str) -> bool:
-        """Whether it lies in a missing folder, just where a script makes folders with computed names."""
+        """Whether the path is in a missing folder, at a place where a script runs `mkdir` with a computed name."""
         parent = os.path.dirname(path)
-        existing = next(filter(self._tree.is_folder, lineage(parent)))
+        existing = next(filter(self._tree.is_folder, ancestors(parent)))
         return existing != parent and (existing + "/").endswith(self._filled)
 
     @cached_property

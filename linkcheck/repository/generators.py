@@ -1,4 +1,4 @@
-"""The site generators that are known, and recognising one by its files."""
+"""The known site generators, and how each is recognised by its marker files."""
 
 import os
 import re
@@ -15,35 +15,35 @@ _MOST_SEARCHED = 200_000
 
 @dataclass(frozen=True)
 class Generator:
-    """An entry of `core/data/generators.toml`. Folders count from the one that holds the mark."""
+    """An entry of `core/data/generators.toml`. Folders are relative to the one that holds the marker file."""
 
     name: str
-    code: str = ""  # the class in `sites/` that reads its configuration, if it needs one
-    marks: tuple[str, ...] = ()  # any of these files shows that it is in use,
-    mark_holds: str = ""  # if it holds this pattern,
-    unless_mark_holds: str = ""
-    needs: tuple[str, ...] = ()  # and one of these stands beside it
-    unless_beside: tuple[str, ...] = ()  # files of another generator that uses the same marks
-    beside: tuple[str, ...] = ()  # the usual names of its folder, where its content may lie outside that
-    suffixes: tuple[str, ...] = ()  # files that are its own without any mark
-    signs: tuple[str, ...] = ()  # names that show some site to be built from the Markdown below them
+    code: str = ""  # the class in `sites/` that reads the generator's configuration, if any
+    marks: tuple[str, ...] = ()  # marker files; any one of them shows that the generator is in use
+    mark_holds: str = ""  # a pattern that the marker file must contain
+    unless_mark_holds: str = ""  # a pattern that the marker file must not contain
+    needs: tuple[str, ...] = ()  # one of these files must be in the same folder
+    unless_beside: tuple[str, ...] = ()  # files of another generator that uses the same marker files
+    beside: tuple[str, ...] = ()  # usual names of the generator's folder, when the content may lie outside it
+    suffixes: tuple[str, ...] = ()  # file extensions that imply the generator, without a marker file
+    signs: tuple[str, ...] = ()  # file names which show that the Markdown below them is built into some site
     content: tuple[str, ...] = (".",)
     static: tuple[str, ...] = ()  # copied to the site's root
-    templates: tuple[str, ...] = ()  # their links depend on the page that uses them, so they are not read
+    templates: tuple[str, ...] = ()  # not read, since their links depend on the page that uses them
     output: tuple[str, ...] = ()
-    left_out: tuple[str, ...] = ()  # as in .gitignore, from a content folder
+    left_out: tuple[str, ...] = ()  # unpublished files, as .gitignore patterns relative to a content folder
     draft: str = ""  # a pattern in front matter that keeps a page from being published
     address: str = "{path}.html"
-    indexes: tuple[str, ...] = ("index",)  # pages that stand for their folder
-    tries: tuple[str, ...] = ()  # files that a link without an ending may mean
+    indexes: tuple[str, ...] = ("index",)  # names of pages that are served at their folder's address
+    tries: tuple[str, ...] = ()  # patterns of the files that a link without an extension may mean
     root_alias: str = ""
-    rewrites_markup: bool = True  # links in HTML tags may name source files too
-    renames_blindly: bool = False  # each link's .md becomes .html, whether or not there is such a source
-    prefers_addresses: bool = False  # only a link to a page's source is rewritten, and not one to an image
-    owns_host: bool = True  # a link from / that is not in the site is broken
-    has_own_addresses: bool = False  # we don't know where it puts pages, so only a link to a file can be broken
+    rewrites_markup: bool = True  # whether links in HTML tags may also name source files
+    renames_blindly: bool = False  # whether .md in a link becomes .html even if there is no such source
+    prefers_addresses: bool = False  # whether only links to page sources are rewritten, and not those to images
+    owns_host: bool = True  # whether the site fills its host, so that a link from / to no page is broken
+    has_own_addresses: bool = False  # page addresses can't be predicted, so only links to files can be broken
     generated: tuple[str, ...] = ()  # patterns of addresses that have no source
-    theme_anchors: str = ""  # a pattern of anchors that have none
+    theme_anchors: str = ""  # a pattern of anchors that the theme adds
     dialect: HttpMode = field(default_factory=HttpMode)
 
     def mark_in(self, tree: Tree, folder: str) -> str | None:
@@ -51,9 +51,9 @@ class Generator:
         if (self.needs and names.keys().isdisjoint(self.needs)) or not names.keys().isdisjoint(self.unless_beside):
             return None
         paths = (os.path.join(folder, mark) for mark in self.marks if mark.partition("/")[0] in names)
-        return next((path for path in paths if tree.is_folder(path) or self._speaks_of_it(tree, path)), None)
+        return next((path for path in paths if tree.is_folder(path) or self._is_its_mark(tree, path)), None)
 
-    def _speaks_of_it(self, tree: Tree, path: str) -> bool:
+    def _is_its_mark(self, tree: Tree, path: str) -> bool:
         text = tree.text(path, _MOST_SEARCHED) if self.mark_holds else ""
         is_anothers = self.unless_mark_holds and re.search(self.unless_mark_holds, text)
         return tree.is_file(path) and re.search(self.mark_holds, text) is not None and not is_anothers

@@ -1,4 +1,4 @@
-"""The redirects that a static host is told of, in `_redirects` or netlify.toml."""
+"""The redirect rules of a static host, from `_redirects` or netlify.toml."""
 
 import os
 import re
@@ -32,7 +32,7 @@ class HostRedirects:
             self._patterns.append((re.compile("".join(pattern) + "/?"), names, end))
 
     def chain(self, address: str) -> Iterator[str]:
-        """Each place that the host sends a visitor on to, for as long as the caller finds no file there."""
+        """Yields each successive redirect target. The caller stops at the first one that is a file."""
         for _ in range(_MOST_HOPS):
             if (onward := self._onward(address)) is None:
                 return
@@ -52,7 +52,7 @@ class HostRedirects:
 def _rules(tree: Tree, folder: str) -> Iterator[tuple[str, str, str]]:
     for line in tree.text(os.path.join(folder, "_redirects")).splitlines():
         start, *rest = line.split() or [""]
-        rest = [word for word in rest if word.startswith(("/", "http")) or "=" not in word]  # without conditions
+        rest = [word for word in rest if word.startswith(("/", "http")) or "=" not in word]  # drops conditions
         if rest:
             yield start, rest[0], "".join(rest[1:2])
     with suppress(tomllib.TOMLDecodeError, KeyError, TypeError):

@@ -1,4 +1,4 @@
-"""Whoever shows a file to its readers decides what its links mean. These two publish files as they are."""
+"""Publishers, whose rules decide which file a link means. Those here serve files without a build; see also `site`."""
 
 import os
 import re
@@ -8,12 +8,12 @@ from urllib.parse import unquote
 from linkcheck.core import urls
 from linkcheck.core.documents.scans import HttpMode
 from linkcheck.repository.host_redirects import HostRedirects
-from linkcheck.repository.ignoring import IgnoreFiles
+from linkcheck.repository.ignore_files import IgnoreFiles
 from linkcheck.repository.targets import Elsewhere, OnDisk, Reference, Target, missing, unknowable
-from linkcheck.repository.tree import Tree, below, is_within, joined, lineage
+from linkcheck.repository.tree import Tree, ancestors, below, is_within, joined
 
 _README = re.compile(r"readme(\.(md|markdown|mdown|mkd|rst|rest|mdx|txt|adoc|org))?", re.I)
-# A file's page on GitHub lies two steps below the repository's own, so `../../issues` is a common link.
+# GitHub shows a file at /owner/repo/blob/branch/file, so links such as `../../issues` reach the repository's pages.
 _PAGES_OF_GITHUB = re.compile(
     r"\.\./\.\./(?:$|(?:issues|pulls?|wiki|releases|actions|discussions|projects|milestones?|labels|tags|branches|commits?|"
     r"compare|graphs|contributors|network|stargazers|watchers|forks?|security|pulse|settings|blob|tree|raw|edit|archive|"
@@ -23,7 +23,7 @@ _PAGES_OF_GITHUB = re.compile(
 
 class Publisher:
     dialect = HttpMode()
-    defines_labels = False  # a reference's label may be defined outside its file
+    defines_labels = False  # whether a reference link's label may be defined in another file
 
     def __init__(self, tree: Tree, root: str) -> None:
         self.tree, self.root = tree, root  # `root` is where a link that begins with a slash starts
@@ -32,31 +32,31 @@ class Publisher:
         raise NotImplementedError
 
     def expand(self, source: str, target: str, element: str) -> tuple[str, str]:
-        """The target and its element, with what is known of the publisher's own syntax worked out."""
+        """Expands the publisher's own link syntax, such as template tags. Returns the new target and element."""
         return target, element
 
     def included(self, source: str, name: str) -> list[str]:
-        """Where a file that `source` pulls in may be."""
+        """The paths to try for a file that `source` includes."""
         return [joined(os.path.dirname(source), name), joined(self.root, name)]
 
     def adds_anchor(self, page: str, name: str) -> bool:
-        """Whether the page may get that anchor from what surrounds it."""
+        """Whether a theme or layout may add this anchor to the page."""
         return False
 
     def may_respell(self, page: str, name: str, anchors: frozenset[str]) -> bool:
-        """Whether that may be one of the page's anchors, by a rule for headings that is not known."""
+        """Whether `name` may be one of the page's anchors under an unknown rule for turning headings into anchors."""
         return False
 
     def by_file(self, source: str, name: str) -> str:
         return joined(self.root if name.startswith("/") else os.path.dirname(source), name)
 
     def is_built(self, path: str) -> bool:
-        """A missing file that git is told to ignore is one that a build makes."""
+        """Whether a build probably creates this missing file, judging by its being in .gitignore."""
         return self._ignore_files.ignores(path)
 
     @cached_property
     def _ignore_files(self) -> IgnoreFiles:
-        return IgnoreFiles(self.tree, self.tree.repository_of(self.root) or self.root)
+        return IgnoreFiles(self.tree, self.tree.top_of(self.root))
 
 
 class GitHub(Publisher):
@@ -92,7 +92,7 @@ class GitHub(Publisher):
 
 
 class StaticHost(Publisher):
-    """Serves a folder by its index, and a page without its ending."""
+    """Serves index.html for a folder, and page.html for `page`."""
 
     def locate(self, source: str, reference: Reference) -> Target:
         found = self.served(self.by_file(source, reference.name), reference.name.endswith("/"))
@@ -101,7 +101,7 @@ class StaticHost(Publisher):
         return found
 
     def _lies_outside_the_site(self, path: str) -> bool:
-        """A folder is a site's top if it has a front page, and the folder above has none."""
+        """The root is taken for the top of a site only if it has an index.html and its parent has none."""
         if is_within(path, self.root):
             return False
         here, above = (joined(folder, "index.html") for folder in (self.root, os.path.dirname(self.root)))
@@ -135,15 +135,16 @@ class StaticHost(Publisher):
 
 
 class LooseFiles(StaticHost):
-    """HTML and CSS among a repository's sources: examples, templates and parts of programs. No one says where / is."""
+    """HTML and CSS in a source repository, such as examples and templates, for which the site's root is unknown."""
 
     def locate(self, source: str, reference: Reference) -> Target:
         found = super().locate(source, reference)
         if isinstance(found, Elsewhere) or found.reason == "ok":
             return found
-        folders = [folder for folder in lineage(os.path.dirname(source)) if is_within(folder, self.root)]
-        # A package's bundler serves its `public` folder as if the files lay at the package's top.
-        for package in (folder for folder in folders if "package.json" in self.tree.listing(folder)):
+        folders = [folder for folder in ancestors(os.path.dirname(source)) if is_within(folder, self.root)]
+        # A bundler serves the files in a package's `public` folder as if they were at the package's top.
+        packages = [folder for folder in folders if "package.json" in self.tree.listing(folder)]
+        for package in packages:
             name = reference.name if reference.name.startswith("/") else os.path.relpath(found.path, package)
             if self.tree.is_file(public := joined(os.path.join(package, "public"), name)):
                 return OnDisk(public)
@@ -153,9 +154,7 @@ class LooseFiles(StaticHost):
             return next((each for each in tried if each.reason == "ok"), unknown)
         if self.is_built(found.path) or "/node_modules/" in found.path:
             return unknowable(found.path, "A build may make it, since git is told to ignore it.")
-        if found.path.endswith((".js", ".mjs", ".css")) and any(
-            "package.json" in self.tree.listing(each) for each in folders
-        ):
+        if packages and found.path.endswith((".js", ".mjs", ".css")):
             return unknowable(found.path, "The package's build may make it.")
         if not self._is_whole_page(source):
             return unknowable(found.path, "It stands in a template or style sheet, which a build may put elsewhere.")

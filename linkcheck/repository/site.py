@@ -1,4 +1,4 @@
-"""A site that a generator builds from sources: where its pages will be, and so what their links mean."""
+"""A site that a generator builds from sources. Predicts the address of each page, and resolves links by that."""
 
 import glob
 import os
@@ -11,40 +11,45 @@ from urllib.parse import unquote, urlsplit
 from linkcheck.core import urls
 from linkcheck.core.documents import registry, slugs
 from linkcheck.core.documents.markdown_extensions import FRONT_MATTER
-from linkcheck.repository import settings
+from linkcheck.repository import site_config
 from linkcheck.repository.build_scripts import BuildScripts
 from linkcheck.repository.generators import Generator
 from linkcheck.repository.host_redirects import HostRedirects
-from linkcheck.repository.ignoring import Patterns
+from linkcheck.repository.ignore_files import Patterns
 from linkcheck.repository.publishers import Publisher
 from linkcheck.repository.targets import Elsewhere, OnDisk, Reference, Target, missing, unknowable
 from linkcheck.repository.tree import Tree, below, is_within, joined
 
-SOURCE_READERS = (registry.MARKDOWN, registry.MDX, registry.PANDOC, registry.RST, registry.NOTEBOOK)
+_SOURCE_READERS = (registry.MARKDOWN, registry.MDX, registry.PANDOC, registry.RST, registry.NOTEBOOK)
 _HEAD = 20_000
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
 
 
+def is_source(path: str) -> bool:
+    """Whether the file is in a format that generators turn into pages."""
+    return registry.for_file(path) in _SOURCE_READERS
+
+
 class Site(Publisher):
-    """Follows a generator's entry. A subclass adds what the site's own configuration says.
+    """Follows the generator's entry in generators.toml. A subclass adds what the site's own configuration says.
 
     An address is a path within the published site, with no slash at its start.
     """
 
-    builds_pages = True  # false where pages are shown straight from their sources, and so have no other address
+    builds_pages = True  # False if pages are shown straight from their sources, and so have no other address
 
     def __init__(self, tree: Tree, generator: Generator, folder: str, mark: str) -> None:
         self.tree, self.generator, self.folder, self.mark = tree, generator, folder, mark
-        self.dialect = generator.dialect
-        self.content = {joined(folder, name): "" for name in generator.content}  # each with the address of its top
+        self.dialect, self.top = generator.dialect, tree.top_of(folder)
+        self.content = {joined(folder, name): "" for name in generator.content}  # content folder -> its address
         self.static = [path for name in generator.static for path in glob.glob(os.path.join(glob.escape(folder), name))]
         self.templates = [joined(folder, name) for name in generator.templates]
         self.output = [joined(folder, name) for name in generator.output]
         self.left_out = list(generator.left_out)
         self.generated = list(generator.generated)
-        self.moved: dict[str, str] = {}  # addresses that redirect, each with its file if that is known
+        self.moved: dict[str, str] = {}  # redirecting address -> the target file, or "" if unknown
         self.base = "/"  # the site's path on its host
-        self.makes_pages = False  # a plugin may add pages of its own
+        self.makes_pages = False  # whether a plugin may add pages that have no source
         self.faults: list[str] = []  # configuration files that are malformed
         self.configure()
         super().__init__(tree, next(iter(self.content), folder))
@@ -55,11 +60,11 @@ class Site(Publisher):
         """Adjusts the attributes to the site's configuration."""
 
     def is_part_of(self, outer: "Site") -> bool:
-        """Whether what looks like a site is only a folder of that one."""
+        """Whether this apparent site is really just a folder of `outer`."""
         return False
 
-    def load(self, path: str) -> settings.Table:
-        found = settings.parse(self.tree.text(path), path)
+    def load(self, path: str) -> site_config.Table:
+        found = site_config.parse(self.tree.text(path), path)
         self.faults += [path] if found is None else []
         return found or {}
 
@@ -67,8 +72,8 @@ class Site(Publisher):
         path = urlsplit(url).path.strip("/") if "[" not in url else ""
         self.base = f"/{path}/" if path else "/"
 
-    def front_matter(self, page: str) -> settings.Table:
-        return settings.front_matter(self.head(page))
+    def front_matter(self, page: str) -> site_config.Table:
+        return site_config.front_matter(self.head(page))
 
     def head(self, page: str) -> str:
         return self.tree.text(page, _HEAD)
@@ -85,10 +90,10 @@ class Site(Publisher):
         return bool(head and re.search(self.generator.draft, head[2]))
 
     def is_page(self, path: str) -> bool:
-        return registry.for_file(path) in SOURCE_READERS
+        return is_source(path)
 
     def addresses(self, page: str, name: str) -> list[str]:
-        """Where the page is, and then where else it answers. `name` is its address as its file's name suggests it."""
+        """The page's main address, then its aliases. `name` is the address that its file name suggests."""
         folder, stem = posixpath.split(posixpath.splitext(name)[0])
         if stem in self.generator.indexes:
             return [posixpath.join(folder, ""), posixpath.join(folder, f"{stem}.html")]
@@ -114,7 +119,7 @@ class Site(Publisher):
         if self.generator.theme_anchors and re.search(self.generator.theme_anchors, name):
             return True
         # A layout has anchors of its own, and may make one of the page's title.
-        title = settings.text(self.front_matter(page).get("title")) if self.generator.templates else ""
+        title = site_config.text(self.front_matter(page).get("title")) if self.generator.templates else ""
         return name == slugs.slug(title, "github-trimmed") or name in self._ids_of_layouts
 
     @cached_property
@@ -141,10 +146,9 @@ class Site(Publisher):
     def locate(self, source: str, reference: Reference) -> Target:
         files = [path for path in self.files_for(source, reference) if self.tree.is_file(path)]
         by_file = next((OnDisk(path) for path in files if self.may_link(source, reference, path)), None)
-        # A link with a file's ending means that file. Without one it is an address first, and may lead to another page.
-        if by_file and (
-            reference.element == "doc" or by_file.path.endswith(os.path.splitext(reference.name)[1] or "/")
-        ):
+        # A link with the file's extension means that file. Any other link is tried as an address first.
+        extension = os.path.splitext(reference.name)[1]
+        if by_file and (reference.element == "doc" or by_file.path.endswith(extension or "/")):
             return by_file
         address = self._address(source, reference.name)
         by_address = self._answer(source, address) if address is not None and self.builds_pages else None
@@ -156,7 +160,7 @@ class Site(Publisher):
                 return renamed
         # People read a README on GitHub too, where / is the repository's top.
         if os.path.basename(source).lower().startswith("readme.") and reference.name.startswith("/"):
-            path = joined(self.tree.repository_of(self.folder) or self.folder, reference.name)
+            path = joined(self.top, reference.name)
             if self.tree.is_file(path):
                 return OnDisk(path)
         if files:
@@ -167,7 +171,7 @@ class Site(Publisher):
         return not self.is_page(path) or not self.is_left_out(path)
 
     def _address(self, source: str, name: str) -> str | None:
-        """None for a link that leaves the site."""
+        """The address that a link in `source` leads to, or None if it leaves the site."""
         if name.startswith("/"):
             if not (name + "/").startswith(self.base) and not self.at(source, name[1:]):
                 return None
@@ -185,7 +189,7 @@ class Site(Publisher):
         if found := self.at(source, address):
             return found
         if self._is_on_netlify and (found := self.at(source, address.lower())):
-            return found  # that host takes an address in any case
+            return found  # Netlify ignores the case of addresses
         for onward in self._host_redirects.chain(self.base + address):
             if urls.is_web(onward):
                 return Elsewhere(onward)
@@ -195,7 +199,7 @@ class Site(Publisher):
         return None
 
     def at(self, source: str, address: str) -> OnDisk | None:
-        """What the built site has at that address."""
+        """The file that the built site serves at this address, for a link in `source`."""
         spellings = (address, address + "/", address + ".html", re.sub(r"(?<![^/])index\.html$", "", address))
         if page := next((self._pages[each] for each in spellings if each in self._pages), None):
             return OnDisk(page, shows=None if registry.for_file(page) else "")
@@ -211,7 +215,7 @@ class Site(Publisher):
     def not_found(self, source: str, reference: Reference, address: str | None) -> OnDisk:
         name, generator = reference.name, self.generator
         path = self.by_file(source, name)
-        names_a_source = registry.for_file(path) in SOURCE_READERS or reference.element in ("doc", "include")
+        names_a_source = is_source(path) or reference.element in ("doc", "include")
         is_an_address = self.base != "/" if name.startswith("/") else generator.prefers_addresses
         if address is not None and ((is_an_address and not names_a_source) or self.tree.is_file(path)):
             path = joined(self.root, address)
@@ -225,15 +229,15 @@ class Site(Publisher):
         if any(map(self._scripts.may_make, places)):
             return unknowable(path, "It has no source, but a script of the repository makes folders there.")
         is_generated = not names_a_source and any(re.search(each, address or "") for each in self.generated)
-        is_uncharted = generator.has_own_addresses and (from_root or not names_a_file)
-        if is_generated or is_uncharted or (self.makes_pages and self.may_be_made(path, address, names_a_file)):
+        is_unpredictable = generator.has_own_addresses and (from_root or not names_a_file)
+        if is_generated or is_unpredictable or (self.makes_pages and self.may_be_made(path, address, names_a_file)):
             return unknowable(path, f"It has no source, but {generator.name} may make it.")
         if names_a_source or address is None or address == below(path, self.root):
             return missing(path)
         return missing(path, f"The built site will have nothing at {self.base}{address}.")
 
     def may_be_made(self, path: str, address: str | None, names_a_file: bool) -> bool:
-        """Plugins fill folders of their own. A page that is missing among written ones is missing."""
+        """Whether a plugin may create the missing target. Plugins usually fill folders that have no written pages."""
         if names_a_file:
             is_listed = below(path, self.content_of(path) or self.root) in self.tree.text(self.mark)
             return is_listed or not self.tree.is_folder(os.path.dirname(path))
@@ -250,21 +254,19 @@ class Site(Publisher):
 
     @cached_property
     def _pages(self) -> dict[str, str]:
-        """By address. A page's own address comes before another's further ones."""
+        """Maps addresses to pages. One page's main address wins over another's alias."""
         pages = [(page, self.addresses_of(page)) for page in self.pages()][::-1]
         further = {address: page for page, addresses in pages for address in addresses[1:]}
         return further | {addresses[0]: page for page, addresses in pages}
 
     @cached_property
     def _scripts(self) -> BuildScripts:
-        return BuildScripts(self.tree, self.tree.repository_of(self.folder) or self.folder)
+        return BuildScripts(self.tree, self.top)
 
     @cached_property
     def _is_on_netlify(self) -> bool:
-        top = self.tree.repository_of(self.folder) or self.folder
-        return any("netlify.toml" in self.tree.listing(folder) for folder in (self.folder, top))
+        return any("netlify.toml" in self.tree.listing(folder) for folder in (self.folder, self.top))
 
     @cached_property
     def _host_redirects(self) -> HostRedirects:
-        top = self.tree.repository_of(self.folder) or self.folder
-        return HostRedirects(self.tree, dict.fromkeys([*self.static, *self.content, self.folder, top]))
+        return HostRedirects(self.tree, dict.fromkeys([*self.static, *self.content, self.folder, self.top]))

@@ -1,4 +1,4 @@
-"""An audit of files on disk, up to where the web has to be asked. It needs no store."""
+"""The part of a file audit that needs neither the network nor the store."""
 
 import os
 import time
@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from linkcheck.core.documents import link_index
@@ -16,13 +15,13 @@ from linkcheck.core.model.results import shown
 from linkcheck.core.options.declarations import Options
 from linkcheck.core.options.ignore import IgnorePolicy
 from linkcheck.core.text import counted, excerpt
-from linkcheck.repository import ignoring, walking
-from linkcheck.repository.checking import Checker, Outcome
-from linkcheck.repository.library import Library, Reading, is_as_served
-from linkcheck.repository.locating import Locator
+from linkcheck.repository import ignore_files, walking
+from linkcheck.repository.documents import Documents, ReadResult, is_as_served
+from linkcheck.repository.link_checker import Checker, Outcome
+from linkcheck.repository.link_locator import Locator
+from linkcheck.repository.publisher_lookup import PublisherLookup
 from linkcheck.repository.publishers import Publisher
-from linkcheck.repository.recognition import Publishers
-from linkcheck.repository.sites.other import Other
+from linkcheck.repository.sites.unknown import UnknownSite
 from linkcheck.repository.tree import Tree, uri
 
 _FILES_NAMED = 5
@@ -31,30 +30,30 @@ Observer = Callable[[str, Publisher, Document, list[Outcome]], None]
 
 
 class Survey:
-    """After `run`: a row for each file and target, and each file's links in the form of the link index."""
+    """`run` fills `rows` with a finding for each file and target, and `pages` and `blocks` with the link index."""
 
     def __init__(self, paths: Iterable[Path], options: Options, pending: Mapping[str, bytes] | None = None) -> None:
         self.tree = Tree(pending)
         self._selection = walking.select(self.tree, [str(path) for path in paths], options.exclude_path)
         self.sources = self._selection.sources
-        patterns = ignoring.url_patterns(self.tree, {os.getcwd(), *(each.folder for each in self.sources.values())})
+        patterns = ignore_files.url_patterns(self.tree, {os.getcwd(), *(each.folder for each in self.sources.values())})
         self.ignore = IgnorePolicy([*options.exclude, *patterns], options.exclude_domain)
-        self._publishers = Publishers(self.tree, options)
+        self._publishers = PublisherLookup(self.tree, options)
         self.publishers = {path: self._publishers.of(source) for path, source in self.sources.items()}
         tops = {*map(self.top_of, self.sources), *(site.folder for site in self._publishers.sites)}
         locator = Locator(self.tree, options, self.ignore)
-        self.library = Library(locator, options.max_page_size, set(map(os.path.realpath, tops)))
-        self.checker = Checker(locator, self.library, self.ignore, options.fragments, options.follow_actions)
+        self.documents = Documents(locator, options.max_page_size, set(map(os.path.realpath, tops)))
+        self.checker = Checker(locator, self.documents, self.ignore, options.fragments, options.follow_actions)
         self.includers: dict[str, list[str]] = defaultdict(list)
         self._now = int(time.time())
-        self.rows: dict[str, Finding | None] = {}  # None where it takes a request
+        self.rows: dict[str, Finding | None] = {}  # None for a URL that needs a web request
         self.pages: dict[str, str] = {}
         self.blocks: dict[str, str] = {}
         self.notes: dict[str, str] = {}
         self.is_incomplete = False
 
     def top_of(self, path: str) -> str:
-        """A source's repository, or else the folder that was named."""
+        """The root of the file's repository, or else the folder that the user named."""
         return self._publishers.top_of(self.sources[path])
 
     def run(self, observe: Observer | None = None) -> None:
@@ -62,36 +61,36 @@ class Survey:
         wanted = [path for path, (_, is_left_out) in self.publishers.items() if not is_left_out or path in texts]
         for path in wanted:
             excluded = self.ignore.url_reason(uri(path))
-            self._decide(uri(path), Finding("excluded", excluded) if excluded else Finding("ok", "The file exists."))
+            self._record(uri(path), Finding("excluded", excluded) if excluded else Finding("ok", "The file exists."))
         for path in (path for path in wanted if not self.ignore.url_reason(uri(path))):
             publisher = self.publishers[path][0]
             # A built site may be very large, so its pages are not all held at once.
             reading = texts.pop(path, None) or self._read(path)
-            self._decide(uri(path), self._finding_of(path, publisher, reading))
+            self._record(uri(path), self._finding_of(path, publisher, reading))
             if reading.document:
                 outcomes = self.check_all(path, publisher, reading.document)
                 self._take(path, reading.document.links, outcomes)
                 if observe:
                     observe(path, publisher, reading.document, outcomes)
-        for path, finding in self.library.unreadable.items():
-            self._decide(uri(path), finding)
-        self._take_notes(set(wanted))
+        for path, finding in self.documents.unreadable.items():
+            self._record(uri(path), finding)
+        self._take_notes(wanted)
 
-    def _read(self, path: str) -> Reading:
-        reading = self.library.read(path, self.publishers[path][0])
-        self.library.remember(path, self.publishers[path][0], reading.document)
+    def _read(self, path: str) -> ReadResult:
+        reading = self.documents.read(path, self.publishers[path][0])
+        self.documents.remember(path, self.publishers[path][0], reading.document)
         return reading
 
-    def _read_source_texts(self) -> dict[str, Reading]:
-        """The pages, and the files that they include, which are published as part of them."""
+    def _read_source_texts(self) -> dict[str, ReadResult]:
+        """Reads the pages other than HTML and CSS, and the files that they include."""
         waiting = [path for path, (_, is_left_out) in self.publishers.items() if not is_left_out]
-        texts: dict[str, Reading] = {}
+        texts: dict[str, ReadResult] = {}
         for path in waiting:
             if path in texts or is_as_served(path) or self.ignore.url_reason(uri(path)):
                 continue
             texts[path] = reading = self._read(path)
             for name in reading.document.includes if reading.document else ():
-                if (part := self.library.included(path, self.publishers[path][0], name)) in self.sources:
+                if (part := self.documents.included(path, self.publishers[path][0], name)) in self.sources:
                     self.includers[part].append(path)
                     waiting.append(part)
         return texts
@@ -103,24 +102,24 @@ class Survey:
     def check(self, path: str, publisher: Publisher, link: Link, is_markup: bool) -> Outcome:
         outcome = self.checker.check(path, publisher, link, is_markup)
         if outcome.fails:
-            # A link in a file that is included may be meant for where it ends up.
+            # A link in an included file may be relative to the page that includes it.
             for includer in self.includers.get(path, ()):
                 there = self.checker.check(includer, self.publishers[includer][0], link, is_markup)
                 if not there.fails:
                     return there
         return outcome
 
-    def _finding_of(self, path: str, publisher: Publisher, reading: Reading) -> Finding:
+    def _finding_of(self, path: str, publisher: Publisher, reading: ReadResult) -> Finding:
         document = reading.document
         if not document or not document.undefined or publisher.defines_labels or path in self.includers:
             return reading.finding
-        if document.includes or document.has_unknown_anchors:  # what is pulled in or generated may define them
+        if document.includes or document.has_unknown_anchors:  # included or generated text may define the labels
             return reading.finding
         warnings = [
             Notice("undefined_reference", f"Line {link.line}: the label “{excerpt(link.url)}” is not defined.")
             for link in document.undefined[:_MOST_WARNINGS]
         ]
-        return msgspec.structs.replace(reading.finding, warnings=(*reading.finding.warnings, *warnings))
+        return replace(reading.finding, warnings=(*reading.finding.warnings, *warnings))
 
     def _take(self, path: str, links: list[Link], outcomes: list[Outcome]) -> None:
         placed = [
@@ -131,7 +130,7 @@ class Survey:
         self.blocks.update((block.digest, block.encoded) for block in blocks)
 
     def _row(self, outcome: Outcome) -> str:
-        """Enters the outcome's rows, and returns the URL by which the link index finds them."""
+        """Adds the outcome to `rows`, and returns its key there, which the link index refers to."""
         url = self._enter(outcome.url, outcome.finding)
         if outcome.of_fragment:
             return self._enter(f"{url}#{outcome.fragment}", outcome.of_fragment)
@@ -139,27 +138,28 @@ class Survey:
 
     def _enter(self, url: str, finding: Finding | None) -> str:
         known = self.rows.get(url)
-        if finding and known and url.startswith("file:") and _standing(known) != _standing(finding):
-            # One file can be there for one link and not for another, as a draft is on GitHub and not on the site.
+        if finding and known and url.startswith("file:") and _link_reason(known) != _link_reason(finding):
+            # A file can exist for one link and not for another (a draft is on GitHub but not on the site), so the
+            # second verdict gets its own URL.
             url = f"{url}{'&' if '#' in url else '?'}{finding.reason}"
-        if url not in self.rows or (finding and known is None):  # one link that acts is enough to leave a URL alone
-            self._decide(url, finding)
+        if url not in self.rows or (finding and known is None):  # if any link to a URL is an action, don't fetch it
+            self._record(url, finding)
         return url
 
-    def _decide(self, url: str, finding: Finding | None) -> None:
-        self.rows[url] = finding and msgspec.structs.replace(finding, checked_at=self._now)
+    def _record(self, url: str, finding: Finding | None) -> None:
+        self.rows[url] = finding and replace(finding, checked_at=self._now)
 
-    def _take_notes(self, wanted: set[str]) -> None:
-        selection = self._selection
-        for folder in selection.closed_folders:
-            self._decide(uri(folder), Finding("unreadable", "The folder can't be listed."))
-        left_out = [path for path in self.sources if path not in wanted]
+    def _take_notes(self, wanted: list[str]) -> None:
+        selection, kept = self._selection, set(wanted)
+        for folder in selection.unreadable_folders:
+            self._record(uri(folder), Finding("unreadable", "The folder can't be listed."))
+        left_out = [path for path in self.sources if path not in kept]
         faults = [path for site in self._publishers.sites for path in site.faults]
-        uncharted = [path for path in self.sources if path in wanted and isinstance(self.publishers[path][0], Other)]
+        guessed = [path for path in wanted if isinstance(self.publishers[path][0], UnknownSite)]
         subjects = {
             "formats": (selection.without_reader, "document", "not read, for want of a reader"),
             "left out": (left_out, "file", "left out, as templates, test data, vendored or unpublished sources"),
-            "generator": (uncharted, "page", "of a site whose rules are not known, so some links can only be skipped"),
+            "generator": (guessed, "page", "of a site whose rules are not known, so some links can only be skipped"),
             "linked": (selection.linked_folders, "linked folder", "not entered"),
             "linked files": (selection.linked_files, "linked file", "not read, for lying outside the repository"),
             "configuration": (faults, "configuration file", "malformed, so the generator's defaults were taken"),
@@ -172,7 +172,7 @@ class Survey:
         self.is_incomplete = len(selection.without_reader) > 9 * len(self.pages)
 
 
-def _standing(finding: Finding) -> str:
+def _link_reason(finding: Finding) -> str:
     return "ok" if finding.reason == "unreadable" else finding.reason
 
 

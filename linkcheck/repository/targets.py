@@ -1,4 +1,4 @@
-"""What a link in a file turns out to mean."""
+"""The types for a link in a file and for the target that it resolves to."""
 
 from typing import NamedTuple
 
@@ -6,21 +6,21 @@ from linkcheck.core.model.findings import Finding
 
 
 class Reference(NamedTuple):
-    """A link without a scheme, taken apart."""
+    """A parsed link that has no scheme."""
 
-    name: str  # its path, with escapes undone
+    name: str  # the path, percent-decoded
     fragment: str = ""
     element: str = "a"
-    is_markup: bool = False  # it stands in an HTML tag
+    is_markup: bool = False  # whether the link is in an HTML tag
 
 
 class OnDisk(NamedTuple):
-    """A file or folder, or where one should be. `reason` is the row's."""
+    """A file or folder, which may be missing. `reason` and `detail` become its finding."""
 
     path: str
     reason: str = "ok"
     detail: str = "The file exists."
-    shows: str | None = None  # the file whose anchors count, where that is another; empty where none can be told
+    shows: str | None = None  # the file that has the anchors, if not `path`; "" if anchors can't be checked
 
 
 class Elsewhere(NamedTuple):

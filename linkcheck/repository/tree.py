@@ -1,4 +1,4 @@
-"""The file system as one audit sees it. Paths are absolute strings, which is several times quicker than `Path`."""
+"""A cached view of the file system. Paths are absolute strings, which are several times faster than `Path`."""
 
 import os
 import sys
@@ -11,15 +11,15 @@ _MOST_CONFIGURATION = 2_000_000
 
 
 class Tree:
-    """Each folder is listed once. A name must match in its case, as on a server, also on a disk that doesn't mind."""
+    """Lists each folder once. Names are case-sensitive, as on a server, even on a case-insensitive disk."""
 
     def __init__(self, pending: Mapping[str, bytes] | None = None) -> None:
-        self._pending = pending or {}  # contents that files are about to get
+        self._pending = pending or {}  # contents to use instead of those on disk, for fixes not yet written
         self._listings: dict[str, dict[str, bool]] = {}
         self._kind = cache(self._find_kind)
 
     def listing(self, folder: str) -> dict[str, bool]:
-        """Each name, and whether it is a folder. A link to nowhere is left out."""
+        """Maps each name in the folder to whether it is a folder. Dangling symbolic links are left out."""
         if folder not in self._listings:
             self._listings[folder] = found = {}
             try:
@@ -38,7 +38,7 @@ class Tree:
             return True
         is_folder = self.listing(folder).get(name)
         if is_folder is None or not self.listing(os.path.dirname(folder)):
-            return is_folder  # a parent that can't be listed says nothing of its children's case
+            return is_folder  # if the parent can't be listed, the case of the folder's own name can't be checked
         return is_folder if self._kind(folder) else None
 
     def exists(self, path: str) -> bool:
@@ -51,7 +51,7 @@ class Tree:
         return self._kind(path) is True
 
     def files(self, folder: str) -> Iterator[str]:
-        """All below it, except in hidden folders and installed packages."""
+        """All files below the folder, except in hidden folders and installed packages."""
         for name, is_folder in sorted(self.listing(folder).items()):
             path = os.path.join(folder, name)
             if not is_folder:
@@ -68,25 +68,29 @@ class Tree:
             return file.read(min(most, os.fstat(file.fileno()).st_size + 1))
 
     def text(self, path: str, most: int = _MOST_CONFIGURATION) -> str:
-        """The start of a configuration file or page, or nothing."""
+        """The start of a file as text, or "" if it can't be read."""
         try:
             return self.content(path, most).decode("utf-8-sig", "replace").replace("\r\n", "\n")
         except (OSError, ValueError):
             return ""
 
     def repository_of(self, folder: str) -> str | None:
-        return next((each for each in lineage(folder) if ".git" in self.listing(each)), None)
+        return next((each for each in ancestors(folder) if ".git" in self.listing(each)), None)
+
+    def top_of(self, folder: str) -> str:
+        """The root of the folder's repository, or else the folder itself."""
+        return self.repository_of(folder) or folder
 
 
 def _leads_back(folder: str) -> bool:
     if not os.path.islink(folder):
         return False
     real = os.path.realpath(folder)
-    return any(is_within(os.path.realpath(each), real) for each in lineage(os.path.dirname(folder)))
+    return any(is_within(os.path.realpath(each), real) for each in ancestors(os.path.dirname(folder)))
 
 
-def lineage(folder: str) -> Iterator[str]:
-    """The folder, and then each above it."""
+def ancestors(folder: str) -> Iterator[str]:
+    """Yields the folder, then each of its parents."""
     yield folder
     while (parent := os.path.dirname(folder)) != folder:
         yield (folder := parent)
@@ -97,12 +101,12 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def below(path: str, folder: str) -> str:
-    """For a path within the folder, the rest."""
+    """The path relative to a folder that contains it."""
     return path[len(folder) :].lstrip("/")
 
 
 def joined(folder: str, name: str) -> str:
-    """A slash at the name's start means that folder too."""
+    """Joins and normalises. A leading slash in `name` means `folder`, not the file system's root."""
     return os.path.normpath(os.path.join(folder, name.lstrip("/")))
 
 

@@ -1,4 +1,4 @@
-"""The documents that an audit's arguments stand for."""
+"""Expands an audit's file, folder and glob arguments into the documents to read."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from linkcheck.core import urls
 from linkcheck.core.documents import registry
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.text import printable
-from linkcheck.repository.ignoring import IgnoreFiles, Patterns
+from linkcheck.repository.ignore_files import IgnoreFiles, Patterns
 from linkcheck.repository.tree import NEVER_DOCUMENTS, Tree, is_within
 
 _WILDCARD = re.compile(r"[*?\[]")
@@ -25,7 +25,7 @@ _WITHOUT_READER = (
 @dataclass(frozen=True)
 class Source:
     path: str
-    folder: str  # the folder that was named, or that of a file that was
+    folder: str  # the folder that the user named, or the parent of a named file
     is_named: bool = False
 
 
@@ -33,9 +33,9 @@ class Source:
 class Selection:
     sources: dict[str, Source] = field(default_factory=dict)
     without_reader: list[str] = field(default_factory=list)
-    closed_folders: list[str] = field(default_factory=list)  # which we may not list
-    linked_folders: list[str] = field(default_factory=list)  # which lie elsewhere
-    linked_files: list[str] = field(default_factory=list)  # which lie outside the repository
+    unreadable_folders: list[str] = field(default_factory=list)  # folders that we have no permission to list
+    linked_folders: list[str] = field(default_factory=list)  # symbolic links to folders outside the audited one
+    linked_files: list[str] = field(default_factory=list)  # symbolic links to files outside the repository
 
 
 def is_glob(argument: str) -> bool:
@@ -43,7 +43,7 @@ def is_glob(argument: str) -> bool:
 
 
 def checked_path(argument: str) -> Path:
-    """Made absolute. A file that is itself a symbolic link keeps its place, since its links start from there."""
+    """Returns the absolute path. A symbolic link to a file is not resolved, since relative links start at the link."""
     if "://" in argument and not os.path.exists(argument):
         raise UsageError(f"only files and folders will do here, and {urls.without_userinfo(argument)} is a URL")
     if not os.path.exists(argument) and not is_glob(argument):
@@ -53,7 +53,7 @@ def checked_path(argument: str) -> Path:
 
 
 def select(tree: Tree, arguments: Sequence[str], exclude_path: Sequence[str]) -> Selection:
-    """From absolute paths of files and folders, which may hold wildcards."""
+    """`arguments` are absolute paths of files and folders, and may hold wildcards."""
     selection = Selection()
     for given in arguments:
         folder, pattern = _split_glob(given) if is_glob(given) else (given, "")
@@ -79,7 +79,7 @@ def select(tree: Tree, arguments: Sequence[str], exclude_path: Sequence[str]) ->
 
 
 def _exclude(selection: Selection, globs: Sequence[str]) -> None:
-    """A pattern counts from the working folder, and from each folder that was named."""
+    """Applies --exclude-path. A pattern is tried relative to the working folder and to each named folder."""
     folders = {os.getcwd(), *(source.folder for source in selection.sources.values() if not source.is_named)}
     rules = [
         Patterns(folder, [glob.removeprefix(".") if glob.startswith("./") else glob for glob in globs])
@@ -102,8 +102,8 @@ def _split_glob(given: str) -> tuple[str, str]:
 
 
 def _files(tree: Tree, folder: str, selection: Selection) -> list[str]:
-    rules = IgnoreFiles(tree, tree.repository_of(folder) or folder)
-    # A folder that is named is audited although it is ignored as a whole, as a built site usually is.
+    rules = IgnoreFiles(tree, tree.top_of(folder))
+    # A folder that the user named is audited even if .gitignore covers all of it, as it usually does a built site.
     if rules.ignores(folder, is_folder=True) or rules.ignores(os.path.join(folder, "any name")):
         rules = IgnoreFiles(tree, folder)
     found = list(_walk(tree, folder, folder, rules, selection))
@@ -111,7 +111,7 @@ def _files(tree: Tree, folder: str, selection: Selection) -> list[str]:
 
 
 def _leaves_the_repository(tree: Tree, path: str) -> bool:
-    """By a symbolic link, a stranger's commit could have any file of this machine read, and its URLs reported."""
+    """Guards against a commit whose symbolic link would make us read any file on this machine and report its URLs."""
     top = tree.repository_of(os.path.dirname(path)) if os.path.islink(path) else None
     return top is not None and not is_within(os.path.realpath(path), top)
 
@@ -119,14 +119,14 @@ def _leaves_the_repository(tree: Tree, path: str) -> bool:
 def _walk(tree: Tree, top: str, folder: str, rules: IgnoreFiles | None, selection: Selection) -> Iterator[str]:
     listing = tree.listing(folder)
     if not listing and os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):
-        selection.closed_folders.append(folder)
+        selection.unreadable_folders.append(folder)
     for name, is_folder in sorted(listing.items(), key=lambda entry: entry[::-1]):
         path = os.path.join(folder, name)
         if is_folder:
             is_wanted = name in _HIDDEN_YET_READ or not (name.startswith(".") or name in NEVER_DOCUMENTS)
         else:
             is_document = registry.for_file(name) is not None or name.lower().endswith(_WITHOUT_READER)
-            is_wanted = is_document and not name.startswith(("._", "~$"))  # what macOS and Word leave beside a file
+            is_wanted = is_document and not name.startswith(("._", "~$"))  # macOS and Word temporary files
         if not is_wanted or (rules and rules.ignores(path, is_folder)):
             continue
         if not is_folder and _leaves_the_repository(tree, path):

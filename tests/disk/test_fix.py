@@ -8,7 +8,7 @@ import pytest
 from linkcheck.core.documents import likeness
 from linkcheck.core.model.findings import Finding, Hop
 from linkcheck.core.model.results import result_from_finding
-from linkcheck.repository.fixing import editing, replacements
+from linkcheck.repository.fixing import editing, url_rules
 from tests.disk.trees import commit, fix, git, plan, write
 from tests.support.processes import COMMAND, PATIENCE
 from tests.support.sites import Answer, html, redirect
@@ -47,15 +47,15 @@ def moved(old, new, status=301):
     ],
 )
 def test_which_redirects_are_taken(old, new, objection):
-    target, why_not = replacements.new_home(moved(old, new))
+    target, why_not = url_rules.moved_to(moved(old, new))
     assert target == new and objection in why_not and bool(why_not) == bool(objection)
-    assert replacements.new_home(moved(old, new, 302)) == (None, "")
+    assert url_rules.moved_to(moved(old, new, 302)) == (None, "")
 
 
 def test_mistyped_schemes():
     for typed in ("htps://a.test", "https//a.test", "https:/a.test", "hhttps://a.test", "http://https://a.test"):
-        assert replacements.mended_scheme(typed) == "https://a.test"
-    assert [*map(replacements.mended_scheme, ["ftp://a.test", "http/a.md", "https://a.test", "tp.md"])] == [None] * 4
+        assert url_rules.fixed_scheme(typed) == "https://a.test"
+    assert [*map(url_rules.fixed_scheme, ["ftp://a.test", "http/a.md", "https://a.test", "tp.md"])] == [None] * 4
 
 
 @pytest.mark.parametrize(
@@ -185,7 +185,7 @@ def test_the_command_prints_a_diff_that_git_applies(run, site, fleet):
     assert "Nothing was mended" in run(*words, "--write").stderr
 
 
-def test_a_books_contents_are_mended_before_the_links_that_depend_on_them():
+def test_a_books_contents_are_fixed_before_the_links_that_depend_on_them():
     write(
         {
             "book.toml": "",

@@ -1,4 +1,4 @@
-"""Trees are generated twice from one seed: with faults planted, and as they should be once mended."""
+"""Trees are generated twice from one seed: with faults planted, and as they should be once fixed."""
 
 import json
 import os
@@ -59,7 +59,7 @@ def trees(seed):
         blocks = []
         for n in range(6):
             old, new = link_and_mend(chance, source, pages)
-            # Only pages of one publisher are searched for a section, and that of HTML and MDX has none of these.
+            # A moved section is sought only among pages of the same publisher, and HTML and MDX have others.
             has_other_page = old.partition("#")[0] != new.partition("#")[0] and "was/" not in old and "htps" not in old
             new = old if has_other_page and ending in (".html", ".mdx") else new
             spelling = chance.choice(spellings)
@@ -74,7 +74,7 @@ def trees(seed):
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_what_can_be_mended_is_and_nothing_else_changes(seed):
+def test_what_can_be_fixed_is_fixed_and_nothing_else_changes(seed):
     faulty, mended = trees(seed)
     write(faulty)
     before = written("broken")

@@ -1,4 +1,4 @@
-"""Writing a tree of files into the test's folder, and auditing or mending it in this process."""
+"""Writing a tree of files into the test's folder, and auditing or fixing it in this process."""
 
 import subprocess
 from pathlib import Path

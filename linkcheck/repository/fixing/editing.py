@@ -1,4 +1,4 @@
-"""A file's bytes, changed only where a link stands."""
+"""Edits a file's links while keeping every other byte, and writes the result as a diff or to disk."""
 
 import difflib
 import os
@@ -23,7 +23,7 @@ class SourceText:
         self._mark = self._byte_order_mark()
 
     def _byte_order_mark(self) -> bytes | None:
-        """None where the text can't be turned back into the very same bytes."""
+        """Returns the BOM, which may be empty, or None if the text can't be encoded back into the same bytes."""
         for length in (0, 2, 3, 4):
             with suppress(UnicodeError):
                 text = self.body[length:].decode(self._codec, "surrogateescape")
@@ -33,7 +33,7 @@ class SourceText:
         return None
 
     def spans(self, document: Document) -> list[Span | None]:
-        """Where each of its links is written."""
+        """The character offsets of each link in the text, or None for a link that can't be found there."""
         if document.places:
             return [(place.start, place.end) for place in document.places]
         line_starts = starts_of_lines(self._text)
@@ -45,7 +45,7 @@ class SourceText:
         return found
 
     def edited(self, edits: Mapping[Span, str]) -> bytes | None:
-        """None where the file's encoding stands in the way."""
+        """The file's bytes after the edits, or None if they can't be written in its encoding."""
         chunks, at = [], 0
         for (start, end), written in sorted(edits.items()):
             chunks += [self._text[at:start], written]
@@ -57,7 +57,7 @@ class SourceText:
 
 
 def diff(name: str, old: bytes, new: bytes) -> bytes:
-    """As `git apply` and `patch -p1` take it."""
+    """A unified diff that `git apply` and `patch -p1` accept."""
     before, after = (re.findall(rb"[^\n]*\n|[^\n]+", each) for each in (old, new))
     lines = difflib.diff_bytes(difflib.unified_diff, before, after, _quoted(f"a/{name}"), _quoted(f"b/{name}"))
     return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
@@ -72,7 +72,7 @@ def _quoted(name: str) -> bytes:
 
 
 def replace(path: str, old: bytes, new: bytes) -> bool:
-    """Swaps the new content in whole. False, and nothing is written, where the file no longer holds `old`."""
+    """Replaces the file atomically. Returns False, and writes nothing, if the file no longer holds `old`."""
     handle, draft = tempfile.mkstemp(prefix=".linkcheck-", suffix=".tmp", dir=os.path.dirname(path))
     try:
         with os.fdopen(handle, "wb") as out:

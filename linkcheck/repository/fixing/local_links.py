@@ -1,4 +1,4 @@
-"""Mends for links between files."""
+"""Proposes fixes for broken links between files."""
 
 import os
 import re
@@ -10,11 +10,11 @@ from urllib.parse import unquote
 from linkcheck.core.documents import fragments, registry
 from linkcheck.core.model.findings import Link
 from linkcheck.core.model.results import shown
-from linkcheck.repository.checking import Outcome
-from linkcheck.repository.fixing import spelling
+from linkcheck.repository.fixing import link_syntax
 from linkcheck.repository.fixing.lost_anchors import LostAnchors
 from linkcheck.repository.fixing.moved_files import MovedFiles, files_meant_by
 from linkcheck.repository.fixing.proposals import Guess, Proposal
+from linkcheck.repository.link_checker import Outcome
 from linkcheck.repository.publishers import Publisher
 from linkcheck.repository.site import Site
 from linkcheck.repository.survey import Survey
@@ -29,7 +29,7 @@ class LocalLinks:
         self._anchors = cache(lambda top: LostAnchors(survey, self._moved(top).history, top))
 
     def propose(self, source: str, link: Link, outcome: Outcome, is_markup: bool) -> Proposal | str:
-        """Or else why there is no mend."""
+        """Returns a fix, or the reason why there is none."""
         target, publisher = outcome.target, self._survey.publishers[source][0]
         assert isinstance(target, OnDisk)
         has_moved = outcome.of_fragment is None
@@ -48,16 +48,15 @@ class LocalLinks:
         includers = self._survey.includers.get(source, ())
         is_shown_elsewhere = any(os.path.dirname(each) != os.path.dirname(source) for each in includers)
         if not keeps_path and is_shown_elsewhere and not link.url.startswith("/"):
-            return (
-                f"{fault} It is {shown(uri(guess.path))}, but the way there depends on the page that includes this one."
-            )
+            place = shown(uri(guess.path))
+            return f"{fault} It is {place}, but the way there depends on the page that includes this one."
         written = [link.written] if keeps_path else self._with_path(source, publisher, link, guess, is_markup)
         spellings = [each for text in written for each in _with_anchor(text, guess.anchor, source, is_markup)]
         kind = "moved file" if has_moved else "anchor"
         return Proposal(spellings, uri(target.path if keeps_path else guess.path), kind)
 
     def _with_lost_anchor(self, source: str, publisher: Publisher, page: str, name: str) -> Guess | None:
-        anchors, lost = self._survey.library.anchors(page, publisher), self._anchors(self._survey.top_of(source))
+        anchors, lost = self._survey.documents.anchors(page, publisher), self._anchors(self._survey.top_of(source))
         if anchors is None or fragments.is_found(name, anchors.names):
             return Guess(page)
         if anchors.are_all:
@@ -66,12 +65,12 @@ class LocalLinks:
 
     def _file(self, source: str, publisher: Publisher, link: Link, target: OnDisk) -> Guess | None:
         if os.path.lexists(target.path) and self._survey.tree.exists(target.path) and not os.path.isdir(target.path):
-            return None  # it is there, and not published
+            return None  # the file exists but is not published
         moved = self._moved(self._survey.top_of(source))
-        name = unquote(unescape(link.written[slice(*spelling.path_span(link.written, ""))]))
+        name = unquote(unescape(link.written[slice(*link_syntax.path_span(link.written, ""))]))
         meant = self._meant(source, publisher, name, target.path)
         found = {moved.by_git(meant)}
-        # The link may have been right where its own file was before.
+        # If the linking file was moved, the link may have been right at its old location.
         for former in moved.history.former_names(source) if name and not name.startswith("/") else ():
             meant_there = self._meant(former, publisher, name, publisher.by_file(former, name))
             found.add(next(filter(self._survey.tree.exists, meant_there), None) or moved.by_git(meant_there))
@@ -97,14 +96,14 @@ class LocalLinks:
 
     def _with_path(self, source: str, publisher: Publisher, link: Link, guess: Guess, is_markup: bool) -> Iterator[str]:
         written = link.written
-        start, end = spelling.path_span(written, _last_part(publisher.expand(source, link.url, link.element)[0]))
+        start, end = link_syntax.path_span(written, _last_part(publisher.expand(source, link.url, link.element)[0]))
         old = written[start:end]
         if old.startswith("@"):
             return
         name = unquote(unescape(old.replace("\\/", "/")))
-        for path in spelling.paths_to(guess.path, source, publisher, link, name, is_markup):
-            for escaped in spelling.escaped(path, old, link.element):
-                yield written[:start] + spelling.in_syntax(escaped, old, source, is_markup)[0] + written[end:]
+        for path in link_syntax.paths_to(guess.path, source, publisher, link, name, is_markup):
+            for escaped in link_syntax.escaped(path, old, link.element):
+                yield written[:start] + link_syntax.in_syntax(escaped, old, source, is_markup)[0] + written[end:]
 
 
 def _last_part(target: str) -> str:
@@ -118,6 +117,6 @@ def _with_anchor(written: str, anchor: str, source: str, is_markup: bool) -> Ite
     # docsify writes it after ?id=, and Hugo within the quotes of a shortcode.
     found = [*re.finditer(r"""(?:(?<!&)#(?!/)|\?id=)((?:(?!:~:)[^"`])*)""", written)]
     for match in found[:1]:
-        for name in spelling.escaped(anchor, match[1], "a"):
-            new = spelling.in_syntax(name.replace("%3A", ":"), match[1], source, is_markup)[0]
+        for name in link_syntax.escaped(anchor, match[1], "a"):
+            new = link_syntax.in_syntax(name.replace("%3A", ":"), match[1], source, is_markup)[0]
             yield written[: match.start(1)] + new + written[match.end(1) :]

@@ -1,4 +1,4 @@
-"""The anchor that a missing one plainly meant: respelled, reworded, mistyped, or moved to another page."""
+"""Finds the anchor that a broken fragment meant: respelled, reworded, mistyped, or moved to another page."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from functools import cache
 
 from linkcheck.core.documents import fragments, likeness, registry
 from linkcheck.core.documents.html_encoding import decode_text
-from linkcheck.repository.fixing.history import History
+from linkcheck.repository.fixing.git_history import GitHistory
 from linkcheck.repository.fixing.moved_files import languages
 from linkcheck.repository.fixing.proposals import Guess
 from linkcheck.repository.publishers import Publisher
@@ -17,8 +17,8 @@ from linkcheck.repository.tree import below
 
 _PREFIX = "user-content-"
 _CHANGELOG = re.compile(r"change|history|release|news|migrat", re.I)
-_SHORTEST_TELLING_TEXT = 8  # words
-# Many pages could have these, so finding one elsewhere does not show that it has moved there.
+_FEWEST_WORDS_TO_COMPARE = 8
+# Headings so common that finding one on another page does not show that the section moved there.
 _COMMONPLACE = re.compile(
     r"(?:about|api|arguments|background|config\w*|contents|contribut\w+|credits|description|development|documentation|"
     r"example|faq|feature|getting-started|install\w*|intro\w*|licen[cs]e|link|note|option|overview|parameter|prerequisite|"
@@ -36,7 +36,7 @@ class _Outline:
 
 
 class LostAnchors:
-    def __init__(self, survey: Survey, history: History, top: str) -> None:
+    def __init__(self, survey: Survey, history: GitHistory, top: str) -> None:
         self._survey, self._history, self._top = survey, history, top
         self._outline = cache(self._read_outline)
         self._earlier = cache(self._read_earlier)
@@ -44,7 +44,7 @@ class LostAnchors:
         self.find = cache(self._find)
 
     def reworded(self, page: str, name: str, publisher: Publisher) -> str | None:
-        """By git alone, which is all that counts on a page whose generator adds anchors."""
+        """Finds the renamed heading from git history alone, the only safe evidence if a generator adds anchors."""
         before = self._last_with(page, name, publisher)
         return _successor(name, before, self._outline(page, publisher)) if before else None
 
@@ -54,7 +54,7 @@ class LostAnchors:
     def _find(self, page: str, name: str, publisher: Publisher) -> Guess | None:
         now = self._outline(page, publisher)
         before = self._last_with(page, name, publisher)
-        if before:  # an anchor that stood beside it all along is another's, however alike
+        if before:  # an anchor that the old version also had belongs to another section, however similar it is
             found = _successor(name, before, now) or likeness.respelled(name, now.anchors - before.anchors)
         else:
             found = likeness.respelled(name, now.anchors) or likeness.reworded(name, now.anchors)
@@ -83,10 +83,10 @@ class LostAnchors:
             return None
         is_doubtful = (
             _COMMONPLACE.fullmatch(name)
-            or (before is None and len(self._earlier(page, publisher)) > 1)  # git shows that it was never here
+            or (before is None and len(self._earlier(page, publisher)) > 1)  # git shows that the page never had it
             or _is_about(page, name)
             or _CHANGELOG.search(os.path.basename(others[0]))
-            or os.path.basename(others[0]) == os.path.basename(page)  # another version of it, or another package's
+            or os.path.basename(others[0]) == os.path.basename(page)  # another version's or package's page
             or likeness.is_related(name, self._outline(page, publisher).anchors)
         )
         return Guess(others[0], name, is_sure=not is_doubtful)
@@ -94,7 +94,7 @@ class LostAnchors:
     def _index(self, publisher: Publisher) -> dict[str, list[str]]:
         found = defaultdict(list)
         for path, (its, is_left_out) in self._survey.publishers.items():
-            anchors = self._survey.library.anchors(path, publisher) if its is publisher and not is_left_out else None
+            anchors = self._survey.documents.anchors(path, publisher) if its is publisher and not is_left_out else None
             for name in anchors.names if anchors and path not in self._survey.includers else ():
                 found[name.removeprefix(_PREFIX)].append(path)
         return found
@@ -105,7 +105,7 @@ class LostAnchors:
 
     def _read_outline(self, page: str, publisher: Publisher, body: bytes | None = None) -> _Outline:
         body = self._survey.tree.content(page) if body is None else body
-        document, text = self._survey.library.read(page, publisher, body).document, decode_text(body)[1]
+        document, text = self._survey.documents.read(page, publisher, body).document, decode_text(body)[1]
         if document is None:
             return _Outline(frozenset(), {}, frozenset())
         ends = [*(offset for offset, _ in document.sections[1:]), len(text)]
@@ -113,7 +113,7 @@ class LostAnchors:
             name: text[start:end].partition("\n")[2].lstrip("=-~^*#\r\n")  # without the heading and its underline
             for (start, name), end in zip(document.sections, ends, strict=False)
         }
-        # Of the spellings under which a heading is found, its main one is the one to write.
+        # A heading may have several anchors. Keep only its main one, since that is the one to write in a fix.
         main = {"".join(likeness.words(name)) for name in sections}
         others = {name.removeprefix(_PREFIX) for name in document.anchors or ()}
         anchors = {*sections, *(name for name in others if "".join(likeness.words(name)) not in main)}
@@ -124,19 +124,18 @@ class LostAnchors:
 def _is_about(page: str, name: str) -> bool:
     """A link to clients.md#client-instances more likely means that page than another with such a heading."""
     subject = likeness.words(os.path.splitext(os.path.basename(page))[0])
-    return not {word.removesuffix("s") for word in subject}.isdisjoint(
-        word.removesuffix("s") for word in likeness.words(name)
-    )
+    stems = {word.removesuffix("s") for word in subject}
+    return any(word.removesuffix("s") in stems for word in likeness.words(name))
 
 
 def _successor(name: str, before: _Outline, now: _Outline) -> str | None:
-    """The new heading that stands over the text that the old one stood over."""
+    """The anchor of the new heading whose section has the same text as the old heading's."""
     text, fresh = before.sections[name], [each for each in now.sections if each not in before.sections]
-    if len(text.split()) >= _SHORTEST_TELLING_TEXT:
+    if len(text.split()) >= _FEWEST_WORDS_TO_COMPARE:
         same = [each for each in fresh if likeness.is_same_text(text, now.sections[each])]
         if len(same) == 1:
             return same[0]
-    # Little text tells little, so the heading must also stand where the old one stood.
+    # Otherwise the text must be identical, and the heading must be in the old one's position.
     place = _place(name, before, now)
     same = [each for each in fresh if _place(each, now, before) == place and now.sections[each].split() == text.split()]
     return same[0] if len(same) == 1 else None

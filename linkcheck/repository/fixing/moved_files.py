@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from linkcheck.repository.fixing.history import History
+from linkcheck.repository.fixing.git_history import GitHistory
 from linkcheck.repository.fixing.proposals import Guess
-from linkcheck.repository.fixing.replacements import LANGUAGE
-from linkcheck.repository.ignoring import IgnoreFiles
+from linkcheck.repository.fixing.url_rules import LANGUAGE
+from linkcheck.repository.ignore_files import IgnoreFiles
 from linkcheck.repository.tree import Tree, below, is_within
 
 _PAGE_ENDINGS = (".md", ".mdx", ".markdown", ".rst", ".html", ".ipynb", ".qmd")
@@ -18,7 +18,7 @@ _EVERY_FOLDER_HAS_ONE = re.compile(r"(?:_?index|readme|main|__init__|mod)\.", re
 
 
 def languages(path: str) -> set[str]:
-    """The parts of a path that name one, as in `fr/guide.md` and `README.zh-CN.md`."""
+    """The language codes in a path, as in `fr/guide.md` and `README.zh-CN.md`."""
     *folders, name = path.lower().split("/")
     stem = os.path.splitext(name)[0]
     endings = [stem[match.end() :] for match in re.finditer(r"[._-]", stem)]
@@ -26,7 +26,7 @@ def languages(path: str) -> set[str]:
 
 
 def files_meant_by(path: str, is_built: bool) -> list[str]:
-    """A link may name a page without its ending, or in a site by the ending that it will get."""
+    """The files that a link may mean: it may omit a page's extension or, in a site, use the built page's .html."""
     stem = path.removesuffix(".html") if is_built else path
     if os.path.splitext(stem)[1] and stem == path:
         return [path]
@@ -37,10 +37,10 @@ def files_meant_by(path: str, is_built: bool) -> list[str]:
 class MovedFiles:
     def __init__(self, tree: Tree, top: str) -> None:
         self._tree, self._top = tree, top
-        self.history = History(top)
+        self.history = GitHistory(top)
 
     def by_git(self, paths: Sequence[str]) -> str | None:
-        """For the files that one link may mean."""
+        """The new path of the first of `paths` that git saw renamed. `paths` are the files that one link may mean."""
         for path in paths:
             if (change := self.history.last_change(path)) and change.new and self._tree.exists(change.new):
                 return change.new
@@ -55,7 +55,7 @@ class MovedFiles:
         if len(found) != 1:
             return None
         ((file, path),) = found.items()
-        # A file that was there all along is not the one that was deleted.
+        # A file that is older than the deletion can't be the deleted file under a new path.
         deleted = self.history.last_change(path)
         is_another = deleted is not None and self.history.age(file) > deleted.age
         is_translation = languages(below(file, self._top)) != languages(os.path.relpath(path, self._top))

@@ -1,4 +1,4 @@
-"""From an audit of files to their mended contents. Nothing is written here."""
+"""Audits files and plans their fixed contents. Nothing is written here."""
 
 import os
 import re
@@ -15,14 +15,14 @@ from linkcheck.core.model.findings import Link
 from linkcheck.core.model.jobs import is_next_to_nothing
 from linkcheck.core.model.results import Result, shown
 from linkcheck.core.options.declarations import Options
-from linkcheck.repository.checking import Outcome
-from linkcheck.repository.fixing import replacements, spelling, web_links
+from linkcheck.repository.documents import is_as_served
+from linkcheck.repository.fixing import link_syntax, url_rules, web_links
 from linkcheck.repository.fixing.editing import SourceText, Span
 from linkcheck.repository.fixing.local_links import LocalLinks
 from linkcheck.repository.fixing.proposals import Leftover, Proposal
 from linkcheck.repository.fixing.verifying import Verifier
-from linkcheck.repository.fixing.web_links import Ask, Course
-from linkcheck.repository.library import is_as_served
+from linkcheck.repository.fixing.web_links import Ask, WebLink
+from linkcheck.repository.link_checker import Outcome
 from linkcheck.repository.publishers import Publisher
 from linkcheck.repository.survey import Survey
 from linkcheck.repository.targets import OnDisk
@@ -37,22 +37,22 @@ class MendedFile:
     old: bytes
     new: bytes
     kinds: Counter[str]
-    mends_broken: bool  # and not only links that work by a redirect
+    mends_broken: bool  # whether any fixed link was broken, rather than just redirected
 
 
 @dataclass
 class Plan:
-    survey: Survey  # of the files as they will be
+    survey: Survey  # the audit of the files with the fixes applied
     files: list[MendedFile] = field(default_factory=list)
     leftovers: list[Leftover] = field(default_factory=list)
-    is_whole: bool = True  # false where a file or a link could not be checked
+    is_whole: bool = True  # False if a file or a link could not be checked
 
 
 def make(paths: Sequence[Path], options: Options, ask: Ask | None) -> Plan:
-    """Without `ask`, the web is not asked, and of its links only those with a mistyped scheme are mended."""
+    """`ask` checks URLs on the web. Without it, the only web links that get fixed are those with a mistyped scheme."""
     files: dict[str, MendedFile] = {}
     answers: dict[str, Result] = {}
-    # One mend can open the way for others, as a chapter's entry in a book's contents does for the links to it.
+    # One fix can enable others: fixing an entry in a book's contents publishes a chapter that other links point to.
     for _ in range(_ROUNDS):
         survey = Survey(paths, options, {path: file.new for path, file in files.items()})
         plan = _Planner(survey, ask, answers, options.suggest_archive).run()
@@ -71,62 +71,61 @@ class _Planner:
         self._answers = answers
         self._survey, self._ask, self._wants_archive = survey, ask, wants_archive
         self._local = LocalLinks(survey)
-        self._suspects: dict[str, tuple[Document, list[Outcome]]] = {}
-        self._courses: dict[tuple[str, bool], Course] = {}  # by URL, and whether that is a mended one
+        self._candidates: dict[str, tuple[Document, list[Outcome]]] = {}
+        self._web_links: dict[tuple[str, bool], WebLink] = {}  # by URL, and whether its scheme was corrected
         self._plan = Plan(survey)
 
     def run(self) -> Plan:
         self._survey.run(self._observe)
         if self._ask:
-            web_links.follow(self._courses.values(), self._ask, self._answers, self._wants_archive)
-        for path, (document, outcomes) in self._suspects.items():
-            self._mend(path, document, outcomes)
+            web_links.follow(self._web_links.values(), self._ask, self._answers, self._wants_archive)
+        for path, (document, outcomes) in self._candidates.items():
+            self._fix_file(path, document, outcomes)
         is_unread = any(row and row.reason == "unreadable" for row in self._survey.rows.values())
-        is_unknown = any(course.is_unknown for course in self._courses.values())
-        blocked = sum(course.is_blocked for course in self._courses.values())
-        is_shut_out = is_next_to_nothing(len(self._courses) - blocked, blocked)
+        is_unknown = any(web.is_unknown for web in self._web_links.values())
+        blocked = sum(web.is_blocked for web in self._web_links.values())
+        is_shut_out = is_next_to_nothing(len(self._web_links) - blocked, blocked)
         self._plan.is_whole = not (is_unread or is_unknown or is_shut_out or self._survey.is_incomplete)
         return self._plan
 
     def _observe(self, path: str, publisher: Publisher, document: Document, outcomes: list[Outcome]) -> None:
-        courses = [self._course(path, *each) for each in zip(document.links, outcomes, strict=True)]
-        for link, course in zip(document.links, courses, strict=True):
-            if course:
-                course.texts.add(link.text)
-        if any(courses) or any(outcome.fails for outcome in outcomes):
-            self._suspects[path] = document, outcomes
+        on_web = [self._web_link(path, *each) for each in zip(document.links, outcomes, strict=True)]
+        for link, web in zip(document.links, on_web, strict=True):
+            if web:
+                web.texts.add(link.text)
+        if any(on_web) or any(outcome.fails for outcome in outcomes):
+            self._candidates[path] = document, outcomes
 
-    def _course(self, path: str, link: Link, outcome: Outcome) -> Course | None:
-        """For a link that is, or should be, on the web."""
+    def _web_link(self, path: str, link: Link, outcome: Outcome) -> WebLink | None:
+        """The state of a web link, or of a link that becomes one once its scheme is corrected. None for others."""
         if outcome.finding is None:
             url = f"{outcome.url}#{outcome.fragment}" if outcome.fragment else outcome.url
-            return self._courses.setdefault((url, False), Course(url))
-        mended = outcome.fails and replacements.mended_scheme(
-            unescape(link.written) if is_as_served(path) else link.url
-        )
-        if not mended:
+            return self._web_links.setdefault((url, False), WebLink(url))
+        written = unescape(link.written) if is_as_served(path) else link.url
+        fixed = outcome.fails and url_rules.fixed_scheme(written)
+        if not fixed:
             return None
         try:
-            url = urls.resolve("about:blank", mended)
+            url = urls.resolve("about:blank", fixed)
         except urls.InvalidUrlError:
             return None
-        if (url, True) in self._courses:
-            return self._courses[url, True]
-        course = Course(url, "scheme", is_broken=True)
+        if (url, True) in self._web_links:
+            return self._web_links[url, True]
+        web = WebLink(url, "scheme", is_broken=True)
         target, _ = self._survey.checker.locator.at_url(path, self._survey.publishers[path][0], url)
         needs_request = not isinstance(target, OnDisk) and target.finding is None
-        return self._courses.setdefault((url, True), course) if needs_request else course
+        return self._web_links.setdefault((url, True), web) if needs_request else web
 
-    def _mend(self, path: str, document: Document, outcomes: list[Outcome]) -> None:
+    def _fix_file(self, path: str, document: Document, outcomes: list[Outcome]) -> None:
         text = self._text_of(path, document)
         verifier = None if isinstance(text, str) else Verifier(self._survey, text, document)
         proposals: dict[Span, Proposal] = {}
         wanted: dict[Span, Leftover] = {}
         for number, (link, outcome) in enumerate(zip(document.links, outcomes, strict=True)):
-            course = self._course(path, link, outcome)
+            web = self._web_link(path, link, outcome)
             is_markup = bool(document.places) and document.places[number].is_markup
-            found = self._propose(path, link, outcome, course, is_markup)
-            is_broken = outcome.fails or bool(course and course.is_broken)
+            found = self._propose(path, link, outcome, web, is_markup)
+            is_broken = outcome.fails or bool(web and web.is_broken)
             left = Leftover(path, link.line, link.written or link.url, "", is_broken)
             span = verifier and verifier.spans[number]
             if isinstance(found, Proposal) and span:
@@ -140,39 +139,36 @@ class _Planner:
             self._plan.leftovers.append(wanted[span]._replace(why=why))
         if edits and isinstance(text, SourceText) and (new := text.edited(edits)):
             kinds = Counter(proposals[span].kind for span in edits)
-            self._plan.files.append(
-                MendedFile(path, text.body, new, kinds, any(wanted[each].is_broken for each in edits))
-            )
+            any_broken = any(wanted[span].is_broken for span in edits)
+            self._plan.files.append(MendedFile(path, text.body, new, kinds, any_broken))
 
-    def _propose(
-        self, path: str, link: Link, outcome: Outcome, course: Course | None, is_markup: bool
-    ) -> Proposal | str:
-        """Or else what is amiss, if anything is."""
-        if course and course.kind:
-            return self._on_the_web(path, link, outcome, course, is_markup)
-        if course:
-            return course.why_not
+    def _propose(self, path: str, link: Link, outcome: Outcome, web: WebLink | None, is_markup: bool) -> Proposal | str:
+        """Returns a fix, or else what is wrong with the link, which is "" if nothing is."""
+        if web and web.kind:
+            return self._on_the_web(path, link, outcome, web, is_markup)
+        if web:
+            return web.why_not
         if not outcome.fails:
             return ""
         if isinstance(outcome.target, OnDisk):
             return self._local.propose(path, link, outcome, is_markup)
         return outcome.finding.detail if outcome.finding else ""
 
-    def _on_the_web(self, path: str, link: Link, outcome: Outcome, course: Course, is_markup: bool) -> Proposal | str:
+    def _on_the_web(self, path: str, link: Link, outcome: Outcome, web: WebLink, is_markup: bool) -> Proposal | str:
         if outcome.finding is None and not _is_asked_as_written(link, outcome):
-            return "It is checked at another URL than the one that it names." if course.is_broken else ""
-        target, written = course.url.partition("#")[0], link.written
+            return "It is checked at another URL than the one that it names." if web.is_broken else ""
+        target, written = web.url.partition("#")[0], link.written
         fragment = match[0] if (match := re.search(r"(?<!&)#.*", written, re.S)) else ""
         if written.startswith("//") and target.startswith("https:"):
             target = target.removeprefix("https:")
-        spellings = [each + fragment for each in spelling.in_syntax(target, written, path, is_markup)]
-        retyped = replacements.mended_scheme(written) if course.kind == "scheme" else None
-        located, anchor = self._survey.checker.locator.at_url(path, self._survey.publishers[path][0], course.url)
+        spellings = [each + fragment for each in link_syntax.in_syntax(target, written, path, is_markup)]
+        retyped = url_rules.fixed_scheme(written) if web.kind == "scheme" else None
+        located, anchor = self._survey.checker.locator.at_url(path, self._survey.publishers[path][0], web.url)
         row = uri(located.path) if isinstance(located, OnDisk) else located.url + (f"#{anchor}" if anchor else "")
-        return Proposal([retyped, *spellings] if retyped else spellings, row, course.kind)
+        return Proposal([retyped, *spellings] if retyped else spellings, row, web.kind)
 
     def _text_of(self, path: str, document: Document) -> SourceText | str:
-        """Or else why the file is left alone."""
+        """Returns the file's editable text, or the reason why the file can't be edited."""
         reader = registry.for_file(path)
         if reader is None or not reader.is_text:
             return "It could be mended, but only text files are changed."
@@ -182,11 +178,11 @@ class _Planner:
             body = self._survey.tree.content(path)
         except OSError as error:
             return f"The file can't be read again: {error.strerror}."
-        again = self._survey.library.read(path, self._survey.publishers[path][0], body).document
+        again = self._survey.documents.read(path, self._survey.publishers[path][0], body).document
         return SourceText(path, body) if again and again.links == document.links else "The file has changed meanwhile."
 
 
 def _is_asked_as_written(link: Link, outcome: Outcome) -> bool:
-    """Not so for a link that is remapped, or that a base URL or the host's redirects have sent on."""
+    """False if --remap, --base-url or a host's redirect rules made us request another URL than the written one."""
     is_absolute = re.match(r"https?:|\\?/\\?/|www\.", link.written, re.I) is not None
     return is_absolute and urls.resolve("https://any.invalid", link.url).partition("#")[0] == outcome.url

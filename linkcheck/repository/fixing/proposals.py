@@ -1,4 +1,4 @@
-"""What a link should become, and what is left for a person."""
+"""The types for a proposed fix, and for a link that is left for the user to fix."""
 
 from typing import NamedTuple
 
@@ -12,13 +12,13 @@ class Guess(NamedTuple):
 
 
 class Proposal(NamedTuple):
-    spellings: list[str]  # as they would stand in the source, the most faithful first
-    url: str  # the row that the link must then have, with its fragment
+    spellings: list[str]  # ways to write the new link in the source, closest to the old form first
+    url: str  # the URL that the fixed link must resolve to, with its fragment
     kind: str
 
 
 class Leftover(NamedTuple):
-    """A link that is not mended."""
+    """A faulty link that is not fixed."""
 
     path: str
     line: int | None

@@ -1,11 +1,11 @@
-"""A mend is offered only once the file has been read again with it, and differs in nothing but that link."""
+"""Tests each fix by parsing the edited file: the link must then work, and nothing else may have changed."""
 
 from collections.abc import Mapping
 
 from linkcheck.core.documents.registry import Document
-from linkcheck.repository.checking import Outcome
 from linkcheck.repository.fixing.editing import SourceText, Span
 from linkcheck.repository.fixing.proposals import Proposal
+from linkcheck.repository.link_checker import Outcome
 from linkcheck.repository.survey import Survey
 from linkcheck.repository.targets import OnDisk
 from linkcheck.repository.tree import uri
@@ -18,25 +18,22 @@ class Verifier:
         self.spans = text.spans(document)
 
     def edits(self, proposals: Mapping[Span, Proposal]) -> dict[Span, str]:
-        """For each proposal, the first spelling that holds, if any does."""
+        """Picks the first spelling of each proposal that passes the test. Proposals with none are dropped."""
         first = {span: proposal.spellings[0] for span, proposal in proposals.items() if proposal.spellings}
-        if self._holds(first, proposals):
+        if self._passes(first, proposals):
             return first
         kept: dict[Span, str] = {}
         for span, proposal in proposals.items():
             tried = ({**kept, span: written} for written in proposal.spellings)
-            kept = next((edits for edits in tried if self._holds(edits, proposals)), kept)
+            kept = next((edits for edits in tried if self._passes(edits, proposals)), kept)
         return kept
 
-    def _holds(self, edits: Mapping[Span, str], proposals: Mapping[Span, Proposal]) -> bool:
+    def _passes(self, edits: Mapping[Span, str], proposals: Mapping[Span, Proposal]) -> bool:
         path, before, body = self._text.path, self._document, self._text.edited(edits)
-        after = None if body is None else self._survey.library.read(path, self._publisher, body).document
-        # A URL that stands bare in a heading is part of its anchor.
-        if (
-            after is None
-            or len(after.links) != len(before.links)
-            or set(after.anchors or ()) != set(before.anchors or ())
-        ):
+        after = None if body is None else self._survey.documents.read(path, self._publisher, body).document
+        if after is None or len(after.links) != len(before.links):
+            return False
+        if set(after.anchors or ()) != set(before.anchors or ()):  # a bare URL in a heading is part of its anchor
             return False
         for number, (old, new, span) in enumerate(zip(before.links, after.links, self.spans, strict=True)):
             if span is None or span not in edits:
@@ -51,8 +48,6 @@ class Verifier:
 
 
 def _rows_of(outcome: Outcome) -> set[str]:
-    if isinstance(outcome.target, OnDisk):
-        return (
-            {outcome.url, uri(outcome.target.shows or outcome.target.path)} if outcome.target.reason == "ok" else set()
-        )
+    if isinstance(target := outcome.target, OnDisk):
+        return {outcome.url, uri(target.shows or target.path)} if target.reason == "ok" else set()
     return {f"{outcome.url}#{outcome.fragment}" if outcome.fragment else outcome.url}

@@ -1,1 +1,1 @@
-"""What a generator's configuration says, beyond its entry in `core/data/generators.toml`."""
+"""One `site.Site` subclass for each generator that needs code beyond its entry in `core/data/generators.toml`."""

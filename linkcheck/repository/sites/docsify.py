@@ -38,7 +38,7 @@ class Docsify(Site):
         if self._home and self.by_file(source, reference.name) == self.root:
             yield joined(self.root, self._home)
         yield from super().files_for(source, reference)
-        # Tags start from index.html, and a file that is embedded from its page.
+        # Links in HTML tags are relative to index.html, and embedded files are relative to their page.
         yield joined(self.root, reference.name)
         if ":include" in self.tree.text(source):
             yield joined(os.path.dirname(source), reference.name)
@@ -48,10 +48,9 @@ class Docsify(Site):
         route = "/" + os.path.relpath(path, self.root)
         if path == self.root and "://" in self._home:
             return unknowable(path, "The home page is loaded from another site.")
+        routes = (route, route + "/", route + ".md", route.removesuffix(".md"))
         for alias in self._aliases:
             with suppress(re.error):
-                if any(
-                    re.fullmatch(alias, each) for each in (route, route + "/", route + ".md", route.removesuffix(".md"))
-                ):
+                if any(re.fullmatch(alias, each) for each in routes):
                     return unknowable(path, "An alias in index.html stands for it.")
         return missing(path)

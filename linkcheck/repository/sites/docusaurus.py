@@ -1,11 +1,11 @@
-"""Docusaurus. Its configuration is a program, so only the settings that are written out plainly are taken from it."""
+"""Docusaurus. Its configuration is JavaScript, so only settings written as literals are read."""
 
 import os
 import posixpath
 import re
 from collections.abc import Iterator
 
-from linkcheck.repository import settings
+from linkcheck.repository import site_config
 from linkcheck.repository.site import Site
 from linkcheck.repository.targets import OnDisk, Reference
 from linkcheck.repository.tree import below, joined
@@ -29,7 +29,7 @@ class Docusaurus(Site):
         self._ends_in_slash = re.search(r"trailingSlash\s*:\s*true", config) is not None
         self.makes_pages = re.search(r"\bplugins\b(?!\s*:\s*\[\s*\])", config) is not None
         self.output = [joined(self.folder, "build")]
-        self._originals: dict[str, str] = {}  # for a translation's folder, the one that it falls back on
+        self._originals: dict[str, str] = {}  # a translation's folder -> the folder that it falls back on
         self.content = {}
         instances = {"docs": ("docs", "docs"), "blog": ("blog", "blog"), "pages": ("src/pages", "")}
         for name, body in self._objects(config):
@@ -38,10 +38,9 @@ class Docusaurus(Site):
                 instances[name] = (path or instances[name][0], instances[name][1] if top is None else top)
             elif top is not None:
                 instances[_setting(body, "id") or "docs"] = (path or "docs", top)
+        is_current_shown = "lastVersion: 'current'" in config.replace('"', "'")
         for name, (path, top) in instances.items():
-            self._add_instance(
-                name, joined(self.folder, path), top.strip("/"), "lastVersion: 'current'" in config.replace('"', "'")
-            )
+            self._add_instance(name, joined(self.folder, path), top.strip("/"), is_current_shown)
         versions = joined(self.folder, "versioned_docs")
         self.templates += {joined(versions, name) for name in self.tree.listing(versions)} - self.content.keys()
         self._blog = joined(self.folder, instances["blog"][0])
@@ -105,13 +104,13 @@ class Docusaurus(Site):
         top, matter = self.content.get(folder, ""), self.front_matter(page)
         *folders, stem = posixpath.splitext(below(page, folder))[0].split("/")
         is_index = stem.lower() in ("index", "readme", *(each.lower() for each in folders[-1:]))
-        slug = settings.text(matter.get("slug"))
+        slug = site_config.text(matter.get("slug"))
         if self._originals.get(folder, folder) == self._blog:
             dated = _DATE.sub(r"\1/\2/\3/", "/".join(folders if is_index else [*folders, stem]))
             own = "/" + (slug or dated)
         else:
             *folders, stem = (_NUMBER_PREFIX.sub("", part) for part in (*folders, stem))
-            own = posixpath.join("/", *folders, slug or ("" if is_index else settings.text(matter.get("id"), stem)))
+            own = posixpath.join("/", *folders, slug or ("" if is_index else site_config.text(matter.get("id"), stem)))
         own = posixpath.normpath(f"/{top}/{own}").strip("/") + ("/" if own.endswith("/") or self._ends_in_slash else "")
         bare = own.strip("/")
         return [own.lstrip("/"), bare, f"{bare}/", f"{bare}.html"]

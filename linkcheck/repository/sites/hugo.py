@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from linkcheck.repository import settings
+from linkcheck.repository import site_config
 from linkcheck.repository.site import Site
 from linkcheck.repository.targets import OnDisk, Reference, unknowable
 from linkcheck.repository.tree import below, joined
@@ -16,28 +16,28 @@ _REF = re.compile(r"""^\{\{[<%] *(?:rel)?ref +(?:path=)?["`]?([^"`\s{}]*)["`]? *
 _CONFIGURATION = (".toml", ".yaml", ".yml", ".json")
 
 
-def _lowered(value: object) -> settings.Table:
-    return {key.lower(): each for key, each in settings.table(value).items()}
+def _lowered(value: object) -> site_config.Table:
+    return {key.lower(): each for key, each in site_config.table(value).items()}
 
 
-def _tables(value: object) -> list[settings.Table]:
+def _tables(value: object) -> list[site_config.Table]:
     return [*map(_lowered, value)] if isinstance(value, list) else []
 
 
-def _brings_content(module: settings.Table) -> bool:
-    targets = (settings.text(mount.get("target")) for mount in _tables(module.get("mounts")))
-    return "content" in settings.text(module.get("path")) or any(each.startswith("content") for each in targets)
+def _brings_content(module: site_config.Table) -> bool:
+    targets = (site_config.text(mount.get("target")) for mount in _tables(module.get("mounts")))
+    return "content" in site_config.text(module.get("path")) or any(each.startswith("content") for each in targets)
 
 
-def _uses_embedded_hook(config: settings.Table, languages: dict[str, settings.Table]) -> bool:
-    """Hugo's own rule for links looks them up as pages. It is on by default where languages share a host."""
+def _uses_embedded_hook(config: site_config.Table, languages: dict[str, site_config.Table]) -> bool:
+    """Whether Hugo's built-in link hook resolves links as pages. It does by default if languages share a host."""
     hook = config
     for key in ("markup", "goldmark", "renderhooks", "link"):
         hook = _lowered(hook.get(key))
-    if (use := settings.text(hook.get("useembedded"), "auto")) != "auto":
+    if (use := site_config.text(hook.get("useembedded"), "auto")) != "auto":
         return use != "never"
     share_a_host = len(languages) > 1 and not any("baseurl" in each for each in languages.values())
-    return settings.is_on(hook.get("enabledefault", share_a_host))
+    return site_config.is_on(hook.get("enabledefault", share_a_host))
 
 
 def _key(path: str) -> str:
@@ -47,55 +47,54 @@ def _key(path: str) -> str:
 class Hugo(Site):
     def configure(self) -> None:
         config = self._read_configuration()
-        self.set_base(settings.text(config.get("baseurl")))
-        self.output = [joined(self.folder, settings.text(config.get("publishdir"), "public"))]
-        self.static += (joined(self.folder, name) for name in settings.texts(config.get("staticdir")))
-        self._keeps_case = settings.is_on(config.get("disablepathtolower"))
-        self._is_ugly = settings.is_on(config.get("uglyurls"))
+        self.set_base(site_config.text(config.get("baseurl")))
+        self.output = [joined(self.folder, site_config.text(config.get("publishdir"), "public"))]
+        self.static += (joined(self.folder, name) for name in site_config.texts(config.get("staticdir")))
+        self._keeps_case = site_config.is_on(config.get("disablepathtolower"))
+        self._is_ugly = site_config.is_on(config.get("uglyurls"))
         languages = {code: _lowered(each) for code, each in _lowered(config.get("languages")).items()}
-        default = settings.text(config.get("defaultcontentlanguage"), "en").lower()
+        default = site_config.text(config.get("defaultcontentlanguage"), "en").lower()
         self._languages = {*languages, default}
         self._language_of = {
             joined(self.folder, each["contentdir"]): code
             for code, each in sorted(languages.items(), key=lambda entry: entry[0] != default)
-            if settings.text(each.get("contentdir"))
+            if site_config.text(each.get("contentdir"))
         }
         self._default = default
         self._has_embedded_hook = _uses_embedded_hook(config, languages)
-        content = joined(self.folder, settings.text(config.get("contentdir"), "content"))
+        content = joined(self.folder, site_config.text(config.get("contentdir"), "content"))
         self.content = dict.fromkeys([*self._language_of, content], "")
         module = _lowered(config.get("module"))
         self._take_mounts(module.get("mounts"))
-        self._themes = themes = [joined(self.folder, f"themes/{name}") for name in settings.texts(config.get("theme"))]
-        if module.get("imports") or not all(map(self.tree.listing, themes)):
-            self.generated.append(r"^(?!.*\.(?:png|jpe?g|gif|pdf|html)$).*\.\w+$")  # a theme that is not here has files
+        self._themes = [joined(self.folder, f"themes/{name}") for name in site_config.texts(config.get("theme"))]
+        if module.get("imports") or not all(map(self.tree.listing, self._themes)):
+            self.generated.append(r"^(?!.*\.(?:png|jpe?g|gif|pdf|html)$).*\.\w+$")  # a missing theme's assets
         self.makes_pages = any(map(_brings_content, _tables(module.get("imports"))))
-        self.generated += (
-            rf"(^|/){re.escape(name)}(/|$)" for name in settings.texts([*_lowered(config.get("taxonomies")).values()])
-        )
+        taxonomies = site_config.texts([*_lowered(config.get("taxonomies")).values()])
+        self.generated += (rf"(^|/){re.escape(name)}(/|$)" for name in taxonomies)
         permalinks = _lowered(config.get("permalinks"))
-        for pattern in settings.texts([*permalinks.values(), *_lowered(permalinks.get("page")).values()]):
+        for pattern in site_config.texts([*permalinks.values(), *_lowered(permalinks.get("page")).values()]):
             dated = re.sub(r":(?:year|month|day)\b", "[0-9]+", re.escape(pattern.strip("/")))
             self.generated.append("(^|/)" + re.sub(r":\w+(?:\\\[.*?\])?", ".+", dated))
 
-    def _read_configuration(self) -> settings.Table:
+    def _read_configuration(self) -> site_config.Table:
         config = {} if self.tree.is_folder(self.mark) else _lowered(self.load(self.mark))
         folder = joined(self.folder, "config/_default")
         for name in sorted(name for name in self.tree.listing(folder) if name.endswith(_CONFIGURATION)):
             key, *middle, _ = name.split(".")
             table = _lowered(self.load(joined(folder, name)))
             if key == "languages" and middle:
-                table = {**settings.table(config.get(key)), middle[0]: table}
+                table = {**site_config.table(config.get(key)), middle[0]: table}
             config |= table if key in ("hugo", "config") else {key: table.get(key, table)}
         return config
 
     def _take_mounts(self, mounts: object) -> None:
         for mount in _tables(mounts):
-            kind, _, top = settings.text(mount.get("target")).partition("/")
-            folder = joined(self.folder, settings.text(mount.get("source")))
+            kind, _, top = site_config.text(mount.get("target")).partition("/")
+            folder = joined(self.folder, site_config.text(mount.get("source")))
             if kind == "content" and self.tree.is_folder(folder):
                 self.content.setdefault(folder, top)
-                self._language_of.setdefault(folder, settings.text(mount.get("lang"), self._default))
+                self._language_of.setdefault(folder, site_config.text(mount.get("lang"), self._default))
             elif kind in ("content", "static") and top:
                 self.generated.append(f"^{re.escape(posixpath.splitext(top)[0])}")
             elif kind == "static":
@@ -105,15 +104,14 @@ class Hugo(Site):
         is_other_format = path.endswith((".html", ".adoc", ".org", ".pdc")) and self.content_of(path) is not None
         return is_other_format or super().is_page(path)
 
-    def front_matter(self, page: str) -> settings.Table:
-        """Hugo allows blank lines before it, and a first key on the line that opens it."""
-        return settings.front_matter(re.sub(r"\A\+\+\+ *(?=\w)", "+++\n", self.head(page).lstrip()))
+    def front_matter(self, page: str) -> site_config.Table:
+        """Hugo allows blank lines before the front matter, and a first key on the opening `+++` line."""
+        return site_config.front_matter(re.sub(r"\A\+\+\+ *(?=\w)", "+++\n", self.head(page).lstrip()))
 
     def _language(self, page: str) -> str:
         suffix = os.path.splitext(os.path.splitext(page)[0])[1][1:].lower()
-        return (
-            suffix if suffix in self._languages else self._language_of.get(self.content_of(page) or "", self._default)
-        )
+        of_folder = self._language_of.get(self.content_of(page) or "", self._default)
+        return suffix if suffix in self._languages else of_folder
 
     def expand(self, source: str, target: str, element: str) -> tuple[str, str]:
         return (ref[1] + target[ref.end() :], "doc") if (ref := _REF.match(target)) else (target, element)
@@ -133,7 +131,7 @@ class Hugo(Site):
 
     @cached_property
     def _by_key(self) -> dict[str, list[str]]:
-        """Hugo finds a page by its path in any case, and by its bare name."""
+        """Pages by lower-case path and by bare name, the two ways in which Hugo looks them up."""
         found = defaultdict(list)
         for page in self.pages():
             for key in (_key(page), os.path.basename(_key(page))):
@@ -145,17 +143,16 @@ class Hugo(Site):
         folder, stem = posixpath.split(posixpath.splitext(name)[0].removesuffix("." + language))
         if stem == "index" and matter.get("slug"):
             folder = posixpath.dirname(folder)
-        last = settings.text(
-            matter.get("slug") if stem != "_index" else "", "" if stem in self.generator.indexes else stem
-        )
+        slug = matter.get("slug") if stem != "_index" else ""
+        last = site_config.text(slug, "" if stem in self.generator.indexes else stem)
         own = re.sub(r"\s+", "-", posixpath.join(folder, last, ""))
         own = own if self._keeps_case else own.lower()
         own = own.rstrip("/") + ".html" if self._is_ugly and last else own
-        if url := settings.text(matter.get("url")).lstrip("/"):
+        if url := site_config.text(matter.get("url")).lstrip("/"):
             own = url if "." in posixpath.basename(url) else posixpath.join(url, "")
         aliases = [
             posixpath.normpath(posixpath.join("/", posixpath.dirname(own.rstrip("/")), alias)).lstrip("/")
-            for alias in settings.texts(matter.get("aliases"))
+            for alias in site_config.texts(matter.get("aliases"))
         ]
         found = [own, *aliases, *(alias + "/" for alias in aliases)]
         in_language = [f"{language}/{each}" for each in found]
@@ -167,7 +164,7 @@ class Hugo(Site):
         language = first if first in self._languages else self._language(source)
         if found := super().at(source, f"{language}/{plain}") or super().at(source, plain):
             return found
-        # A folder at the top is a section, and gets a list of its pages. A bundle's files lie beside its page.
+        # Each top-level folder is a section, which gets a list page. A page bundle's files are served beside it.
         folders = (joined(folder, plain) for folder in self.content if "/" not in plain.strip("/"))
         if section := next(filter(self.tree.is_folder, folders), None):
             return OnDisk(section, detail="The section exists.", shows="")

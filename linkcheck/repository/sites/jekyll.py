@@ -5,7 +5,7 @@ import posixpath
 import re
 from functools import cached_property
 
-from linkcheck.repository import settings
+from linkcheck.repository import site_config
 from linkcheck.repository.site import Site
 from linkcheck.repository.targets import OnDisk, Reference
 from linkcheck.repository.tree import below, joined
@@ -22,24 +22,24 @@ class Jekyll(Site):
     def configure(self) -> None:
         path = joined(self.folder, "_config.yaml" if self.mark.endswith(".yaml") else "_config.yml")
         self._config = config = self.load(path)
-        source = joined(self.folder, settings.text(config.get("source"), "."))
-        self.set_base(settings.text(config.get("baseurl")))
-        self._style = settings.text(config.get("permalink"), "date")
-        collections: dict[str, settings.Table] = {"posts": {}, **settings.named(config.get("collections"))}
-        within = joined(source, settings.text(config.get("collections_dir"), "."))
+        source = joined(self.folder, site_config.text(config.get("source"), "."))
+        self.set_base(site_config.text(config.get("baseurl")))
+        self._style = site_config.text(config.get("permalink"), "date")
+        collections: dict[str, site_config.Table] = {"posts": {}, **site_config.named(config.get("collections"))}
+        within = joined(source, site_config.text(config.get("collections_dir"), "."))
         self.content = {source: ""} | {joined(within, f"_{name}"): name for name in collections}
         self._collections = collections
-        self.left_out += (f"/{name.removeprefix('./').lstrip('/')}" for name in settings.texts(config.get("exclude")))
-        self.left_out += ("!_posts/", *(f"!{name}" for name in settings.texts(config.get("include"))))
-        plugins = " ".join(settings.texts(config.get("plugins")) + settings.texts(config.get("gems")))
-        self.makes_pages = "_plugins" in self.tree.listing(source) or bool(
-            re.search("archives|page|polyglot|lang", plugins)
-        )
+        excluded = site_config.texts(config.get("exclude"))
+        self.left_out += (f"/{name.removeprefix('./').lstrip('/')}" for name in excluded)
+        self.left_out += ("!_posts/", *(f"!{name}" for name in site_config.texts(config.get("include"))))
+        plugins = " ".join(site_config.texts(config.get("plugins")) + site_config.texts(config.get("gems")))
+        has_own_plugins = "_plugins" in self.tree.listing(source)
+        self.makes_pages = has_own_plugins or bool(re.search("archives|page|polyglot|lang", plugins))
         if config.get("theme") or config.get("remote_theme"):
             self.generated.append(r"^assets/(?!.*\.(?:png|jpe?g|gif|pdf)$)")
 
     def is_part_of(self, outer: Site) -> bool:
-        """Posts may lie in any folder, which is then their category."""
+        """A `_posts` folder inside another Jekyll site is no separate site: its parent folder is a category."""
         is_inside = outer is not self and outer.content_of(self.folder) is not None
         return self.mark.endswith("/_posts") and isinstance(outer, Jekyll) and is_inside
 
@@ -81,51 +81,44 @@ class Jekyll(Site):
         path = posixpath.splitext(below(page, folder))[0]
         stem = posixpath.basename(path)
         pattern = (
-            settings.text(matter.get("permalink"))
+            site_config.text(matter.get("permalink"))
             or self._default_permalink(page, collection)
-            or settings.text(self._collections.get(collection, {}).get("permalink"))
+            or site_config.text(self._collections.get(collection, {}).get("permalink"))
         )
         ending = "/" if self._style == "pretty" or self._style.endswith("/") else ".html"
         if pattern:
-            slug = settings.text(matter.get("slug"), stem)
-            values = {
-                "collection": collection,
-                "path": path,
-                "name": stem.lower(),
-                "basename": stem,
-                "output_ext": ".html",
-            }
-            values |= {"title": slug, "slug": slug.lower()}
-            own = [
-                re.sub("/+", "/", re.sub(r":([a-z_]+)", lambda match: values.get(match[1], ""), pattern)).lstrip("/")
-            ]
+            slug = site_config.text(matter.get("slug"), stem)
+            values = {"collection": collection, "path": path, "name": stem.lower(), "basename": stem}
+            values |= {"title": slug, "slug": slug.lower(), "output_ext": ".html"}
+            filled = re.sub(r":([a-z_]+)", lambda match: values.get(match[1], ""), pattern)
+            own = [re.sub("/+", "/", filled).lstrip("/")]
             own += [own[0] + ".html", re.sub(r"(?<![^/])index(/|\.html)?$", "", own[0])]
         elif stem in self.generator.indexes:
             own = super().addresses(page, name)
         else:
             own = [posixpath.splitext(name)[0] + ending]
-        moved = (old.lstrip("/").removesuffix("index.html") for old in settings.texts(matter.get("redirect_from")))
+        moved = (old.lstrip("/").removesuffix("index.html") for old in site_config.texts(matter.get("redirect_from")))
         return [*own, *(each for old in moved for each in (old, old + "/", old + ".html"))]
 
     def _default_permalink(self, page: str, collection: str) -> str:
         found, listed = "", self._config.get("defaults")
-        for entry in map(settings.table, listed if isinstance(listed, list) else ()):
-            scope = settings.table(entry.get("scope"))
-            is_of_type = settings.text(scope.get("type")) in ("", collection or "pages")
-            if is_of_type and below(page, self.root).startswith(settings.text(scope.get("path")).partition("*")[0]):
-                found = settings.text(settings.table(entry.get("values")).get("permalink"), found)
+        for entry in map(site_config.table, listed if isinstance(listed, list) else ()):
+            scope = site_config.table(entry.get("scope"))
+            is_of_type = site_config.text(scope.get("type")) in ("", collection or "pages")
+            if is_of_type and below(page, self.root).startswith(site_config.text(scope.get("path")).partition("*")[0]):
+                found = site_config.text(site_config.table(entry.get("values")).get("permalink"), found)
         return found
 
     def at(self, source: str, address: str) -> OnDisk | None:
         if found := super().at(source, address):
             return found
-        # A post's address depends on its categories and the site's time zone, so its last part has to do.
+        # A post's address depends on its categories and the site's time zone, so match only the last segment.
         if post := self._posts.get(posixpath.basename(address.rstrip("/")).removesuffix(".html").lower()):
             return OnDisk(post)
         path = joined(self.root, address)
         if self.tree.is_folder(path) and not self._has_front_matter(source):
             return OnDisk(path, detail="The folder exists.", shows="")
-        # On GitHub Pages a project's site lies under the repository's name, which the configuration need not say.
+        # GitHub Pages serves a project's site under the repository's name, even if the configuration omits that.
         name, _, rest = address.partition("/")
         is_project = self.base == "/" and name == os.path.basename(self.tree.repository_of(self.folder) or "")
         return super().at(source, rest) if name and is_project else None
@@ -135,6 +128,6 @@ class Jekyll(Site):
         found = {}
         for page in self.pages():
             if dated := _POST.fullmatch(os.path.splitext(os.path.basename(page))[0]):
-                for slug in (dated[1], settings.text(self.front_matter(page).get("slug"), dated[1])):
+                for slug in (dated[1], site_config.text(self.front_matter(page).get("slug"), dated[1])):
                     found[slug.lower()] = found[re.sub(r"[\W_]+", "-", slug.lower())] = page
         return found

@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from urllib.parse import unquote
 
-from linkcheck.repository import settings
+from linkcheck.repository import site_config
 from linkcheck.repository.site import Site
 from linkcheck.repository.targets import Reference
 from linkcheck.repository.tree import joined
@@ -14,13 +14,14 @@ from linkcheck.repository.tree import joined
 class MdBook(Site):
     def configure(self) -> None:
         config = self.load(self.mark)
-        source = settings.text(settings.table(config.get("book")).get("src"), "src")
+        source = site_config.text(site_config.table(config.get("book")).get("src"), "src")
         self.content = {joined(self.folder, source): ""}
-        self.output = [joined(self.folder, settings.text(settings.table(config.get("build")).get("build-dir"), "book"))]
-        html = settings.table(settings.table(config.get("output")).get("html"))
-        self.set_base(settings.text(html.get("site-url")))
-        self.moved = {old.removesuffix("index.html").strip("/"): "" for old in settings.table(html.get("redirect"))}
-        self._lists_itself = any("summary" in name for name in settings.table(config.get("preprocessor")))
+        build = site_config.table(config.get("build"))
+        self.output = [joined(self.folder, site_config.text(build.get("build-dir"), "book"))]
+        html = site_config.table(site_config.table(config.get("output")).get("html"))
+        self.set_base(site_config.text(html.get("site-url")))
+        self.moved = {old.removesuffix("index.html").strip("/"): "" for old in site_config.table(html.get("redirect"))}
+        self._lists_itself = any("summary" in name for name in site_config.table(config.get("preprocessor")))
 
     @cached_property
     def _chapters(self) -> set[str]:
@@ -34,5 +35,5 @@ class MdBook(Site):
         return (is_unlisted and self.content_of(path) is not None) or super().is_left_out(path)
 
     def may_link(self, source: str, reference: Reference, path: str) -> bool:
-        is_listing = source == os.path.join(self.root, "SUMMARY.md")  # which is what publishes a chapter
+        is_listing = source == os.path.join(self.root, "SUMMARY.md")  # a link from SUMMARY.md publishes the chapter
         return self.content_of(path) is not None and (is_listing or super().may_link(source, reference, path))

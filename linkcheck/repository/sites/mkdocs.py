@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from linkcheck.repository import settings
+from linkcheck.repository import site_config
 from linkcheck.repository.site import Site
 from linkcheck.repository.targets import OnDisk, Reference, Target, missing
 from linkcheck.repository.tree import below, joined
@@ -20,32 +20,32 @@ class MkDocs(Site):
     def configure(self) -> None:
         config = self.load(self.mark)
         if self.mark.endswith(".toml"):
-            config = settings.table(config.get("project", config))
-        self._fallbacks = []  # folders whose files stand in for those that a translation lacks
-        if parent := settings.text(config.get("INHERIT")):
+            config = site_config.table(config.get("project", config))
+        self._fallbacks = []  # folders to search for the files that a translation lacks
+        if parent := site_config.text(config.get("INHERIT")):
             config = self.load(joined(self.folder, parent)) | config
             self._fallbacks.append(joined(os.path.dirname(joined(self.folder, parent)), "docs"))
-        docs = joined(self.folder, settings.text(config.get("docs_dir"), "docs"))
+        docs = joined(self.folder, site_config.text(config.get("docs_dir"), "docs"))
         self.content = {docs: ""}
-        self.output = [joined(self.folder, settings.text(config.get("site_dir"), "site"))]
-        self.set_base(settings.text(config.get("site_url")))
-        self._has_folders = settings.is_on(config.get("use_directory_urls", True))
-        if custom := settings.text(settings.table(config.get("theme")).get("custom_dir")):
+        self.output = [joined(self.folder, site_config.text(config.get("site_dir"), "site"))]
+        self.set_base(site_config.text(config.get("site_url")))
+        self._has_folders = site_config.is_on(config.get("use_directory_urls", True))
+        if custom := site_config.text(site_config.table(config.get("theme")).get("custom_dir")):
             self.templates, self.static = [joined(self.folder, custom)], [joined(self.folder, custom)]
         for key in ("exclude_docs", "draft_docs"):
-            self.left_out += map(str.strip, re.sub(r" #.*", "", settings.text(config.get(key))).splitlines())
+            self.left_out += map(str.strip, re.sub(r" #.*", "", site_config.text(config.get(key))).splitlines())
         self._take_plugins(config, docs)
-        validation = settings.table(config.get("validation"))
-        rule = settings.table(validation.get("links")).get("absolute_links", validation.get("absolute_links"))
+        validation = site_config.table(config.get("validation"))
+        rule = site_config.table(validation.get("links")).get("absolute_links", validation.get("absolute_links"))
         self._rewrites_from_root = (
             rule == "relative_to_docs"
             or bool(config.get("hooks"))
             or self.mark.endswith(".toml")
             or any(map(_REWRITE_LINKS.search, self._plugins))
         )
-        extensions = settings.named(config.get("markdown_extensions"))
-        extensions |= {f"pymdownx.{name}": own for name, own in settings.named(extensions.get("pymdownx")).items()}
-        self._snippets = settings.texts(extensions.get("pymdownx.snippets", {}).get("base_path"))
+        extensions = site_config.named(config.get("markdown_extensions"))
+        extensions |= {f"pymdownx.{name}": own for name, own in site_config.named(extensions.get("pymdownx")).items()}
+        self._snippets = site_config.texts(extensions.get("pymdownx.snippets", {}).get("base_path"))
         if {"slugify", "separator"} & extensions.get("toc", {}).keys():
             self.dialect = replace(self.dialect, slugs=_OTHER_SLUGS)
         if "slugify" in extensions.get("pymdownx.tabbed", {}):
@@ -54,19 +54,18 @@ class MkDocs(Site):
             name in self._plugins for name in ("mkdocstrings", "autorefs")
         )
 
-    def _take_plugins(self, config: settings.Table, docs: str) -> None:
-        self._plugins = plugins = {
-            name.rpartition("/")[2]: own for name, own in settings.named(config.get("plugins")).items()
-        }
+    def _take_plugins(self, config: site_config.Table, docs: str) -> None:
+        listed = site_config.named(config.get("plugins"))
+        self._plugins = plugins = {name.rpartition("/")[2]: own for name, own in listed.items()}
         self.makes_pages = bool(config.get("hooks")) or any(map(_MAKE_PAGES.search, plugins))
-        self.left_out += settings.texts(plugins.get("exclude", {}).get("glob"))
-        for old, new in settings.table(plugins.get("redirects", {}).get("redirect_maps")).items():
-            page = joined(docs, settings.text(new).partition("#")[0])
+        self.left_out += site_config.texts(plugins.get("exclude", {}).get("glob"))
+        for old, new in site_config.table(plugins.get("redirects", {}).get("redirect_maps")).items():
+            page = joined(docs, site_config.text(new).partition("#")[0])
             self.moved[self.addresses(old, old)[0].strip("/")] = page if self.tree.is_file(page) else ""
         if "blog" in plugins:
-            self.generated.append(f"^{re.escape(settings.text(plugins['blog'].get('blog_dir'), 'blog'))}/")
+            self.generated.append(f"^{re.escape(site_config.text(plugins['blog'].get('blog_dir'), 'blog'))}/")
         languages = plugins.get("i18n", {}).get("languages", ())
-        self._locales = [settings.text(settings.table(each).get("locale", each)) for each in languages]
+        self._locales = [site_config.text(site_config.table(each).get("locale", each)) for each in languages]
         self.generated += (f"^{re.escape(locale)}/" for locale in self._locales)
 
     def is_left_out(self, path: str) -> bool:
@@ -101,7 +100,7 @@ class MkDocs(Site):
     def may_link(self, source: str, reference: Reference, path: str) -> bool:
         if self.content_of(path) is None:
             return self.makes_pages or any(path.startswith(folder) for folder in self._fallbacks)
-        # A README that gives way to index.md has that page's address.
+        # A README.md beside index.md is not published, but links to it work, since both have the same address.
         return not super().is_left_out(path)
 
     def at(self, source: str, address: str) -> OnDisk | None:

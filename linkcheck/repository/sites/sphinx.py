@@ -1,4 +1,4 @@
-"""Sphinx, with reStructuredText or MyST. conf.py is never run: only the lists that are written out in it are read."""
+"""Sphinx, with reStructuredText or MyST. conf.py is never run: only its literal lists are read."""
 
 import os
 import re
@@ -80,7 +80,7 @@ class Sphinx(Site):
 
     @cached_property
     def _named_by_own_extensions(self) -> set[str]:
-        """The names of files that the extensions beside conf.py may write."""
+        """File names that occur in the project's own extensions, which may generate those files."""
         modules = tuple(f"/{name.replace('.', '/')}.py" for name in self._listed("extensions"))
         texts = (self.tree.text(path) for path in self.tree.files(self.folder) if path.endswith(modules))
         return {name for text in texts for name in re.findall(r"""['"/]([\w-]+\.\w+)['"]""", text)}
@@ -109,7 +109,6 @@ class Sphinx(Site):
         for page in pages:
             text = self.tree.text(page)
             pulled_in = (joined(os.path.dirname(page), name) for name in re.findall(r"include(?:::|\}) +(\S+)", text))
-            top = self.tree.repository_of(self.folder) or self.folder
-            text += "".join(self.tree.text(path) for path in pulled_in if is_within(os.path.realpath(path), top))
+            text += "".join(self.tree.text(path) for path in pulled_in if is_within(os.path.realpath(path), self.top))
             found |= {" ".join("".join(groups).lower().split()): page for groups in _LABEL.findall(text)}
         return found

@@ -20,7 +20,7 @@ class Wiki(Site):
     builds_pages = False
 
     def configure(self) -> None:
-        # A Home.md beside a README, or deep in a repository, is more likely just one more page.
+        # A Home.md beside a README, or deep in a repository, is probably an ordinary page rather than a wiki's home.
         has_readme = any(name.lower().startswith("readme") for name in self.tree.listing(self.folder))
         is_top = self.tree.repository_of(self.folder) in (None, self.folder)
         if self.mark.endswith("Home.md") and (has_readme or not is_top) and not self.folder.endswith("wiki"):
@@ -31,10 +31,9 @@ class Wiki(Site):
         for path in (self.by_file(source, reference.name), joined(self.root, name)):
             if self.tree.is_file(path):
                 return OnDisk(path)
-        if page := self._by_name.get(_key(name.rstrip("/") or "Home")) or self._by_name.get(
-            _key(os.path.basename(name))
-        ):
-            return OnDisk(page)
+        for key in (name.rstrip("/") or "Home", os.path.basename(name)):
+            if page := self._by_name.get(_key(key)):
+                return OnDisk(page)
         path = joined(self.root, name)
         if name.startswith(("/", "_")) or name in (".", "wiki") or not is_within(path, self.root):
             return unknowable(path, "It leads to another of GitHub's pages.")

@@ -1,4 +1,4 @@
-"""Judging one link in a file: its target, and then its fragment."""
+"""Gives one link in a file its verdict: first for the target, then for the fragment."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,8 +8,8 @@ from linkcheck.core.documents import fragments
 from linkcheck.core.model.findings import FAILING, Finding, Link
 from linkcheck.core.options.ignore import IgnorePolicy
 from linkcheck.core.text import excerpt
-from linkcheck.repository.library import Library, is_as_served
-from linkcheck.repository.locating import Locator
+from linkcheck.repository.documents import Documents, is_as_served
+from linkcheck.repository.link_locator import Locator
 from linkcheck.repository.publishers import Publisher
 from linkcheck.repository.targets import Elsewhere, OnDisk, Target
 from linkcheck.repository.tree import uri
@@ -17,10 +17,10 @@ from linkcheck.repository.tree import uri
 
 class Outcome(NamedTuple):
     target: Target
-    url: str  # of its row
-    finding: Finding | None  # None where it takes a request
+    url: str  # the URL that the result is reported under
+    finding: Finding | None  # None if the link needs a web request
     fragment: str = ""
-    of_fragment: Finding | None = None  # for one in a file that was not found there
+    of_fragment: Finding | None = None  # set when the file exists but the fragment was not found in it
 
     @property
     def fails(self) -> bool:
@@ -30,7 +30,7 @@ class Outcome(NamedTuple):
 @dataclass
 class Checker:
     locator: Locator
-    library: Library
+    documents: Documents
     ignore: IgnorePolicy
     checks_fragments: bool
     follows_actions: bool
@@ -55,7 +55,7 @@ class Checker:
             )
         url, finding = self._on_disk[target]
         if finding.verdict in FAILING and (excluded := self.ignore.url_reason(link.written)):
-            return Outcome(target, url, Finding("excluded", excluded))  # people write patterns for what they see
+            return Outcome(target, url, Finding("excluded", excluded))  # patterns may match the link as it is written
         if not (fragment and finding.reason == "ok" and self.checks_fragments):
             return Outcome(target, url, finding, fragment)
         key = (target, fragment, publisher)
@@ -64,25 +64,21 @@ class Checker:
         return Outcome(target, url, finding, fragment, self._of_fragments[key])
 
     def _as_action(self, url: str, link: Link) -> Finding | None:
-        from linkcheck.core.crawling import actions  # which an offline run has no use for
+        from linkcheck.core.crawling import actions  # imported late, since an offline audit never needs it
 
         evidence = "" if self.follows_actions else actions.evidence(url, link.text)
         return Finding("action_link", evidence) if evidence else None
 
     def _of_fragment(self, target: OnDisk, url: str, fragment: str, publisher: Publisher) -> Finding | None:
         name, page = fragments.anchor_name(fragment), target.path if target.shows is None else target.shows
-        anchors = self.library.anchors(page, publisher) if name and page else None
+        anchors = self.documents.anchors(page, publisher) if name and page else None
         if anchors is None or fragments.is_found(name, anchors.names):
             return None
-        if excluded := self.ignore.url_reason(f"{url}#{fragment}") or self.ignore.url_reason(
-            unquote(f"{url}#{fragment}")
-        ):
+        whole = f"{url}#{fragment}"
+        if excluded := self.ignore.url_reason(whole) or self.ignore.url_reason(unquote(whole)):
             return Finding("excluded", excluded)
         plain = unquote(name)
-        if (
-            not anchors.are_all
-            or publisher.adds_anchor(page, plain)
-            or publisher.may_respell(page, plain, anchors.names)
-        ):
+        may_be_added = not anchors.are_all or publisher.adds_anchor(page, plain)
+        if may_be_added or publisher.may_respell(page, plain, anchors.names):
             return Finding("generated", f"The source has no anchor #{excerpt(plain)}, but the built page may.")
         return fragments.missing(Finding("ok"), url, name, fragments.nearest(name, anchors.names))

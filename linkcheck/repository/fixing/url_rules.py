@@ -1,4 +1,4 @@
-"""When a link on the web may be replaced by another URL. In doubt it may not."""
+"""Rules for when a web link may be replaced by its redirect target or a corrected URL. In doubt it is kept."""
 
 import re
 from urllib.parse import parse_qsl
@@ -9,12 +9,12 @@ from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.results import Result
 from linkcheck.core.urls import Location
 
-# Their whole purpose is to stay the same while the target moves.
-_LASTING_DOMAINS = (
+# Persistent identifiers and short links. They are meant to stay the same while the target moves.
+_PERSISTENT_DOMAINS = (
     *("doi.org", "handle.net", "purl.org", "purl.obolibrary.org", "w3id.org", "n2t.net", "arks.org", "identifiers.org"),
     *("perma.cc", "nbn-resolving.org", "nbn-resolving.de", "urn.fi", "orcid.org", "aka.ms", "go.microsoft.com", "g.co"),
 )
-_LASTING_PATH = re.compile(r"/(?:ark:|urn:|doi/10\.|permalink\b|fwlink\b)|^/10\.\d{4,}/", re.I)
+_PERSISTENT_PATH = re.compile(r"/(?:ark:|urn:|doi/10\.|permalink\b|fwlink\b)|^/10\.\d{4,}/", re.I)
 _ALIASES = frozenset({"latest", "stable", "current", "lts", "head"})
 _LANGUAGES = (
     "ar|bg|bn|ca|cs|da|de|el|en|es|et|fa|fi|fr|he|hi|hr|hu|id|it|ja|jp|ko|kr|lt|lv|nb|nl|no|pl|pt|ro|ru|sk|sl|sr|sv|th|tr|"
@@ -41,40 +41,41 @@ _MISTYPED = re.compile(r"(?:https?:?//)?(h*t+p+s*|h+t+s?|h+p+t+s?)(?::/{0,3}|;?/
 _WITHOUT_SCHEME = re.compile(r"www\.[\w-]+\.[a-z]{2,}", re.I)
 
 
-def mended_scheme(target: str) -> str | None:
-    """For `htps://`, `http//`, `https:/`, a scheme that is doubled, and `www.` without one."""
+def fixed_scheme(target: str) -> str | None:
+    """Corrects `htps://`, `http//`, `https:/`, a doubled scheme, or `www.` without one. None if nothing is wrong."""
     if _WITHOUT_SCHEME.match(target):
         return "https://" + target
     match = _MISTYPED.match(target)
-    mended = match and f"{'https' if 's' in match[1].lower() else 'http'}://{target[match.end() :]}"
-    return mended if mended != target else None
+    fixed = match and f"{'https' if 's' in match[1].lower() else 'http'}://{target[match.end() :]}"
+    return fixed if fixed != target else None
 
 
-def new_home(result: Result) -> tuple[str | None, str]:
-    """Where the link has moved for good, if it has; and why it should stay as it is, if it should."""
+def moved_to(result: Result) -> tuple[str | None, str]:
+    """Returns the target of a permanent redirect, if any, and the reason not to write it, if any."""
     moved = redirects.replacement(result.redirects, result.final_url or result.url) if result.redirects else None
     if moved is None:
         return None, ""
     if result.verdict is not Verdict.OK:
         return moved, f"it ends as {result.reason}"
     chain = result.redirect_chain
-    if any(map(_is_lasting, chain[: chain.index(moved)])):
+    if any(map(_is_persistent, chain[: chain.index(moved)])):
         return moved, "it is a lasting address, meant to redirect"
     if any(notice.code == "redirected_to_home" for notice in result.warnings):
         return moved, "it ends on a home page"
     old, new = Location(chain[0]), Location(moved)
-    return moved, _against_page(old, Location(chain[-1])) or _against_page(old, new) or _against_address(old, new)
+    objection = _objection_to_page(old, Location(chain[-1])) or _objection_to_page(old, new)
+    return moved, objection or _objection_to_address(old, new)
 
 
-def _is_lasting(url: str) -> bool:
+def _is_persistent(url: str) -> bool:
     location = Location(url)
     is_resolver = location.host.startswith(("purl.", "hdl.", "doi.", "permalink."))
-    is_listed = any(urls.is_under_domain(location.host, domain) for domain in _LASTING_DOMAINS)
-    return is_resolver or is_listed or _LASTING_PATH.search(location.path) is not None
+    is_listed = any(urls.is_under_domain(location.host, domain) for domain in _PERSISTENT_DOMAINS)
+    return is_resolver or is_listed or _PERSISTENT_PATH.search(location.path) is not None
 
 
 def _parts(location: Location) -> set[str]:
-    """The host's first label and the path's segments, the last also without its ending."""
+    """The host's first subdomain and the path's segments. The last segment is also split at its dots."""
     segments = location.path.lower().split("/")
     labels = location.host.split(".")[:-2]
     return {*labels[:1], *segments, *segments[-1].split(".")} - {""}
@@ -84,17 +85,17 @@ def _is_home(location: Location) -> bool:
     return all(LANGUAGE.fullmatch(each) or _HOME.fullmatch(each) for each in location.path.split("/") if each)
 
 
-def _against_page(old: Location, new: Location) -> str:
+def _objection_to_page(old: Location, new: Location) -> str:
     if _is_home(new) and not (_is_home(old) and (new.query or not old.query)):
         return "it ends on a home page"
     added = _parts(new) - _parts(old)
     return next((f"it ends on {kind}" for kind, word in _NO_CONTENT.items() if any(map(word.fullmatch, added))), "")
 
 
-def _against_address(old: Location, new: Location) -> str:
+def _objection_to_address(old: Location, new: Location) -> str:
     query = set(parse_qsl(new.query, keep_blank_values=True)) - set(parse_qsl(old.query, keep_blank_values=True))
     languages = {part.replace("_", "-") for part in _parts(new) - _parts(old) if LANGUAGE.fullmatch(part)}
-    # From /en/ to /en-us/ the link's author has picked the language already.
+    # A redirect from /en/ to /en-us/ is fine, since the link's author had already picked the language.
     picked = {part[:2] for part in _parts(old) if LANGUAGE.fullmatch(part)}
     if any(each[:2] not in picked for each in languages) or any(key.lower() in _LANGUAGE_KEYS for key, _ in query):
         return "the target picks a language"

@@ -1,4 +1,4 @@
-"""Reading the files of one audit, each as its publisher does, and telling which anchors each has."""
+"""Parses an audit's files in their publisher's dialect, and caches each file's anchors."""
 
 import os
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ from linkcheck.core.documents import registry
 from linkcheck.core.documents.registry import Document, UnreadableError
 from linkcheck.core.documents.scans import HttpMode
 from linkcheck.core.model.findings import Finding, Notice
-from linkcheck.repository.locating import Locator
+from linkcheck.repository.link_locator import Locator
 from linkcheck.repository.publishers import Publisher
 from linkcheck.repository.site import Site
 from linkcheck.repository.targets import OnDisk
@@ -19,7 +19,7 @@ _IN_LFS = Notice("page_truncated", "Its content is kept in Git LFS and is not he
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadResult:
     finding: Finding
     document: Document | None = None
 
@@ -27,16 +27,16 @@ class Reading:
 @dataclass(frozen=True)
 class Anchors:
     names: frozenset[str]
-    are_all: bool = True  # false where the generator may add others
+    are_all: bool = True  # False if the generator may add more anchors
 
 
-@lru_cache(maxsize=256)  # it is asked for each of a file's links
+@lru_cache(maxsize=256)  # called once for each link of a file
 def is_as_served(path: str) -> bool:
-    """HTML and CSS, which readers get as they are and not through a renderer."""
+    """Whether the file is HTML or CSS, which browsers get unchanged rather than rendered from a source format."""
     return registry.for_file(path) in (registry.HTML, registry.CSS)
 
 
-class Library:
+class Documents:
     def __init__(self, locator: Locator, most_bytes: int, tops: set[str]) -> None:
         self._locator, self._most_bytes = locator, most_bytes
         self._tops = tops  # no file is included from outside these folders
@@ -44,8 +44,8 @@ class Library:
         self._own: dict[tuple[str, HttpMode | None], Document | None] = {}
         self.unreadable: dict[str, Finding] = {}
 
-    def read(self, path: str, publisher: Publisher, body: bytes | None = None) -> Reading:
-        """With `body`, as if the file held that."""
+    def read(self, path: str, publisher: Publisher, body: bytes | None = None) -> ReadResult:
+        """Parses the file, or `body` in its place if that is given."""
         reader = registry.for_file(path)
         assert reader is not None
         is_whole_or_nothing = not reader.is_text or reader is registry.NOTEBOOK
@@ -53,24 +53,23 @@ class Library:
         try:
             body = publisher.tree.content(path, most + 1) if body is None else body
             if body.startswith(b"version https://git-lfs."):
-                return Reading(Finding("ok", "The file exists.", warnings=(_IN_LFS,)))
+                return ReadResult(Finding("ok", "The file exists.", warnings=(_IN_LFS,)))
             url = self._locator.url_of(path, publisher) if is_as_served(path) else ""
             document = registry.read_safely(reader, url, body[:most], dialect=publisher.dialect)
         except OSError as error:
             reason = "unreadable" if os.path.exists(path) else "not_found"
-            return Reading(Finding(reason, f"It can't be read: {error.strerror}."))
+            return ReadResult(Finding(reason, f"It can't be read: {error.strerror}."))
         except UnreadableError as error:
-            return Reading(Finding("unreadable", str(error)))
+            return ReadResult(Finding("unreadable", str(error)))
         if len(body) <= most:
-            return Reading(Finding("ok", "The file exists."), document)
+            return ReadResult(Finding("ok", "The file exists."), document)
         cut = Notice("page_truncated", f"Only its first {most:,} bytes were read.")
-        return Reading(Finding("ok", "The file exists.", warnings=(cut,)), replace(document, anchors=None))
+        return ReadResult(Finding("ok", "The file exists.", warnings=(cut,)), replace(document, anchors=None))
 
     def remember(self, path: str, publisher: Publisher, document: Document | None) -> None:
         """Keeps what `anchors` needs, so that the file is not read again."""
-        self._own[self._key(path, publisher)] = document and replace(
-            document, links=[], places=[], undefined=[], sections=[]
-        )
+        slim = document and replace(document, links=[], places=[], undefined=[], sections=[])
+        self._own[self._key(path, publisher)] = slim
 
     @staticmethod
     def _key(path: str, publisher: Publisher) -> tuple[str, HttpMode | None]:
@@ -81,10 +80,10 @@ class Library:
         return found if found and any(is_within(os.path.realpath(found), top) for top in self._tops) else None
 
     def anchors(self, path: str, publisher: Publisher) -> Anchors | None:
-        """None where a fragment can't be checked."""
+        """The file's anchors, with those of the files it includes. None if its fragments can't be checked."""
         key = self._key(path, publisher)
         if key not in self._anchors:
-            self._anchors[key] = Anchors(frozenset())  # what a circle of includes or redirects finds
+            self._anchors[key] = Anchors(frozenset())  # a placeholder that ends cycles of includes or redirects
             self._anchors[key] = self._gather(path, publisher)
         return self._anchors[key]
 

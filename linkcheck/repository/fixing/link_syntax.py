@@ -1,4 +1,4 @@
-"""Writing a new target as the old one was written, and so that it stays text in the file's syntax."""
+"""Writes a new link target in the style of the old one, escaped for the file's format."""
 
 import json
 import os
@@ -10,14 +10,14 @@ from urllib.parse import quote, unquote
 from linkcheck.core.documents import registry
 from linkcheck.core.model.findings import Link
 from linkcheck.repository.publishers import Publisher
-from linkcheck.repository.site import Site
-from linkcheck.repository.sites.other import Other
+from linkcheck.repository.site import Site, is_source
+from linkcheck.repository.sites.unknown import UnknownSite
 from linkcheck.repository.tree import below, is_within
 
-# These end a link, or begin markup or a template's expression, in some format.
+# Characters that end a link, or begin markup or a template expression, in at least one format.
 _NEVER_BARE = re.compile(r"""[\x00-\x20\x7f"'<>`{}|\\^]|(?<!//)\[|\](?![:/][0-9]*(?:/|$))|\$(?=[A-Z_]{3})""")
 _SPECIAL_IN_A_NAME = re.compile(r"""[\x00-\x1f\x7f"'<>`{}|\\^\[\]()%#?&:$*,\ud800-\udfff]""")
-_NAMES_A_FILE_ITSELF = ("doc", "include", "download")  # and is no URL
+_NAMES_A_FILE_ITSELF = ("doc", "include", "download")  # elements whose target is a file name, not a URL
 _INDEX = re.compile(r"(?:^|(?<=/))(?:_?index|README)\.\w+$")
 
 
@@ -26,7 +26,7 @@ def safe_url(url: str) -> str:
 
 
 def in_syntax(target: str, old: str, path: str, is_markup: bool) -> list[str]:
-    """The ways to write a URL or part of one in place of `old`. Reading the file again shows which of them holds."""
+    """The ways to escape a URL, or part of one, in place of `old`. `Verifier` finds out which of them works."""
     reader = registry.for_file(path)
     is_html = reader is registry.HTML or is_markup
     escapes_first = "&amp;" in old or (is_html and "&" not in old)
@@ -39,7 +39,7 @@ def in_syntax(target: str, old: str, path: str, is_markup: bool) -> list[str]:
 
 
 def escaped(name: str, old: str, element: str) -> list[str]:
-    """A path or an anchor. Spaces and letters beyond ASCII stay bare unless the old one escaped them."""
+    """Percent-encodes a path or anchor. Spaces and non-ASCII letters are written as in `old` where possible."""
     if element in _NAMES_A_FILE_ITSELF:
         return [name]
     strict = quote(os.fsencode(name), safe="/@+=!~")
@@ -50,7 +50,7 @@ def escaped(name: str, old: str, element: str) -> list[str]:
 
 
 def path_span(written: str, name: str) -> tuple[int, int]:
-    """Where a link's path stands, also within a template's expression. `name` is the last part of that path."""
+    """The offsets of the path in a written link, even inside a template tag. `name` is the path's last segment."""
     if "{{" in written or "{%" in written:
         tokens = re.finditer(r"""[^\s"'`{}<>%|#?=]+""", written)
         return next((each.span() for each in tokens if name and name in unquote(each[0])), (0, 0))
@@ -61,32 +61,19 @@ def path_span(written: str, name: str) -> tuple[int, int]:
 
 def paths_to(file: str, source: str, publisher: Publisher, link: Link, old: str, is_markup: bool) -> Iterator[str]:
     """Paths that may lead from the source to the file, in the form of `old`, the likeliest first."""
-    if isinstance(publisher, Other) and not publisher.can_rewrite(source, old):
+    if isinstance(publisher, UnknownSite) and not publisher.can_rewrite(source, old):
         return
     site = publisher if isinstance(publisher, Site) else None
     ending = posixpath.splitext(old)[1]
-    is_by_name = (
-        not old or ending.lower() == os.path.splitext(file)[1].lower() or (_is_source(old) and _is_source(file))
-    )
+    has_same_ending = ending.lower() == os.path.splitext(file)[1].lower()
+    is_by_name = not old or has_same_ending or (is_source(old) and is_source(file))
     by_file = [_with_ending(each, old, is_by_name) for each in _by_file(file, source, publisher, old)]
     by_address = list(_by_address(file, source, site, old)) if site and link.element not in _NAMES_A_FILE_ITSELF else []
-    # A link that names a page's source goes on doing so. Others are addresses, unless they get rewritten.
-    is_rewritten = (
-        is_by_name and not is_markup and (_is_source(file) or not (site and site.generator.prefers_addresses))
-    )
-    is_address_first = not _is_source(old) and (not is_rewritten or old.startswith("/"))
+    # A link to a page's source stays one. Other links are addresses, unless the generator rewrites them.
+    is_rewritten = is_by_name and not is_markup and (is_source(file) or not (site and site.generator.prefers_addresses))
+    is_address_first = not is_source(old) and (not is_rewritten or old.startswith("/"))
     for path in by_address + by_file if is_address_first else by_file + by_address:
         yield "./" + path if old.startswith("./") and not path.startswith(("/", "./", "../")) else path
-
-
-def _is_source(path: str) -> bool:
-    return registry.for_file(path) in (
-        registry.MARKDOWN,
-        registry.MDX,
-        registry.RST,
-        registry.PANDOC,
-        registry.NOTEBOOK,
-    )
 
 
 def _by_file(file: str, source: str, publisher: Publisher, old: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ Table = dict[str, Any]
 
 
 def parse(text: str, syntax: str) -> Table | None:
-    """None where it is malformed. `syntax` is a file's name or ending. In YAML every value is text."""
+    """Returns None if the text is malformed. `syntax` is a file name or extension. YAML values are all strings."""
     if not text.strip():
         return {}
     if syntax.endswith((".toml", ".json")):
@@ -21,7 +21,7 @@ def parse(text: str, syntax: str) -> Table | None:
     import yaml  # slow to import
 
     try:
-        # The base loader builds no objects, and passes over tags such as MkDocs's !!python/name.
+        # The base loader builds no objects, and ignores tags such as MkDocs's !!python/name.
         return table(yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
     except (yaml.YAMLError, RecursionError):
         return None
@@ -37,7 +37,7 @@ def table(value: object) -> Table:
 
 
 def named(value: object) -> dict[str, Table]:
-    """For a list of plugins or the like, each a name or a name with its settings."""
+    """Maps names to settings, for a list such as `plugins` whose entries are either a name or a name with settings."""
     entries = value if isinstance(value, list) else [value]
     tables = [{each: {}} if isinstance(each, str) else table(each) for each in entries]
     return {name: table(settings) for each in tables for name, settings in each.items()}

@@ -1,4 +1,4 @@
-"""Signs that a source text is a page of some site, where no generator that is known has it."""
+"""Guesses whether a file is a page of some site or is read on GitHub, when no known generator claims it."""
 
 import os
 import re
@@ -7,10 +7,10 @@ from urllib.parse import unquote
 
 from linkcheck.core.documents.markdown_extensions import FRONT_MATTER
 from linkcheck.repository.generators import Generator
-from linkcheck.repository.tree import Tree, is_within, joined, lineage
+from linkcheck.repository.tree import Tree, ancestors, is_within, joined
 
-# People read these on GitHub, whether or not a site has them too.
-OF_THE_REPOSITORY = re.compile(
+# Files that people read on GitHub, whether or not a site has them too.
+REPOSITORY_FILE = re.compile(
     r"/\.git(?:hub|lab)/|/(?:readme|contributing|changelog|history|code.of.conduct|security|licen[cs]e)[^/]*$", re.I
 )
 _MARKDOWN = (".md", ".markdown")
@@ -24,11 +24,11 @@ _HEAD = 30_000
 _FEWEST_LINKS = 5
 
 
-class Habit(NamedTuple):
-    """How many different targets the texts of a folder name in each way."""
+class LinkStyle(NamedTuple):
+    """Counts the distinct link targets in a folder's Markdown files, by how they are written."""
 
-    files: int  # pages and folders that GitHub finds
-    addresses: int  # those that only a site could have
+    files: int  # links to pages and folders that work on GitHub
+    addresses: int  # links that could work only on a built site
 
     @property
     def is_of_a_site(self) -> bool:
@@ -39,12 +39,12 @@ class Habit(NamedTuple):
         return self.files > 2 * self.addresses
 
 
-class SiteSigns:
+class SiteHeuristics:
     def __init__(self, tree: Tree, generator: Generator, top: str) -> None:
         self._tree, self._generator, self._top = tree, generator, top
-        self._habits: dict[str, Habit] = {}
+        self._link_styles: dict[str, LinkStyle] = {}
 
-    def show_a_page(self, path: str) -> bool:
+    def is_site_page(self, path: str) -> bool:
         if path.lower().endswith(self._generator.suffixes):
             return True
         if not path.endswith(_MARKDOWN) or re.search(r"/\.git(?:hub|lab)/", path):
@@ -53,27 +53,27 @@ class SiteSigns:
         if head and _KEY_OF_A_PAGE.search(head[2]):
             return True
         folder = os.path.dirname(path)
-        if OF_THE_REPOSITORY.search(path):
-            return self.is_set_up(os.path.dirname(folder))
-        return self.is_set_up(folder) or self.habit(folder).is_of_a_site
+        if REPOSITORY_FILE.search(path):
+            return self.has_site_files(os.path.dirname(folder))
+        return self.has_site_files(folder) or self.link_style(folder).is_of_a_site
 
-    def is_set_up(self, folder: str) -> bool:
-        folders = (each for each in lineage(folder) if is_within(each, self._top))
+    def has_site_files(self, folder: str) -> bool:
+        folders = (each for each in ancestors(folder) if is_within(each, self._top))
         return any(name in self._tree.listing(each) for each in folders for name in self._generator.signs)
 
-    def habit(self, folder: str) -> Habit:
-        if folder not in self._habits:
+    def link_style(self, folder: str) -> LinkStyle:
+        if folder not in self._link_styles:
             paths = (os.path.join(folder, name) for name in sorted(self._tree.listing(folder)))
-            pages = [path for path in paths if path.endswith(_MARKDOWN) and not OF_THE_REPOSITORY.search(path)]
+            pages = [path for path in paths if path.endswith(_MARKDOWN) and not REPOSITORY_FILE.search(path)]
             links = [set(_LOCAL_LINK.findall(self._tree.text(page, _HEAD))) for page in pages[:_FILES_SAMPLED]]
             names = set().union(*links)
             found = {name for name in names if self._is_on_github(folder, name)}
             addresses = {name for name in names - found if not _NOT_AN_ADDRESS.search(name)}
             files = [name for name in found if name.endswith(_MARKDOWN) or not _NOT_AN_ADDRESS.search(name)]
-            # One file's dead links are no habit of its folder.
+            # Dead links in a single file don't show how the folder's links are written.
             is_shared = sum(not addresses.isdisjoint(each) for each in links) > 1
-            self._habits[folder] = Habit(len(files), len(addresses) if is_shared else 0)
-        return self._habits[folder]
+            self._link_styles[folder] = LinkStyle(len(files), len(addresses) if is_shared else 0)
+        return self._link_styles[folder]
 
     def _is_on_github(self, folder: str, name: str) -> bool:
         return self._tree.exists(joined(self._top if name.startswith("/") else folder, unquote(name)))

@@ -21,7 +21,8 @@ from linkcheck.repository.site import Site
 from linkcheck.repository.targets import Elsewhere, OnDisk, Reference, Target
 from linkcheck.repository.tree import Tree, below, is_within, joined
 
-# HTML and CSS are read under a made-up URL. Relative links keep the marker, and links from the root lose it.
+# HTML and CSS are parsed with a made-up base URL. Once resolved, a relative link starts with _MARKER, while a link
+# from the root starts with only _ORIGIN.
 _ORIGIN = "https://files.invalid"
 _MARKER = _ORIGIN + "/-on-disk-"
 _ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
@@ -35,20 +36,20 @@ class Locator:
         self._base = options.base_url and options.base_url.rstrip("/") + "/"
         self._remaps: list[tuple[str, str | StaticHost]] = []
         for prefix, replacement in (remap.split(maxsplit=1) for remap in options.remap):
-            if not urls.is_web(replacement) and not os.path.isdir(replacement):
-                raise UsageError(f"remap: {replacement} is neither an http or https URL nor a folder")
             is_web = urls.is_web(replacement)
+            if not is_web and not os.path.isdir(replacement):
+                raise UsageError(f"remap: {replacement} is neither an http or https URL nor a folder")
             self._remaps.append((prefix, replacement if is_web else StaticHost(tree, os.path.abspath(replacement))))
         self._on_the_web: dict[str, Elsewhere] = {}
 
     def url_of(self, path: str, publisher: Publisher) -> str:
-        """Under which an HTML or CSS file is read."""
+        """The base URL for parsing an HTML or CSS file."""
         if self._base and isinstance(publisher, StaticHost) and is_within(path, publisher.root):
             return self._base + quote(os.fsencode(below(path, publisher.root)))
         return _MARKER + quote(os.fsencode(path))
 
     def in_page(self, source: str, publisher: Publisher, link: Link) -> tuple[Target, str]:
-        """The target and its fragment, for a link in HTML or CSS, which its reader has made absolute."""
+        """Returns the target and fragment of a link in HTML or CSS, which the parser has already made absolute."""
         if isinstance(publisher, Site) or TEMPLATE.search(link.written):
             return self.in_text(source, publisher, replace(link, url=unescape(link.written) or link.url), True)
         if not link.valid:
@@ -66,7 +67,7 @@ class Locator:
         return self._absolute(source, publisher, target, Reference("", fragment)), fragment
 
     def in_text(self, source: str, publisher: Publisher, link: Link, is_markup: bool) -> tuple[Target, str]:
-        """The same for a link that is still as relative as it was written."""
+        """Returns the target and fragment of a link in a source format such as Markdown, which may be relative."""
         written, element = publisher.expand(source, link.url, link.element)
         if TEMPLATE.search(written):
             row = encodable(link.url[:_LONGEST_ROW])
@@ -76,7 +77,7 @@ class Locator:
                 written = urls.resolve(_ORIGIN, written)
             except urls.InvalidUrlError:
                 written = _ORIGIN
-            if written.startswith(_ORIGIN):  # so does `https:/host`, which a browser takes for a path
+            if written.startswith(_ORIGIN):  # invalid, or like `https:/host`, which a browser takes for a path
                 return self._invalid(encodable(link.url[:_LONGEST_ROW])), ""
         target, _, fragment = written.partition("#")
         fragment = fragment and quote(fragment, safe="%/:?=&!$'()*+,;@~[]{}|^\\#", errors="replace")
@@ -107,7 +108,7 @@ class Locator:
         if isinstance(found, OnDisk):
             return found
         try:
-            return self._elsewhere(urls.resolve(_ORIGIN, found.url).partition("#")[0])  # the host redirects it there
+            return self._elsewhere(urls.resolve(_ORIGIN, found.url).partition("#")[0])  # a host redirect's target
         except urls.InvalidUrlError:
             return self._invalid(found.url)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from linkcheck.core.model.errors import UsageError
-from linkcheck.repository.tree import Tree, below, is_within, lineage
+from linkcheck.repository.tree import Tree, ancestors, below, is_within
 
 _IGNORE_FILES = (".gitignore", ".ignore")
 _URL_PATTERNS = ".lycheeignore"
@@ -20,16 +20,16 @@ class Patterns:
 
     @cached_property
     def _spec(self) -> Any:
-        from pathspec import GitIgnoreSpec  # slow to import, and not needed for a file that is named
+        from pathspec import GitIgnoreSpec  # slow to import, and not needed when only named files are audited
 
         patterns: list[Any] = []
         for line in self._lines:
-            with suppress(ValueError, re.error):  # git passes over a malformed line too
+            with suppress(ValueError, re.error):  # git also ignores a malformed line
                 patterns += GitIgnoreSpec.from_lines([line]).patterns
         return GitIgnoreSpec(patterns)
 
     def verdict(self, path: str, is_folder: bool = False) -> bool | None:
-        """True where it is matched, False where a `!` takes it back, and None where no pattern speaks of it."""
+        """True if the path is matched, False if a `!` pattern re-includes it, and None if no pattern applies."""
         if not self._lines or path == self._folder or not is_within(path, self._folder):
             return None
         name = below(path, self._folder)
@@ -38,7 +38,7 @@ class Patterns:
 
 
 class IgnoreFiles:
-    """The .gitignore and .ignore files from `top` down. The nearest that speaks of a path decides."""
+    """The .gitignore and .ignore files from `top` down. The nearest file with a matching pattern decides."""
 
     def __init__(self, tree: Tree, top: str) -> None:
         self._tree, self._top = tree, top
@@ -60,9 +60,9 @@ class IgnoreFiles:
 
 
 def url_patterns(tree: Tree, folders: Iterable[str]) -> list[str]:
-    """The regular expressions of .lycheeignore in those folders, and above them within their repository."""
-    tops = {folder: tree.repository_of(folder) or folder for folder in folders}
-    searched = {each for folder, top in tops.items() for each in lineage(folder) if is_within(each, top)}
+    """The regular expressions in the .lycheeignore files of these folders and of their parents in the repository."""
+    tops = {folder: tree.top_of(folder) for folder in folders}
+    searched = {each for folder, top in tops.items() for each in ancestors(folder) if is_within(each, top)}
     found = []
     for path in sorted(os.path.join(folder, _URL_PATTERNS) for folder in searched):
         for number, line in enumerate(map(str.strip, tree.text(path).splitlines()), 1):

@@ -1,4 +1,4 @@
-"""What git remembers of a tree. Without git, or outside a repository, that is nothing."""
+"""Renames, deletions and earlier file contents from git. All are empty without git or outside a repository."""
 
 import hashlib
 import os
@@ -13,19 +13,19 @@ from linkcheck.repository.tree import below, is_within, joined
 
 _COMMITS = 1000
 _VERSIONS = 25
-_PATIENCE = 60
+_TIMEOUT_S = 60
 _LARGEST_HASHED = 50_000_000
-# None of these runs a program that the repository's configuration names.
+# These options keep git from running programs that the repository's configuration names.
 _CHANGES = ("--name-status", "-z", "-M60%", "--no-ext-diff", "--no-textconv", "--no-relative")
 
 
 class Change(NamedTuple):
-    age: int  # 0 for what is not committed yet
+    age: int  # in commits; 0 for an uncommitted change
     old: str | None  # None for a file that was added
-    new: str | None  # None for one that was deleted
+    new: str | None  # None for a file that was deleted
 
 
-class History:
+class GitHistory:
     def __init__(self, top: str) -> None:
         self._top = top
 
@@ -35,7 +35,7 @@ class History:
         command = ["git", "--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", *words]
         quiet = os.environ | {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
         try:
-            return subprocess.run(command, cwd=self._top, env=quiet, capture_output=True, timeout=_PATIENCE).stdout
+            return subprocess.run(command, cwd=self._top, env=quiet, capture_output=True, timeout=_TIMEOUT_S).stdout
         except (OSError, subprocess.TimeoutExpired):
             return b""
 
@@ -63,7 +63,7 @@ class History:
         return found
 
     def _not_staged(self) -> Iterator[Change]:
-        """Git takes a file that was moved without it for one deleted and one unknown. Their content tells."""
+        """Pairs deleted files with untracked ones by content, to find files that were moved without `git mv`."""
         deleted = defaultdict(list)
         for entry in self._fields("ls-files", "-z", "--stage"):
             if (name := entry.partition("\t")[2]) and not os.path.lexists(path := joined(self._top, name)):
@@ -87,7 +87,7 @@ class History:
         return {change.new: change for change in reversed(self.changes)}
 
     def last_change(self, path: str) -> Change | None:
-        """The renaming or deletion that the file's way ends with."""
+        """Follows the file's renames, and returns the last one, or its deletion."""
         change, seen = self._by_old.get(path), {path}
         while change and change.new and change.new not in seen and not os.path.lexists(change.new):
             seen.add(change.new)
@@ -95,7 +95,7 @@ class History:
         return change
 
     def renamed_folder(self, folder: str) -> str | None:
-        """Where all its files went, if they stayed together."""
+        """The folder's new path, if all its moved files went to the same place."""
         ends = {old: self.last_change(old) for old in self._by_old if old and old != folder and is_within(old, folder)}
         moved = {old: change.new for old, change in ends.items() if change and change.new}
         places = {new.removesuffix("/" + below(old, folder)) for old, new in moved.items()}
@@ -108,12 +108,12 @@ class History:
         return names[1:]
 
     def age(self, path: str) -> float:
-        """How many commits ago it came to be where it is."""
+        """How many commits ago the file was added or moved to this path."""
         change = self._by_new.get(path)
         return change.age if change else float("inf")
 
     def versions(self, path: str) -> Iterator[bytes]:
-        """Its earlier contents, newest first."""
+        """The file's committed contents, newest first."""
         names = [below(each, self._top) for each in (path, *self.former_names(path)) if is_within(each, self._top)]
         commits = self._git("log", f"-{_VERSIONS}", "--format=%H", "--", *names).decode().split() if names else []
         for commit in commits:

@@ -1,17 +1,17 @@
-"""A site whose rules are not known. A link works if any usual rule finds its page, and is broken only if none could."""
+"""A site whose generator is unknown. A link works if any common rule finds its page, and is broken if none could."""
 
 import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from linkcheck.core.documents import registry, slugs
-from linkcheck.repository import settings
+from linkcheck.core.documents import slugs
+from linkcheck.repository import site_config
 from linkcheck.repository.publishers import GitHub
-from linkcheck.repository.site import SOURCE_READERS, Site
-from linkcheck.repository.site_signs import SiteSigns
+from linkcheck.repository.site import Site, is_source
+from linkcheck.repository.site_heuristics import SiteHeuristics
 from linkcheck.repository.targets import OnDisk, Reference, Target, missing, unknowable
-from linkcheck.repository.tree import is_within, joined, lineage
+from linkcheck.repository.tree import ancestors, is_within, joined
 
 _ROOT_ALIAS = re.compile(r"^(?:\{(?:filename|static|attach)\}|[~@](?=/))")  # Pelican's, DocFX's and bundlers'
 _FILE_ENDING = re.compile(r"\.(?!html?$)[A-Za-z]\w{1,4}$")
@@ -22,12 +22,12 @@ def _letters(anchor: str) -> str:
     return re.sub(r"^(?:id-|user-content-)|\W+", "", anchor.lower())
 
 
-class Other(Site):
-    builds_pages = False  # at no address that we could spell
+class UnknownSite(Site):
+    builds_pages = False  # the pages' addresses can't be predicted
 
     @cached_property
-    def signs(self) -> SiteSigns:
-        return SiteSigns(self.tree, self.generator, self.root)
+    def heuristics(self) -> SiteHeuristics:
+        return SiteHeuristics(self.tree, self.generator, self.root)
 
     @cached_property
     def _github(self) -> GitHub:
@@ -41,7 +41,7 @@ class Other(Site):
         if name.startswith("/") and (name + "/").startswith(self.base):
             name = "/" + name[len(self.base) :]
         if found := next(filter(self.tree.is_file, self._candidates(source, name)), None):
-            # Many sites have a home page that is no source text, so an index that is found need not be it.
+            # Many sites build their home page from no source file, so the anchors of an index at / are not checked.
             return OnDisk(found, shows="" if name == "/" else None)
         on_github = self._github.locate(source, reference)
         if not isinstance(on_github, OnDisk) or on_github.reason == "generated":
@@ -58,7 +58,7 @@ class Other(Site):
     def _candidates(self, source: str, name: str) -> Iterator[str]:
         is_from_root = name.startswith("/")
         starts = self._roots(source) if is_from_root else [os.path.dirname(source)]
-        if not is_from_root and not self._names_a_source(name) and not self.links_as_on_github(source):
+        if not is_from_root and not is_source(name) and not self.links_as_on_github(source):
             starts.append(os.path.splitext(source)[0])  # a page's address may end in a slash
         language = _LANGUAGE.search(source)
         for start in starts:
@@ -68,42 +68,38 @@ class Other(Site):
                 yield from (pattern.format(each) for pattern in self.generator.tries)
 
     def _roots(self, source: str) -> list[str]:
-        """Where / may start: any folder above the page, or the static folder of one."""
-        folders = [each for each in lineage(os.path.dirname(source)) if is_within(each, self.root)][::-1]
+        """The folders that / may mean: any folder above the page, or a static folder in one of them."""
+        folders = [each for each in ancestors(os.path.dirname(source)) if is_within(each, self.root)][::-1]
         static = (joined(folder, name) for folder in folders for name in self.generator.static)
         return [*(folders or [self.root]), *filter(self.tree.is_folder, static)]
 
-    @staticmethod
-    def _names_a_source(name: str) -> bool:
-        return registry.for_file(name) in SOURCE_READERS
-
     def links_as_on_github(self, source: str) -> bool:
         is_markdown = not source.lower().endswith(self.generator.suffixes)
-        return is_markdown and self.signs.habit(os.path.dirname(source)).is_of_github
+        return is_markdown and self.heuristics.link_style(os.path.dirname(source)).is_of_github
 
     def _is_plainly_missing(self, source: str, name: str, path: str) -> bool:
         if not name.startswith("/"):
-            names_a_file = self._names_a_source(name) or _FILE_ENDING.search(name) is not None
+            names_a_file = is_source(name) or _FILE_ENDING.search(name) is not None
             return names_a_file or name.startswith("www.") or self.links_as_on_github(source)
-        if self._names_a_source(name):  # its folder may be another repository's
+        if is_source(name):  # a link into a missing folder may be filled from another repository
             return any(self.tree.is_folder(os.path.dirname(joined(root, name))) for root in self._roots(source))
         folder = os.path.dirname(path)
         is_of_the_repository = folder != self.root and self.tree.is_folder(folder)
         return is_of_the_repository and self.links_as_on_github(source)
 
     def can_rewrite(self, source: str, old: str) -> bool:
-        """Whether a link's path may be changed. Another address, or one from an unknown root, would be a guess."""
-        names_a_file = self._names_a_source(old) or _FILE_ENDING.search(old) is not None
+        """Whether a fix may change the link's path. For an address, or a path from an unknown root, it would guess."""
+        names_a_file = is_source(old) or _FILE_ENDING.search(old) is not None
         return (names_a_file and not old.startswith("/")) or self.links_as_on_github(source)
 
     def adds_anchor(self, page: str, name: str) -> bool:
-        """A layout may make one of the page's title, or of the name that an item of a list explains."""
-        title = settings.text(self.front_matter(page).get("title"))
+        """A layout may make an anchor from the page's title, or from a name in backticks that starts a list item."""
+        title = site_config.text(self.front_matter(page).get("title"))
         item = rf"(?m)^[ \t]*[*-] +`{re.escape(name)}`"
         return name == slugs.slug(title, "github-trimmed") or re.search(item, self.tree.text(page)) is not None
 
     def may_respell(self, page: str, name: str, anchors: frozenset[str]) -> bool:
-        if self.links_as_on_github(page) and not self.signs.is_set_up(os.path.dirname(page)):
+        if self.links_as_on_github(page) and not self.heuristics.has_site_files(os.path.dirname(page)):
             return name.lower() in anchors
-        # Rules drop a heading's underscores, or keep them, but add none.
+        # Slug rules drop or keep a heading's underscores, but never add any.
         return any(_letters(name) in (each, each.replace("_", "")) for each in map(_letters, anchors))
