@@ -1,4 +1,4 @@
-"""Where a finding stands, as a code host wants it: a path from the repository's root, and a line."""
+"""A finding's locations as GitHub and SARIF need them: a path from the repository's root, and a line."""
 
 import os
 from collections.abc import Iterator
@@ -14,11 +14,11 @@ class CodePlace(NamedTuple):
     path: str | None  # None for a page on the web, and for a listed URL
     line: int = 1
     column: int | None = None
-    where: str = ""  # what the path and line don't say: a web page, or a document's page or slide
+    where: str = ""  # the web page, or the page or slide of a document, where path and line don't apply
 
 
 def of(result: Result) -> Iterator[CodePlace]:
-    """At least one."""
+    """Yields one location for each referrer, or a single one if the result has no referrer."""
     if result.referrers:
         yield from map(_of_referrer, result.referrers)
     else:

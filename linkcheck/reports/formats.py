@@ -1,6 +1,4 @@
-"""The formats, and writing a report so that a file is either whole or untouched."""
-
-from __future__ import annotations
+"""The report formats, and atomic writing of a report file."""
 
 import io
 import os
@@ -70,9 +68,8 @@ def write(report: Report, format_name: str, stream: IO[bytes]) -> None:
 
 
 def _is_a_stream(path: str) -> bool:
-    return path.startswith(("/dev/std", "/dev/fd/")) or (
-        os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
-    )
+    is_special = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+    return is_special or path.startswith(("/dev/std", "/dev/fd/"))
 
 
 def _draft(path: Path) -> Path:

@@ -12,8 +12,8 @@ from linkcheck.reports import code_places, markdown
 from linkcheck.reports.code_places import CodePlace
 from linkcheck.reports.source import Report
 
-MOST_ANNOTATIONS = 10  # of one level in one step; GitHub drops the rest without a word
-_MOST_SUMMARY = 1_000_000  # bytes; GitHub drops a summary of over 1 MiB whole
+MOST_ANNOTATIONS = 10  # per level and step; GitHub silently drops the rest
+_MOST_SUMMARY = 1_000_000  # bytes; GitHub discards a summary of more than 1 MiB
 
 
 def _message(text: str) -> str:
@@ -34,7 +34,7 @@ def write(report: Report, out: IO[str]) -> None:
         for result in report.findings(all_referrers=True)
         for number, place in enumerate(code_places.of(result))
     ]
-    # What fails the run comes first, and each finding's first place before any second one.
+    # Findings that fail the job come first, and every finding's first location comes before any second one.
     for _, result, place in sorted(places, key=lambda entry: entry[0]):
         level = "error" if result.is_broken else "warning"
         written[level] += 1
@@ -65,9 +65,8 @@ def _add_summary(report: Report, path: str) -> None:
         with open(path, "ab") as file:
             room = max(0, _MOST_SUMMARY - file.tell())
             if len(summary) > room:
-                summary = (
-                    summary[:room].rpartition(b"\n")[0] + b"\n\nThe rest is left out, since GitHub takes no more.\n"
-                )
+                whole_lines = summary[:room].rpartition(b"\n")[0]
+                summary = whole_lines + b"\n\nThe rest is left out, since GitHub takes no more.\n"
             file.write(summary + b"\n")
     except OSError as error:
         raise RunError(f"can't write the job summary {path}: {error.strerror}") from None

@@ -1,6 +1,4 @@
-"""Results as rows of cells. An input's tables come back as they were, with our columns appended."""
-
-from __future__ import annotations
+"""Results as rows of cells, for CSV and XLSX. An input's tables are kept, with result columns appended."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -30,20 +28,20 @@ _READERS: dict[str, Callable[[Result], Value]] = {name: attrgetter(name) for nam
 
 class Line(NamedTuple):
     number: int  # in the input's sheet, from 0
-    cells: list[Value]  # the input's own
+    cells: list[Value]  # the cells of the input row
     results: Sequence[Result | None]  # one for each column that was checked
 
 
 @dataclass
 class Grid:
     head: TableHead
-    names: Sequence[str]  # of the columns that are appended, once for each column that was checked
+    names: Sequence[str]  # the result fields, which are appended once for each checked column
     lines: Iterator[Line]
-    is_input: bool = True  # or else it holds the URLs that came in no table
+    is_input: bool = True  # False for the grid of URLs that came from no input table
 
     @property
     def appended(self) -> list[tuple[str, str]]:
-        """Each name, with a label where a reader could not tell which column of URLs it is about."""
+        """Each appended column's field and label. The label names the checked column, if that would be unclear."""
         is_unclear = len(self.head.checked) > 1 or (self.head.has_rivals and "final_url" not in self.names)
         labels = [label for _, label in self.head.checked] if is_unclear else [""]
         return [(name, label) for label in labels for name in self.names]
@@ -52,7 +50,7 @@ class Grid:
         cells: list[Value] = []
         for result in line.results:
             values = [_READERS[name](result) if result else None for name in self.names]
-            # The URL is repeated only where it stood behind a cell's text, or was completed.
+            # The hyperlink column stays empty if a cell of the row already shows the URL.
             if (
                 result
                 and "hyperlink" in self.names
@@ -66,12 +64,12 @@ class Grid:
 def headings(appended: Sequence[tuple[str, str]], own: Sequence[str]) -> list[str]:
     taken = {name.lower() for name in own}
     if len(appended) == 1:
-        taken.add("verdict")  # alone, it could not be told from a column of the client's
+        taken.add("verdict")  # forces a prefix, since a single `verdict` column could be the user's own
     return [report_columns.heading(name, label, taken) for name, label in appended]
 
 
 def grids(report: Report) -> list[Grid]:
-    """One for each table, and one for the URLs that came in no table."""
+    """Returns a grid for each input table, and one for the URLs that came from no table."""
     names = report.look.columns or (report_columns.ALL if report.source.spec.crawls else report_columns.USUAL)
     found: list[Grid] = []
     covered: set[str] = set()

@@ -1,4 +1,4 @@
-"""One self-contained HTML file. Its script draws the results, which it holds as data, and only ever as text."""
+"""One self-contained HTML file. It holds the results as JSON, and its script inserts them only as text."""
 
 import base64
 import hashlib
@@ -26,7 +26,7 @@ def _as_script_data(value: object) -> str:
     return encode(value).replace("<", "\\u003c")
 
 
-def _allowed(source: str) -> str:
+def _csp_hash(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
@@ -49,7 +49,7 @@ def write(report: Report, out: IO[str]) -> None:
         logo=logo and f"data:{logo.media_type};base64,{base64.b64encode(logo.content).decode()}",
         only=sorted(report.only),
         version=VERSION,
-        policy=f"default-src 'none'; script-src {_allowed(script)}; style-src {_allowed(style)}; img-src data:",
+        policy=f"default-src 'none'; script-src {_csp_hash(script)}; style-src {_csp_hash(style)}; img-src data:",
         script=script,
         style=style,
         about=_as_script_data(about),

@@ -1,6 +1,4 @@
-"""Appending cells to a sheet's XML. Its rows stay bytes, since a tree of them would take ten times the memory."""
-
-from __future__ import annotations
+"""Appends cells to a sheet's XML. Rows are edited as bytes, since a parsed tree would take ten times the memory."""
 
 import copy
 import re
@@ -17,6 +15,7 @@ from linkcheck.core.model.seeds import Value
 from linkcheck.core.text import printable
 from linkcheck.inputs import excel_parts
 from linkcheck.inputs.columns import letters_to_index
+from linkcheck.inputs.limits import MOST_COLUMNS
 from linkcheck.reports import grids
 from linkcheck.reports.sheets import LONGEST_TEXT, WIDTHS
 
@@ -29,15 +28,19 @@ _POSITION = re.compile(rb"""\sr=["']([A-Z]*)([0-9]+)""")
 _STYLE = re.compile(rb"""\ss=["']([0-9]+)""")
 _SPANS = re.compile(rb"""\sspans=["'][^"']*["']""")
 _ROWS_GO_HERE = b"<!--rows-->"
-_FORMATTED_MARGIN = 10  # empty columns that are formatted are passed over, unless they go on for more than this
+_FORMATTED_MARGIN = 10  # our columns go after empty but formatted ones, unless there are more of those than this
 
 
 def child(parent: Any, name: str, /, **attributes: str) -> Any:
     return etree.SubElement(parent, etree.QName(etree.QName(parent).namespace, name), attributes)
 
 
+def as_xml(root: Any) -> bytes:
+    return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True))
+
+
 class KeptSheet:
-    """One checked sheet. Rows and columns count from 0, and ours are those from `start` up to `end`."""
+    """One checked sheet. Rows and columns count from 0. The result columns are `range(start, end)`."""
 
     def __init__(self, xml: bytes, grid: grids.Grid, verdict_styles: dict[str, int]) -> None:
         self._grid, self._styles = grid, verdict_styles
@@ -54,11 +57,11 @@ class KeptSheet:
         fits_in_place = self._old and (len(self.headings) <= len(self._old) or own_width <= self._old.start)
         self.start = self._old.start if fits_in_place else own_width
         self.end = self.start + len(self.headings)
-        if self.end > excel_parts.MOST_COLUMNS:
+        if self.end > MOST_COLUMNS:
             raise RunError(f"the sheet {grid.head.name!r} has no room for more columns")
 
     def _used_columns(self) -> set[tuple[int, bool]]:
-        """Each with whether a cell in it has content, or only a format."""
+        """Pairs of a used column and whether a cell in it has content, rather than only a format."""
         if self._are_placed:
             found = {cell.groups() for cell in _PLACED_CELL.finditer(self._rows)}
             return {(letters_to_index(letters.decode()), not slash) for letters, slash in found}
@@ -66,7 +69,7 @@ class KeptSheet:
 
     @cached_property
     def _replaced_cells(self) -> re.Pattern[bytes] | None:
-        """Finds where to cut a row off. None where the client has cells among or after ours."""
+        """Matches where a row's old result cells begin, or else its end. None if rows can't simply be cut there."""
         is_sound = all((column in self._old) == (column >= self.start) for column, _ in self._used)
         letters = "|".join(map(xl_col_to_name, self._old))
         pattern = rf"""<(?:\w+:)?c\b[^<>]*?\sr=["'](?:{letters})[0-9]|\Z""" if letters else r"\Z"
@@ -88,7 +91,7 @@ class KeptSheet:
         return max(filled, formatted) if formatted <= filled + _FORMATTED_MARGIN else filled
 
     def widened(self, reference: str) -> str | None:
-        """A range that starts in the header and reaches our columns, with those in it. None for any other."""
+        """Extends a range that starts in the header row and touches the result columns to cover them. Else None."""
         corners = excel_parts.corners(reference)
         if len(corners) != 2 or corners[0][0] != self._header_row:
             return None
@@ -99,8 +102,7 @@ class KeptSheet:
 
     def write(self, out: IO[bytes]) -> None:
         self._adjust_frame()
-        frame = etree.tostring(self._frame, xml_declaration=True, encoding="UTF-8", standalone=True)
-        before, after = frame.split(_ROWS_GO_HERE)
+        before, after = as_xml(self._frame).split(_ROWS_GO_HERE)
         out.write(before)
         lines, batch = iter(self._grid.lines), []
         line = next(lines, None)
@@ -121,7 +123,7 @@ class KeptSheet:
 
     def _extended(self, number: int, row: re.Match[bytes], values: Sequence[Value], is_header: bool = False) -> bytes:
         before, after = self._own_cells(row[2] or b"")
-        # Our headings take the look of the client's last one.
+        # The new headings get the style of the user's last heading.
         looks = [_STYLE.search(cell[1]) for _, cell in _cells(before) if cell[2]] if is_header else []
         heading_style = int(looks[-1][1]) if looks and looks[-1] else None
         ours = []
@@ -129,20 +131,15 @@ class KeptSheet:
             if value is not None and value != "":
                 style = heading_style if is_header else self._styles.get(str(value)) if name == "verdict" else None
                 ours.append(self._cell(f"{letters}{number + 1}", value, style))
-        prefix = self._prefix.encode()
-        return b"<%srow%s>%s</%srow>" % (
-            prefix,
-            _SPANS.sub(b"", row[1]),
-            before + "".join(ours).encode() + after,
-            prefix,
-        )
+        prefix, cells = self._prefix.encode(), before + "".join(ours).encode() + after
+        return b"<%srow%s>%s</%srow>" % (prefix, _SPANS.sub(b"", row[1]), cells, prefix)
 
     @cached_property
     def _our_columns(self) -> list[tuple[str, str]]:
         return [(xl_col_to_name(column), name) for column, (name, _) in enumerate(self._grid.appended, self.start)]
 
     def _own_cells(self, content: bytes) -> tuple[bytes, bytes]:
-        """Those before ours and those after. Most sheets need no row taken apart."""
+        """The XML of the user's cells before and after the result columns. Most sheets need only one search for it."""
         if self._replaced_cells and (first := self._replaced_cells.search(content, 0 if self._old else len(content))):
             return content[: first.start()], b""
         own = [(column, cell[0]) for column, cell in _cells(content) if column not in self._old]
@@ -170,7 +167,7 @@ class KeptSheet:
         self._set_widths(columns)
 
     def _set_widths(self, columns: Any) -> None:
-        """Ranges of columns may not overlap, so the client's are cut around ours. They count from 1."""
+        """Column ranges may not overlap, so existing ones are split around the result columns. They count from 1."""
         for column in list(columns):
             first, last = int(column.get("min")), int(column.get("max"))
             columns.remove(column)
@@ -178,9 +175,8 @@ class KeptSheet:
                 if low <= high:
                     columns.append(part := copy.deepcopy(column))
                     part.attrib.update({"min": str(low), "max": str(high)})
-        for number, ((name, _), heading) in enumerate(
-            zip(self._grid.appended, self.headings, strict=True), self.start + 1
-        ):
+        ours = zip(self._grid.appended, self.headings, strict=True)
+        for number, ((name, _), heading) in enumerate(ours, self.start + 1):
             width = max(WIDTHS.get(name, 0), len(heading) + 4)
             child(columns, "col", min=str(number), max=str(number), width=str(width), customWidth="1")
         columns[:] = sorted(columns, key=lambda column: int(column.get("min")))

@@ -1,10 +1,8 @@
-"""The client's own workbook with our columns appended.
+"""The user's own workbook with result columns appended, for --keep-workbook.
 
-No library reads and writes all that a workbook may hold, so this one is not read at all: cells are added to the XML of
-the sheets that were checked, and every other part of the archive is copied byte for byte.
+No library preserves everything that a workbook may hold, so none is used: cells are added to the XML of the checked
+sheets, styles and table ranges are extended, and every other part of the archive is copied byte for byte.
 """
-
-from __future__ import annotations
 
 import copy
 import io
@@ -16,7 +14,7 @@ from lxml import etree
 
 from linkcheck.inputs import excel_parts
 from linkcheck.reports.grids import Grid
-from linkcheck.reports.kept_sheet import KeptSheet, child
+from linkcheck.reports.kept_sheet import KeptSheet, as_xml, child
 from linkcheck.reports.sheets import COLOURS
 
 
@@ -29,7 +27,7 @@ def write(original: bytes, grids: Iterable[Grid], out: IO[bytes]) -> None:
             part = excel_parts.part_at(excel_parts.WORKBOOK, target)
             root = etree.fromstring(archive.read(part), excel_parts.PARSER)
             styles = _verdict_styles(root)
-            changed[part] = _as_bytes(root)
+            changed[part] = as_xml(root)
     sheets = {
         parts[grid.head.name]: KeptSheet(archive.read(parts[grid.head.name]), grid, styles)
         for grid in grids
@@ -41,7 +39,7 @@ def write(original: bytes, grids: Iterable[Grid], out: IO[bytes]) -> None:
             if "tables/" in table and table in archive.namelist():
                 root = etree.fromstring(archive.read(table), excel_parts.PARSER)
                 if _widen_table(root, sheet):
-                    changed[table] = _as_bytes(root)
+                    changed[table] = as_xml(root)
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as written:
         for name in dict.fromkeys(archive.namelist()):
             if name in sheets:
@@ -51,12 +49,8 @@ def write(original: bytes, grids: Iterable[Grid], out: IO[bytes]) -> None:
                 written.writestr(name, changed.get(name) or archive.read(name))
 
 
-def _as_bytes(root: Any) -> bytes:
-    return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True))
-
-
 def _verdict_styles(root: Any) -> dict[str, int]:
-    """Adds a fill and a cell format for each verdict, after the workbook's own, unless an earlier run has."""
+    """Adds a cell format for each verdict, unless an earlier report did. Returns each verdict's format index."""
     fills, formats = root.find("{*}fills"), root.find("{*}cellXfs")
     if fills is None or formats is None or not len(formats):
         return {}
@@ -65,14 +59,14 @@ def _verdict_styles(root: Any) -> dict[str, int]:
         fill = child(fills, "fill")
         child(child(fill, "patternFill", patternType="solid"), "fgColor", rgb=f"FF{colour}")
         cell_format = copy.deepcopy(formats[0])
-        cell_format.attrib.update({"fillId": str(_once(fills, fill)), "applyFill": "1"})
+        cell_format.attrib.update({"fillId": str(_deduplicated(fills, fill)), "applyFill": "1"})
         formats.append(cell_format)
-        styles[verdict] = _once(formats, cell_format)
+        styles[verdict] = _deduplicated(formats, cell_format)
     return styles
 
 
-def _once(parent: Any, added: Any) -> int:
-    """The index of the child that was just added, or of an equal one, which then stands for it."""
+def _deduplicated(parent: Any, added: Any) -> int:
+    """Returns the index of the child just added. If an equal child exists, removes the new one and returns that."""
     written = [etree.tostring(each, with_tail=False) for each in parent]
     index = written.index(written[-1])
     if index < len(parent) - 1:
@@ -82,7 +76,7 @@ def _once(parent: Any, added: Any) -> int:
 
 
 def _widen_table(root: Any, sheet: KeptSheet) -> bool:
-    """Excel sorts only a table's own columns, so verdicts beside it would end up in the wrong rows."""
+    """Extends an Excel table over the result columns. Otherwise sorting it would leave verdicts in the wrong rows."""
     reference, columns = sheet.widened(root.get("ref", "")), root.find("{*}tableColumns")
     if reference is None or columns is None or root.get("headerRowCount") == "0" or root.get("tableType"):
         return False

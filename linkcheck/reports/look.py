@@ -1,4 +1,4 @@
-"""How an agency wants its reports to look."""
+"""The options for a report's appearance: title, logo and appended columns."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Logo:
 class Look:
     title: str | None = None
     logo: Logo | None = None
-    columns: tuple[str, ...] = ()  # to append; without any, the usual ones
+    columns: tuple[str, ...] = ()  # the result columns to append; if empty, the default ones
 
     @classmethod
     def of(cls, options: Options) -> Look:
@@ -33,7 +33,7 @@ class Look:
 
 
 def _check_size(path: str, content: bytes) -> None:
-    """A workbook needs the picture's size, and must not fail on it after the run."""
+    """Fails now if XlsxWriter can't read the picture's size, rather than after the whole job has run."""
     from xlsxwriter.exceptions import XlsxWriterException
     from xlsxwriter.image import Image
 

@@ -14,7 +14,7 @@ _PLACES_SHOWN = 3
 
 def _text(text: str) -> str:
     escaped = printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return _MARKUP.sub(r"\\\g<0>", escaped).replace("@", "@\u200b")  # or it would notify whoever has that name
+    return _MARKUP.sub(r"\\\g<0>", escaped).replace("@", "@\u200b")  # so that @name notifies nobody on GitHub
 
 
 def _places(report: Report, result: Result) -> str:

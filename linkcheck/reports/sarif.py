@@ -1,4 +1,4 @@
-"""SARIF 2.1.0, within the limits of GitHub's code scanning: a result for each place where a finding stands."""
+"""SARIF 2.1.0, within the limits of GitHub's code scanning. Each location of a finding is one SARIF result."""
 
 import hashlib
 import heapq
@@ -54,12 +54,12 @@ def _rule(reason: str, meaning: str) -> dict[str, Any]:
 
 
 def _message(text: str) -> dict[str, str]:
-    # Square brackets would make a link of it.
+    # SARIF reads square brackets as link syntax.
     return {"text": text.replace("[", "\\[").replace("]", "\\]")}
 
 
 def _ranked(report: Report, counted: Counter[str]) -> Iterator[tuple[tuple[int, bool], dict[str, Any]]]:
-    """If some must go, errors stay before warnings, and each finding's first place before any second one."""
+    """Yields each result with a sort key for truncation: errors first, and first locations before further ones."""
     for result in chain(report.findings(all_referrers=True), report.accepted_findings(all_referrers=True)):
         level = "note" if result.accepted else "error" if result.is_broken else "warning"
         repeats = Counter[str]()
@@ -71,7 +71,7 @@ def _ranked(report: Report, counted: Counter[str]) -> Iterator[tuple[tuple[int, 
 
 
 def _uri(place: CodePlace, sources: list[str]) -> str:
-    """GitHub takes only relative ones, so a page on the web is named without its scheme."""
+    """GitHub accepts only relative URIs, so a web page is named without its scheme."""
     name = place.path or place.where or sources[0]
     if place.path is None and os.path.isfile(name):
         name = code_places.from_root("file://" + quote(os.path.realpath(name), errors="replace"))
@@ -89,7 +89,7 @@ def _result(result: Result, level: str, place: CodePlace, uri: str, repeat: int)
         "level": level,
         "message": _message(code_places.message(result, place)),
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
-        # An alert stays the same one when lines are added above it.
+        # The fingerprint has no line number, so an alert keeps its identity when lines are added above it.
         "partialFingerprints": {"primaryLocationLineHash": f"{hashlib.sha256(identity).hexdigest()[:16]}:{repeat}"},
     }
     if result.change in _BASELINE_STATES:

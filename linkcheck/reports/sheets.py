@@ -1,7 +1,5 @@
 """Writing sheets with XlsxWriter. Text is only ever written as a string, so none can become a formula."""
 
-from __future__ import annotations
-
 import datetime as dt
 import io
 import math
@@ -62,7 +60,7 @@ class Book:
         if hidden:
             sheet.hide()
         elif not self._has_shown_a_sheet:
-            # The active sheet is shown whatever its state, and is the first one unless another is named.
+            # Excel shows the active sheet even if it is hidden, and the first sheet is active by default.
             sheet.activate()
             self._has_shown_a_sheet = True
         sheet.set_landscape()
@@ -70,7 +68,7 @@ class Book:
         return sheet
 
     def add_table(self, table: Table) -> None:
-        """Goes on in further sheets past Excel's last row."""
+        """Writes the table, continuing on further sheets if it exceeds Excel's row limit."""
         while True:
             sheet, top = self.new_sheet(table.name, table.hidden), len(table.titles)
             if table.very_hidden:

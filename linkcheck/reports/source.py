@@ -1,6 +1,4 @@
-"""What every writer reads from."""
-
-from __future__ import annotations
+"""`Report`, the filtered view of a job's results that every writer reads."""
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
@@ -29,12 +27,12 @@ def checked_filter(only: str | Collection[str]) -> frozenset[str]:
 
 
 def shown_text(place: Referrer) -> str:
-    """A bare link has its URL as its text, password and all."""
+    """A link's text without any password, since the text of a bare link is its URL."""
     return urls.without_password(place.text) if "://" in place.text else place.text
 
 
 class Report:
-    """A run, and which of its results are wanted."""
+    """A job's assessment, with the options that select and present its results."""
 
     def __init__(
         self, run: Assessment, only: str | Collection[str] = (), all_referrers: bool = False, look: Look | None = None
@@ -50,7 +48,7 @@ class Report:
         return filter(self.keeps, self.run.results(all_referrers or self.all_referrers))
 
     def findings(self, all_referrers: bool = False) -> Iterator[Result]:
-        """For formats that list only what needs attention, unless a filter says what that is."""
+        """The results that match the filter or, without one, that need attention. Accepted results are left out."""
         for result in self.results(all_referrers):
             needs_attention = result.verdict not in (Verdict.OK, Verdict.SKIPPED) and result.reason != "not_checked"
             if (self.only or needs_attention) and not result.accepted:
@@ -67,9 +65,8 @@ class Report:
     def notices(self) -> list[str]:
         status, notices = self.status, list(self.run.notices)
         if status.state is not JobState.DONE:
-            notices.insert(
-                0, f"This report is partial: {status.finished:,} of {status.total:,} URLs have been checked."
-            )
+            progress = f"{status.finished:,} of {status.total:,} URLs have been checked"
+            notices.insert(0, f"This report is partial: {progress}.")
         if "new" in self.only and "new" not in self.run.fail_on and not self.run.has_baseline:
             notices.append("There is no baseline, so all that fails is shown as new.")
         return notices

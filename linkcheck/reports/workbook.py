@@ -1,6 +1,4 @@
-"""XLSX: a list's tables and then a summary; or an audit's summary, what to fix, and then every link."""
-
-from __future__ import annotations
+"""XLSX. For a list: its tables, then a summary. For an audit: a summary, what to fix, then every link."""
 
 import tempfile
 import traceback
@@ -20,7 +18,7 @@ from linkcheck.reports.sheets import Book, Table
 from linkcheck.reports.source import Report, shown_text
 
 _SITE_WIDE = 10  # pages
-_TO_MEND = ("permanent_redirect", "redirected_to_home", "https_downgrade")
+_WARNINGS_TO_FIX = ("permanent_redirect", "redirected_to_home", "https_downgrade")
 _PLACE_HEADINGS = (*report_columns.PLACE_HEADINGS, "suggestion", "pages", "change", "failing_since")
 
 
@@ -35,7 +33,7 @@ def write(report: Report, out: IO[bytes]) -> None:
             _write_new(report, out, scratch)
     except (FileCreateError, OSError) as error:
         cause = error if isinstance(error, OSError) else error.args[0]
-        traceback.clear_frames(cause.__traceback__)  # they hold the half-written archive, which must close before `out`
+        traceback.clear_frames(cause.__traceback__)  # frees the half-written zip, which must close before `out` does
         raise OSError(cause.errno, f"{cause.strerror}, there or in TMPDIR") from None
 
 
@@ -82,10 +80,12 @@ def _table(grid: grids.Grid, causes: Counter[str], for_people: bool) -> Table:
 
 
 def _add_places(book: Book, report: Report) -> None:
-    def needs_mending(result: Result) -> bool:
-        return not result.accepted and (result.is_broken or any(each.code in _TO_MEND for each in result.warnings))
+    def needs_fixing(result: Result) -> bool:
+        return not result.accepted and (
+            result.is_broken or any(each.code in _WARNINGS_TO_FIX for each in result.warnings)
+        )
 
-    found = list(filter(needs_mending, report.results(all_referrers=True)))
+    found = list(filter(needs_fixing, report.results(all_referrers=True)))
     found.sort(key=lambda result: (not result.is_broken, -result.referrer_count))
     site_wide = [result for result in found if _templates(result)]
     headings = [*map(_in_words, _PLACE_HEADINGS)] if report.source.spec.audit else list(_PLACE_HEADINGS)
@@ -96,7 +96,7 @@ def _add_places(book: Book, report: Report) -> None:
 
 
 def _templates(result: Result) -> dict[tuple[str, str], int]:
-    """The texts and elements with which it stands on many pages, as in a menu or footer, and on how many."""
+    """Page counts for each link text and element that occurs on many pages, as in a menu or footer."""
     pages = Counter(key[1:] for key in {(place.url, place.text, place.element) for place in result.referrers})
     return {key: count for key, count in pages.items() if count >= _SITE_WIDE}
 

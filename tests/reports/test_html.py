@@ -27,7 +27,7 @@ def report(client, site, page):
     page.on("request", lambda request: fetched.append(request.url))
     page.goto(Path("report.html").resolve().as_uri())
     yield page
-    assert len(fetched) == 1  # it is self-contained
+    assert len(fetched) == 1  # the report is self-contained
 
 
 def rows(page):
@@ -79,7 +79,7 @@ def test_every_place_is_reached_and_every_finding_printed(client, site, page):
     page.goto(Path("report.html").resolve().as_uri())
     expect(page.get_by_role("heading", level=1)).to_have_text("March <audit>")
     assert page.get_by_alt_text("Logo").evaluate("logo => logo.naturalWidth") == 9
-    assert page.pdf().count(b"/Type /Page\n") > 12  # 50 findings fill four
+    assert page.pdf().count(b"/Type /Page\n") > 12  # one screen of 50 findings would fill only four pages
     page.emulate_media(media="print")
     expect(rows(page)).to_have_count(310)
     expect(page.locator(".findings details[open] li")).to_have_count(70)

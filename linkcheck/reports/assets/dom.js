@@ -19,7 +19,7 @@ const el = (tag, attributes = {}, ...children) => fill(document.createElement(ta
 const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-// The keyboard's focus goes to the element that takes the place of the one that had it.
+// Replaces a node's children, and moves the keyboard focus to the new element that matches the focused one.
 function redraw(node, ...children) {
   const focusable = () => [...node.querySelectorAll("a, button, summary, select, input")];
   const keyOf = (each) => `${each.tagName} ${each.dataset.key ?? each.getAttribute("href") ?? each.ariaLabel ?? each.textContent}`;
@@ -45,7 +45,7 @@ function meter(share, verdict) {
   return el("span", { class: "meter", "aria-hidden": "true" }, bar);
 }
 
-// A count with Previous and Next. A button at the end is only marked as disabled, or it would lose the focus.
+// A count with Previous and Next buttons. They use aria-disabled, since a disabled button would lose the focus.
 class Pager {
   constructor(turn) {
     const button = (label, step) =>
@@ -54,7 +54,7 @@ class Pager {
     this.node = el("div", { class: "row pager" }, this.count, this.back, this.next);
   }
 
-  // Returns the page that there is, nearest to the one asked for.
+  // Shows the existing page nearest to `wanted`, and returns its number.
   show(wanted, size, total, noun) {
     const last = Math.max(Math.ceil(total / size) - 1, 0);
     const page = Math.min(Math.max(wanted, 0), last);
@@ -66,8 +66,8 @@ class Pager {
   }
 }
 
-// Bars over time. Each has a `value`, a `part` of it that failed, and a `title`. One that `isClean` shows
-// though it is 0, and one that `isUnknown` is a grey column.
+// A bar chart over time. Each bar has a `value`, the `part` of it that failed, and a `title`.
+// An `isClean` bar is visible even at 0, and an `isUnknown` bar is a full-height grey column.
 function barChart(bars, { label, from, to }) {
   const most = Math.max(1, ...bars.map((bar) => bar.value));
   const slots = Math.max(bars.length, 12);

@@ -1,4 +1,4 @@
-// Which findings are shown: by their standing, their cause, and the words that are searched for.
+// Filters for the findings: by verdict or change, by cause, and by search words.
 
 const needsAttention = (row) => !["ok", "skipped", "removed"].includes(row.verdict) && !row.accepted;
 const SHOWN = {
@@ -16,7 +16,7 @@ const textOfRow = (row) =>
   (row.text ??= lowered(row.url, row.detail, row.reason, row.final_url, row.title, row.accepted, ...(row.warnings ?? []).map((each) => each.detail)));
 const textOfPlace = (place) => lowered(place.url, place.text);
 
-// Each word must stand in the link's own text or in one place's. `host:NAME` means exactly that host.
+// Each word must occur in the row's text or in one referrer's. `host:NAME` matches exactly that host.
 class Search {
   constructor(text) {
     const words = text.toLowerCase().split(/\s+/).filter(Boolean);

@@ -12,8 +12,8 @@ const PAGE_COLUMNS = [
   ["Page", (page) => page.url],
 ];
 
-let printable = null; // the table that is on the screen
-let hasPrintDialog = false; // while it is open, Chromium switches between the media several times
+let printable = null; // the Findings table that is on the screen
+let hasPrintDialog = false; // while the dialog is open, Chromium switches between screen and print several times
 const followPrinting = () => printable?.setPrinting(hasPrintDialog || matchMedia("print").matches);
 for (const name of ["beforeprint", "afterprint"]) {
   window.addEventListener(name, () => {
@@ -24,7 +24,7 @@ for (const name of ["beforeprint", "afterprint"]) {
 matchMedia("print").addEventListener("change", followPrinting);
 
 class Findings {
-  // `actionsOf` gives a row's buttons, where there are any.
+  // `actionsOf(row)` returns a row's buttons, if it has any.
   constructor(root, meanings, actionsOf = () => null) {
     Object.assign(this, { root, meanings, actionsOf, rows: [], page: 0, sort: { column: 0, direction: 1 }, folds: new Folds() });
     const restart = () => this.draw(0);

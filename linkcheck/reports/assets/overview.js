@@ -1,4 +1,4 @@
-// The top of a report: totals, changes, causes and worst hosts. `pick` gets the filter that a click asks for.
+// The top of a report: totals, changes, causes and worst hosts. A click calls `pick` with the filter to show.
 
 const EXPLAINED = {
   broken: "Dead, with evidence",
@@ -8,7 +8,7 @@ const EXPLAINED = {
   ok: "Working",
   skipped: "Left out on purpose",
 };
-// By a row's `change`. The `key` is that of its count.
+// For each value of a row's `change`: the key of its count, and its label.
 const CHANGES = {
   new: { key: "newly_broken", label: "newly broken" },
   still: { key: "still_broken", label: "still broken" },

@@ -2,7 +2,7 @@
   const read = (id) => JSON.parse(document.getElementById(id).textContent);
   const { job, meanings, changes, isFiltered } = read("about");
   const rows = read("rows");
-  // A report has a row for each URL that the job has not got to.
+  // The report has a row for each unchecked URL too, so count those as unknown.
   job.counts.unknown += job.total - job.finished;
   const findings = new Findings(document.getElementById("findings"), meanings);
   findings.setRows([...rows, ...(changes?.removed ?? []).map(removedRow)]);

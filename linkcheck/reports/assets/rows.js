@@ -1,11 +1,11 @@
-// One row of the findings. `folds` says which of its lists are open.
+// Draws one row of the findings. `folds` tracks which of its collapsible lists are open.
 
 // Remembers what was opened, so that it stays open when the table is drawn again.
 class Folds {
   opened = new Set();
   allOpen = false;
 
-  // A link may stand on thousands of pages, so a list is built only when it is opened.
+  // A link may occur on thousands of pages, so a list is built only when it is opened.
   details(key, summary, build) {
     const isOpen = this.allOpen || this.opened.has(key);
     const details = el("details", { open: isOpen }, el("summary", { "data-key": key }, summary), isOpen && build());
