@@ -5,6 +5,9 @@ import unicodedata
 from collections.abc import Callable, Collection
 from difflib import SequenceMatcher
 
+from rapidfuzz import fuzz
+from rapidfuzz.distance import OSA
+
 _FILLERS = frozenset({"a", "an", "the", "your", "our", "my", "and"})
 _SHORTEST_MISTYPED = 4
 _MOST_WORDS_COMPARED = 400
@@ -53,33 +56,29 @@ def mistyped(name: str, anchors: Collection[str], page_words: Collection[str]) -
     for anchor in anchors:
         theirs = words(anchor)
         differing = [pair for pair in zip(wanted, theirs, strict=False) if pair[0] != pair[1]]
-        if len(theirs) == len(wanted) and len(differing) == 1 and _is_slip(*differing[0]):
+        if len(theirs) == len(wanted) and len(differing) == 1 and _is_typo(*differing[0]):
             found += [anchor] if differing[0][0] not in page_words else []
     return found[0] if len(found) == 1 else None
 
 
-def _is_slip(typed: str, meant: str) -> bool:
+def _is_typo(typed: str, meant: str) -> bool:
     is_word = min(len(typed), len(meant)) >= _SHORTEST_MISTYPED and (typed + meant).isalpha()
     if not is_word or typed[0] != meant[0] or {typed, meant} == {"http", "https"}:
         return False
-    at = next((n for n, pair in enumerate(zip(typed, meant, strict=False)) if pair[0] != pair[1]), None)
-    if at is None:
-        return abs(len(typed) - len(meant)) == 1
-    ours, theirs = typed[at:], meant[at:]
-    is_swap = ours[:2] == theirs[1::-1] and ours[2:] == theirs[2:]
-    # In a short word, another letter makes another word as often as not.
-    is_other_letter = ours[1:] == theirs[1:] and len(typed) > 6
-    return is_swap or is_other_letter or ours[1:] == theirs or ours == theirs[1:]
+    # In a short word, replacing one letter often gives another real word.
+    is_replacement = len(typed) == len(meant) and sorted(typed) != sorted(meant)
+    return OSA.distance(typed, meant) == 1 and (len(typed) > 6 or not is_replacement)
 
 
 def is_related(name: str, anchors: Collection[str]) -> bool:
     """Whether any of them might be meant."""
     wanted = "".join(words(name))
     others = ("".join(words(anchor)) for anchor in anchors)
-    return any(wanted in other or SequenceMatcher(None, wanted, other).ratio() > 0.8 for other in others)
+    return any(wanted in other or fuzz.ratio(wanted, other) > 80 for other in others)
 
 
 def is_same_text(one: str, other: str) -> bool:
+    """Uses difflib because rapidfuzz scores some reordered texts higher, which would let `fix` rewrite more links."""
     first, second = one.split()[:_MOST_WORDS_COMPARED], other.split()[:_MOST_WORDS_COMPARED]
     matcher = SequenceMatcher(None, first, second, autojunk=False)
     return bool(first) and matcher.quick_ratio() >= 0.8 and matcher.ratio() >= 0.8

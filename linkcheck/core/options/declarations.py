@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import difflib
 import ipaddress
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -150,7 +149,9 @@ class Options(JudgingOptions, FileOptions, ReportOptions):
         for key, value in given.items():
             name = key.replace("-", "_")
             if name not in DECLARATIONS:
-                close = difflib.get_close_matches(name, DECLARATIONS, n=1)
+                from rapidfuzz import fuzz, process
+
+                close = process.extractOne(name, list(DECLARATIONS), scorer=fuzz.ratio, score_cutoff=60)
                 raise UsageError(f"unknown option {key!r}{where}" + (f"; did you mean {close[0]!r}?" if close else ""))
             try:
                 if value is not None:
