@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import dataclasses
 import ipaddress
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from linkcheck.core.model import report_columns
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.options import host_rules
 from linkcheck.core.options import values as v
 from linkcheck.core.options.declaring import (
     CRAWL,
+    FILES,
     GROUPS,
+    JOB,
     NODE,
     PACE,
     PROXIES,
@@ -23,11 +27,9 @@ from linkcheck.core.options.declaring import (
     Declaration,
     option,
 )
-from linkcheck.core.options.files import FileOptions
 from linkcheck.core.options.host_rules import HostRule, HostSettings, parse_rules
-from linkcheck.core.options.judging import JudgingOptions
+from linkcheck.core.options.known_sites import KnownSite, known_site
 from linkcheck.core.options.proxy_urls import proxy_url
-from linkcheck.core.options.reporting import ReportOptions
 from linkcheck.core.version import VERSION
 
 
@@ -40,13 +42,17 @@ def _dns_server(value: object) -> str:
     return server
 
 
+def _path(value: object) -> str:
+    return v.text(os.fspath(value) if isinstance(value, os.PathLike) else value)
+
+
 def _pool(value: object) -> tuple[str, ...]:
     return v.several(lambda line: proxy_url(str(line)))(value)
 
 
 # fmt: off
 @dataclass(frozen=True)
-class Options(JudgingOptions, FileOptions, ReportOptions):
+class Options:
     """The value of every option, checked and parsed."""
 
     redis: str | None = option(None, STORE, v.text, "URL",
@@ -71,7 +77,7 @@ class Options(JudgingOptions, FileOptions, ReportOptions):
     timeout: float = option(15.0, REQUESTS, v.number(0.01, 3600), "SECONDS", "Time for a whole request")
     retries: int = option(2, REQUESTS, v.integer(0, 20), "N", "Further tries after a failure")
     retry_backoff: float = option(1.0, REQUESTS, v.number(0, 600), "SECONDS",
-        "The unit of all waits after a failure or push-back")
+        "The unit of all waits after a failure or throttling")
     user_agent: str = option(f"Mozilla/5.0 (compatible; linkcheck/{VERSION})", REQUESTS, v.text, "TEXT",
         "The User-Agent header")
     header: tuple[str, ...] = option((), REQUESTS, v.pairs(host_rules.header_line, ": "), "'NAME: VALUE'",
@@ -91,6 +97,12 @@ class Options(JudgingOptions, FileOptions, ReportOptions):
         "The longest Retry-After that is waited for; past it, the URL is blocked")
     hosts: dict[str, HostRule] = option({}, PACE, parse_rules, "", "Overrides per host", flag=False, secret=True)
 
+    soft_404: bool = option(True, VERDICTS, v.boolean, "", "Detect not-found pages and parked domains behind a 200")
+    not_found_phrase: tuple[str, ...] = option((), VERDICTS, v.several(v.text), "TEXT",
+        "A further wording that marks a not-found page")
+    fragments: bool = option(True, VERDICTS, v.boolean, "", "Check fragments against the page's anchors")
+    known_sites: tuple[KnownSite, ...] = option((), VERDICTS, v.several(known_site), "",
+        "Further facts about sites whose answers mislead", flag=False)
     exclude: tuple[str, ...] = option((), VERDICTS, v.several(v.pattern), "REGEX", "Skip URLs that match")
     exclude_domain: tuple[str, ...] = option((), VERDICTS, v.several(v.domain, commas=True), "DOMAIN",
         "Skip a domain and its subdomains")
@@ -122,10 +134,37 @@ class Options(JudgingOptions, FileOptions, ReportOptions):
     pattern_budget: int = option(500, CRAWL, v.integer(1, 10**9), "N",
         "How many URLs of one pattern are followed when only that pattern leads to them")
 
+    offline: bool = option(False, FILES, v.boolean, "",
+        "Check only the links between files. Without --job, start no server or worker and store nothing")
+    base_url: str | None = option(None, FILES, v.web_url, "URL", "Where the audited folder is published")
+    root_dir: str | None = option(None, FILES, v.text, "DIR", "Where links that begin with / start")
+    remap: tuple[str, ...] = option((), FILES, v.several(v.remapping), "'FROM TO'",
+        "Check links that start with FROM at TO, a URL or a folder")
+    exclude_path: tuple[str, ...] = option((), FILES, v.several(v.text), "GLOB",
+        "Don't read the files that match, as in .gitignore; links to them are still checked")
+
     proxies: tuple[str, ...] = option((), PROXIES, _pool, "FILE", "The proxy pool, one a line", secret=True)
     proxy_mode: str = option("fallback", PROXIES, v.one_of("fallback", "always"), "fallback|always",
         "Use the pool only for hosts that block us or can't be reached; or never go direct")
     proxy_budget: int = option(0, PROXIES, v.size, "SIZE", "Stop using the pool after this much traffic; 0 for never")
+
+    fail_on: tuple[str, ...] = option(("broken", "unreachable"), JOB, v.several(v.failure_rule, commas=True), "WHAT",
+        "What fails the run: verdicts, reasons, warning codes, 'warning', 'new' or 'none'")
+    unreachable_grace: float = option(0.0, JOB, v.duration, "DURATION",
+        "An unreachable link fails the run only once it has failed for this long")
+    baseline: str | None = option(None, JOB, _path, "JOB|FILE",
+        "The job or JSON Lines report to compare with. Without it, the last finished job with the same input")
+    accepted: str | None = option(None, JOB, _path, "FILE",
+        "Findings that keep their verdict, and don't fail the run. Without it, linkcheck-accepted.toml if present")
+    title: str | None = option(None, JOB, v.text, "TEXT", "The title of HTML, XLSX and Markdown reports")
+    logo: str | None = option(None, JOB, _path, "FILE", "A PNG, JPEG or SVG picture for the HTML and XLSX reports")
+    append: tuple[str, ...] = option((), JOB, v.several(v.one_of(*report_columns.ALL), commas=True), "COLUMNS",
+        "The columns that CSV and XLSX reports append after the verdict. Without it, all")
+    retention: float = option(40 * 86_400.0, JOB, v.duration, "DURATION",
+        "How long a job is kept after its last activity; 0 for ever")
+    webhook: str | None = option(None, JOB, v.web_url, "URL", "Called when the job finishes", secret=True)
+    webhook_format: str = option("json", JOB, v.one_of("json", "slack"), "json|slack", "The webhook's message")
+    webhook_secret: str | None = option(None, JOB, v.text, "", "Signs the webhook's message", flag=False, secret=True)
     # fmt: on
 
     @property

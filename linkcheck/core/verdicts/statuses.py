@@ -3,7 +3,7 @@
 from linkcheck.core.documents.page import Page
 from linkcheck.core.model.reply import PAGE_TYPES, Reply, Trouble
 from linkcheck.core.model.status_names import describe
-from linkcheck.core.options.judging import JudgingOptions
+from linkcheck.core.options.declarations import Options
 from linkcheck.core.verdicts import known_sites, parking, reading, walls
 
 _TROUBLES = {
@@ -41,7 +41,7 @@ _MEANINGS = {
 }
 
 
-def diagnose(reply: Reply, url: str, options: JudgingOptions) -> tuple[Trouble | None, str]:
+def diagnose(reply: Reply, url: str, options: Options) -> tuple[Trouble | None, str]:
     """The trouble that the reply shows, if any, and the evidence. A wall counts before the status.
 
     A successful reply is parsed here only where it bears a vendor's mark. What its words say is left to `examine`.
@@ -66,7 +66,7 @@ def diagnose(reply: Reply, url: str, options: JudgingOptions) -> tuple[Trouble |
     return trouble, evidence
 
 
-def _read_body(reply: Reply, url: str, marks: walls.Marks, options: JudgingOptions) -> tuple[Trouble, str] | None:
+def _read_body(reply: Reply, url: str, marks: walls.Marks, options: Options) -> tuple[Trouble, str] | None:
     status = reply.status
     # A captcha that comes with 429 is still a request to slow down, and a true redirect's body is never shown.
     if status == 429 or (300 <= status < 400 and "location" in reply.headers):
