@@ -6,16 +6,16 @@ credentials are sent, any sign is enough, and `shapes` adds doubts of its own.
 
 import re
 from collections.abc import Iterator
-from urllib.parse import parse_qsl, unquote
+from urllib.parse import unquote
 
 from linkcheck.core import data_files
+from linkcheck.core.crawling import sign_out
 from linkcheck.core.urls.parsing import Location
-from linkcheck.core.urls.words import FILE, ID, SCRIPT_ENDING, words_of
+from linkcheck.core.urls.words import FILE, ID, SCRIPT_ENDING, link_names, path_segments, query_pairs, words_of
 
 _WEAK, _STRONG = 1, 2
 _DATA = data_files.load("actions")
-_VERBS, _SIGN_OUT, _NOUNS = (frozenset(_DATA[name]) for name in ("verbs", "sign_out", "nouns"))
-_TEXTS, _SIGN_IN = frozenset(_DATA["texts"]), frozenset(_DATA["sign_in"])
+_VERBS, _NOUNS, _TEXTS, _SIGN_IN = (frozenset(_DATA[name]) for name in ("verbs", "nouns", "texts", "sign_in"))
 
 _TOKEN = re.compile(r"nonce|csrf|xsrf|^(?:sesskey|sectok|authenticity_token|_token|form_key|form_token|sesc)$", re.I)
 _ACTION_KEY = re.compile(r"(?:\w+[_-])?(?:action2?|do|act|op|cmd|task|mode|func|_method)", re.I)
@@ -35,16 +35,15 @@ def evidence(url: str, text: str = "", is_marked: bool = False, is_signed_in: bo
 
 
 def signs_out(url: str, text: str) -> bool:
-    return any("".join(words_of(name)) in _SIGN_OUT for name in (text.lower(), *re.split("[/:=&?.]", unquote(url))))
+    return sign_out.is_mentioned(url, text)
 
 
 def signs_in(url: str, text: str) -> bool:
-    return any("".join(words_of(name)) in _SIGN_IN for name in (text.lower(), *re.split("[/:=&?.]", unquote(url))))
+    return not _SIGN_IN.isdisjoint(link_names(url, text))
 
 
 def _signs(location: Location, text: str, is_marked: bool, is_signed_in: bool) -> Iterator[tuple[int, str]]:
-    query = parse_qsl(location.query.replace(";", "&"), keep_blank_values=True) if location.query else []
-    segments = [segment.partition(";")[0] for segment in unquote(location.path).split("/") if segment]  # ;jsessionid=
+    query, segments = query_pairs(location), path_segments(location)
     names_a_thing = bool(query) or any(map(_ID.fullmatch, segments))
     if is_marked:
         yield _STRONG, "a click on it asks for a confirmation, or sends another method"
@@ -60,7 +59,7 @@ def _signs(location: Location, text: str, is_marked: bool, is_signed_in: bool) -
         yield _WEAK, sign
     if is_signed_in and _ADMIN_AREA.search(unquote(f"{location.path}?{location.query}")):
         yield _STRONG, "it leads to an editor or an administration area"
-    if _signs_out(segments):
+    if sign_out.ends_path(segments):
         yield _STRONG, "it signs out"
     # A manual's page on `delete` has that word in its path and in its links' text, so the two count once.
     elif verb := _verb_in_path(segments, names_a_thing):
@@ -77,7 +76,7 @@ def _in_query(query: list[tuple[str, str]], segments: list[str], is_signed_in: b
     for key, value in query:
         if _TOKEN.search(key) and value and not (only_reads or is_sign_in):
             yield _STRONG, f"it carries the form token {key[:40]}"
-        elif key.lower() in _PAGE_KEYS and _signs_out(re.split("[/:]", value)):
+        elif key.lower() in _PAGE_KEYS and sign_out.ends_path(re.split("[/:]", value)):
             yield _STRONG, "it signs out"
         elif key.lower() in _FAINT_PAGE_KEYS and is_signed_in and _route_acts(value):
             yield _WEAK, f"its route is “{value[:40]}”"
@@ -100,14 +99,9 @@ def _acts(name: str) -> bool:
     """For a name in code, such as `deleteComment`, `trashcomment` or `post.delete`."""
     words = words_of(name)
     glued = "".join(words)
-    if not _VERBS.isdisjoint(words) or glued in _SIGN_OUT:
+    if not _VERBS.isdisjoint(words) or glued in sign_out.WORDS:
         return True
     return any(glued.endswith(noun) and glued.removesuffix(noun) in _VERBS for noun in _NOUNS)
-
-
-def _signs_out(segments: list[str]) -> bool:
-    names = ["".join(words_of(SCRIPT_ENDING.sub("", segment).rpartition(":")[2])) for segment in segments[-2:]]
-    return bool(names) and (names[-1] in _SIGN_OUT or (len(names) == 2 and "".join(names) in _SIGN_OUT))
 
 
 def _verb_in_path(segments: list[str], names_a_thing: bool) -> str:
@@ -132,7 +126,8 @@ def _faintly_in_path(segments: list[str]) -> str:
         return ""
     *before, last = segments
     last = _FORMAT.sub("", last)
-    if _signs_out([*before, last]) or _signs_out(before) or ("_" in last and last.rpartition("_")[2] in _SIGN_OUT):
+    has_sign_out_suffix = "_" in last and last.rpartition("_")[2] in sign_out.WORDS
+    if sign_out.ends_path([*before, last]) or sign_out.ends_path(before) or has_sign_out_suffix:
         return "it may sign out"
     is_of_a_thing = bool(before) and (_ID.fullmatch(before[-1]) is not None or before[-1].lower() in _NOUNS)
     if is_of_a_thing and (last.lower() in _VERBS or last.lower() in _DATA["verbs_after_a_thing"]):
@@ -142,12 +137,12 @@ def _faintly_in_path(segments: list[str]) -> str:
 
 def _route_acts(route: str) -> bool:
     segments = route.split("/")
-    return _signs_out(segments) or (len(segments) > 1 and bool(_verb_in_path(segments, names_a_thing=True)))
+    return sign_out.ends_path(segments) or (len(segments) > 1 and bool(_verb_in_path(segments, names_a_thing=True)))
 
 
 def _is_a_command(text: str, names_a_thing: bool) -> bool:
     words = words_of(text.lower())
-    if " ".join(words) in _TEXTS or "".join(words) in _SIGN_OUT:
+    if " ".join(words) in _TEXTS or "".join(words) in sign_out.WORDS:
         return True
     # "Delete this comment", "Beitrag löschen"
     others = [word for word in words if word not in _TEXTS]

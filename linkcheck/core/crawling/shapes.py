@@ -6,11 +6,10 @@ are known to read. Each doubt is the word that raises it, and a clause for peopl
 
 import re
 from collections.abc import Iterator
-from urllib.parse import parse_qsl, unquote
 
 from linkcheck.core import data_files
 from linkcheck.core.urls.parsing import Location
-from linkcheck.core.urls.words import FILE, ID, PAGE_ENDING, words_of
+from linkcheck.core.urls.words import FILE, ID, PAGE_ENDING, path_segments, query_pairs, words_of
 
 Doubt = tuple[str, str]
 
@@ -44,17 +43,13 @@ def of_any_kind(location: Location) -> Iterator[Doubt]:
     for doubts_in in (_in_path, _settings):
         for segments in paths:
             yield from doubts_in(segments)
-    yield from _in_query(_query(location), paths[0])
-
-
-def _query(location: Location) -> list[tuple[str, str]]:
-    return parse_qsl(location.query.replace(";", "&"), keep_blank_values=True)
+    yield from _in_query(query_pairs(location), paths[0])
 
 
 def _paths(location: Location) -> Iterator[list[str]]:
     """The path's segments, and those of a route that stands in the query."""
-    yield [PAGE_ENDING.sub("", each.partition(";")[0]) for each in unquote(location.path).split("/") if each]
-    for key, value in _query(location):
+    yield [PAGE_ENDING.sub("", each) for each in path_segments(location)]
+    for key, value in query_pairs(location):
         is_a_search = key in ("q", "title") and not re.search("[/:]", value)
         if key in _ROUTING_KEYS and not is_a_search and " " not in value:
             yield [each for each in re.split("[/:]", value) if each]
