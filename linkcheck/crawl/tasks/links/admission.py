@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from linkcheck.core import urls
-from linkcheck.core.crawling import actions, scope, screening, shapes, traps
+from linkcheck.core.crawling import actions, scope, screening, shapes, sign_out, traps
 from linkcheck.core.crawling.shapes import Doubt
 from linkcheck.core.model.findings import Finding, Link
 from linkcheck.core.model.task import CrawlPath, Task
@@ -11,7 +11,6 @@ from linkcheck.core.options import patterns
 from linkcheck.core.options.host_rules import login_for
 from linkcheck.core.urls import Location, routes
 from linkcheck.core.urls.words import words_of
-from linkcheck.core.verdicts import sign_in
 from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.store.messages import NewUrl, to_json
 
@@ -110,7 +109,7 @@ class Admission:
             return finding
         if not scope.is_same_site(self._scopes, url, options.subdomains):
             return Finding("external", "It is on another site.") if options.internal_only else action(visit, url)
-        if sign_in.signs_out(url) and not may_act(visit, url):
+        if sign_out.is_own_sites_link(url) and not may_act(visit, url):
             return Finding("sign_out", "It looks like a sign-out link, which would end the session.")
         if traps.grows_for_ever(url):
             return Finding("crawl_trap", "Its path repeats itself, as paths that grow for ever do.")

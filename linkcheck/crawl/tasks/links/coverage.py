@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from linkcheck.core import urls
-from linkcheck.core.crawling import actions
+from linkcheck.core.crawling import actions, sign_out
 from linkcheck.core.model.findings import Finding, Link, Verdict
 from linkcheck.core.text import counted
 from linkcheck.crawl.frontier.visit import Visit
@@ -58,7 +58,7 @@ def note_signed_out(visit: Visit, links: list[Link]) -> None:
         return
     clickable = [link for link in links if link.element == "a" and link.valid and urls.is_web(link.url)]
     offers_sign_in = any(actions.signs_in(link.url, link.text) for link in clickable)
-    if offers_sign_in and not any(actions.signs_out(link.url, link.text) for link in clickable):
+    if offers_sign_in and not any(sign_out.is_mentioned(link.url, link.text) for link in clickable):
         visit.effects.notices[f"signed out {visit.location.host}"] = (
             f"The start page of {visit.location.host} offers to sign in and not to sign out. If the cookies are stale, "
             "this is the site as everybody sees it."
