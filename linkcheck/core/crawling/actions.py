@@ -34,10 +34,6 @@ def evidence(url: str, text: str = "", is_marked: bool = False, is_signed_in: bo
     return f"Fetching it might change something: {signs[0][1]}."
 
 
-def signs_out(url: str, text: str) -> bool:
-    return sign_out.is_mentioned(url, text)
-
-
 def signs_in(url: str, text: str) -> bool:
     return not _SIGN_IN.isdisjoint(link_names(url, text))
 

@@ -1,4 +1,4 @@
-"""Recognising a redirect to a sign-in page, and a link that signs out."""
+"""Recognising a redirect to a sign-in page."""
 
 import re
 
@@ -12,7 +12,6 @@ _SIGN_IN = re.compile(
 )
 _SIGN_IN_HOST = re.compile(r"(?:login|signin|sso|auth|accounts?|id)\.")
 _WAY_BACK = re.compile(r"(?:^|&)(?:next|continue|return\w*|redirect\w*|came_from|destination|service)=", re.I)
-_SIGN_OUT = re.compile(r"(?:^|[/=])(?:log[-_]?out|log[-_]?off|sign[-_]?out)(?:\.\w+)?/?(?:[?&]|$)", re.I)
 
 
 def is_demanded(target: str, final_url: str, content: Content | None) -> bool:
@@ -30,7 +29,3 @@ def is_demanded(target: str, final_url: str, content: Content | None) -> bool:
         return way_back or length < 1500
     # Many ordinary pages carry a sign-in box, so a password field counts only where there is little else.
     return content is not None and content.has_password_field and length < (1500 if way_back else 300)
-
-
-def signs_out(url: str) -> bool:
-    return _SIGN_OUT.search(url.partition("://")[2].partition("/")[2]) is not None
