@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkcheck.core import data_files
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.verdicts import probes, skimming
 from linkcheck.core.verdicts.examination import examine_probe
@@ -15,33 +14,61 @@ def is_gone(markup):
     return reason(markup) == "soft_404"
 
 
-@pytest.mark.parametrize(
-    "heading",
-    [
-        *(
-            "Page introuvable",
-            "Página no encontrada",
-            "Pagina non trovata",
-            "Sidan kunde inte hittas",
-            "Sivua ei löytynyt",
-        ),
-        *(
-            "Nie znaleziono strony",
-            "Sayfa bulunamadı",
-            "Η σελίδα δεν βρέθηκε",
-            "Сторінку не знайдено",
-            "الصفحة غير موجودة",
-        ),
-        *("הדף לא נמצא", "पृष्ठ नहीं मिला", "ไม่พบหน้า", "Không tìm thấy trang", "页面不存在", "페이지를 찾을 수 없습니다"),
-        *("This product is no longer available", "Oops! That page can’t be found."),
-    ],
-)
+NOT_FOUND_HEADINGS = {
+    "en": "Page not found",
+    "de": "Seite nicht gefunden",
+    "fr": "Page introuvable",
+    "es": "Página no encontrada",
+    "pt": "Página não encontrada",
+    "it": "Pagina non trovata",
+    "nl": "Pagina niet gevonden",
+    "sv": "Sidan kunde inte hittas",
+    "da": "Siden blev ikke fundet",
+    "no": "Fant ikke siden",
+    "fi": "Sivua ei löytynyt",
+    "et": "Lehte ei leitud",
+    "lv": "Lapa nav atrasta",
+    "lt": "Puslapis nerastas",
+    "pl": "Nie znaleziono strony",
+    "cs": "Stránka nenalezena",
+    "sk": "Stránka sa nenašla",
+    "sl": "Strani ni mogoče najti",
+    "hr": "Stranica nije pronađena",
+    "hu": "Az oldal nem található",
+    "ro": "Pagina nu a fost găsită",
+    "ca": "No s'ha trobat la pàgina",
+    "el": "Η σελίδα δεν βρέθηκε",
+    "tr": "Sayfa bulunamadı",
+    "ru": "Страница не найдена",
+    "uk": "Сторінку не знайдено",
+    "bg": "Страницата не е намерена",
+    "sr": "Страница није пронађена",
+    "ar": "الصفحة غير موجودة",
+    "fa": "صفحه پیدا نشد",
+    "he": "הדף לא נמצא",
+    "hi": "पृष्ठ नहीं मिला",
+    "bn": "পৃষ্ঠাটি পাওয়া যায়নি",
+    "id": "Halaman tidak ditemukan",
+    "ms": "Halaman tidak dijumpai",
+    "tl": "Hindi natagpuan ang pahina",
+    "sw": "Ukurasa haujapatikana",
+    "vi": "Không tìm thấy trang",
+    "th": "ไม่พบหน้า",
+    "ja": "ページが見つかりません",
+    "zh": "页面不存在",
+    "ko": "페이지를 찾을 수 없습니다",
+}
+
+
+@pytest.mark.parametrize("heading", ["This product is no longer available", "Oops! That page can’t be found."])
 def test_not_found_wordings(heading):
     assert is_gone(f"<title>Acme</title><h1>{heading}</h1>")
 
 
-def test_there_are_phrases_for_thirty_languages():
-    assert sum("absent" in language for language in data_files.load("not_found").values()) >= 30
+def test_a_not_found_page_is_recognised_in_at_least_thirty_languages():
+    pages = {language: f"<title>Acme</title><h1>{heading}</h1>" for language, heading in NOT_FOUND_HEADINGS.items()}
+    assert len(set(pages.values())) >= 30
+    assert [language for language, markup in pages.items() if not is_gone(markup)] == []
 
 
 @pytest.mark.parametrize(
@@ -219,6 +246,14 @@ SOUP = [
 
 @given(st.lists(st.sampled_from(SOUP).map(str.encode) | st.binary(max_size=4), max_size=25).map(b"".join))
 def test_any_bytes_can_be_read_as_a_page(body):
-    seen = examined(Reply(200, headers={"content-type": "text/html"}, body=body), wants_links=True, wants_anchors=True)
+    def read(body, **wishes):
+        reply = Reply(200, headers={"content-type": "text/html"}, body=body)
+        return examined(reply, wants_links=True, wants_anchors=True, **wishes)
+
+    seen = read(body)
     assert all(link.url for link in seen.links or ())
     assert seen.onward != URL
+    # A link before the bytes is still found, unless they make the page redirect.
+    seen = read(b"<a href=https://b.test/>Kilns</a>" + body, finds_soft_404s=False)
+    if not seen.onward:
+        assert seen.links[0].url == "https://b.test/"
