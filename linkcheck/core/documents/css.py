@@ -26,7 +26,8 @@ class Reference(NamedTuple):
 
 
 def references(css: str) -> Iterator[Reference]:
-    if not _may_hold_urls(css.lower()):
+    lowered = css.lower()
+    if not ("url(" in lowered or "@import" in lowered or "image-set(" in lowered):
         return
     import_at = previous_end = -1
     in_image_set = False
@@ -39,20 +40,14 @@ def references(css: str) -> Iterator[Reference]:
             in_image_set = True
         elif kind in ("bare", "quoted"):
             yield from _reference(token, kind, is_import=start - len("url") == import_at)
-        elif kind == "string" and (
-            start == import_at or (in_image_set and _starts_candidate(css, previous_end, start))
-        ):
+        elif kind == "string" and (start == import_at or (in_image_set and _starts_candidate(css[previous_end:start]))):
             yield from _reference(token, kind, is_import=start == import_at)
         previous_end = token.end()
 
 
-def _may_hold_urls(lowered: str) -> bool:
-    return "url(" in lowered or "@import" in lowered or "image-set(" in lowered
-
-
-def _starts_candidate(css: str, previous_end: int, start: int) -> bool:
+def _starts_candidate(before: str) -> bool:
     """False of the string in `type("image/avif")`."""
-    before = css[previous_end:start].strip()
+    before = before.strip()
     return not before or before.endswith(",")
 
 

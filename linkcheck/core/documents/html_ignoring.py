@@ -23,11 +23,8 @@ class Ignored:
 
     def covers(self, element: Element, line: int, column: int) -> bool:
         """For a link in `element` at that line and column. The element's own line counts as the link's too."""
-        if (
-            line in self._lines
-            or element.source_line in self._lines
-            or bisect_right(self._switches, (line, column)) % 2
-        ):
+        is_switched_off = bisect_right(self._switches, (line, column)) % 2
+        if is_switched_off or line in self._lines or element.source_line in self._lines:
             return True
         return bool(self._containers and element.closest(self._containers))
 

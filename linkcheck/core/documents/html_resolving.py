@@ -7,11 +7,11 @@ from urllib.parse import quote
 from linkcheck.core import urls
 from linkcheck.core.text import encodable
 
-_NOT_LINKS = ("javascript:", "data:", "about:", "blob:")
+NOT_LINKS = ("javascript:", "data:", "about:", "blob:")
 _CONTROLS_AND_SPACE = "".join(map(chr, range(33)))  # browsers strip these, and keep a no-break space
 _FROM_THE_ROOT = ("/", "https://", "http://")
 _FROM_THE_FOLDER = re.compile(r"[\w.][^:]*+$")
-_LONGEST_REMEMBERED = 400
+_LONGEST_CACHED = 400
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _LONGEST_INVALID = 2000
 
@@ -42,7 +42,7 @@ class Resolver:
             base = self._root
         else:
             base = self._folder if _FROM_THE_FOLDER.match(reference) else self._base
-        return (_remembered if len(base) + len(reference) < _LONGEST_REMEMBERED else _join)(base, reference)
+        return (_cached_join if len(base) + len(reference) < _LONGEST_CACHED else _join)(base, reference)
 
     def _with_encoded_query(self, reference: str) -> str:
         """Browsers send a query in the page's own encoding, and the rest of a URL in UTF-8."""
@@ -65,7 +65,7 @@ def _join(base: str, reference: str) -> tuple[str, bool]:
         url = urls.resolve(base, reference)
     except urls.InvalidUrlError:
         return reference[:_LONGEST_INVALID], False
-    return ("" if url.startswith(_NOT_LINKS) or "/cdn-cgi/l/email-protection" in url else url), True
+    return ("" if url.startswith(NOT_LINKS) or "/cdn-cgi/l/email-protection" in url else url), True
 
 
-_remembered = lru_cache(16_384)(_join)
+_cached_join = lru_cache(16_384)(_join)

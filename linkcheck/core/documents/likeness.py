@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
+_WORD = re.compile(r"[^\s!-/:-@\[-`{-~\u2000-\u2bff\u3000-\u303f\ufe0f\U0001f000-\U0001ffff]+")
 _FILLERS = frozenset({"a", "an", "the", "your", "our", "my", "and"})
 _SHORTEST_MISTYPED = 4
 _MOST_WORDS_COMPARED = 400
@@ -15,11 +16,7 @@ _MOST_WORDS_COMPARED = 400
 
 def words(text: str) -> list[str]:
     plain = "".join(each for each in unicodedata.normalize("NFKD", text.lower()) if not "\u0300" <= each <= "\u036f")
-    return [
-        word
-        for word in re.split(r"[\s!-/:-@\[-`{-~\u2000-\u2bff\u3000-\u303f\ufe0f\U0001f000-\U0001ffff]+", plain)
-        if word
-    ]
+    return _WORD.findall(plain)
 
 
 def _spelling(name: str) -> object:

@@ -28,7 +28,7 @@ def scan(source: str, dialect: HttpMode) -> Scan:
     visible = blanked(prose, markup.comments + markup.ignored)
     places = [_with_expressions(place, source, respelled) for place in parsed.places] + markup.places
     places += autolinks.find(blanked(visible, parsed.not_prose + markup.not_prose))
-    places = [place for place in places if not visible[_position(place)].isspace()]
+    places = [place for place in places if not visible[place.offset].isspace()]
     if "roles" in dialect.extensions:
         places += roles.in_myst(source, prose, parsed.code)
 
@@ -43,11 +43,9 @@ def scan(source: str, dialect: HttpMode) -> Scan:
     ]
     anchors += _declared_ids(source, prose, headings, dialect)
     is_templated = dialect != HttpMode() and any(TEMPLATE.search(title) for title in titles if "{" in title)
-    return Scan(sorted(places, key=_position), anchors, parsed.undefined, sections, prose, is_templated)
-
-
-def _position(place: Place) -> int:
-    return place.start if place.used_at is None else place.used_at
+    return Scan(
+        sorted(places, key=lambda place: place.offset), anchors, parsed.undefined, sections, prose, is_templated
+    )
 
 
 def _left_blank(source: str, respelled: str, dialect: HttpMode) -> Iterator[tuple[int, int]]:

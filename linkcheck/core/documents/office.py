@@ -103,9 +103,8 @@ def _in_text(package: _Package, part: str, pages_of_notes: dict[tuple[str, str],
     page, instruction = 1, ""
     for element in root.iter(etree.Element):
         tag = str(element.tag).rpartition("}")[2]
-        if tag == "lastRenderedPageBreak" or (
-            not was_laid_out and tag == "br" and _attribute(element, "type") == "page"
-        ):
+        is_typed_break = tag == "br" and _attribute(element, "type") == "page"
+        if tag == "lastRenderedPageBreak" or (is_typed_break and not was_laid_out):
             page += 1
         elif tag in ("footnoteReference", "endnoteReference"):
             pages_of_notes[tag.removesuffix("Reference"), _attribute(element, "id")] = page

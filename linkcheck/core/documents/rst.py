@@ -36,9 +36,8 @@ def scan(source: str, dialect: HttpMode) -> Scan:
     found.prose = prose = blanked(source, code)
     headings = [match for match in _TITLE.finditer(prose) if re.search(r"\w", match[1])]
     titles = [_ROLE_OR_TARGET.sub("", match[1]).replace("`", "") for match in headings]
-    found.sections = [
-        *zip((match.start() for match in headings), slugs.numbered(titles, dialect.slugs[0]), strict=True)
-    ]
+    starts = (match.start() for match in headings)
+    found.sections = list(zip(starts, slugs.numbered(titles, dialect.slugs[0]), strict=True))
     names = _INLINE_TARGET.findall(prose)
     defined = set(map(_simple, titles))
     for match in _TARGET.finditer(prose):

@@ -32,6 +32,11 @@ class Place(NamedTuple):
     used_at: int | None = None  # for a reference, whose target is written elsewhere
     is_markup: bool = False  # it stands in an HTML tag, which most generators pass on untouched
 
+    @property
+    def offset(self) -> int:
+        """Where a reader sees the link."""
+        return self.start if self.used_at is None else self.used_at
+
 
 @dataclass
 class Scan:

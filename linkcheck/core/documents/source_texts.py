@@ -10,11 +10,11 @@ from msgspec import structs
 from linkcheck.core import urls
 from linkcheck.core.documents import markdown, silencing
 from linkcheck.core.documents.html_encoding import decode_text
+from linkcheck.core.documents.html_resolving import NOT_LINKS
 from linkcheck.core.documents.registry import Document
 from linkcheck.core.documents.scans import TEMPLATE, HttpMode, Place, Scan, blanked, starts_of_lines
 from linkcheck.core.model.findings import Link
 
-_NOT_LINKS = ("javascript:", "data:", "about:", "blob:")
 _MDX_IMPORT = r"""(?m)^[ \t]*import .{1,200} from ['"]([^'"]+\.mdx?)['"]"""
 _PARTIAL = re.compile(r"""(?m)^[ \t]*import (\w+) from ['"][^'"\n]+\.mdx?['"]""")
 _RST_INCLUDE = r"(?m)^[ \t]*\.\. +(?:md)?include:: +(\S+)"
@@ -61,20 +61,19 @@ def _read(
     found = scan(re.sub(r"\r(?!\n)", "\n", text), dialect)
     line_starts = starts_of_lines(text)
     # A notebook's prose has other offsets than its file, whose lines are still the cells' lines.
-    heard = blanked(text, silencing.spans(found.prose if len(found.prose) == len(text) else text))
+    enabled = blanked(text, silencing.spans(found.prose if len(found.prose) == len(text) else text))
 
     def link(place: Place) -> Link:
-        at = place.start if place.used_at is None else place.used_at
-        line = bisect_right(line_starts, at)
-        written, column = text[place.start : place.end], at - line_starts[line - 1] + 1
+        line = bisect_right(line_starts, place.offset)
+        written, column = text[place.start : place.end], place.offset - line_starts[line - 1] + 1
         return Link(place.target.strip(), place.text, place.element, line, True, written, column)
 
-    def counts(place: Place) -> bool:
+    def is_checked(place: Place) -> bool:
         target = place.target.strip()
-        is_heard = heard[place.start : place.end].strip() and heard[place.used_at or place.start].strip()
-        return bool(is_heard) and target not in ("", "#") and not target.lower().startswith(_NOT_LINKS)
+        is_enabled = enabled[place.start : place.end].strip() and enabled[place.used_at or place.start].strip()
+        return bool(is_enabled) and target not in ("", "#") and not target.lower().startswith(NOT_LINKS)
 
-    places = list(filter(counts, found.places))
+    places = list(filter(is_checked, found.places))
     if url:
         return Document([each for place in places if (each := _on_the_web(link(place), url))])
     anchors = [f"user-content-{name}" for each in found.anchors for name in {each, each.lower()}]
@@ -84,7 +83,7 @@ def _read(
         [*map(link, places)],
         anchors if dialect.any_case else found.anchors,
         places=places,
-        undefined=[link(place) for place in found.undefined if counts(place)],
+        undefined=[link(place) for place in found.undefined if is_checked(place)],
         sections=found.sections,
         includes=[name for pattern in dialect.includes for name in re.findall(pattern, found.prose)],
         has_unknown_anchors=found.has_unknown_anchors or generates,

@@ -39,9 +39,8 @@ class Diff:
         return ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in self.counts.items())
 
     def to_dict(self) -> dict[str, Any]:
-        return {"old": self.old, "new": self.new} | {
-            kind: [each.to_dict() for each in getattr(self, kind)] for kind in KINDS
-        }
+        changes = {kind: [each.to_dict() for each in getattr(self, kind)] for kind in KINDS}
+        return {"old": self.old, "new": self.new, **changes}
 
 
 def diff_from_dict(data: dict[str, Any]) -> Diff:

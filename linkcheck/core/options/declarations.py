@@ -46,10 +46,6 @@ def _path(value: object) -> str:
     return v.text(os.fspath(value) if isinstance(value, os.PathLike) else value)
 
 
-def _pool(value: object) -> tuple[str, ...]:
-    return v.several(lambda line: proxy_url(str(line)))(value)
-
-
 # fmt: off
 @dataclass(frozen=True)
 class Options:
@@ -143,7 +139,8 @@ class Options:
     exclude_path: tuple[str, ...] = option((), FILES, v.several(v.text), "GLOB",
         "Don't read the files that match, as in .gitignore; links to them are still checked")
 
-    proxies: tuple[str, ...] = option((), PROXIES, _pool, "FILE", "The proxy pool, one a line", secret=True)
+    proxies: tuple[str, ...] = option((), PROXIES, v.several(lambda line: proxy_url(str(line))), "FILE",
+        "The proxy pool, one a line", secret=True)
     proxy_mode: str = option("fallback", PROXIES, v.one_of("fallback", "always"), "fallback|always",
         "Use the pool only for hosts that block us or can't be reached; or never go direct")
     proxy_budget: int = option(0, PROXIES, v.size, "SIZE", "Stop using the pool after this much traffic; 0 for never")

@@ -6,6 +6,7 @@ real pages, and benchmarks/real_pages.py measures them.
 
 import re
 from dataclasses import dataclass
+from operator import attrgetter
 
 from linkcheck.core.text import excerpt
 from linkcheck.core.verdicts import phrases
@@ -47,7 +48,7 @@ class Weighing:
 def weigh(content: Content, path: str) -> Weighing:
     lines = [line for line in content.lines if not is_small_print(line) or phrases.says_absent(line)]
     named, stated = _strongest(_in_names(content)), _strongest(_in_text(lines, content))
-    signs = sorted([*named, *stated], key=_points, reverse=True) or [Sign(0)]
+    signs = sorted([*named, *stated], key=attrgetter("points"), reverse=True) or [Sign(0)]
     said = sum(sign.points * share for sign, share in zip(signs, _SHARES, strict=False))
     markup = _in_markup(content)
     if not said and not markup.points:
@@ -66,8 +67,8 @@ def is_hinted_at(content: Content, opening: str) -> bool:
     """Whether a page that was only skimmed deserves a close reading. `opening` is its names and first lines."""
     if phrases.mentions_absence(opening) or _ERROR_MARKUP.search(content.body_classes):
         return True
-    has_error_word = bool(phrases.built_in("errors").found_in(phrases.fold(opening)))
-    return has_error_word and any(map(phrases.is_bare_error, (content.title, *content.headings, *content.subheadings)))
+    names = (content.title, *content.headings, *content.subheadings)
+    return phrases.has_error_word(opening) and any(map(phrases.is_bare_error, names))
 
 
 def has_own_address(content: Content) -> bool:
@@ -83,14 +84,10 @@ def _is_a_page_of_its_own(content: Content, named: list[Sign], stated: list[Sign
     return content.is_published or (has_own_address(content) and not stated)
 
 
-def _points(sign: Sign) -> float:
-    return sign.points
-
-
 def _strongest(signs: list[Sign]) -> list[Sign]:
     """Two at most. The same words count once, as when a heading repeats the title."""
     distinct: dict[str, Sign] = {}
-    for sign in sorted(signs, key=_points, reverse=True):
+    for sign in sorted(signs, key=attrgetter("points"), reverse=True):
         distinct.setdefault(phrases.fold(sign.words), sign)
     return list(distinct.values())[:2]
 
@@ -110,7 +107,7 @@ def _in_names(content: Content) -> list[Sign]:
 
 def _as_name(name: str, is_in_title: bool) -> float:
     if phrases.is_error_heading(name):
-        if phrases.says_absent(name) or phrases.built_in("errors").found_in(phrases.fold(name)):
+        if phrases.says_absent(name) or phrases.has_error_word(name):
             return 4.0
         return 2.75  # the number alone may be a room or a car
     if phrases.statement(name):
@@ -152,7 +149,7 @@ def _as_line(line: str) -> tuple[float, str] | None:
             return 3.5, line
         if phrases.is_error_heading(line) or _has_code_as_label(line):
             return 2.5, line
-        if phrases.says_absent(line) or phrases.built_in("errors").found_in(phrases.fold(line)):
+        if phrases.says_absent(line) or phrases.has_error_word(line):
             return 1.5, line
     return None
 
@@ -160,7 +157,7 @@ def _as_line(line: str) -> tuple[float, str] | None:
 def _has_code_as_label(text: str) -> bool:
     """True of "404: unknown module" and "Error 404, sorry", and not of a sentence that only mentions the number."""
     label = _CODE_AS_LABEL.search(text)
-    return label is not None and (not label[1] or bool(phrases.built_in("errors").found_in(phrases.fold(label[1]))))
+    return label is not None and (not label[1] or phrases.has_error_word(label[1]))
 
 
 def _in_markup(content: Content) -> Sign:
@@ -183,7 +180,7 @@ def _signs_of_a_subject(content: Content, path: str) -> float:
     """A tag, a post or an API's error may be called "not found". Then its URL, its title or its links say so."""
     against = 0.0
     name = phrases.words_of_path(path)
-    is_reference = phrases.mentions_absence(name) or phrases.built_in("errors").found_in(phrases.fold(name))
+    is_reference = phrases.mentions_absence(name) or phrases.has_error_word(name)
     if is_reference and not ERROR_PATH.match(path):
         against += 3.0
     if phrases.names_a_listing(content.title) and not phrases.statement(content.title):

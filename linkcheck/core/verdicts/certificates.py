@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from cryptography import x509
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
+from cryptography.x509.oid import AuthorityInformationAccessOID
 from OpenSSL import crypto
 
 from linkcheck.core import urls
@@ -15,14 +16,10 @@ from linkcheck.core.model.findings import Notice
 _DAY = 86_400
 
 
-def _issuer_url(certificate: str) -> str | None:
+def _issuer_url(certificate: x509.Certificate) -> str | None:
     try:
-        access = x509.load_pem_x509_certificate(certificate.encode()).extensions.get_extension_for_class(
-            x509.AuthorityInformationAccess
-        )
-        issuers = (
-            each for each in access.value if each.access_method == x509.oid.AuthorityInformationAccessOID.CA_ISSUERS
-        )
+        access = certificate.extensions.get_extension_for_class(x509.AuthorityInformationAccess)
+        issuers = (each for each in access.value if each.access_method == AuthorityInformationAccessOID.CA_ISSUERS)
         found = (urls.resolve("about:blank", str(each.access_location.value)) for each in issuers)
         return next(filter(urls.is_web, found), None)
     except (ValueError, x509.ExtensionNotFound, x509.DuplicateExtension):
@@ -74,7 +71,7 @@ def _signed(issuer: x509.Certificate, subject: x509.Certificate, now: float) -> 
 def missing_issuer_url(chain: Sequence[str], now: float) -> str | None:
     """Where the next certificate on the way to a root is published."""
     path = _path(chain, now)
-    return _issuer_url(path[-1].public_bytes(Encoding.PEM).decode()) if path else None
+    return _issuer_url(path[-1]) if path else None
 
 
 def trusted_issuer(chain: Sequence[str], roots: crypto.X509Store, now: float) -> str | None:
@@ -116,6 +113,5 @@ def expiry(certificate: str) -> float | None:
 def expiry_warning(expires: float | None, now: float, days: int) -> Notice | None:
     if expires is None or not 0 <= expires - now < days * _DAY:
         return None
-    return Notice(
-        "certificate_expiring", f"The certificate expires on {datetime.fromtimestamp(expires, UTC):%Y-%m-%d}."
-    )
+    day = datetime.fromtimestamp(expires, UTC)
+    return Notice("certificate_expiring", f"The certificate expires on {day:%Y-%m-%d}.")

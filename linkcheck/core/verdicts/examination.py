@@ -102,9 +102,8 @@ def _judge_without_reading(question: Question, reply: Reply) -> Examination | No
         return None
     site = known_sites.match(question.url, reply, question.options.known_sites)
     if site and site.means in ("gone", "parked"):
-        return Examination(
-            reason="parked" if site.means == "parked" else "soft_404", evidence=known_sites.evidence(site)
-        )
+        reason = "parked" if site.means == "parked" else "soft_404"
+        return Examination(reason=reason, evidence=known_sites.evidence(site))
     if question.url != question.target and (parked := parking.by_redirect(question.target, question.url)):
         return Examination(reason="parked", evidence=parked)
     return None
@@ -133,12 +132,11 @@ def _judge_redirects(question: Question, seen: Content | None) -> Examination | 
     target, url = question.target, question.url
     if url == target:
         return None
+    page = url.partition("?")[0]
     if seen and walls.asks_for_consent(target, url, seen):
-        return Examination(reason="consent_wall", evidence=f"It redirects to the consent page {url.partition('?')[0]}")
+        return Examination(reason="consent_wall", evidence=f"It redirects to the consent page {page}")
     if sign_in.is_demanded(target, url, seen):
-        return Examination(
-            reason="login_required", evidence=f"It redirects to the sign-in page {url.partition('?')[0]}"
-        )
+        return Examination(reason="login_required", evidence=f"It redirects to the sign-in page {page}")
     return None
 
 

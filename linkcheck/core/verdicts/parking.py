@@ -9,6 +9,7 @@ from linkcheck.core.urls import Location, is_under_domain, registrable_domain
 from linkcheck.core.verdicts import phrases
 from linkcheck.core.verdicts.content import Content, is_small_print
 
+_DATA = data_files.load("parking")
 _LANDER = re.compile(r"""location(?:\.href\s*=|\s*=|\.replace\s*\(|\.assign\s*\()\s*["']/lander["'?]""")
 _ADS_HOST = re.compile(r"ww[0-9]+\.")
 _SHORT = 600  # characters of main text
@@ -35,13 +36,10 @@ def by_redirect(target: str, final_url: str) -> str:
         return f"It redirects to {landed}, as parking services do"
     # A link shortener may lead to a marketplace on purpose, but then the address does not name the shortener.
     on_market = any(
-        is_under_domain(landed, market) and not is_under_domain(asked, market) for market in _data()["marketplaces"]
+        is_under_domain(landed, each) and not is_under_domain(asked, each) for each in _DATA["marketplaces"]
     )
-    if (
-        on_market
-        and registrable_domain(landed) != domain
-        and domain.partition(".")[0] in final_url.partition(landed)[2].lower()
-    ):
+    names_the_domain = domain.partition(".")[0] in final_url.partition(landed)[2].lower()
+    if on_market and registrable_domain(landed) != domain and names_the_domain:
         return f"It redirects to the domain marketplace {landed}"
     return ""
 
@@ -64,7 +62,7 @@ def is_for_sale(url: str, source: str, content: Content) -> str:
     if content.length < 50 and len(source) < 4000 and _LANDER.search(source):
         return "The page holds only a script that goes to a parking lander"
     is_bare = content.length < _SHORT and len(source) < _LARGEST_PARKING_PAGE and not content.is_published
-    if is_bare and any(mark in source and mark not in content.text for mark in _data()["marks"]):
+    if is_bare and any(mark in source and mark not in content.text for mark in _DATA["marks"]):
         return "The page is that of a parking service"
     return _by_wording("for_sale", Location(url).host, content)
 
@@ -105,9 +103,4 @@ def _is_about_itself(said: str, content: Content, host: str, wording: phrases.Ph
 
 @cache
 def _wording(kind: str) -> phrases.PhraseList:
-    return phrases.PhraseList(_data()[kind])
-
-
-@cache
-def _data() -> dict[str, list[str]]:
-    return data_files.load("parking")
+    return phrases.PhraseList(_DATA[kind])

@@ -84,13 +84,8 @@ def _needle(phrase: str) -> str:
 @cache
 def built_in(*kinds: str) -> PhraseList:
     """The phrases of these kinds, which data/not_found.toml describes, in all languages."""
-    languages = _languages().values()
+    languages = data_files.load("not_found").values()
     return PhraseList(phrase for language in languages for kind in kinds for phrase in language.get(kind, ()))
-
-
-@cache
-def _languages() -> dict[str, dict[str, list[str]]]:
-    return data_files.load("not_found")
 
 
 @lru_cache(maxsize=64)
@@ -104,6 +99,10 @@ def mentions_absence(text: str) -> bool:
 
 def has_error_code(text: str) -> bool:
     return _ERROR_CODE.search(fold(text)) is not None
+
+
+def has_error_word(text: str) -> bool:
+    return bool(built_in("errors").found_in(fold(text)))
 
 
 def says_absent(text: str) -> bool:
@@ -122,7 +121,7 @@ def is_error_heading(heading: str) -> bool:
 
 def is_bare_error(heading: str) -> bool:
     """True of "Error" and "Oops!", which don't say what went wrong."""
-    return len(heading) < 60 and bool(built_in("errors").found_in(fold(heading))) and _has_only_stock_words(heading)
+    return len(heading) < 60 and has_error_word(heading) and _has_only_stock_words(heading)
 
 
 def _has_only_stock_words(heading: str) -> bool:

@@ -11,21 +11,21 @@ _SIGN_IN = re.compile(
     re.I,
 )
 _SIGN_IN_HOST = re.compile(r"(?:login|signin|sso|auth|accounts?|id)\.")
-_WAY_BACK = re.compile(r"(?:^|&)(?:next|continue|return\w*|redirect\w*|came_from|destination|service)=", re.I)
+_RETURN_URL = re.compile(r"(?:^|&)(?:next|continue|return\w*|redirect\w*|came_from|destination|service)=", re.I)
+
+
+def _is_sign_in_url(location: Location) -> bool:
+    return bool(_SIGN_IN.search(location.path) or _SIGN_IN_HOST.match(location.host))
 
 
 def is_demanded(target: str, final_url: str, content: Content | None) -> bool:
     """True where the link led to a sign-in page. A link straight to such a page asks for nothing else."""
     asked, landed = Location(target), Location(final_url)
-    if (
-        asked.path.strip("/") == landed.path.strip("/")
-        or _SIGN_IN.search(asked.path)
-        or _SIGN_IN_HOST.match(asked.host)
-    ):
+    if asked.path.strip("/") == landed.path.strip("/") or _is_sign_in_url(asked):
         return False
     length = content.length if content else 0
-    way_back = _WAY_BACK.search(landed.query) is not None
-    if _SIGN_IN.search(landed.path) or _SIGN_IN_HOST.match(landed.host):
-        return way_back or length < 1500
+    has_return_url = _RETURN_URL.search(landed.query) is not None
+    if _is_sign_in_url(landed):
+        return has_return_url or length < 1500
     # Many ordinary pages carry a sign-in box, so a password field counts only where there is little else.
-    return content is not None and content.has_password_field and length < (1500 if way_back else 300)
+    return content is not None and content.has_password_field and length < (1500 if has_return_url else 300)

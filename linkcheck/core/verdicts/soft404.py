@@ -84,9 +84,7 @@ def _own_wording(content: Content, own: tuple[str, ...]) -> str:
 
 
 def _suspicion(content: Content, words: absence.Weighing) -> str:
-    if words.said >= absence.DECISIVE:
-        return words.evidence
-    if words.total >= _WORTH_A_PROBE and words.said >= _WORTH_A_PROBE:
+    if words.said >= absence.DECISIVE or min(words.total, words.said) >= _WORTH_A_PROBE:
         return words.evidence
     if content.has_password_field:
         return ""  # a site may well answer every path with its sign-in page

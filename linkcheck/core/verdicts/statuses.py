@@ -59,10 +59,8 @@ def diagnose(reply: Reply, url: str, options: Options) -> tuple[Trouble | None, 
         return None, evidence
     trouble = _TROUBLES.get(status) or (Trouble.CLIENT_ERROR if status < 500 else Trouble.SERVER_ERROR)
     if status in (403, 429, 430, 503) and marks.vendor:
-        return (
-            Trouble.VENDOR_FORBIDDEN if trouble is Trouble.FORBIDDEN else trouble,
-            f"{evidence} from {marks.vendor}'s bot protection",
-        )
+        trouble = Trouble.VENDOR_FORBIDDEN if trouble is Trouble.FORBIDDEN else trouble
+        evidence += f" from {marks.vendor}'s bot protection"
     return trouble, evidence
 
 

@@ -150,10 +150,6 @@ def _marks() -> tuple[list[_Mark], list[_Mark], BytesAhoCorasick]:
     return [mark for mark in marks if not mark.body], [mark for mark in marks for _ in mark.body], finder
 
 
-def _wording(kind: str) -> phrases.PhraseList:
-    return _wordings()[kind]
-
-
 @cache
-def _wordings() -> dict[str, phrases.PhraseList]:
-    return {kind: phrases.PhraseList(listed) for kind, listed in data_files.load("walls")["wordings"].items()}
+def _wording(kind: str) -> phrases.PhraseList:
+    return phrases.PhraseList(data_files.load("walls")["wordings"][kind])
