@@ -1,4 +1,4 @@
-"""The options as keywords, for editors and type checkers. A test holds them equal to the declarations."""
+"""The options as keywords, written out because type checkers can't derive them. A test checks that none is missing."""
 
 import os
 from collections.abc import Mapping, Sequence

@@ -1,1 +1,4 @@
-"""Pure decisions. Nothing here does I/O, and time and randomness come in as arguments."""
+"""The checker's rules, free of I/O: time and randomness come in as arguments. Start with `model`, the shared types.
+
+`verdicts` judges replies, `documents` extracts links, `crawling` picks the URLs to fetch, and `hosts` paces requests.
+"""

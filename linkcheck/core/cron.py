@@ -17,7 +17,7 @@ def next_due(expression: str, timezone: str, after: float) -> float:
         raise UsageError(f"timezone: {timezone[:60]!r} is not a time zone such as UTC or Europe/Berlin") from None
     try:
         times = CronSim(_SHORTHANDS.get(expression, expression), datetime.fromtimestamp(after, zone))
-        # In the hour that the clocks repeat, a time on the clock face may lie in the past.
+        # When the clocks go back an hour, a later local time can be an earlier moment.
         return next(due for moment in times if (due := moment.timestamp()) > after)
     except (CronSimError, ValueError) as error:
         raise UsageError(f"cron: {expression[:60]!r} is not an expression such as '0 3 * * 1': {error}") from None

@@ -1,4 +1,4 @@
-"""Phrases, and the marks by which walls, proxies and parking show themselves, are kept as data."""
+"""Loads the TOML files in data/: word lists, and the signatures of bot walls, proxies and parking services."""
 
 import tomllib
 from functools import cache
@@ -8,5 +8,5 @@ from typing import Any
 
 @cache
 def load(name: str) -> dict[str, Any]:
-    """Shared between its callers, so not to be changed."""
+    """The result is cached and shared, so callers must not change it."""
     return tomllib.loads((files("linkcheck.core") / "data" / f"{name}.toml").read_text(encoding="utf-8"))

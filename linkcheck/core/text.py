@@ -11,12 +11,12 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """Spells out whatever could steer a terminal or break a line."""
+    """Escapes characters that could control a terminal or break a line."""
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def for_a_log(line: str) -> str:
-    """Printable, and no command to a CI runner, which obeys `##[error]` anywhere in a line and `::error::` first."""
+    """Like `printable`, and also defuses CI commands: `##[error]` anywhere in a line, `::error::` at its start."""
     return _RUNNER_COMMAND.sub(lambda mark: f"{mark[0][:-1]} {mark[0][-1]}", printable(line))
 
 

@@ -1,1 +1,1 @@
-"""Which URLs a crawl may fetch: scope, robots.txt, sitemaps, redirects, traps, and links that change something."""
+"""Which URLs a crawl may fetch. Start with `screening` and `scope`; `actions` skips links that change something."""

@@ -11,7 +11,7 @@ _TOKEN = re.compile(r"compatible; *([A-Za-z_-]+)|^(?!Mozilla/)([A-Za-z_-]+)")
 
 
 def product_token(user_agent: str) -> str:
-    """A browser's User-Agent names no crawler, and does not lift the rules that are meant for us."""
+    """Our name in robots.txt. With a browser's User-Agent, the rules for "linkcheck" still apply."""
     match = _TOKEN.search(user_agent)
     return (match[1] or match[2]) if match else "linkcheck"
 

@@ -6,7 +6,7 @@ from linkcheck.core.urls import Location
 
 
 def of_start(given: str, final_url: str) -> str:
-    """The start URL's site as found after its redirects, under its folder."""
+    """The scope of a start URL: the host and folder where its redirects ended."""
     asked, landed = Location(given), Location(final_url)
     # A home page that sends visitors on to /en/ or /home/ still stands for the whole site.
     whole_site = asked.path == "/" and _without_www(asked.authority) == _without_www(landed.authority)
@@ -34,7 +34,7 @@ def contains(scopes: Iterable[str], url: str, subdomains: bool) -> bool:
 
 
 def is_same_site(scopes: Iterable[str], url: str, subdomains: bool) -> bool:
-    """True also outside the folder, where a page is checked though not crawled."""
+    """Like `contains`, but ignores the folder. Pages outside it are checked but not crawled."""
     authority = _without_www(Location(url).authority)
     sites = (_without_www(scope.partition("/")[0]) for scope in scopes)
     return any(authority == site or (subdomains and authority.endswith("." + site)) for site in sites)

@@ -1,4 +1,4 @@
-"""What can be said of a URL without asking anyone."""
+"""Verdicts that need no request: invalid, excluded and non-web URLs."""
 
 from linkcheck.core import urls
 from linkcheck.core.model.findings import Finding

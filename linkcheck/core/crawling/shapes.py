@@ -1,7 +1,7 @@
-"""Addresses that have the shape of an action, a token or a settings page.
+"""Stricter rules for crawls with credentials: URLs that look like an action, a token or a settings page.
 
-No list of verbs is whole. So with credentials the burden is turned round: such an address is followed only if its words
-are known to read. Each doubt is the word that raises it, and a clause for people.
+No list of verbs is complete, so such a URL is fetched only if its words are known to be read-only.
+A `Doubt` is the suspicious word and an explanation for the user.
 """
 
 import re
@@ -22,7 +22,7 @@ _SECRET_KEY = re.compile(r"token|secret|nonce|key$|hash$|^sig|signature|^auth|^c
 _RANDOM = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[\w+/=.:-]{8,}")
 _YEAR, _YES_OR_NO = re.compile(r"(?:19|20)[0-9]{2}"), re.compile(r"0|1|true|false|yes|no|on|off", re.I)
 _SETTINGS_WORD = re.compile("(?:settings|preferences|tokens?|[-_]keys|password|password_(?:change|reset))$", re.I)
-_JOINTS = ("as", "to", "from")  # as in mark-as-paid
+_PREPOSITIONS = ("as", "to", "from")  # as in mark-as-paid
 
 
 def of_an_action(location: Location) -> Iterator[Doubt]:
@@ -32,7 +32,7 @@ def of_an_action(location: Location) -> Iterator[Doubt]:
 
 
 def commands(location: Location) -> Iterator[Doubt]:
-    """For what a page asks for by itself. An app's own data has many names that no list knows."""
+    """Only known commands. Used for a rendered page's own requests, whose API paths are full of unlisted words."""
     return (doubt for doubt in of_an_action(location) if _is_a_command(doubt[0]))
 
 
@@ -47,7 +47,7 @@ def of_any_kind(location: Location) -> Iterator[Doubt]:
 
 
 def _paths(location: Location) -> Iterator[list[str]]:
-    """The path's segments, and those of a route that stands in the query."""
+    """Yields the path's segments, then those of each route in the query, such as `?r=user/delete`."""
     yield [PAGE_ENDING.sub("", each) for each in path_segments(location)]
     for key, value in query_pairs(location):
         is_a_search = key in ("q", "title") and not re.search("[/:]", value)
@@ -56,7 +56,7 @@ def _paths(location: Location) -> Iterator[list[str]]:
 
 
 def _is(kind: str, name: str) -> bool:
-    """In the singular or the plural."""
+    """Whether the name, singular or plural, is in the list `kind` of data/shapes.toml."""
     name = name.lower()
     return not _DATA[kind].isdisjoint((name, name.removesuffix("s"), name.removesuffix("ies") + "y"))
 
@@ -71,7 +71,7 @@ def _reads(word: str) -> bool:
 
 
 def _is_a_command(name: str) -> bool:
-    """`pay`, `mark-paid` or `doRestart`. A title has more words."""
+    """True for `pay`, `mark-paid` or `doRestart`. Longer names are taken for titles."""
     words = words_of(name)
     is_short = len(words) <= 3 or (len(words) == 4 and "-" not in name and name[0].islower())
     is_camel_case = name.isalpha() and name[:1].islower()
@@ -80,13 +80,13 @@ def _is_a_command(name: str) -> bool:
 
 
 def _is_known_to_read(name: str, may_be_a_title: bool) -> bool:
-    """For the name after an id."""
+    """Whether the segment that follows an id is known to be read-only."""
     words = words_of(name)
     if not words or ID.fullmatch(name) or "." in name:
         return True
     if len(words) == 1:
         return _reads(words[0]) or len(name) <= 2  # as in /4/en
-    if len(words) == 3 and words[1] in _JOINTS and not may_be_a_title:
+    if len(words) == 3 and words[1] in _PREPOSITIONS and not may_be_a_title:
         return False
     is_a_slug = "-" in name or " " in name or name[0].isupper()
     is_a_title = is_a_slug and (may_be_a_title or len(words) > 2 or words[-1].endswith("ing"))
@@ -99,7 +99,7 @@ def _in_path(segments: list[str]) -> Iterator[Doubt]:
         before, after = segments[:place], segments[place + 1 :]
         owner, previous = ["", "", *before][-2:]
         is_named_record = _is("records", owner) and not _is("records", previous) and not is_manual
-        if _hands_in_a_token(name, after):
+        if _passes_a_token(name, after):
             clause = "“{}” is followed by what looks like a token"
         elif name in _DATA["switching_keys"] and len(after) == 1 and after[0].isalpha() and not before:
             clause = _SAYS
@@ -116,20 +116,20 @@ def _in_path(segments: list[str]) -> Iterator[Doubt]:
             yield name, clause.format(name[:60])
 
 
-def _hands_in_a_token(name: str, after: list[str]) -> bool:
+def _passes_a_token(name: str, after: list[str]) -> bool:
     words = words_of(name)
     takes_one = 0 < len(words) <= 2 and any(_is_verb(word) or _is("taking_tokens", word) for word in words)
     return takes_one and any(_RANDOM.fullmatch(each) and len(each) >= 10 and "." not in each for each in after[:2])
 
 
 def _is_a_title_there(name: str, collection: str) -> bool:
-    """As in /tags/security and /t/delete-a-user/991."""
+    """Whether the name is a topic or title, as in /tags/security and /t/delete-a-user/991."""
     return _is("labels", collection) or (_is("articles", collection) and "-" in name)
 
 
 def _after_an_id(name: str, after: list[str], may_be_a_title: bool) -> str:
     words = words_of(name)
-    is_a_title = may_be_a_title and len(words) > 2 and "-" in name and words[1] not in _JOINTS
+    is_a_title = may_be_a_title and len(words) > 2 and "-" in name and words[1] not in _PREPOSITIONS
     sets_a_value = name in _DATA["filtering_keys"] and len(after) == 1 and not _reads(after[0])  # /4/status/paid
     if (_is_a_command(name) and not is_a_title) or sets_a_value:
         return _SAYS
@@ -139,14 +139,14 @@ def _after_an_id(name: str, after: list[str], may_be_a_title: bool) -> str:
 
 
 def _is_a_bare_command(name: str, previous: str, after: list[str]) -> bool:
-    """Without an id before it. Then `start-here` is a page's name, but `clear-cache` and `sendAll` are not."""
+    """Whether a name that follows no id is a command: `clear-cache` and `sendAll` are, `start-here` is not."""
     takes_an_id = any(map(ID.fullmatch, after[:2]))
     is_a_slug = "-" in name and not _NOUNS.issuperset(words_of(name)[1:])
     return _is_a_command(name) and (takes_an_id or not after) and (not is_a_slug or _is("records", previous))
 
 
 def _is_given_an_id(name: str, after: list[str]) -> bool:
-    """As in /orders/ship/4, and not in /orders/view/4."""
+    """True for an unknown word before an id, as in /orders/ship/4, but not for /orders/view/4."""
     is_known = _reads(name.lower()) or _is("records", name) or _is("articles", name)
     return name.isalpha() and not is_known and len(after) == 1 and after[0].isdigit()
 
@@ -162,7 +162,7 @@ def _is_dated(before: list[str]) -> bool:
 def _settings(segments: list[str]) -> Iterator[Doubt]:
     is_manual = False
     for segment in segments:
-        namespace, _, name = segment.rpartition(":")  # a wiki's own pages are not its articles
+        namespace, _, name = segment.rpartition(":")  # Special:Preferences is a settings page even under /wiki/
         words = words_of(name)
         is_compound = len(words) <= 2 and _SETTINGS_WORD.search(name) is not None
         if (is_compound or re.sub("[-_]", "", name.lower()) in _DATA["settings"]) and (namespace or not is_manual):

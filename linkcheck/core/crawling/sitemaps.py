@@ -23,7 +23,7 @@ class Entry(NamedTuple):
 
 
 def from_body(body: bytes, is_whole: bool = True) -> tuple[list[Entry], str]:
-    """The entries that could be read, and where that is not all of them, a clause that says why."""
+    """The entries that could be read, and the reason if some could not."""
     fault = "" if is_whole else "it is cut short"
     if body.startswith(b"\x1f\x8b"):
         inflater = zlib.decompressobj(wbits=31)

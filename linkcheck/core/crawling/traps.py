@@ -1,6 +1,6 @@
 """Crawl traps. A URL is charged to its pattern's budget only when pages of that same pattern led to it.
 
-So a calendar, which only its own months link to, runs dry, while products listed on category pages or in the
+So an endless calendar, linked only from its own months, runs out of budget, while products on category pages or in the
 sitemap are never charged. Pages that bring new URLs of other patterns, as a paginated list does, earn budget back.
 """
 
@@ -39,7 +39,7 @@ def grows_for_ever(url: str) -> bool:
 
 
 def without_session(url: str) -> str | None:
-    """What the URLs of one page under different session ids have in common, if this is such a URL."""
+    """The URL with its session id replaced by a constant, or None if it has no session id."""
     common, count = _SESSION.subn("session", url) if "=" in url else (url, 0)
     return common if count else None
 
@@ -49,7 +49,7 @@ def is_charged(own_pattern: str, parent_pattern: str, crawl_path: CrawlPath) -> 
 
 
 def onward(crawl_path: CrawlPath, parent_pattern: str, scope: str) -> CrawlPath:
-    """The trail of the links on a page. Only patterns with a variable part can go round in circles."""
+    """The crawl path for a page's links. Only patterns with a variable part are counted, since only they can loop."""
     patterns = dict(crawl_path.patterns)
     if "#" in parent_pattern or parent_pattern.endswith("*"):
         patterns[parent_pattern] = patterns.pop(parent_pattern, 0) + 1

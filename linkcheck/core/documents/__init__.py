@@ -1,1 +1,1 @@
-"""Reading documents for their links and anchors, on the web and on disk alike."""
+"""Extracting links and anchors from documents, on the web or on disk. Start with `registry`, or `links` for HTML."""

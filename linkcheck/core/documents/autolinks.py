@@ -1,4 +1,4 @@
-"""URLs that stand bare in prose, ended as GitHub ends them."""
+"""Finding bare URLs in prose, using GitHub's rules for where they end."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Links that write to or ring someone. Only their form can be checked."""
+"""Checking the syntax of mailto: and tel: links."""
 
 import re
 from urllib.parse import unquote

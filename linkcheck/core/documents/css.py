@@ -1,4 +1,4 @@
-"""Finding the URLs in CSS. One pattern passes over all else, since a tokenizer in Python takes seconds a megabyte."""
+"""Finding the URLs in CSS with one regular expression, since a tokenizer in Python takes seconds per megabyte."""
 
 import re
 from collections.abc import Iterator
@@ -46,7 +46,7 @@ def references(css: str) -> Iterator[Reference]:
 
 
 def _starts_candidate(before: str) -> bool:
-    """False of the string in `type("image/avif")`."""
+    """Whether a string after `before` is an image of an image-set. The one in `type("image/avif")` is not."""
     before = before.strip()
     return not before or before.endswith(",")
 

@@ -1,4 +1,4 @@
-"""HTML and JSX tags within a source text. A parser of whole pages would mend and move them, and lose their offsets."""
+"""HTML and JSX tags within a source text. A full HTML parser would repair and move them, and lose their offsets."""
 
 import re
 from collections.abc import Iterator
@@ -81,7 +81,7 @@ def _close(found: Markup, name: str, start: re.Match[str], is_ignored: bool, fir
 
 
 def _value(attribute: re.Match[str]) -> tuple[str, int, int]:
-    """Without its quotes. Of a JSX expression, the string that it plainly is."""
+    """An attribute's unquoted value and its span. For a JSX expression that is just a string, that string."""
     written, (start, end) = attribute[2] or "", attribute.span(2)
     if written[:1] in ("'", '"'):
         return written[1:-1], start + 1, end - 1

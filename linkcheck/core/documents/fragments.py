@@ -1,4 +1,4 @@
-"""Fragments. Only one that a browser would certainly not find is reported."""
+"""Checking fragments. One is reported as missing only if a browser would certainly not find it."""
 
 import re
 from collections.abc import Collection

@@ -1,4 +1,4 @@
-"""The parts of a page whose links its author wants left alone."""
+"""The parts of a page whose links are marked as not to be checked."""
 
 import re
 from bisect import bisect_right
@@ -22,7 +22,7 @@ class Ignored:
         self.is_empty = not (self._containers or self._lines or self._switches)
 
     def covers(self, element: Element, line: int, column: int) -> bool:
-        """For a link in `element` at that line and column. The element's own line counts as the link's too."""
+        """Whether the link at this position is ignored. A comment about the element's first line covers it too."""
         is_switched_off = bisect_right(self._switches, (line, column)) % 2
         if is_switched_off or line in self._lines or element.source_line in self._lines:
             return True

@@ -1,17 +1,16 @@
-"""Keeping the time to parse a page in step with its size.
+"""Keeping parse time linear for pages with very deep nesting.
 
 The standard's parser looks through all open elements for many of the tags that it meets. After thousands of unclosed
-tags, that takes minutes.
-Closing the excess early changes no text and no link, and browsers stop nesting at 512 levels too.
+tags, that takes minutes. Closing the excess early changes no text or link, and browsers also stop at 512 levels.
 """
 
 import re
 from collections import defaultdict
 
 _HARMLESS_TAG_COUNT = 10_000  # a page with fewer is parsed quickly enough, however they nest
-_STRETCH = 8192  # bytes
+_WINDOW = 8192  # bytes
 _HARMLESS_EXCESS = 1000  # tags opened and not closed
-# Open elements of one name. A table brings three more with it, and each further name that piles up gets half as many.
+# The most open elements per tag name (a table adds three more). It halves for each further name that reaches it.
 _DEEPEST = 80
 _DEEPEST_AT_LEAST = 10
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)")
@@ -26,8 +25,8 @@ def may_nest_deeply(body: bytes) -> bool:
     if len(body) < 3 * _HARMLESS_TAG_COUNT or body.count(b"<") < _HARMLESS_TAG_COUNT:
         return False
     excess = 0
-    for start in range(0, len(body), _STRETCH):
-        opened = body.count(b"<", start, start + _STRETCH) - 2 * body.count(b"</", start, start + _STRETCH + 1)
+    for start in range(0, len(body), _WINDOW):
+        opened = body.count(b"<", start, start + _WINDOW) - 2 * body.count(b"</", start, start + _WINDOW + 1)
         excess = max(excess + opened, 0)
         if excess > _HARMLESS_EXCESS:
             return True

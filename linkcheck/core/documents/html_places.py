@@ -1,4 +1,4 @@
-"""Where in a page's source each reference stands, and how it is spelled there."""
+"""Finding each reference's offset in a page's source, and its exact spelling there."""
 
 import html
 import re
@@ -22,7 +22,7 @@ _SLACK = 2000  # how far past its expected place a value is looked for
 
 
 def places(page: Page, elements: list[Element]) -> Iterator[Place]:
-    """Those in the given elements, and in all `style` attributes."""
+    """The references in the given elements and in all `style` attributes."""
     for element in elements:
         yield from _locate(page.source, element, list(html_references.in_element(element)))
     for element in page.root.select("[style*='(']"):
@@ -30,7 +30,7 @@ def places(page: Page, elements: list[Element]) -> Iterator[Place]:
 
 
 def _locate(source: str, element: Element, references: list[Reference]) -> Iterator[Place]:
-    # The copies of an element that the parser makes to mend bad nesting have no location.
+    # Elements that the parser clones to repair bad nesting have no location.
     location = element.source_location if references else None
     if location is None:
         return
@@ -59,7 +59,7 @@ def _locate(source: str, element: Element, references: list[Reference]) -> Itera
 
 
 def _spelling(source: str, start: int, end: int, value: str) -> tuple[int, str]:
-    """Where the value next stands in the source, and how it is written there, perhaps with character references."""
+    """The value's next offset in the source and its spelling there, which may use character references."""
     end = min(end, start + 10 * len(value) + _SLACK)
     usual = value.replace("&", "&amp;")
     # Past an ampersand, an earlier place may hold the same value in another spelling.

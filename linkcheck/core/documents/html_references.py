@@ -32,12 +32,12 @@ _ATTRIBUTES = {
 }
 TAGS = ("meta", "style", *_ATTRIBUTES)
 _LAZY = ("data-src", "data-srcset", "data-lazy-src", "data-lazy-srcset", "data-original", "data-lazy")
-# Scripts fill in what stands in braces, and other uses of these attributes hold ids.
+# Skips values with {placeholders}, and plain ids, which these attributes also hold.
 _LAZY_URL = re.compile(r"(?=[^{}]*+$)(?:[^/]*+/|.*\.(?:avif|gif|jpe?g|png|svg|webp)\b)", re.I | re.S)
 _PREVIEW_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"})
 _JSON_LD_IMAGES = frozenset({"image", "logo", "thumbnailUrl"})
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
-# These name an origin or an endpoint for programs, which no reader can click and no author need mend.
+# These `rel` values name an origin or an API endpoint, which readers never open.
 _NOT_FETCHED = frozenset(
     {"preconnect", "dns-prefetch", "pingback", "profile", "webmention", "edituri", "https://api.w.org/", "shortlink"}
     | {"wlwmanifest", "hub", "micropub", "microsub", "authorization_endpoint", "token_endpoint", "indieauth-metadata"}
@@ -54,12 +54,12 @@ class Reference(NamedTuple):
     attribute: str  # empty for the element's text
     value: str
     expects: str = ""
-    spelling: str = ""  # where a syntax inside the attribute or text has escapes of its own
+    spelling: str = ""  # as written, if CSS or JSON escapes make that differ from `value`
     offset: int | None = None  # in the attribute's value or the text, where known
 
 
 def in_element(element: Element) -> Iterator[Reference]:
-    """Apart from its `style` attribute."""
+    """The element's references, apart from those in its `style` attribute."""
     tag = element.tag
     if tag == "style":
         yield from in_css("", element.text)
@@ -88,7 +88,7 @@ def expected_in_css(reference: css.Reference) -> str:
 
 
 def runs(script: Element) -> bool:
-    """False of a script element that holds data or a template."""
+    """Whether a browser runs the script element. Data blocks and templates are not run."""
     return (script.attr("type") or "").lower() in ("", "module", "text/javascript", "application/javascript")
 
 
@@ -155,13 +155,13 @@ def _in_json_ld(text: str) -> Iterator[Reference]:
         return
     for literal in _JSON_STRING.finditer(text) if images else ():
         if (value := json.loads(literal[0], strict=False)) in images:
-            # Content systems escape this as if it were HTML, and search engines undo that.
+            # CMSs escape this as if it were HTML, and search engines undo that.
             yield Reference("", re.sub("&(?:amp|#0?38);", "&", value), IMAGE, literal[0][1:-1], literal.start() + 1)
 
 
 def _collect_images(node: object, images: set[str], is_image: bool) -> None:
     if isinstance(node, str):
-        # With a fragment, it is the name of another node.
+        # A URL with a fragment is the id of another JSON-LD node, not an image.
         if is_image and node.startswith(("http://", "https://", "/")) and "#" not in node:
             images.add(node)
     elif isinstance(node, list):

@@ -30,14 +30,14 @@ class Resolver:
         return self._resolve(reference)
 
     def without_fragment(self, target: str) -> tuple[str, bool]:
-        """For the part before the #, of a link that has no white space. Here, nothing stands for the page itself."""
+        """Resolves the part before the # of a link without white space. An empty target is the page itself."""
         return self._resolve(target) if not target.startswith("data:") else ("", True)
 
     def _resolve(self, reference: str) -> tuple[str, bool]:
         if not reference.isascii():
             url, valid = _join(self._base, self._with_encoded_query(reference))
             return (url if valid else encodable(reference[:_LONGEST_INVALID])), valid
-        # A menu stands on every page, so it is resolved against no more of the base than it depends on.
+        # Resolve against the shortest base that gives the same URL, so that menu links hit the cache on every page.
         if reference.startswith(_FROM_THE_ROOT):
             base = self._root
         else:

@@ -1,4 +1,4 @@
-"""Which rows a link counts for, once every page is in. Fragments that are missing get rows of their own here."""
+"""Matching links to result rows once the crawl is done. Each missing fragment gets a new row here."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
@@ -17,14 +17,16 @@ CUT = Finding(
 
 @dataclass
 class Join:
-    """The rows as they stand, and those that joining adds. It reads and writes no store."""
+    """A job's existing rows, and the rows that matching adds in `added`. It does not touch the store."""
 
     verdicts: Mapping[str, str]
-    warned: Collection[str]  # rows that work, and yet have all their referrers kept
+    warned: Collection[str]  # rows with warnings, which keep all their referrers although they work
     finding_of: Callable[[str], Finding]
     ignore: IgnorePolicy
     anchors_of: Callable[[str], Collection[str] | None] = lambda _: None
-    spellings: Mapping[str, list[str]] = field(default_factory=dict)  # the listed rows of a target that has none
+    spellings: Mapping[str, list[str]] = field(
+        default_factory=dict
+    )  # for a target without a row: the rows that spell it otherwise
     routes_are_pages: bool = False
     added: dict[str, Finding] = field(default_factory=dict)
 
@@ -32,7 +34,7 @@ class Join:
 
     def rows_of(self, url: str) -> list[LinkedRow]:
         target, mark, fragment = url.partition("#")
-        # Most links lead to a page that has a row, and to an anchor that it has. Then nothing more is to be known.
+        # Fast path: most links lead to a page that has a row, and to an anchor that exists.
         if linked := self._on_pages.get(target):
             is_found = mark and fragment in (self.anchors_of(target) or ())
             if not mark or (is_found and url not in self.verdicts and not self.routes_are_pages):
@@ -45,7 +47,7 @@ class Join:
         target, fragment = routes.split(url, self.routes_are_pages)
         has_own_row = url != target and url in self.verdicts
         if has_own_row and not _is_valid(url):
-            return [self._linked_row(url)]  # its row has it as written, and what follows the # is no fragment
+            return [self._linked_row(url)]  # an invalid URL's row has it as written, including any #
         rows = [target] if target in self.verdicts else self.spellings.get(target, [url] if has_own_row else [])
         if not rows:
             self.added[target], rows = CUT, [target]

@@ -1,4 +1,4 @@
-"""Whether a missing anchor plainly means another. Mere nearness does not: #install is near #uninstall."""
+"""Finding the anchor that a broken fragment clearly meant. Similarity is not enough: #install is like #uninstall."""
 
 import re
 import unicodedata
@@ -24,7 +24,7 @@ def _spelling(name: str) -> object:
 
 
 def _wording(name: str) -> object:
-    """Without a section's number, articles and plurals. A last `a` is no article, as in `appendix-a`."""
+    """The name's words without section numbers, articles and plurals. A final `a` stays, as in `appendix-a`."""
     *first, last = words(name) or [""]
     while first and first[0].isdigit() and len(first[0]) < 4 and not last.isdigit():
         del first[0]
@@ -39,7 +39,7 @@ def _only(name: str, anchors: Collection[str], key: Callable[[str], object]) -> 
 
 
 def respelled(name: str, anchors: Collection[str]) -> str | None:
-    """The one that differs only in case, accents and punctuation."""
+    """The only anchor that differs from the name just in case, accents and punctuation, if there is one."""
     return _only(name, anchors, _spelling)
 
 
@@ -48,7 +48,7 @@ def reworded(name: str, anchors: Collection[str]) -> str | None:
 
 
 def mistyped(name: str, anchors: Collection[str], page_words: Collection[str]) -> str | None:
-    """The one that differs by one slip in one word. A word that the page uses is no slip."""
+    """The only anchor that differs by one typo in one word. A word that appears on the page is not a typo."""
     wanted, found = words(name), []
     for anchor in anchors:
         theirs = words(anchor)
@@ -68,7 +68,7 @@ def _is_typo(typed: str, meant: str) -> bool:
 
 
 def is_related(name: str, anchors: Collection[str]) -> bool:
-    """Whether any of them might be meant."""
+    """Whether any of the anchors contains the name or is spelled much like it."""
     wanted = "".join(words(name))
     others = ("".join(words(anchor)) for anchor in anchors)
     return any(wanted in other or fuzz.ratio(wanted, other) > 80 for other in others)

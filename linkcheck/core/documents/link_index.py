@@ -1,9 +1,9 @@
-"""Who links to what, stored so that a menu costs once and not once a page.
+"""An index of which pages link to which URLs, in which a menu shared by many pages is stored only once.
 
-A page's links are cut into runs at points that depend only on the links themselves, so the same menu gives the
-same runs on every page. Each run is stored once, under its digest, and a page is a list of digests.
+A page's links are cut into blocks at points that depend only on the links themselves, so the same menu gives the
+same blocks on every page. Each block is stored once, under its digest, and a page is a list of digests.
 
-A run's spellings and columns stand in a second entry, under its digest and `+`. Jobs of format 1 have none.
+A block's spellings and columns are in a second entry, under its digest plus `+`. Jobs of format 1 have none.
 """
 
 import hashlib
@@ -23,12 +23,12 @@ _MEAN_BLOCK = 16
 _LONGEST_BLOCK = 64
 _BLOCKS_AT_ONCE = 200
 _SPELLINGS = "+"
-_COLUMN = "@"  # after a digest in a page's list: the number beside it is that run's first column
+_COLUMN = "@"  # suffix of a digest in a page's list: its number is the block's first column
 
-# URL, text, element, lines below the run's first, and whether it is the page's first link to that target.
+# URL, text, element, lines below the block's first, and whether it is the page's first link to that target.
 _Entry = tuple[str, str, str, int | None, bool]
 # As written (None where that is the URL), column, and whether it is the page's first link to that very URL.
-# On a run's first line the column counts from the run's own, since a minified page has its menu at any column.
+# On a block's first line, columns are relative to its start, since a minified page has its menu at any column.
 _Spelling = tuple[str | None, int | None, bool]
 _NO_SPELLING: _Spelling = ("", None, True)
 _block_decoder = msgspec.json.Decoder(list[_Entry])
@@ -81,7 +81,7 @@ def encode_page(page_blocks: Iterable[Block]) -> str:
 
 
 class LinkedRow(NamedTuple):
-    """A row that a link counts for."""
+    """A result row that lists a link among its referrers."""
 
     row: str
     in_full: bool  # all its referrers are wanted, and not a sample

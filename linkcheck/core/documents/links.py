@@ -1,4 +1,4 @@
-"""Taking links from HTML and CSS as a browser does, one for each place where a link stands."""
+"""Extracting links from HTML and CSS as a browser does, one for each occurrence."""
 
 import re
 from bisect import bisect_right
@@ -14,7 +14,7 @@ from linkcheck.core.documents.html_resolving import Resolver
 from linkcheck.core.documents.page import Page
 from linkcheck.core.model.findings import Link
 
-# Nine in ten links are written like this, and can be placed at a third of the cost of the general way.
+# Nine in ten links match this pattern, which locates them at a third of the cost of `html_places`.
 _HARMLESS = r'(?: (?:class|id|title|rel|target|name|role|style|tabindex|accesskey|hreflang|aria-\w+)="[^"\n]*+")*+'
 _PLAIN_LINK = re.compile(
     rf'<a{_HARMLESS} href="(?!#?")([^"&#\s\0]{{0,2000}}+)((?:#[A-Za-z0-9_.:/%-]{{1,200}}+)?)"{_HARMLESS}>'
@@ -23,7 +23,7 @@ _TEXT_LENGTH = 80
 
 
 def from_page(page: Page) -> list[Link]:
-    """In the order of the source. Line and column, both from 1, are those of the first character of `written`."""
+    """The page's links in source order. Line and column count from 1 and point at the start of `written`."""
     own_url = page.url.partition("#")[0]
     resolve, ignored, starts = Resolver(page.base, page.encoding), Ignored(page), _line_starts(page.source)
     found, others = _plain_links(page, resolve, ignored, starts)
@@ -41,14 +41,14 @@ def from_page(page: Page) -> list[Link]:
 def _plain_links(
     page: Page, resolve: Resolver, ignored: Ignored, starts: list[int]
 ) -> tuple[list[Link], list[Element]]:
-    """Those, and the elements that need the general way. An audit spends more time in this loop than in any other."""
+    """The links that match `_PLAIN_LINK`, and the remaining elements. This is an audit's hottest loop."""
     source, found, others = page.source, list[Link](), list[Element]()
     passed: set[tuple[int, int]] = set()
     targets: dict[str, tuple[str, bool]] = {}
     for element in page.root.iter_elements(html_references.TAGS):
         position = element.position
         if position is None or position in passed:
-            continue  # a copy that the parser made to mend bad nesting
+            continue  # a clone that the parser made to repair bad nesting
         passed.add(position)
         line, indent = position
         start = starts[line - 1]

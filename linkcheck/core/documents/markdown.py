@@ -49,13 +49,13 @@ def scan(source: str, dialect: HttpMode) -> Scan:
 
 
 def _left_blank(source: str, respelled: str, dialect: HttpMode) -> Iterator[tuple[int, int]]:
-    """The lines of code that a template's tags enclose."""
+    """The spans of code inside Liquid tags, which `as_commonmark` has blanked."""
     if "liquid" in dialect.extensions and source != respelled:
         yield from (match.span() for match in re.finditer(r"\s{20,}", respelled))
 
 
 def _with_expressions(place: Place, source: str, respelled: str) -> Place:
-    """A template's expression was hidden from the parser, whose targets end at a space."""
+    """Restores a template expression in the target. It was masked because the parser ends a target at a space."""
     written = source[place.start : place.end]
     return place if written == respelled[place.start : place.end] else place._replace(target=written)
 

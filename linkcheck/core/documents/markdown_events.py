@@ -1,4 +1,4 @@
-"""One pass of the CommonMark parser: links, headings, and the stretches that are code."""
+"""One pass of the CommonMark parser, collecting links, headings and the spans of code."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from pyromark import Options
 from linkcheck.core.documents.scans import Place, label
 
 _OPTIONS = Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_MATH
-_LATER_BYTE = re.compile(rb"[\x80-\xbf]")
+_CONTINUATION_BYTE = re.compile(rb"[\x80-\xbf]")
 _TARGET = re.compile(r"\s*(?:(?<=\n)[> ]+)?(?:<((?:\\.|[^>\\])*)>|(\S*))")
 _LABEL = re.compile(r"\[(?:\\.|[^\]\\])*\]:", re.S)
 _REFERENCES = ("Reference", "Collapsed", "Shortcut")
@@ -40,15 +40,15 @@ class Parser:
         self._text, self._found = text, Parsed()
         self._options = _OPTIONS | Options.ENABLE_WIKILINKS if wikilinks else _OPTIONS
         # The parser counts bytes of UTF-8, and we count characters.
-        self._later_bytes = [] if text.isascii() else [*map(re.Match.start, _LATER_BYTE.finditer(text.encode()))]
+        self._extra_bytes = [] if text.isascii() else [*map(re.Match.start, _CONTINUATION_BYTE.finditer(text.encode()))]
         self._definitions: dict[str, tuple[int, int]] = {}
 
     def _at(self, byte: int) -> int:
-        return byte - bisect_left(self._later_bytes, byte)
+        return byte - bisect_left(self._extra_bytes, byte)
 
     def _span(self, where: Any) -> tuple[int, int]:
         start, end = where["start"], where["end"]
-        return (self._at(start), self._at(end)) if self._later_bytes else (start, end)
+        return (self._at(start), self._at(end)) if self._extra_bytes else (start, end)
 
     def parse(self) -> Parsed:
         if "]:" in self._text:
@@ -114,7 +114,7 @@ class Parser:
         elif kind in ("Autolink", "Email"):
             span, target = (start + 1, end - 1), "mailto:" + target if kind == "Email" else target
         else:
-            # A wiki's link. GitHub has the page after the bar, where the parser expects it before.
+            # A wiki link. GitHub puts the page after the bar, while the parser expects it before.
             span = (max(self._text.rfind("|", start, end) + 1, start + 2), end - 2)
             target, link.words = self._text[span[0] : span[1]].strip(), [target]
         self._found.places.append(Place(target, *span, label("".join(link.words)), link.element, used_at))

@@ -1,4 +1,4 @@
-"""What generators add to Markdown, respelled as CommonMark. Every character keeps its offset."""
+"""Rewriting site generators' Markdown extensions as CommonMark. Every character keeps its offset."""
 
 import re
 
@@ -7,7 +7,7 @@ from linkcheck.core.documents.scans import HttpMode, blank
 FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\r?\n(?!\s*\n\s*[^\w\s#])(.*?\n|)(?:\1|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.S)
 _EXPRESSION = r"\{\{[^\n]{0,300}?\}\}|\{%[^\n]{0,300}?%\}|`r [^`\n]*`"
 _TEMPLATED_TARGET = re.compile(rf"(\]\( ?|\]:[ \t]+)([^\s(){{`]*+(?:(?:{_EXPRESSION})[^\s(){{`]*+)+)")
-# The body of these is indented as a list item's is, so a list marker takes their place.
+# An admonition's body is indented like a list item's, so its marker is replaced by a list marker.
 _ADMONITION = re.compile(r"^([ \t>]*)(?:(?:!!!|\?\?\?\+?|===[+!]{0,2}) +(?=\S)|: {3}(?=\S))", re.M)
 _TIGHT_HEADING = re.compile(r"^(#{1,6})(?=[^\s#!])([^\r\n]*)", re.M)
 _HOLDS_MARKDOWN = re.compile(r"<(?=\w+\s(?:[^<>]*\s)?markdown[\s=>])")
@@ -61,14 +61,14 @@ def _opened_fence(match: re.Match[str]) -> str:
 
 
 def without_scripts(prose: str, dialect: HttpMode) -> str:
-    """For a text whose code is blanked out already."""
+    """Blanks MDX's exports and comments. Code must be blanked already."""
     if "jsx" not in dialect.extensions:
         return prose
     return _EXPORT.sub(lambda match: blank(match[0]), _JSX_COMMENT.sub(lambda match: blank(match[0]), prose))
 
 
 def tight_headings(prose: str, dialect: HttpMode) -> list[tuple[int, str]]:
-    """Parsers older than CommonMark need no space after the hashes."""
+    """Headings with no space after the hashes, which parsers older than CommonMark accept."""
     if "admonitions" not in dialect.extensions:
         return []
     return [(match.start(), match[2].rstrip("# ")) for match in _TIGHT_HEADING.finditer(prose)]

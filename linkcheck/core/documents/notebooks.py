@@ -15,7 +15,7 @@ _CELL_BREAK = "\n\n"
 
 
 def scan(source: str, dialect: HttpMode) -> Scan:
-    # Each string that is no key gives way to its span, which is how the JSON parser tells us where it stood.
+    # Replace each string value by its span, since the JSON parser does not report positions.
     with_spans = _STRING.sub(lambda match: match[0] if match[1] else f'{{"at":{[*match.span()]}}}', source)
     try:
         notebook = json.loads(with_spans)

@@ -88,7 +88,7 @@ def read_pptx(url: str, body: bytes, content_type: str, dialect: HttpMode) -> Do
 
 
 def _attribute(element: Element, name: str) -> str:
-    """In whichever namespace, since the strict and the transitional format differ in those."""
+    """An attribute in any namespace, since strict and transitional Office files use different ones."""
     return next((str(value) for key, value in element.items() if str(key).endswith("}" + name)), "")
 
 
@@ -97,7 +97,7 @@ def _text(element: Element) -> str:
 
 
 def _in_text(package: _Package, part: str, pages_of_notes: dict[tuple[str, str], int]) -> Iterator[_Target]:
-    """Pages are those of the last time that Word laid the text out; without those marks, the breaks that were typed."""
+    """A part's links. Page numbers come from Word's last layout if it was saved, or else from manual page breaks."""
     root, links = package.xml(part), package.links(part)
     was_laid_out = root.find(".//{*}lastRenderedPageBreak") is not None
     page, instruction = 1, ""

@@ -11,14 +11,14 @@ from linkcheck.core.documents.html_encoding import decode_page
 from linkcheck.core.documents.html_nesting import flattened, may_nest_deeply
 from linkcheck.core.documents.html_refresh import immediate_target
 
-INERT = "template:not([shadowrootmode])"  # what stands in it is a pattern for scripts, and is not shown
-# In XHTML these are complete. HTML's parser would take the rest of the page for their text.
+INERT = "template:not([shadowrootmode])"  # its content is only used by scripts, and is not shown
+# XHTML allows these to be self-closed. An HTML parser would take the rest of the page as their content.
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)\b[^<>]*+(?<=/)>")
 _ID_IN_SCRIPT = re.compile(r"""id(?:=|\\?"?: ?)\\?["']([^"'\\\s]{1,100})""")
 
 
 class Page:
-    """The tree of a page, with the text from which it was built. Links can be taken only from a `located` one."""
+    """A page's tree and source text. Extracting links needs `located`, which records source positions."""
 
     def __init__(self, url: str, body: bytes, content_type: str = "", *, located: bool = True) -> None:
         self.url = url
@@ -47,14 +47,14 @@ class Page:
             return None
 
     def anchors(self) -> list[str]:
-        """Also those in markup that a script holds, since it may well put them on the page."""
+        """All ids and anchor names, including ids inside scripts, which may add them to the page."""
         names = cast("list[str]", self.root.xpath("//@id")) + cast("list[str]", self.root.xpath("//a/@name"))
         for script in self.root.iter_elements("script"):
             names += _ID_IN_SCRIPT.findall(script.text)
         return list(dict.fromkeys(names))
 
     def immediate_refresh(self) -> str | None:
-        """Where a browser would go at once. One inside `noscript` is for browsers without scripts."""
+        """The target of an immediate meta refresh, if any. One inside `noscript` is ignored."""
         for meta in self.root.iter_elements("meta"):
             if (meta.attr("http-equiv") or "").lower() == "refresh" and not meta.closest("noscript, template"):
                 return immediate_target(self.url, self.base, meta.attr("content") or "")

@@ -12,9 +12,9 @@ from linkcheck.core.text import encodable
 
 
 def paged_document(url: str, unit: str, targets: Iterable[tuple[str, str, int]]) -> Document:
-    """From each link's target, text and page. The page's number stands for the line, and the element names it."""
+    """Builds a document from (target, text, page) triples. The page number is stored as the link's line."""
     links = []
-    # A link that runs over two lines is stored twice.
+    # Drop duplicates: files store a link that wraps over two lines twice.
     for target, text, number in dict.fromkeys(targets):
         written = encodable(target).strip()
         link = Link(written, label(text), f"{unit} {number}", number, written=written)

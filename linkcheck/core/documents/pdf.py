@@ -12,7 +12,7 @@ from linkcheck.core.documents.paged import paged_document
 from linkcheck.core.documents.registry import Document, UnreadableError
 from linkcheck.core.documents.scans import HttpMode
 
-logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # it reports each flaw that it gets past
+logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # it logs every flaw that it recovers from
 
 
 def read(url: str, body: bytes, content_type: str, dialect: HttpMode) -> Document:

@@ -1,4 +1,4 @@
-"""The readers of documents. The web finds one by media type and the disk by a file's ending."""
+"""The readers for each document format, chosen by media type on the web and by file ending on disk."""
 
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -11,7 +11,7 @@ from linkcheck.core.text import excerpt
 
 _GITHUB = HttpMode()
 _OFFICE = "application/vnd.openxmlformats-officedocument."
-# With these a server says only that it doesn't know, so the URL's ending counts.
+# These media types are too generic to trust, so the URL's ending decides.
 _VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-stream", "application/json")
 
 
@@ -21,11 +21,11 @@ class UnreadableError(Exception):
 
 @dataclass(frozen=True)
 class Document:
-    """What a reader found."""
+    """The links and anchors of a document."""
 
     links: list[Link]
     anchors: list[str] | None = None  # None where a fragment can't be checked
-    leads_to: str | None = None  # where it sends a browser at once
+    leads_to: str | None = None  # the target of an immediate meta refresh
     # For a source text that was read without a URL:
     places: list[Place] = field(default_factory=list)  # one for each link
     undefined: list[Link] = field(default_factory=list)  # references whose label has no definition
@@ -43,7 +43,7 @@ class Reader:
     is_text: bool = True
 
     def read(self, url: str, body: bytes, content_type: str = "", dialect: HttpMode = _GITHUB) -> Document:
-        """HTML and CSS need a URL. Without one, the others leave their links as relative as they were written."""
+        """HTML and CSS need a URL. Without one, the other formats return relative links unresolved."""
         module, name = self.function.split(".")
         document: Document = getattr(import_module(f"{__package__}.{module}"), name)(url, body, content_type, dialect)
         return document

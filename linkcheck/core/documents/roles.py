@@ -18,7 +18,7 @@ _ENTRY = re.compile(r"^[ \t]*(?!\.\. |---|[\w-]+: |\w+:\s*$)([^\s:#%].*?)[ \t\r]
 
 
 def titled(text: str, start: int, end: int, element: str) -> Place:
-    """For `target` or `Title <target>`."""
+    """Parses `target` or `Title <target>`."""
     if text[end - 1] == ">" and (match := _TITLED.match(text, start, end)):
         return Place(" ".join(match[2].split()), *match.span(2), label(match[1]), element)
     return Place(" ".join(text[start:end].split()), start, end, "", element)

@@ -76,7 +76,7 @@ def _simple(name: str) -> str:
 
 
 def _uri(text: str, start: int, end: int) -> Place | None:
-    """White space within one is dropped. With an underscore at its end it names another target."""
+    """The URI in this span, with white space removed. None if it ends in `_`, which refers to another target."""
     written = text[start:end].strip()
     if not written or (written.endswith("_") and not written.endswith("\\_") and "://" not in written):
         return None
@@ -90,7 +90,7 @@ def _uri(text: str, start: int, end: int) -> Place | None:
 
 
 def _read_blocks(source: str, found: Scan, has_roles: bool) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
-    """Takes the directives' links. Returns the stretches of code, and those that have been read."""
+    """Adds the directives' links to `found`. Returns the spans of code, and the spans already read for links."""
     code, taken = [], []
     lines = list(_LINE.finditer(source))
     number = 0

@@ -1,4 +1,4 @@
-"""What the readers of source texts share: the dialect that they are told, and what they give back."""
+"""Types and helpers shared by the Markdown, reStructuredText and notebook readers."""
 
 import re
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ _LINE_END = re.compile(r"\r\n?|\n")
 
 @dataclass(frozen=True)
 class HttpMode:
-    """How one publisher reads a source text. The defaults are GitHub's."""
+    """The markup dialect of one site generator. The defaults are GitHub's."""
 
     slugs: tuple[str, ...] = ("github",)  # the styles of `slugs.py` in which headings may be named
     any_case: bool = True  # a fragment finds its anchor in any case
@@ -29,8 +29,8 @@ class Place(NamedTuple):
     end: int
     text: str = ""
     element: str = "a"
-    used_at: int | None = None  # for a reference, whose target is written elsewhere
-    is_markup: bool = False  # it stands in an HTML tag, which most generators pass on untouched
+    used_at: int | None = None  # for a reference-style link, the offset where it is used
+    is_markup: bool = False  # it is in an HTML tag, which most generators pass on untouched
 
     @property
     def offset(self) -> int:
@@ -49,7 +49,7 @@ class Scan:
 
 
 def blank(text: str, filler: str = " ") -> str:
-    """As long as the text, and with its line ends."""
+    """Replaces every character but line ends with `filler`, so that offsets stay valid."""
     if "\r" in text:
         return _WITHIN_A_LINE.sub(lambda match: filler * len(match[0]), text)
     return "\n".join([filler * len(line) for line in text.split("\n")])

@@ -9,7 +9,7 @@ _NEXT_LINE = re.compile(r".*\n\s*(.*)")
 
 
 def spans(prose: str) -> list[tuple[int, int]]:
-    """The stretches whose links are left alone."""
+    """The spans whose links are not checked."""
     found: list[tuple[int, int]] = []
     off_since = None
     for match in _DIRECTIVE.finditer(prose) if "check-disable" in prose else ():

@@ -1,4 +1,4 @@
-"""The anchors that publishers make of headings."""
+"""How each site generator turns a heading into an anchor."""
 
 import re
 import unicodedata
@@ -68,7 +68,7 @@ def numbered(headings: Iterable[str], style: str) -> Iterator[str]:
 
 
 def anchors(headings: Sequence[str], styles: Iterable[str]) -> Iterator[str]:
-    """All that the headings may be known by."""
+    """Every anchor that the headings may have in any of the styles."""
     for style in styles:
         yield from numbered(headings, style)
         for heading in headings:

@@ -60,7 +60,7 @@ def _read(
     text = decode_text(body, content_type)[1]
     found = scan(re.sub(r"\r(?!\n)", "\n", text), dialect)
     line_starts = starts_of_lines(text)
-    # A notebook's prose has other offsets than its file, whose lines are still the cells' lines.
+    # A notebook's prose has different offsets from its file, so search the file itself for disabling comments.
     enabled = blanked(text, silencing.spans(found.prose if len(found.prose) == len(text) else text))
 
     def link(place: Place) -> Link:
@@ -91,7 +91,7 @@ def _read(
 
 
 def _without_partials(prose: str) -> str:
-    """A component that is a Markdown file is read as an include, so its anchors are no secret."""
+    """Removes the tags of components imported from Markdown files. Those are read as includes, so anchors are known."""
     names = set(_PARTIAL.findall(prose))
     return re.sub(r"<(\w+)", lambda tag: "" if tag[1] in names else tag[0], prose) if names else prose
 

@@ -1,1 +1,1 @@
-"""The types that every layer shares: findings, results, jobs, tasks and replies."""
+"""The data types that all layers share. Start with `findings` (what is stored) and `results` (what users get)."""

@@ -9,14 +9,14 @@ from linkcheck.core.model.findings import FAILING, REASONS
 from linkcheck.core.model.results import Result
 from linkcheck.core.text import counted
 
-MOST_PAGES_NAMED = 20  # beyond it only their number is kept, so that a footer's link does not fill the file
+MOST_PAGES_NAMED = 20  # above this, only the count is kept, so that a footer link does not fill the file
 
 
 class AcceptedLink(Struct, frozen=True, omit_defaults=True):
-    """One accepted finding. With neither `pages` nor `page_count`, it is accepted wherever it stands."""
+    """One accepted finding. With neither `pages` nor `page_count`, it is accepted on every page."""
 
     url: str
-    reason: str = ""  # what was wrong with it then
+    reason: str = ""  # the result's reason when it was accepted
     note: str = ""
     until: str | None = None  # its last day, as 2030-12-31
     pages: tuple[str, ...] | None = None
@@ -43,7 +43,7 @@ class AcceptedLink(Struct, frozen=True, omit_defaults=True):
         return result.verdict not in ("ok", "skipped") or (bool(result.warnings) and not self.was_failing)
 
     def lapse(self, result: Result, today: str) -> str | None:
-        """Why the finding counts again, if it does."""
+        """Why the acceptance no longer applies, or None if it still does."""
         if self.until is not None and today > self.until:
             return f"its last day was {self.until}"
         if result.is_broken and not self.was_failing:

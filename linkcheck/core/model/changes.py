@@ -13,7 +13,7 @@ KINDS = ("newly_broken", "fixed", "still_broken")
 @dataclass(frozen=True)
 class Change:
     url: str
-    since: str | None  # when it was first seen to fail, in an unbroken row of runs
+    since: str | None  # when its current streak of failures began
     before: Result | None  # None where the old job did not have it
     after: Result | None  # None where the new job no longer has it
 

@@ -109,21 +109,21 @@ class Notice(Struct, array_like=True, frozen=True):
 
 
 class Link(Struct, array_like=True, frozen=True, gc=False):
-    """One place in a document where a link stands."""
+    """One occurrence of a link in a document."""
 
     url: str  # absolute; or as written, where `valid` is false
     text: str
     element: str
     line: int | None
     valid: bool = True
-    written: str = ""  # as it stands in the source
+    written: str = ""  # exactly as in the source
     column: int | None = None
     acts: bool = False  # its markup says that a click changes something: `data-method`, a confirmation
     expects: str = ""  # "image", "script" or "style sheet", where a browser loads it as one
 
 
 class Referrer(Struct, array_like=True, frozen=True):
-    """A place where a link stands."""
+    """A page that links to a URL, and where on that page."""
 
     url: str
     text: str = ""
@@ -134,7 +134,7 @@ class Referrer(Struct, array_like=True, frozen=True):
 
 
 class PageFacts(Struct, array_like=True, frozen=True):
-    """What one of an audited site's own pages says of itself."""
+    """Metadata of one of the audited site's own pages."""
 
     content_type: str
     title: str = ""

@@ -7,7 +7,7 @@ from enum import StrEnum
 from linkcheck.core.model.errors import UsageError
 
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
-MOSTLY = 9  # with so many unverified links for each verified one, a run has seen next to nothing
+MOSTLY = 9  # at this many unverified links per verified one, a job has checked almost nothing
 
 
 def is_next_to_nothing(verified: int, unverified: int) -> bool:
@@ -54,7 +54,7 @@ class JobStatus:
     elapsed_s: float
     schedule: str | None
     baseline: str | None
-    notices: list[str]  # what a reader must know: a crawl cut short, a proxy's bad credentials
+    notices: list[str]  # messages for the user, such as a crawl cut short or a proxy's bad credentials
     incomplete: bool  # part of the work could not be done, such as reading an audit's start page
     proxy_bytes: dict[str, int]
     waiting: list[WaitingHost]
@@ -66,12 +66,12 @@ class JobStatus:
 
     @property
     def failing(self) -> int:
-        """The broken and unreachable, without those that are accepted."""
+        """The number of broken and unreachable links that are not accepted."""
         return self.counts["broken"] + self.counts["unreachable"] - self.accepted
 
     @property
     def saw_little(self) -> bool:
-        """Such a run's count of failures says nothing of the site."""
+        """Whether so little was verified that the number of failures is meaningless."""
         blocked, verified = self.counts["blocked"], sum(self.counts[each] for each in ("ok", "broken", "unreachable"))
         return self.incomplete or 2 * self.counts["unknown"] > self.total or is_next_to_nothing(verified, blocked)
 

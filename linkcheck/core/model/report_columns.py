@@ -1,8 +1,8 @@
-"""The columns that a report appends to a table. Readers know them too, to take last week's report as an input."""
+"""The columns that a report appends to a table. Input readers use them too, to recognise an earlier report."""
 
 import re
 
-# In this order. Programs count on it, so only append.
+# Users' programs rely on this order, so only append.
 USUAL = (
     *("verdict", "reason", "detail", "status_code", "final_url", "redirects", "warnings", "suggestion", "attempts"),
     *("elapsed_ms", "checked_at", "referrer_count", "referrers", "hyperlink", "change", "failing_since", "accepted"),
@@ -18,7 +18,7 @@ _HEADING = re.compile(rf"(?:{_PREFIX})*({'|'.join(ALL).replace('_', '[_ ]')})(?:
 
 
 def heading(name: str, label: str, taken: set[str]) -> str:
-    """`label` says which column of URLs it is about, where there are several. `taken` is in lower case."""
+    """A heading that is not in `taken` (lower case). `label` names the URL column if there are several."""
     text = f"{name} ({label})" if label else name
     while text.lower() in taken:
         text = _PREFIX + text

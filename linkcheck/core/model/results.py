@@ -25,7 +25,7 @@ def iso_time(timestamp: float) -> str:
 
 @dataclass(slots=True, kw_only=True)
 class Result:
-    """The verdict on one URL, with its evidence and the places where it stands."""
+    """The verdict on one URL, with its evidence and the places that link to it."""
 
     url: str
     verdict: Verdict
@@ -45,7 +45,7 @@ class Result:
     change: str | None = None  # "new", "still" or "fixed", against the baseline
     failing_since: str | None = None
     accepted: str | None = None  # the note with which it was accepted
-    # Of an audited site's own pages:
+    # Set only for an audited site's own pages:
     title: str | None = None
     content_type: str | None = None
     canonical: str | None = None
@@ -67,11 +67,11 @@ class Result:
 
     @property
     def pages(self) -> set[str]:
-        """The pages among its referrers. One page may link to it in several places."""
+        """The distinct pages that link to this URL."""
         return {place.url for place in self.referrers}
 
     def matches(self, words: Collection[str]) -> bool:
-        """By its verdict, its reason, its change, `accepted`, a warning's code, or `warning` for any."""
+        """Whether `words` has its verdict, reason, change or a warning's code. `accepted` and `warning` match too."""
         warned = any("warning" in words or notice.code in words for notice in self.warnings)
         is_accepted = self.accepted is not None and "accepted" in words
         return self.verdict in words or self.reason in words or self.change in words or is_accepted or warned
@@ -122,7 +122,7 @@ def result_from_finding(url: str, finding: Finding) -> Result:
         url=url,
         verdict=finding.verdict,
         reason=finding.reason,
-        # The plain status is the commonest detail, so it is not stored.
+        # A detail that only names the status is the most common, so it is rebuilt here instead of stored.
         detail=finding.detail or f"{describe(finding.status_code or 0)}.",
         status_code=finding.status_code,
         final_url=finding.final_url or (urls.without_userinfo(url) if answered else None),
@@ -141,14 +141,14 @@ def result_from_finding(url: str, finding: Finding) -> Result:
 
 
 def position(place: Referrer) -> str:
-    """Where on its page, in words. In a paged document the line is the page or slide, which `element` names."""
+    """The link's position in words: "line 3", or "page 2" or "slide 2" in a paged document."""
     if place.element.startswith(("page ", "slide ")):
         return place.element
     return f"line {place.line}" if place.line else ""
 
 
 def shown_place(place: Referrer) -> str:
-    """A line of a file as editors and terminals open it."""
+    """A referrer for display. Local files use `path:line`, which editors and terminals can open."""
     where = position(place)
     if place.url.startswith("file:") and where.startswith("line "):
         return f"{shown(place.url)}:{place.line}"
@@ -156,7 +156,7 @@ def shown_place(place: Referrer) -> str:
 
 
 def shown(url: str) -> str:
-    """A file by its path from the working folder, and a URL without its password."""
+    """A URL for display: a local file as a path, relative if possible; any other URL with its password masked."""
     if not url.startswith("file:///"):
         return urls.without_password(url)
     target, mark, fragment = url.partition("#")

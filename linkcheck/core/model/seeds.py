@@ -42,12 +42,12 @@ class TableHead(msgspec.Struct, omit_defaults=True):
     columns: list[str]  # blank where the table has no header
     titles: list[list[Cell]] = []  # the rows above the header
     checked: list[tuple[int, str]] = []  # the columns of URLs, each with its heading or number
-    has_rivals: bool = False  # other columns hold URLs too
+    has_rivals: bool = False  # some unchecked columns hold URLs too
     header_row: int | None = None  # in the sheet, from 0
     hidden: bool = False
-    very_hidden: bool = False  # Excel does not even offer to show it
+    very_hidden: bool = False  # hidden so that Excel's Unhide menu does not list it
     hidden_columns: list[int] = []
-    replaced: tuple[int, int] | None = None  # the range of columns in which the sheet had an earlier report's verdicts
+    replaced: tuple[int, int] | None = None  # the column range that held an earlier report's verdicts
 
 
 class Plan(msgspec.Struct, array_like=True, frozen=True):
@@ -63,14 +63,14 @@ class Chunk(msgspec.Struct, omit_defaults=True):
     urls: list[str] = []  # in a table, one for each row, and blank where the row has none
     rows: list[list[Cell]] = []
     head: TableHead | None = None  # on a table's first chunk
-    sitemaps: list[str] = []  # those that a sitemap index names
+    sitemaps: list[str] = []  # the sitemaps listed in a sitemap index
     further: list[list[str]] = []  # like `urls`, for each further column that is checked
     plans: list[Plan | None] = []  # in a redirect map, one for each row
-    blanks: list[int] = []  # outside a table, where among the entries the empty cells were
+    blanks: list[int] = []  # in a plain list, the positions of empty entries
     first_row: int = 0  # in the sheet, from 0
-    notes: list[str] = []  # on what was taken and what was left out
-    workbook: bytes = b""  # the file itself, where it is to be handed back
-    left_alone: dict[str, str] = {}  # in an earlier report, the links that act, each with its reason
+    notes: list[str] = []  # messages about what was read and what was left out
+    workbook: bytes = b""  # the original file, if the report is to be written into it
+    left_alone: dict[str, str] = {}  # URL to reason, for action links that an earlier report skipped
 
     @property
     def entries(self) -> list[str]:
@@ -104,14 +104,14 @@ class Seeds:
 
     @property
     def is_map(self) -> bool:
-        """Then every table is one, so the first tells."""
+        """Whether the input is a redirect map. All its tables are maps or none is, so the first decides."""
         return next((bool(chunk.plans) for chunk in unpack(self.packed) if chunk.urls), False)
 
     def urls(self) -> Iterator[str]:
         return (url for chunk in unpack(self.packed) for url in (*chunk.listed, *chunk.sitemaps) if url)
 
     def digest(self) -> str:
-        """The same for the same URLs, whatever stands beside them."""
+        """A hash of the URLs and redirect plans. Other columns don't affect it."""
         digest = hashlib.sha256()
         for chunk in unpack(self.packed):
             digest.update("".join(f"{url}\n" for url in (*chunk.listed, *chunk.sitemaps) if url).encode())

@@ -1,4 +1,4 @@
-"""Naming a status for people. It stands apart so that a reader of results need not load a parser."""
+"""Names of HTTP statuses. This is a separate module so that reading results does not import the HTML parser."""
 
 from http import HTTPStatus
 

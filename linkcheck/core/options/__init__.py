@@ -1,1 +1,1 @@
-"""Options: their declarations, the parsers of their values, per-host rules and the ignore policy."""
+"""Options and their validation. Start with `declarations`, which lists them all; `values` has their parsers."""

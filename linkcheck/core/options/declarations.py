@@ -1,4 +1,4 @@
-"""Every option, declared once. Flags, TOML keys, variables, spider arguments and the reference come from here."""
+"""Every option, declared once. Flags, TOML keys, environment variables, spider arguments and docs derive from it."""
 
 from __future__ import annotations
 
@@ -179,7 +179,7 @@ class Options:
         )
 
     def updated(self, given: Mapping[str, object], source: str = "") -> Options:
-        """A copy with the given values checked and laid over. `source` says where they were written."""
+        """A copy with the given values validated and applied. `source` names their origin in error messages."""
         where = f" in {source}" if source else ""
         parsed = {}
         for key, value in given.items():
@@ -197,7 +197,7 @@ class Options:
         return dataclasses.replace(self, **parsed)
 
     def for_job(self) -> dict[str, Any]:
-        """The options that travel with a job, as plain data."""
+        """The options that are stored with a job, as plain data."""
         return {name: value for name, value in dataclasses.asdict(self).items() if name in JOB_OPTIONS}
 
 

@@ -53,7 +53,7 @@ def rule_for(rules: Mapping[str, HostRule], host: str) -> HostRule:
 
 
 def login_for(rules: Mapping[str, HostRule], location: Location) -> HostRule:
-    """The rule whose credentials may be sent there: the origin's own, or the host's for HTTPS on its usual port."""
+    """The rule with the credentials for this URL: its origin's, or else its host's if it is HTTPS on port 443."""
     if not rules:
         return NO_RULE
     is_usual = location.origin == f"https://{location.host}"
@@ -61,7 +61,7 @@ def login_for(rules: Mapping[str, HostRule], location: Location) -> HostRule:
 
 
 def has_login_on_host(rules: Mapping[str, HostRule], host: str) -> bool:
-    """For any scheme and port."""
+    """Whether credentials are set for the host, under any scheme or port."""
     return rule_for(rules, host).has_secrets or any("://" in name and Location(name).host == host for name in rules)
 
 
@@ -112,7 +112,7 @@ def _cookies(value: object) -> dict[str, str]:
 
 
 def header_line(value: object) -> str:
-    """The errors here don't repeat the value, which is a secret."""
+    """Errors here and below must not repeat the value, which is a secret."""
     name, colon, _ = values.text(value).partition(":")
     if not colon or not _TOKEN.fullmatch(name.strip()):
         raise ValueError("must be like 'X-Token: abc'")
@@ -120,7 +120,7 @@ def header_line(value: object) -> str:
 
 
 def cookies_in(line: str) -> dict[str, str]:
-    """As a browser's tools copy them, with or without the header's name."""
+    """Parses cookies as copied from a browser's developer tools, with or without "Cookie:"."""
     pairs = [pair.partition("=") for pair in re.sub(r"(?i)^\s*cookie:", "", line).split(";") if pair.strip()]
     if not pairs or not all(equals and name.strip() for name, equals, _ in pairs):
         raise ValueError("must be like 'session=abc; theme=dark'")

@@ -11,17 +11,17 @@ from linkcheck.core.options.ignore import IgnorePolicy
 @dataclass
 class JobSpec:
     audit: bool = False
-    sources: list[str] = field(default_factory=list)  # what the input was, for people
+    sources: list[str] = field(default_factory=list)  # a description of the input, for display
     starts: list[str] = field(default_factory=list)  # an audit's start URLs
     stored_options: dict[str, Any] = field(default_factory=dict, repr=False)
-    public_only: bool = False  # not even a listed URL may be private
+    public_only: bool = False  # refuse private addresses even for listed URLs
     trace: bool = False
     schedule: str | None = None
-    fingerprint: str = ""  # of the input, to tell a repeated command from another under the same name
+    fingerprint: str = ""  # a hash of the input, to tell a rerun from different input under the same name
     planned: bool = False  # its input is a redirect map
-    keeps_titles: bool = False  # also those of pages that are not crawled
-    rechecks: bool = False  # it takes over what was `ok` in its baseline
-    locked: list[str] = field(default_factory=list)  # not stored: the options that need another key, and are left out
+    keeps_titles: bool = False  # record titles even of pages that are not crawled
+    rechecks: bool = False  # links that were `ok` in the baseline are copied, not fetched
+    locked: list[str] = field(default_factory=list)  # not stored: secret options that our key can't decrypt
 
     @cached_property
     def options(self) -> Options:

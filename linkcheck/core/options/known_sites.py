@@ -1,4 +1,4 @@
-"""Facts about sites whose answers mislead: the `[[known_sites]]` tables, built in or from the config file."""
+"""The `[[known_sites]]` tables, built in or from the config file: rules for sites whose replies mislead."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,14 +9,14 @@ from linkcheck.core.options import values as v
 
 @dataclass(frozen=True)
 class KnownSite:
-    """It applies where all the conditions that it gives hold. Of the values of one condition, any will do."""
+    """A rule that applies when all its conditions hold. A condition holds if any of its values matches."""
 
     hosts: tuple[str, ...] = ()  # with their subdomains
     paths: tuple[str, ...] = ()  # the path with its query, where * stands for anything
     statuses: tuple[int, ...] = ()
     contains: tuple[str, ...] = ()  # text in the body, as it stands in the source
     means: str = ""
-    says: str = ""  # the evidence, for people
+    says: str = ""  # the explanation shown in the result
     fragments: bool = True  # false where the site's scripts read the fragment
 
 

@@ -35,7 +35,7 @@ def bind(options: Options, starts: Sequence[str], listed: Iterable[str], trusts_
         if given.has_secrets and not starts:
             _require_one_host(sites)
         for site in sites:
-            # A table holds for every list, and someone else's list must not be able to have it sent in clear.
+            # Host tables apply to every list, so an untrusted list must not get their secrets sent over plain HTTP.
             is_exposed = not (starts or trusts_list) and site.scheme == "http" and urls.has_public_ending(site.host)
             if site.origin not in options.hosts and not is_exposed:
                 add(site, rule_for(options.hosts, site.host))
@@ -60,7 +60,7 @@ def _merged(old: HostRule, new: HostRule) -> HostRule:
 
 
 def _with_upgrade(site: Location) -> list[Location]:
-    """A site that is named by plain HTTP usually sends its visitors on to HTTPS."""
+    """Adds the HTTPS origin, since a site given as plain HTTP usually redirects there."""
     return [site, Location(f"https://{site.host}")] if site.origin == f"http://{site.host}" else [site]
 
 
@@ -73,7 +73,7 @@ def _with_and_without_www(site: Location) -> Iterator[Location]:
 
 
 def _listed_sites(listed: Iterable[str]) -> list[Location]:
-    """For each host of a list, its best origins: HTTPS goes before HTTP, and the usual port before others."""
+    """The preferred origins of each listed host: HTTPS before HTTP, then the default port before others."""
     by_host: dict[str, dict[str, Location]] = defaultdict(dict)
     for given in listed:
         with suppress(urls.InvalidUrlError):

@@ -1,4 +1,4 @@
-"""Searching with a user's regular expression, which may take for ever on an ordinary URL."""
+"""Matching a user's regular expression with a time limit, since a bad one can backtrack for ever."""
 
 from functools import lru_cache
 from typing import Any
@@ -6,12 +6,12 @@ from typing import Any
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.text import excerpt
 
-_PATIENCE = 1.0  # seconds; a sound pattern takes microseconds
+_TIMEOUT = 1.0  # seconds; a sound pattern takes microseconds
 
 
 def is_found(pattern: str, text: str) -> bool:
     try:
-        return _compiled(pattern).search(text, timeout=_PATIENCE, concurrent=True) is not None
+        return _compiled(pattern).search(text, timeout=_TIMEOUT, concurrent=True) is not None
     except TimeoutError:
         advice = "a repeat within a repeat, as in (a+)+, is the usual cause"
         raise UsageError(f"the pattern {excerpt(pattern)} takes too long to match a URL; {advice}") from None

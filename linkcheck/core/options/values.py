@@ -1,4 +1,7 @@
-"""Parsers for option values, which arrive as text (flags, environment) or typed (TOML, JSON, Python)."""
+"""Parsers for option values, which arrive as text (flags, environment) or typed (TOML, JSON, Python).
+
+msgspec's conversion is not used because it rejects values such as "yes", "on" and ".5".
+"""
 
 import math
 import re
@@ -45,7 +48,7 @@ def number(least: float, most: float) -> Parser[float]:
 
 
 def rate(value: object) -> float:
-    """A host's next turn holds for every job, so no job may put it off for long."""
+    """All jobs share a host's pacing, so a tiny rate in one job would stall the others."""
     amount = number(0, 100_000)(value)
     if 0 < amount < 0.01:
         raise ValueError("must be at least 0.01, or 0 for no ceiling")

@@ -1,4 +1,4 @@
-"""URLs, and which of them a crawl may fetch. The names here are the package's everyday vocabulary."""
+"""Parsing and comparing URLs. Start with `parsing`; the most used names are exported here."""
 
 from linkcheck.core.urls.parsing import (
     MAX_URL_LENGTH,

@@ -109,9 +109,9 @@ def is_under_domain(host: str, domain: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def registrable_domain(host: str, by_tenant: bool = False) -> str:
-    """The name that its owner registered. An unknown ending, as on an intranet, is itself a suffix.
+    """The registered domain, such as example.co.uk. An unknown top-level domain counts as a public suffix.
 
-    A hosting platform counts as one domain, since its tenants share its limits, unless `by_tenant`.
+    A platform such as github.io is one domain, since its sites share rate limits. `by_tenant` keeps them apart.
     """
     if host.startswith("[") or host.rpartition(".")[2].isdigit():
         return host
@@ -126,6 +126,7 @@ def has_public_ending(host: str) -> bool:
 
 @cache
 def _suffixes(with_platforms: bool) -> Any:
+    # Not tldextract: its bundled list is much older, and it takes far longer to import.
     from publicsuffixlist import PublicSuffixList
 
     return PublicSuffixList(only_icann=not with_platforms)

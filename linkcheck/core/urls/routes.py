@@ -1,4 +1,4 @@
-"""Routes in fragments, as in /#/guide. Where pages are rendered, each is a page of its own."""
+"""Client-side routes in fragments, as in /#/guide. When pages are rendered, each route is a separate page."""
 
 import re
 
@@ -10,7 +10,7 @@ def is_routed(url: str) -> bool:
 
 
 def split(url: str, renders: bool) -> tuple[str, str]:
-    """The page and the fragment in it. A route that will be opened belongs to the page, and may have a fragment too."""
+    """Splits into page and fragment. When rendering, a route is part of the page and may have its own fragment."""
     page, _, fragment = url.partition("#")
     if not (renders and is_routed(url)):
         return page, fragment
@@ -25,7 +25,7 @@ def as_path(url: str) -> str:
 
 
 def beside(url: str, path_like: str) -> str:
-    """The reverse of `as_path`: a URL that is routed as `url` is."""
+    """The reverse of `as_path`: turns `path_like` into a route of the same form as that of `url`."""
     route = _ROUTE.search(url) if is_routed(url) else None
     if route is None:
         return path_like

@@ -11,7 +11,7 @@ from linkcheck.core.urls import Location
 from linkcheck.core.urls.words import PAGE_ENDING
 
 _WORD = re.compile(r"[^\W_]+")
-# These tell nothing about a page, or about a site.
+# Words too common to identify a page or a site.
 _COMMON = frozenset(
     """a an and the of to in on for with by at from is how what why your our this here link more read see page site
     www web com org net doc docs wiki blog home index default main app api dev github gitlab pages readthedocs
@@ -21,17 +21,17 @@ _COMMON = frozenset(
 
 class Evidence(Enum):
     SAME = auto()
-    RENAMED = auto()  # only the site's own redirect says so, which counts if it does not send just anything there
+    RENAMED = auto()  # only the redirect suggests it; trust it unless the site sends any URL there
     NONE = auto()
 
 
 def weigh(old: Location, new: Location, title: str, link_texts: Iterable[str]) -> Evidence:
-    """`title` is the target's."""
+    """How sure it is that `new` is the page that was at `old`. `title` is the title of `new`."""
     old_path, new_path = _segments(old), _segments(new)
     name, new_name = _name(old), _words("".join(new_path[-1:])) | (_values(new) if old.query else set())
     if _names_another_page(old, new):
         return Evidence.NONE
-    # A text that is the link's URL or its site's name says nothing of the page, and every title may have it.
+    # Ignore link texts that are just a URL or the site's name: any of the site's titles could match those.
     texts = [_words(text) for text in link_texts if not (urls.looks_like_url(text) or _names_the_site(text, old))]
     is_above = len(new_path) < len(old_path) and set(new_path) <= set(old_path[:-1])
     wordings = [name] if is_above else [name, *texts]
@@ -45,14 +45,14 @@ def weigh(old: Location, new: Location, title: str, link_texts: Iterable[str]) -
     is_below = bool(old_path) and not old.query and new_path[: len(old_path)] == old_path
     if is_titled_so or ((keeps_its_name or is_below) and not is_above):
         return Evidence.SAME
-    # An article's name has words that its new place would show. With fewer of them, it is a wider topic.
+    # A renamed article keeps some words of its slug. A strict subset of them suggests a broader topic instead.
     may_be_renamed = len(name) <= 1 or (bool(name & new_name) and not new_name < name)
     is_as_deep = len(new_path) >= len(old_path) and old_path != new_path
     return Evidence.RENAMED if may_be_renamed and is_as_deep else Evidence.NONE
 
 
 def _names_another_page(old: Location, new: Location) -> bool:
-    """By another year or number, or as a search or a notice that only quotes the old name in its query."""
+    """True if `new` has a different year or number, or only quotes the old name in its query, as a search does."""
     numbers, new_numbers = ({word for word in _name(each) if word.isdigit()} for each in (old, new))
     has_other_number = bool(numbers and new_numbers) and numbers.isdisjoint(_words(new.path) | _values(new))
     is_numbered_alike = _name(old) - numbers == _name(new) - new_numbers and old.host == new.host
@@ -92,7 +92,7 @@ def _has_most(words: set[str], wanted: set[str]) -> bool:
 
 
 def _is_same_owner(old: Location, new: Location) -> bool:
-    """One domain, or one name: under another ending, or once on a hosting platform."""
+    """True for the same domain, or the same name under another suffix: acme.com, acme.org, acme.github.io."""
     domains = [urls.registrable_domain(each.host, by_tenant=True) for each in (old, new)]
     if domains[0] == domains[1]:
         return True

@@ -1,17 +1,17 @@
-"""A user, password or token that is written into a URL, found also where that URL is malformed or stands in text."""
+"""Finding and hiding credentials in URLs, including malformed URLs and URLs inside other text."""
 
 import re
 from typing import Any
 
 from linkcheck.core.text import with_each_text
 
-# Within JSON, a login does not reach past the end of its string.
+# In JSON text, a match must not run past the end of the string.
 _IN_STRING = r'(?!"[,:\]}])'
 _USER = rf"(?:{_IN_STRING}[^/?#:\[\n])*+"
 _PASSWORD = rf"(?:{_IN_STRING}[^/?#\n])*"
-# An unescaped / or # makes no valid URL, but the password is a secret all the same. Digits are a port.
+# A password with an unescaped / or # makes the URL invalid, but must still be hidden. Digits alone are a port.
 _MALFORMED_PASSWORD = rf'(?![0-9]*(?:[/?#\s"]|$))(?:(?:{_IN_STRING}[^\n]){{0,300}}|(?:{_IN_STRING}\S)*)'
-# A browser also takes no scheme, one slash, and backslashes.
+# Browsers also accept a missing scheme, a single slash and backslashes.
 _AFTER_SCHEME = r"(?:(?<=://)|(?<=^//)|(?<=:\\\\)|(?:(?<=http:/)|(?<=https:/))(?!/))"
 USERINFO = re.compile(
     rf"{_AFTER_SCHEME}(?:{_USER}:(?:{_PASSWORD}|{_MALFORMED_PASSWORD})|(?:{_IN_STRING}[^/?#\s])*)@"
@@ -30,17 +30,17 @@ def without_userinfo(text: str) -> str:
 
 
 def without_password(text: str) -> str:
-    """For whatever people read. Only the reports that programs and spreadsheets match by URL have it as given."""
+    """Masks passwords for display. Only reports whose rows are matched by URL keep the URL as given."""
     return USERINFO.sub(_masked, text) if "@" in text else text
 
 
 def without_passwords(message: Any) -> Any:
-    """For a whole JSON message, since a link's text may hold a password just as its URL may."""
+    """Masks passwords in every string of a JSON message, since a link's text can hold one too."""
     return with_each_text(message, without_password)
 
 
 def _masked(login: re.Match[str]) -> str:
-    """Many services take a token in the place of the name, and then no password or a dummy."""
+    """Hides the user name too if it may be a token: many services take one there, with an empty or dummy password."""
     name, _, password = login[0][:-1].partition(":")
     if name == "git" and not password:
         return login[0]

@@ -1,1 +1,1 @@
-"""What a reply says about its link: statuses, walls, soft 404s, parking, sign-ins and certificates."""
+"""Judging a reply. Start with `statuses.diagnose` for any reply, then `examination.examine` for a successful one."""

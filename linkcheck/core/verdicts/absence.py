@@ -1,4 +1,4 @@
-"""Weighing what a page says: the evidence that it stands in for something that is not there.
+"""Scoring the evidence that a page is a not-found page.
 
 Each sign gives points, for or against. No single one decides, unless the page says little else. The weights were set on
 real pages, and benchmarks/real_pages.py measures them.
@@ -17,10 +17,10 @@ ERROR_PATH = re.compile(
     r"/(?:errors?[-_/]?)?(?:404|(?:page[-_]?)?not[-_]?found)(?:[-_]?(?:error|page))?(?:\.\w+|/)?$", re.I
 )
 
-# An error page says little, though templates add to it: characters of main text, and the points up to that length.
+# Error pages are short. Each pair is a limit on the main text's length, and the points for a page below it.
 _BY_LENGTH = ((150, 1.5), (300, 1.0), (600, 0.0), (1500, -1.0), (3000, -2.5))
 _LONGER = -4.0
-_SHARES = (1.0, 0.75, 0.25)  # of the strongest signs' points: a page that says it once tends to say it again
+_SHARES = (1.0, 0.75, 0.25)  # weights of the three strongest signs, since error pages repeat themselves
 _OPENING = 400  # characters in which a statement counts in full
 _SHORT_LINE = 100
 _ERROR_MARKUP = re.compile(
@@ -35,7 +35,7 @@ class Sign:
     points: float
     evidence: str = ""
     words: str = ""
-    is_bare: bool = False  # it has no words but those of an error message
+    is_bare: bool = False  # the text consists only of stock error words
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def weigh(content: Content, path: str) -> Weighing:
     said += markup.points
     length = content.length - sum(len(line) for line in content.lines if line not in lines)
     total = said - (1.5 if _is_a_page_of_its_own(content, named, stated) else 0)
-    # With no text at all, a script may well bring the article that the title names.
+    # An empty page may be an article that a script loads, so its shortness earns no points.
     if length or any(sign.is_bare for sign in signs):
         total += next((points for most, points in _BY_LENGTH if length < most), _LONGER)
     total += _advice(content, lines) + (0.5 if content.noindex else 0) - _signs_of_a_subject(content, path)
@@ -64,7 +64,7 @@ def weigh(content: Content, path: str) -> Weighing:
 
 
 def is_hinted_at(content: Content, opening: str) -> bool:
-    """Whether a page that was only skimmed deserves a close reading. `opening` is its names and first lines."""
+    """Whether a skimmed page needs a full reading. `opening` is its title, headings and first lines."""
     if phrases.mentions_absence(opening) or _ERROR_MARKUP.search(content.body_classes):
         return True
     names = (content.title, *content.headings, *content.subheadings)
@@ -72,7 +72,7 @@ def is_hinted_at(content: Content, opening: str) -> bool:
 
 
 def has_own_address(content: Content) -> bool:
-    """Whether it names an address of its own that is neither a home page's nor an error page's."""
+    """Whether the page declares a canonical or Open Graph URL that is neither a home page nor an error page."""
     paths = (_DEEP_URL.match(each or "") for each in (content.canonical, content.shared_as))
     return any(path and not ERROR_PATH.match(path[1]) for path in paths)
 
@@ -80,12 +80,12 @@ def has_own_address(content: Content) -> bool:
 def _is_a_page_of_its_own(content: Content, named: list[Sign], stated: list[Sign]) -> bool:
     if any(sign.is_bare and not sign.words.strip(" !.").isdigit() for sign in named):
         return False
-    # Many error pages give the address that was asked for as their own, so that does not outweigh a statement.
+    # Many error pages declare the requested URL as canonical, so that does not outweigh a not-found statement.
     return content.is_published or (has_own_address(content) and not stated)
 
 
 def _strongest(signs: list[Sign]) -> list[Sign]:
-    """Two at most. The same words count once, as when a heading repeats the title."""
+    """The two strongest signs. The same words count once, as when a heading repeats the title."""
     distinct: dict[str, Sign] = {}
     for sign in sorted(signs, key=attrgetter("points"), reverse=True):
         distinct.setdefault(phrases.fold(sign.words), sign)
@@ -177,7 +177,7 @@ def _advice(content: Content, lines: list[str]) -> float:
 
 
 def _signs_of_a_subject(content: Content, path: str) -> float:
-    """A tag, a post or an API's error may be called "not found". Then its URL, its title or its links say so."""
+    """Points against: the URL, title or links suggest a page about errors, such as a tag or post named "not found"."""
     against = 0.0
     name = phrases.words_of_path(path)
     is_reference = phrases.mentions_absence(name) or phrases.has_error_word(name)

@@ -5,14 +5,14 @@ from urllib.parse import urlencode
 
 from linkcheck.core import urls
 
-PACE_NAME = "wayback-api"  # paced apart from the links that a job may have to the archive itself
+PACE_NAME = "wayback-api"  # rate-limited separately from a job's own links to the archive
 RATE = 19 / 60  # no limit is published; this stays under 20 a minute
 _BEFORE_ALL_COPIES = "19960101"
 WORTH_ASKING = frozenset({"not_found", "gone", "soft_404", "parked", "no_such_domain"})
 
 
 def question(api: str, url: str, reason: str = "") -> str:
-    """For the newest good copy; or for the oldest, where the archive would take the dead page for a good one."""
+    """The API URL for the newest copy; for soft 404s and parked domains the oldest, as newer ones may be dead too."""
     query = {"url": urls.without_userinfo(url)}
     if reason in ("soft_404", "parked"):
         query["timestamp"] = _BEFORE_ALL_COPIES

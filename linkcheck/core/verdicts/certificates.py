@@ -50,7 +50,7 @@ def _parsed(chain: Sequence[str]) -> list[x509.Certificate]:
 
 
 def _path(chain: Sequence[str], now: float) -> list[x509.Certificate]:
-    """From the server's own certificate upwards, as far as those at hand lead. Stale ones are passed over."""
+    """The chain from the server's certificate upwards, as far as the given ones reach. Expired issuers are skipped."""
     known = _parsed(chain)
     path = known[:1]
     while path and (issuer := next((each for each in known if _signed(each, path[-1], now)), None)):
@@ -96,7 +96,7 @@ def is_current(certificate: str, now: float) -> bool:
 
 
 def signer(chain: Sequence[str]) -> str:
-    """Whoever stands behind the chain: the name of its last issuer, or a certificate that signs itself."""
+    """Identifies who signed the chain: the last issuer's name, or the certificate itself if it is self-signed."""
     known = _parsed(chain)
     if not known or known[0].issuer == known[0].subject:
         return "".join(chain[:1])

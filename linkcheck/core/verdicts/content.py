@@ -23,16 +23,16 @@ _SMALL_PRINT = AhoCorasick(
 
 @dataclass(slots=True)
 class Content:
-    """What a page shows, and what it says of itself."""
+    """A page's visible content and its metadata."""
 
     title: str = ""
-    headings: list[str] = field(default_factory=list)  # the topmost ones
-    subheadings: list[str] = field(default_factory=list)  # the first of the lower ones
+    headings: list[str] = field(default_factory=list)  # of the highest level that the page has
+    subheadings: list[str] = field(default_factory=list)  # the first few of each lower level
     lines: list[str] = field(default_factory=list)  # the main text without links, block by block
     length: int = 0  # of the main text, as far as it was read
     link_texts: list[str] = field(default_factory=list)  # in the main content
-    fields: int = 0  # that a person fills in
-    images: list[str] = field(default_factory=list)  # their addresses
+    fields: int = 0  # the number of form fields to fill in
+    images: list[str] = field(default_factory=list)  # their `src` values
     has_media: bool = False  # a player or a frame
     has_scripts: bool = False
     has_password_field: bool = False

@@ -31,17 +31,17 @@ class Question:
     wants_links: bool = False
     wants_anchors: bool = False
     wants_title: bool = False
-    expects: str = ""  # in a crawl, what the link that first led here loads it as: see `Link.expects`
+    expects: str = ""  # the resource type that the first link to it expects: see `Link.expects`
 
 
 @dataclass(slots=True)
 class Examination:
     """At most one of `onward`, `reason` and `suspicion` is set. With none, the link works."""
 
-    onward: str = ""  # where the page sends a browser at once
+    onward: str = ""  # the target of an immediate meta refresh
     reason: str = ""  # why it is not the page that was asked for
     suspicion: str = ""  # why only a probe can tell
-    evidence: str = ""  # for `reason`: a clause for people
+    evidence: str = ""  # explains `reason` to the user
     sketch: Sketch | None = None  # with `suspicion`, to compare with the probe's
     is_script_only: bool = False
     links: list[Link] | None = None  # None where they were not wanted, or it is no HTML
@@ -78,7 +78,7 @@ def examine(question: Question, reply: Reply) -> Examination:
 
 
 def examine_probe(target: str, url: str, reply: Reply) -> Examination:
-    """For the reply to a made-up URL. Either `onward` or `sketch` is set."""
+    """Examines the reply to a probe (a made-up URL). Either `onward` or `sketch` is set."""
     page = _parse(url, reply.body, reply) if _is_page(reply) else None
     if page and (onward := page.immediate_refresh()):
         return Examination(onward=onward)
@@ -158,7 +158,7 @@ def _judge_closely(question: Question, reply: Reply, page: Page, seen: Content) 
     if opinion.gone:
         return Examination(reason="soft_404", evidence=opinion.gone)
     is_shell = shells.is_shell(page, seen)
-    # An app shell is the same for every path, dead or alive, so only a redirect gives a probe something to tell.
+    # An app shell looks the same for every path, so a probe is useful only after a redirect.
     if opinion.suspicion and (url != target or not is_shell):
         sketch = probes.sketch(target, url, reply.status, seen)
         if sketch.shingles or sketch.redirected:

@@ -1,4 +1,4 @@
-"""Applying the facts about sites whose answers mislead."""
+"""Applying the `known_sites` rules, for sites whose replies mislead."""
 
 from collections.abc import Iterator
 from fnmatch import fnmatchcase

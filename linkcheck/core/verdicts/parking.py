@@ -48,7 +48,7 @@ def by_content(url: str, source: str, content: Content) -> str:
     if evidence := is_for_sale(url, source, content):
         return evidence
     host = Location(url).host
-    # On a developer's own machine or network, a fresh server is what was asked for.
+    # On a local machine or network, a server's default page may be the intended target.
     if "." not in host or host.rpartition(".")[2].isdigit() or host.endswith((".localhost", ".local", ".internal")):
         return ""
     if _wording("default_titles").is_whole(content.title):
@@ -81,7 +81,7 @@ def _by_wording(kind: str, host: str, content: Content) -> str:
         said = _with_host_as_this_domain(line, host)
         if not wording.found_in(said) or len(wording.removed_from(said).split()) >= 25:
             continue
-        # A page of any length may be the offer, if its title or heading offers this very name.
+        # Even a long page is parked if its title or heading offers this very domain.
         names_itself = host in line.lower() or (" this domain " in said and len(said.split()) < 8)
         if (names_itself and (line in names or length < _MODEST) and not content.is_published) or (
             length < _SHORT and _is_about_itself(said, content, host, wording)
@@ -96,7 +96,7 @@ def _with_host_as_this_domain(line: str, host: str) -> str:
 
 
 def _is_about_itself(said: str, content: Content, host: str, wording: phrases.PhraseList) -> bool:
-    """An article on the domain trade has a title of its own."""
+    """Whether the wording is about this domain. An article on domain sales has an unrelated title."""
     rest_of_title = wording.removed_from(phrases.fold(content.title))
     return " this " in said or host in f"{content.title} {content.text}".lower() or len(rest_of_title.split()) <= 3
 

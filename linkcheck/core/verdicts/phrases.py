@@ -10,7 +10,7 @@ from ahocorasick_rs import AhoCorasick
 
 from linkcheck.core import data_files
 
-_APOSTROPHES = re.compile("[’´ʼ\u0300-\u036f\u064b-\u065f]")  # with the accents that decomposing sets free
+_APOSTROPHES = re.compile("[’´ʼ\u0300-\u036f\u064b-\u065f]")  # and the combining accents that NFKD splits off
 _STROKED = {"ı": "i", "ł": "l", "ø": "o", "đ": "d"}  # these don't decompose
 _SEPARATORS = re.compile(r"[^\x00-\x7f\w\u0900-\u0dff\u0e00-\u0e7f\u3099\u309a]")  # vowel signs are not \w
 _ASCII_SEPARATORS = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
@@ -39,7 +39,7 @@ def fold(text: str) -> str:
 
 
 def unquoted(text: str) -> str:
-    """Folded, and without what it quotes."""
+    """The text folded as by `fold`, with quotations removed."""
     return fold(_QUOTED.sub(" ", text[:_LONGEST_LINE]))
 
 
@@ -48,7 +48,7 @@ def words_of_path(path: str) -> str:
 
 
 def title_parts(title: str) -> list[str]:
-    """A title often joins the page's name and the site's."""
+    """Splits a title such as "Page | Site" at its separators."""
     return _TITLE_PARTS.split(title)
 
 
@@ -60,7 +60,7 @@ class PhraseList:
         self._finder = AhoCorasick(self._needles)
 
     def found_in(self, folded: str) -> list[str]:
-        """The longest first."""
+        """The phrases found in the folded text, longest first."""
         matches = self._finder.find_matches_as_indexes(folded, overlapping=True)
         return [self._needles[index] for index in sorted({match[0] for match in matches})] if matches else []
 
@@ -106,7 +106,7 @@ def has_error_word(text: str) -> bool:
 
 
 def says_absent(text: str) -> bool:
-    """Like `mentions_absence`, but a number will not do."""
+    """Like `mentions_absence`, but a bare "404" does not count."""
     return bool(built_in("absent", "alone").found_in(fold(text)))
 
 
@@ -132,7 +132,7 @@ def _has_only_stock_words(heading: str) -> bool:
 
 
 def statement(line: str) -> str | None:
-    """The first sentence that says a page, product or the like is not there. Quotations and suppositions don't."""
+    """The first sentence that says a page or the like is missing. Quotations and "if" clauses don't count."""
     if not built_in("absent", "alone").found_in(unquoted(line)):
         return None
     for sentence in _SENTENCE_END.split(line[:_LONGEST_LINE]):

@@ -16,7 +16,7 @@ _ALIKE = 0.8
 
 
 def sibling(target: str, seed: str) -> tuple[str, str]:
-    """The folder that a probe speaks for, and its URL. Numbers change too: many sites ignore the words after an id."""
+    """The folder pattern that a probe covers, and its URL. Numbers are changed too: many sites route by id alone."""
     location = Location(target)
     folder = location.path.rstrip("/").rpartition("/")[0] + "/"
     pattern = location.origin + _NUMBER.sub("0", folder)
@@ -26,7 +26,7 @@ def sibling(target: str, seed: str) -> tuple[str, str]:
 
 
 def sketch(asked: str, final_url: str, status: int, content: Content | None) -> Sketch:
-    """Leaves out the path, which not-found pages like to echo."""
+    """A fingerprint of a page for comparison. It omits the URL's words, which not-found pages often echo."""
     drawn = Sketch(status, final_url.partition("?")[0], redirected=final_url != asked)
     if content is not None:
         echoed = set(phrases.fold(unquote(asked.partition("://")[2])).split()) | {"http", "https"}
@@ -45,13 +45,13 @@ def _without(echoed: set[str], text: str) -> str:
 
 
 def likeness(page: Sketch, probe: Sketch) -> str:
-    """The evidence that the page is what the site shows for anything, or nothing."""
+    """The evidence that the page is what the site returns for any unknown URL, or ""."""
     if not 200 <= probe.status < 300:
         return ""
     if page.redirected and probe.redirected and page.url == probe.url:
         return "a made-up URL beside it ends on the same page"
     if not page.redirected and page.url == probe.url:
-        return ""  # the link names the very page to which the site sends strays
+        return ""  # the link points straight at the page to which unknown URLs redirect
     if page.title == probe.title and page.shingles and _overlap(page.shingles, probe.shingles) >= _ALIKE:
         return "a made-up URL beside it gets the same page"
     return ""

@@ -1,4 +1,4 @@
-"""Reading a page's content from its tree, and no more of it than is asked for."""
+"""Extracting a page's `Content` from its tree, reading only as much as the caller needs."""
 
 import re
 from itertools import islice
@@ -13,8 +13,8 @@ from linkcheck.core.verdicts.visibility import Visibility, is_a_link, is_left_ou
 LONG_TEXT = 4000  # characters; no page is read further
 
 _SENTENCE = 40
-_LONG_INDEX = 300  # links in what a page marks as its main content
-_MOST_LINKS = 2000  # elsewhere, they may be menus that stand before the content
+_LONG_INDEX = 300  # stop after this many links inside <main>
+_MOST_LINKS = 2000  # the limit without <main>, where menus may come before the content
 _OUTLINE = ("title", "link", "meta", "body", "main", "h1", "h2", "h3")
 _NO_TEXT = "script, style, svg, noscript"
 _MEDIA = frozenset({"video", "audio", "frame", "iframe", "object", "embed"})
@@ -22,7 +22,7 @@ _NOTED = _MEDIA | {"img", "input", "textarea"}
 _BLOCKS = ("p", "div", "li", "br", "td", "th", "tr", "section", "article", "dd", "dt", "header", "center", "hr")
 _MORE_BLOCKS = ("h1", "h2", "h3", "h4", "h5", "h6", "form", "legend", "fieldset", "ul", "ol", "table", "address")
 _LINE_BREAK = "\0"  # the parser leaves none in text
-# What stands in the text for the start and the end of an element. A span is often styled as a block.
+# The text inserted at an element's start and end. Spans get spaces, since they are often styled as blocks.
 _EDGES = (
     dict.fromkeys((*_BLOCKS, *_MORE_BLOCKS), (_LINE_BREAK, _LINE_BREAK))
     | dict.fromkeys(("code", "pre", "q", "blockquote", "kbd", "samp"), ("“", "”"))
@@ -35,7 +35,7 @@ _PUBLISHED_TYPES = re.compile(r"article|product|video|music|book|profile|event|r
 class Reader:
     """Fills in `content`: at once with title, headings and metadata, and then step by step with the text.
 
-    It takes scripts out of the tree as it goes, so links and anchors must be taken first.
+    Reading removes scripts from the tree, so extract links and anchors first.
     """
 
     def __init__(self, page: Page) -> None:
@@ -53,7 +53,7 @@ class Reader:
         levels = levels or self._headings([outline["h1"], outline["h2"], outline["h3"]])
         self.content.headings = levels[0] if levels else []
         self.content.subheadings = [heading for level in levels[1:] for heading in level]
-        # The state of the walk through the main text, which can be taken up again.
+        # The state of the walk through the main text, kept so that it can resume.
         self._pending: list[Node | str] = [self._main]
         self._chunks: list[str] = []
         self._links: list[Element] = []
@@ -65,7 +65,7 @@ class Reader:
         return len(self._links)
 
     def read_paragraphs(self, enough: int) -> Content:
-        """The cheapest reading, which passes over all other text."""
+        """Reads only <p> elements, up to about `enough` characters. This is the cheapest way to read."""
         content = self.content
         for paragraph in self._main.iter_elements("p"):
             if len(paragraph.text) > _SENTENCE and self._visibility.shows(paragraph):
@@ -76,7 +76,7 @@ class Reader:
         return content
 
     def read_opening(self, enough: int) -> Content:
-        """The main text in its order, up to about that many characters."""
+        """Reads the main text in order, up to about `enough` characters."""
         content = self.content
         self._walk(enough)
         lines = (" ".join(line.split()) for line in "".join(self._chunks).split(_LINE_BREAK))
@@ -118,7 +118,7 @@ class Reader:
                 pending += reversed(list(node))
 
     def _holds_main_text(self, element: Element) -> bool:
-        """Notes links, fields and media on the way."""
+        """Whether to descend into the element. Also records links, form fields and media."""
         content, tag = self.content, element.tag
         if tag == "a" and (href := element.attr("href")) is not None:
             if not href.startswith("#"):
@@ -160,7 +160,7 @@ class Reader:
                 content.is_published = True
 
     def _headings(self, levels: list[list[Element]]) -> list[list[str]]:
-        """The first three of each level that has any."""
+        """The first three visible headings of each level that has any."""
         found = []
         for level in levels:
             shown = (each for each in level[:20] if self._visibility.shows(each) and not is_a_link(each))

@@ -10,7 +10,7 @@ from linkcheck.core.verdicts.content import Content, is_small_print
 _DATA = data_files.load("shells")
 _MOUNT_POINTS = ", ".join(_DATA["mount_points"])
 _WAITING = phrases.PhraseList(_DATA["waiting"])
-_PLEAS = phrases.PhraseList(_DATA["pleas"])
+_ENABLE_SCRIPTS = phrases.PhraseList(_DATA["pleas"])
 _JAVASCRIPT = re.compile(r"java\s?script", re.I)
 _BUNDLE = re.compile(
     r"(?:^|/)(?:src/[\w-]+\.[jt]sx?|(?:main|index|app|runtime|bundle)[.-][\w-]{8,}(?:\.chunk)?\.js|bundle\.js)$"
@@ -23,15 +23,15 @@ _FEW_LINKS = 15
 def is_shell(page: Page, content: Content) -> bool:
     if not content.has_scripts or content.has_media or content.has_password_field or content.length > 3 * _LITTLE:
         return False
-    stand_ins = [line for line in content.lines if _is_stand_in(line)]
-    text = sum(len(line) for line in content.lines if line not in stand_ins and not is_small_print(line))
-    if text < _LITTLE and len(content.link_texts) <= _FEW_LINKS and _awaits_an_app(page):
+    placeholders = [line for line in content.lines if _is_placeholder(line)]
+    text = sum(len(line) for line in content.lines if line not in placeholders and not is_small_print(line))
+    if text < _LITTLE and len(content.link_texts) <= _FEW_LINKS and _has_empty_mount_point(page):
         return True
     # A heading that only repeats the title is the app's name.
-    headings = [each for each in content.headings if each not in stand_ins]
+    headings = [each for each in content.headings if each not in placeholders]
     if text >= _NEXT_TO_NOTHING or content.fields or any(each not in content.title for each in headings):
         return False
-    if stand_ins or _JAVASCRIPT.search(content.noscript):
+    if placeholders or _JAVASCRIPT.search(content.noscript):
         return len(content.link_texts) <= _FEW_LINKS
     return not (text or headings or content.images) and len(content.link_texts) < 3
 
@@ -41,18 +41,18 @@ def is_ruled_out(length: int, links: int) -> bool:
     return length >= _LITTLE or links > _FEW_LINKS
 
 
-def _is_stand_in(line: str) -> bool:
-    """True of "Loading…" and of a plea to turn scripts on."""
+def _is_placeholder(line: str) -> bool:
+    """Whether the line is a placeholder, such as "Loading…" or a request to enable JavaScript."""
     if len(line) > _LITTLE:
         return False
     if _JAVASCRIPT.search(line):
-        return bool(_PLEAS.found_in(phrases.fold(line)))
+        return bool(_ENABLE_SCRIPTS.found_in(phrases.fold(line)))
     first_sentence = phrases.fold(re.split(r"[.…!]", line)[0])
     return len(first_sentence.split()) <= 4 and bool(_WAITING.found_in(first_sentence))
 
 
-def _awaits_an_app(page: Page) -> bool:
-    """Whether it has an empty element for one. Beside an app's bundle, that element may have any name."""
+def _has_empty_mount_point(page: Page) -> bool:
+    """Whether the page has an empty mount point. If it loads an app bundle, that element may have any name."""
     points = page.root.select(_MOUNT_POINTS)[:5]
     if any(_BUNDLE.search(script.attr("src") or "") for script in page.root.select("script[src]")[:50]):
         outermost = page.root.select("body > *")[:50]
@@ -63,4 +63,4 @@ def _awaits_an_app(page: Page) -> bool:
         ]
     points = [each for each in points if not each.find("a")]
     texts = (" ".join(each.remove("script, style, svg, noscript").text.split()) for each in points)
-    return any(not text or _is_stand_in(text) for text in texts)
+    return any(not text or _is_placeholder(text) for text in texts)

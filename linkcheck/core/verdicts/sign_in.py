@@ -19,7 +19,7 @@ def _is_sign_in_url(location: Location) -> bool:
 
 
 def is_demanded(target: str, final_url: str, content: Content | None) -> bool:
-    """True where the link led to a sign-in page. A link straight to such a page asks for nothing else."""
+    """Whether the link redirected to a sign-in page. A link that points straight at one does not count."""
     asked, landed = Location(target), Location(final_url)
     if asked.path.strip("/") == landed.path.strip("/") or _is_sign_in_url(asked):
         return False

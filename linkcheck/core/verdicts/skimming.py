@@ -1,4 +1,4 @@
-"""The cheap look that settles most pages: enough ordinary text under ordinary headings shows that a page is alive."""
+"""The fast path for most pages: enough ordinary text under ordinary headings shows that a page works."""
 
 import re
 
@@ -12,13 +12,13 @@ _PARAGRAPH = re.compile(rb"<p(?: [^<>]*+)?>(?:<(?:span|strong|em|b|i)\b[^<>]*+>)
 _HEADING = re.compile(rb".{,2000}?</h1>", re.S)
 _NOT_SHOWN = {b"<script": b"</script", b"<!--": b"-->", b"<template": b"</template"}
 _MARKS = [b"<body", b"<main", b"<h1", b"canonical", b"http-equiv", *_NOT_SHOWN, *_NOT_SHOWN.values()]
-_FINDER = BytesAhoCorasick(_MARKS, matchkind=MatchKind.LeftmostFirst)  # this kind is searched several bytes at a time
+_FINDER = BytesAhoCorasick(_MARKS, matchkind=MatchKind.LeftmostFirst)  # this match kind enables SIMD search
 _REFRESH = re.compile(rb"http-equiv=.?refresh", re.I)
-# Characters of text that settle it:
+# How many characters of text show that a page works:
 _PROSE = 1500  # in paragraphs, wherever they stand
 _OPENING = 600  # from the start of the main text
-_WITH_IDENTITY = 400  # either way, on a page with an address or metadata of its own
-_MARGIN = 100  # read beyond that, since small print does not count
+_WITH_IDENTITY = 400  # by either measure, if the page has its own canonical URL or article metadata
+_MARGIN = 100  # extra to read, since small print does not count
 _LONGEST_MESSAGE = 300
 _WORTH_CUTTING = 8000  # bytes
 _WINDOW = 60_000
@@ -27,7 +27,7 @@ _WINDOW = 60_000
 def excerpt(body: bytes) -> bytes:
     """The head of a page and the start of its main content, since parsing the rest would be most of the work.
 
-    Empty where that saves little. It serves only to show that a page is alive: in doubt, the whole page is read.
+    Empty if cutting saves little. An excerpt can only show that a page works; in doubt, the whole page is read.
     """
     found = _landmarks(body) if len(body) > _WORTH_CUTTING else {}
     if b"<body" not in found or found.get(b"refresh", 0) > found[b"<body"]:
@@ -41,12 +41,12 @@ def excerpt(body: bytes) -> bytes:
         return b""
     banner = _HEADING.match(body, found[b"<h1"], start) if head_end <= found.get(b"<h1", 0) < start else None
     head = body[:head_end] + (banner[0] if banner else b"")
-    # An end in the middle of a character would mislead the guess at the encoding.
+    # Cut at a tag, since half a character would mislead the encoding detection.
     return head + body[start : max(body.rfind(b"<", start, end + 1), start)]
 
 
 def _landmarks(body: bytes) -> dict[bytes, int]:
-    """Where each first stands outside scripts, comments and templates; for a refresh, where the last does."""
+    """The first offset of each marker outside scripts, comments and templates; for a meta refresh, the last."""
     found: dict[bytes, int] = {}
     awaited = None
     for index, start, _ in _FINDER.find_matches_as_indexes(body):
@@ -71,7 +71,7 @@ def _end_of_prose(body: bytes, start: int, wanted: int) -> int:
 
 
 def is_plainly_alive(url: str, reader: Reader, is_redirected: bool) -> bool:
-    """False where only a close reading can tell."""
+    """Whether the page clearly works. False means that it must be read in full."""
     content = reader.content
     # A redirect may end on a sign-in, consent or error page of some length, and such pages ask not to be indexed.
     is_in_doubt = is_redirected or content.noindex
@@ -80,7 +80,7 @@ def is_plainly_alive(url: str, reader: Reader, is_redirected: bool) -> bool:
     if _length(reader.read_paragraphs(enough + _MARGIN)) < enough:
         enough = _WITH_IDENTITY if has_identity else _PROSE if is_in_doubt else _OPENING
         length = _length(reader.read_opening(enough + _MARGIN))
-        # A short page with an identity draws no probe, so it is enough that it is no app shell.
+        # A short page with its own canonical URL or metadata is never probed, so it only must not be an app shell.
         if length < enough and not (has_identity and shells.is_ruled_out(length, reader.links_passed)):
             return False
     # A long paragraph is no error message.

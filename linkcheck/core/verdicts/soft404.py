@@ -1,4 +1,4 @@
-"""Soft 404s: what a page's own content and its redirects say, and when only a probe can tell."""
+"""Detecting soft 404s (error pages with a success status) from content and redirects, or deciding to probe."""
 
 import re
 from dataclasses import dataclass
@@ -87,9 +87,9 @@ def _suspicion(content: Content, words: absence.Weighing) -> str:
     if words.said >= absence.DECISIVE or min(words.total, words.said) >= _WORTH_A_PROBE:
         return words.evidence
     if content.has_password_field:
-        return ""  # a site may well answer every path with its sign-in page
+        return ""  # a probe proves nothing if every path gets the sign-in page
     if absence.has_own_address(content) or content.is_published or content.fields >= _FORM:
-        return ""  # a page in its own right
+        return ""  # error pages rarely have these
     if content.length < _SHORT:
         return "The page says very little"
     if content.length < _MODEST and content.noindex:

@@ -1,4 +1,4 @@
-"""Reading a reply that has a status line."""
+"""Classifying an HTTP reply by its status, its headers and any signs of a bot wall."""
 
 from linkcheck.core.documents.page import Page
 from linkcheck.core.model.reply import PAGE_TYPES, Reply, Trouble
@@ -27,7 +27,7 @@ _TROUBLES = {
     430: Trouble.FORBIDDEN,
     451: Trouble.UNACCEPTABLE,
     503: Trouble.UNAVAILABLE,
-    508: Trouble.UNAVAILABLE,  # shared hosts say "resource limit reached" by it, and "bandwidth limit" by the next
+    508: Trouble.UNAVAILABLE,  # shared hosting uses 508 for "resource limit reached", 509 for "bandwidth limit"
     509: Trouble.UNAVAILABLE,
     511: Trouble.UNAUTHORIZED,
     529: Trouble.UNAVAILABLE,  # "overloaded"
@@ -42,9 +42,9 @@ _MEANINGS = {
 
 
 def diagnose(reply: Reply, url: str, options: Options) -> tuple[Trouble | None, str]:
-    """The trouble that the reply shows, if any, and the evidence. A wall counts before the status.
+    """The trouble that the reply shows, if any, and the evidence. A bot wall takes precedence over the status.
 
-    A successful reply is parsed here only where it bears a vendor's mark. What its words say is left to `examine`.
+    A successful reply is parsed here only if it has a bot-wall signature. Its text is judged later, by `examine`.
     """
     status, evidence = reply.status, describe(reply.status)
     site = known_sites.match(url, reply, options.known_sites)

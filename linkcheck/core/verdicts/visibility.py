@@ -14,14 +14,14 @@ _FRAME_NAME = re.compile(
     r"(?:^|\s)(?:[a-z]+[-_])?(?:nav|navbar|navigation|menu|sidebar|footer|breadcrumbs?|cookies?|modal|widget|comments)"
     r"(?:[-_](?:area|bar|banner|container|wrap|wrapper|notice|consent|info))?(?:\s|$)"
 )
-# Page builders call every block of the content a widget.
+# Class names that look like frame names but wrap content: "has-sidebar", or a page builder's "widget".
 _MISLEADING_NAME = re.compile(r"(?:^|\s)(?:(?:has|with|no|without|hide|show)[-_]|elementor-widget|so-widget)\S*")
 _HIDDEN_CLASSES = frozenset({"hidden", "d-none", "hide", "is-hidden", "sr-only", "visually-hidden"})
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid)")
-# Scripts show an element with one of these only in some cases, and error messages often stand in them.
+# Elements with these attributes are shown only conditionally, and often hold error messages.
 _CONDITIONS = frozenset({"hidden", "ng-if", "ng-show", "v-if", "v-else", "v-show", "x-show"})
-_TELLING = frozenset({"class", "id", "style", "role", *_CONDITIONS})
+_RELEVANT_ATTRIBUTES = frozenset({"class", "id", "style", "role", *_CONDITIONS})
 _HIDES, _FRAMES = "hides", "frames"
 _LONGEST_VALUE = 500
 
@@ -34,13 +34,13 @@ def is_left_out(element: Element) -> bool:
     is_frame = tag in _FRAME_TAGS
     if tag not in ("body", "html"):  # their classes describe the whole page
         for name in element.attrs:
-            if name in _TELLING:
+            if name in _RELEVANT_ATTRIBUTES:
                 effect = _effect(name, (element.attr(name) or "")[:_LONGEST_VALUE])
                 # React streams parts of a page in hidden blocks with such ids, and shows them at once.
                 if effect is _HIDES and not (element.attr("id") or "").startswith("S:"):
                     return True
                 is_frame = is_frame or effect is _FRAMES
-    # Wrappers are often named after the sidebar that they make room for.
+    # An element named like a sidebar may wrap the main content, so keep it if it contains any.
     return is_frame and all(
         each.tag == "h1" and is_a_link(each) for each in element.iter_elements(("main", "article", "h1"), True)
     )
@@ -63,13 +63,13 @@ def _effect(attribute: str, value: str) -> str | None:
 
 
 def is_a_link(heading: Element) -> bool:
-    """True of a site's name, and of the entries in a list of articles."""
+    """Whether a heading is a link, as a site's name or an entry in a list of articles is."""
     links = [heading.closest("a"), *(link for link in heading.iter_elements("a") if len(link.text.strip()) > 2)]
     return any(link and not (link.attr("href", "#") or "").startswith("#") for link in links)
 
 
 class Visibility:
-    """Answers for elements together with their ancestors, each of which is looked at once."""
+    """Tells whether an element is visible main content, given its ancestors. Each element's answer is cached."""
 
     def __init__(self) -> None:
         self._known: dict[Element, bool] = {}

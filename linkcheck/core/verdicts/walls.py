@@ -13,8 +13,8 @@ from linkcheck.core.urls import Location
 from linkcheck.core.verdicts import absence, phrases
 from linkcheck.core.verdicts.content import Content
 
-MOST_TEXT = 1500  # characters; a wall says less
-_BODY_WINDOW = 16_384  # bytes at each end of the body: styles and images may stand before the mark
+MOST_TEXT = 1500  # characters; a page with more text is not a wall
+_BODY_WINDOW = 16_384  # bytes searched at each end of the body, since inline styles may come first
 _LARGEST_WALL = 600_000
 _TINY = 12_000
 _TERSE = 600
@@ -34,7 +34,7 @@ class _Mark:
 
 
 class Marks:
-    """The vendors whose marks a reply bears, by kind of mark. data/walls.toml describes the kinds."""
+    """The bot-protection signatures ("marks") in a reply, as kind to vendor. data/walls.toml describes the kinds."""
 
     def __init__(self, reply: Reply) -> None:
         headers, body = reply.headers, reply.body
@@ -54,7 +54,7 @@ class Marks:
 
     @property
     def vendor(self) -> str | None:
-        """Who sent a refusal."""
+        """The bot-protection vendor to name for a refusal, if known."""
         return self.in_head.get("vendors") or self.in_body.get("refusals") or self.in_body.get("vendors")
 
     @property
@@ -62,11 +62,11 @@ class Marks:
         return any(kind != "vendors" for kind in self.in_body)
 
     def challenger(self, status: int, content: Content) -> str | None:
-        """The vendor whose wall the body is."""
+        """The vendor whose challenge page this is ("" if unnamed), or None if it is not a challenge."""
         found = self.in_body
         if "wordy_challenges" in found or content.length >= MOST_TEXT:
             return found.get("wordy_challenges")
-        # The sign-in form of a protected site may keep a place for a captcha.
+        # An ordinary sign-in form may include a captcha.
         if "challenges" in found and not content.has_password_field:
             return found["challenges"]
         if "lone_scripts" in found and not (content.title or content.link_texts) and content.length < 200:
@@ -77,16 +77,16 @@ class Marks:
 
 
 def by_wording(target: str, content: Content, refusals_too: bool) -> str:
-    """The evidence that the page's own words make it a wall, or nothing."""
+    """The evidence that the page's text is that of a bot wall, or ""."""
     if content.length >= MOST_TEXT or content.is_published:
         return ""
     kinds = ("challenge", "refusal") if refusals_too else ("challenge",)
     names = [*phrases.title_parts(content.title), *content.headings]
-    # A link that names a wall, as that to a manual's page on the error "Forbidden" does, gets what it asked for.
+    # If the URL itself has such words, as a manual's page about "Forbidden" does, the text is expected.
     asked = phrases.fold(phrases.words_of_path(Location(target).path))
     if any(_wording(kind).found_in(asked) for kind in ("challenge_titles", "refusal_titles", "cues")):
         return ""
-    # A form of some size has a purpose of its own, whatever captcha guards it.
+    # A sign-in form or a longer form is a real page, even if it mentions a captcha.
     lines = [] if content.has_password_field or content.fields > 2 else content.lines[:12]
     for kind in kinds:
         name = next((each for each in names if _wording(f"{kind}_titles").is_whole(each)), "")
@@ -103,7 +103,7 @@ def by_wording(target: str, content: Content, refusals_too: bool) -> str:
 
 
 def _by_cues(content: Content, lines: list[str]) -> str:
-    """For the wordings that no list has."""
+    """Catches unlisted wordings: two different cue words, such as "robot" and "blocked", on a short page."""
     if not lines or content.length >= _TERSE or len(content.link_texts) >= 10 or absence.has_own_address(content):
         return ""
     text = " ".join([content.title, *lines])
@@ -125,13 +125,13 @@ def is_hinted_at(content: Content, opening: str) -> bool:
 
 
 def asks_for_consent(target: str, final_url: str, content: Content) -> bool:
-    """True where the link led to a consent page. A banner on the page itself stands in nobody's way."""
+    """Whether the link redirected to a consent page. A cookie banner on the target itself does not count."""
     asked, landed = Location(target), Location(final_url)
     if not _CONSENT_URL.search(landed.host + landed.path) or _CONSENT_URL.search(asked.host + asked.path):
         return False
-    # An article on consent that has moved has no need to name the address that it came from.
-    names_way_back = re.search(r"=(?:https?(?::|%3A)|/|%2F)", landed.query, re.I) is not None
-    if names_way_back or landed.host.startswith("consent."):
+    # A consent page carries a return URL. An article about consent that has merely moved does not.
+    has_return_url = re.search(r"=(?:https?(?::|%3A)|/|%2F)", landed.query, re.I) is not None
+    if has_return_url or landed.host.startswith("consent."):
         return True
     text = phrases.fold(f"{content.title} {content.text}")
     return content.length < MOST_TEXT and not content.is_published and bool(_wording("consent").found_in(text))
@@ -139,7 +139,7 @@ def asks_for_consent(target: str, final_url: str, content: Content) -> bool:
 
 @cache
 def _marks() -> tuple[list[_Mark], list[_Mark], BytesAhoCorasick]:
-    """The marks in status and headers; those in the body, one for each text; and what finds those texts."""
+    """The marks for status and headers, the marks for the body (one per search text), and a matcher for the texts."""
     data = data_files.load("walls")
     marks = [_Mark(kind, **mark) for kind in data if kind != "wordings" for mark in data[kind]]
     finder = BytesAhoCorasick(
