@@ -1,10 +1,14 @@
-"""Whether a missing anchor plainly means another. Mere nearness does not: #install is near #uninstall."""
+"""Finding the anchor that a broken fragment clearly meant. Similarity is not enough: #install is like #uninstall."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Collection
 from difflib import SequenceMatcher
 
+from rapidfuzz import fuzz
+from rapidfuzz.distance import OSA
+
+_WORD = re.compile(r"[^\s!-/:-@\[-`{-~\u2000-\u2bff\u3000-\u303f\ufe0f\U0001f000-\U0001ffff]+")
 _FILLERS = frozenset({"a", "an", "the", "your", "our", "my", "and"})
 _SHORTEST_MISTYPED = 4
 _MOST_WORDS_COMPARED = 400
@@ -12,11 +16,7 @@ _MOST_WORDS_COMPARED = 400
 
 def words(text: str) -> list[str]:
     plain = "".join(each for each in unicodedata.normalize("NFKD", text.lower()) if not "\u0300" <= each <= "\u036f")
-    return [
-        word
-        for word in re.split(r"[\s!-/:-@\[-`{-~\u2000-\u2bff\u3000-\u303f\ufe0f\U0001f000-\U0001ffff]+", plain)
-        if word
-    ]
+    return _WORD.findall(plain)
 
 
 def _spelling(name: str) -> object:
@@ -24,7 +24,7 @@ def _spelling(name: str) -> object:
 
 
 def _wording(name: str) -> object:
-    """Without a section's number, articles and plurals. A last `a` is no article, as in `appendix-a`."""
+    """The name's words without section numbers, articles and plurals. A final `a` stays, as in `appendix-a`."""
     *first, last = words(name) or [""]
     while first and first[0].isdigit() and len(first[0]) < 4 and not last.isdigit():
         del first[0]
@@ -39,7 +39,7 @@ def _only(name: str, anchors: Collection[str], key: Callable[[str], object]) -> 
 
 
 def respelled(name: str, anchors: Collection[str]) -> str | None:
-    """The one that differs only in case, accents and punctuation."""
+    """The only anchor that differs from the name just in case, accents and punctuation, if there is one."""
     return _only(name, anchors, _spelling)
 
 
@@ -48,38 +48,34 @@ def reworded(name: str, anchors: Collection[str]) -> str | None:
 
 
 def mistyped(name: str, anchors: Collection[str], page_words: Collection[str]) -> str | None:
-    """The one that differs by one slip in one word. A word that the page uses is no slip."""
+    """The only anchor that differs by one typo in one word. A word that appears on the page is not a typo."""
     wanted, found = words(name), []
     for anchor in anchors:
         theirs = words(anchor)
         differing = [pair for pair in zip(wanted, theirs, strict=False) if pair[0] != pair[1]]
-        if len(theirs) == len(wanted) and len(differing) == 1 and _is_slip(*differing[0]):
+        if len(theirs) == len(wanted) and len(differing) == 1 and _is_typo(*differing[0]):
             found += [anchor] if differing[0][0] not in page_words else []
     return found[0] if len(found) == 1 else None
 
 
-def _is_slip(typed: str, meant: str) -> bool:
+def _is_typo(typed: str, meant: str) -> bool:
     is_word = min(len(typed), len(meant)) >= _SHORTEST_MISTYPED and (typed + meant).isalpha()
     if not is_word or typed[0] != meant[0] or {typed, meant} == {"http", "https"}:
         return False
-    at = next((n for n, pair in enumerate(zip(typed, meant, strict=False)) if pair[0] != pair[1]), None)
-    if at is None:
-        return abs(len(typed) - len(meant)) == 1
-    ours, theirs = typed[at:], meant[at:]
-    is_swap = ours[:2] == theirs[1::-1] and ours[2:] == theirs[2:]
-    # In a short word, another letter makes another word as often as not.
-    is_other_letter = ours[1:] == theirs[1:] and len(typed) > 6
-    return is_swap or is_other_letter or ours[1:] == theirs or ours == theirs[1:]
+    # In a short word, replacing one letter often gives another real word.
+    is_replacement = len(typed) == len(meant) and sorted(typed) != sorted(meant)
+    return OSA.distance(typed, meant) == 1 and (len(typed) > 6 or not is_replacement)
 
 
 def is_related(name: str, anchors: Collection[str]) -> bool:
-    """Whether any of them might be meant."""
+    """Whether any of the anchors contains the name or is spelled much like it."""
     wanted = "".join(words(name))
     others = ("".join(words(anchor)) for anchor in anchors)
-    return any(wanted in other or SequenceMatcher(None, wanted, other).ratio() > 0.8 for other in others)
+    return any(wanted in other or fuzz.ratio(wanted, other) > 80 for other in others)
 
 
 def is_same_text(one: str, other: str) -> bool:
+    """Uses difflib because rapidfuzz scores some reordered texts higher, which would let `fix` rewrite more links."""
     first, second = one.split()[:_MOST_WORDS_COMPARED], other.split()[:_MOST_WORDS_COMPARED]
     matcher = SequenceMatcher(None, first, second, autojunk=False)
     return bool(first) and matcher.quick_ratio() >= 0.8 and matcher.ratio() >= 0.8

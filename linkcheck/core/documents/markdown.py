@@ -28,7 +28,7 @@ def scan(source: str, dialect: HttpMode) -> Scan:
     visible = blanked(prose, markup.comments + markup.ignored)
     places = [_with_expressions(place, source, respelled) for place in parsed.places] + markup.places
     places += autolinks.find(blanked(visible, parsed.not_prose + markup.not_prose))
-    places = [place for place in places if not visible[_position(place)].isspace()]
+    places = [place for place in places if not visible[place.offset].isspace()]
     if "roles" in dialect.extensions:
         places += roles.in_myst(source, prose, parsed.code)
 
@@ -43,21 +43,19 @@ def scan(source: str, dialect: HttpMode) -> Scan:
     ]
     anchors += _declared_ids(source, prose, headings, dialect)
     is_templated = dialect != HttpMode() and any(TEMPLATE.search(title) for title in titles if "{" in title)
-    return Scan(sorted(places, key=_position), anchors, parsed.undefined, sections, prose, is_templated)
-
-
-def _position(place: Place) -> int:
-    return place.start if place.used_at is None else place.used_at
+    return Scan(
+        sorted(places, key=lambda place: place.offset), anchors, parsed.undefined, sections, prose, is_templated
+    )
 
 
 def _left_blank(source: str, respelled: str, dialect: HttpMode) -> Iterator[tuple[int, int]]:
-    """The lines of code that a template's tags enclose."""
+    """The spans of code inside Liquid tags, which `as_commonmark` has blanked."""
     if "liquid" in dialect.extensions and source != respelled:
         yield from (match.span() for match in re.finditer(r"\s{20,}", respelled))
 
 
 def _with_expressions(place: Place, source: str, respelled: str) -> Place:
-    """A template's expression was hidden from the parser, whose targets end at a space."""
+    """Restores a template expression in the target. It was masked because the parser ends a target at a space."""
     written = source[place.start : place.end]
     return place if written == respelled[place.start : place.end] else place._replace(target=written)
 

@@ -36,9 +36,8 @@ def scan(source: str, dialect: HttpMode) -> Scan:
     found.prose = prose = blanked(source, code)
     headings = [match for match in _TITLE.finditer(prose) if re.search(r"\w", match[1])]
     titles = [_ROLE_OR_TARGET.sub("", match[1]).replace("`", "") for match in headings]
-    found.sections = [
-        *zip((match.start() for match in headings), slugs.numbered(titles, dialect.slugs[0]), strict=True)
-    ]
+    starts = (match.start() for match in headings)
+    found.sections = list(zip(starts, slugs.numbered(titles, dialect.slugs[0]), strict=True))
     names = _INLINE_TARGET.findall(prose)
     defined = set(map(_simple, titles))
     for match in _TARGET.finditer(prose):
@@ -77,7 +76,7 @@ def _simple(name: str) -> str:
 
 
 def _uri(text: str, start: int, end: int) -> Place | None:
-    """White space within one is dropped. With an underscore at its end it names another target."""
+    """The URI in this span, with white space removed. None if it ends in `_`, which refers to another target."""
     written = text[start:end].strip()
     if not written or (written.endswith("_") and not written.endswith("\\_") and "://" not in written):
         return None
@@ -91,7 +90,7 @@ def _uri(text: str, start: int, end: int) -> Place | None:
 
 
 def _read_blocks(source: str, found: Scan, has_roles: bool) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
-    """Takes the directives' links. Returns the stretches of code, and those that have been read."""
+    """Adds the directives' links to `found`. Returns the spans of code, and the spans already read for links."""
     code, taken = [], []
     lines = list(_LINE.finditer(source))
     number = 0

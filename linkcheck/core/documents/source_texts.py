@@ -10,11 +10,11 @@ from msgspec import structs
 from linkcheck.core import urls
 from linkcheck.core.documents import markdown, silencing
 from linkcheck.core.documents.html_encoding import decode_text
+from linkcheck.core.documents.html_resolving import NOT_LINKS
 from linkcheck.core.documents.registry import Document
 from linkcheck.core.documents.scans import TEMPLATE, HttpMode, Place, Scan, blanked, starts_of_lines
 from linkcheck.core.model.findings import Link
 
-_NOT_LINKS = ("javascript:", "data:", "about:", "blob:")
 _MDX_IMPORT = r"""(?m)^[ \t]*import .{1,200} from ['"]([^'"]+\.mdx?)['"]"""
 _PARTIAL = re.compile(r"""(?m)^[ \t]*import (\w+) from ['"][^'"\n]+\.mdx?['"]""")
 _RST_INCLUDE = r"(?m)^[ \t]*\.\. +(?:md)?include:: +(\S+)"
@@ -60,21 +60,20 @@ def _read(
     text = decode_text(body, content_type)[1]
     found = scan(re.sub(r"\r(?!\n)", "\n", text), dialect)
     line_starts = starts_of_lines(text)
-    # A notebook's prose has other offsets than its file, whose lines are still the cells' lines.
-    heard = blanked(text, silencing.spans(found.prose if len(found.prose) == len(text) else text))
+    # A notebook's prose has different offsets from its file, so search the file itself for disabling comments.
+    enabled = blanked(text, silencing.spans(found.prose if len(found.prose) == len(text) else text))
 
     def link(place: Place) -> Link:
-        at = place.start if place.used_at is None else place.used_at
-        line = bisect_right(line_starts, at)
-        written, column = text[place.start : place.end], at - line_starts[line - 1] + 1
+        line = bisect_right(line_starts, place.offset)
+        written, column = text[place.start : place.end], place.offset - line_starts[line - 1] + 1
         return Link(place.target.strip(), place.text, place.element, line, True, written, column)
 
-    def counts(place: Place) -> bool:
+    def is_checked(place: Place) -> bool:
         target = place.target.strip()
-        is_heard = heard[place.start : place.end].strip() and heard[place.used_at or place.start].strip()
-        return bool(is_heard) and target not in ("", "#") and not target.lower().startswith(_NOT_LINKS)
+        is_enabled = enabled[place.start : place.end].strip() and enabled[place.used_at or place.start].strip()
+        return bool(is_enabled) and target not in ("", "#") and not target.lower().startswith(NOT_LINKS)
 
-    places = list(filter(counts, found.places))
+    places = list(filter(is_checked, found.places))
     if url:
         return Document([each for place in places if (each := _on_the_web(link(place), url))])
     anchors = [f"user-content-{name}" for each in found.anchors for name in {each, each.lower()}]
@@ -84,7 +83,7 @@ def _read(
         [*map(link, places)],
         anchors if dialect.any_case else found.anchors,
         places=places,
-        undefined=[link(place) for place in found.undefined if counts(place)],
+        undefined=[link(place) for place in found.undefined if is_checked(place)],
         sections=found.sections,
         includes=[name for pattern in dialect.includes for name in re.findall(pattern, found.prose)],
         has_unknown_anchors=found.has_unknown_anchors or generates,
@@ -92,7 +91,7 @@ def _read(
 
 
 def _without_partials(prose: str) -> str:
-    """A component that is a Markdown file is read as an include, so its anchors are no secret."""
+    """Removes the tags of components imported from Markdown files. Those are read as includes, so anchors are known."""
     names = set(_PARTIAL.findall(prose))
     return re.sub(r"<(\w+)", lambda tag: "" if tag[1] in names else tag[0], prose) if names else prose
 

@@ -13,7 +13,7 @@ KINDS = ("newly_broken", "fixed", "still_broken")
 @dataclass(frozen=True)
 class Change:
     url: str
-    since: str | None  # when it was first seen to fail, in an unbroken row of runs
+    since: str | None  # when its current streak of failures began
     before: Result | None  # None where the old job did not have it
     after: Result | None  # None where the new job no longer has it
 
@@ -39,9 +39,8 @@ class Diff:
         return ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in self.counts.items())
 
     def to_dict(self) -> dict[str, Any]:
-        return {"old": self.old, "new": self.new} | {
-            kind: [each.to_dict() for each in getattr(self, kind)] for kind in KINDS
-        }
+        changes = {kind: [each.to_dict() for each in getattr(self, kind)] for kind in KINDS}
+        return {"old": self.old, "new": self.new, **changes}
 
 
 def diff_from_dict(data: dict[str, Any]) -> Diff:

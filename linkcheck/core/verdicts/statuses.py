@@ -1,9 +1,9 @@
-"""Reading a reply that has a status line."""
+"""Classifying an HTTP reply by its status, its headers and any signs of a bot wall."""
 
 from linkcheck.core.documents.page import Page
 from linkcheck.core.model.reply import PAGE_TYPES, Reply, Trouble
 from linkcheck.core.model.status_names import describe
-from linkcheck.core.options.judging import JudgingOptions
+from linkcheck.core.options.declarations import Options
 from linkcheck.core.verdicts import known_sites, parking, reading, walls
 
 _TROUBLES = {
@@ -27,7 +27,7 @@ _TROUBLES = {
     430: Trouble.FORBIDDEN,
     451: Trouble.UNACCEPTABLE,
     503: Trouble.UNAVAILABLE,
-    508: Trouble.UNAVAILABLE,  # shared hosts say "resource limit reached" by it, and "bandwidth limit" by the next
+    508: Trouble.UNAVAILABLE,  # shared hosting uses 508 for "resource limit reached", 509 for "bandwidth limit"
     509: Trouble.UNAVAILABLE,
     511: Trouble.UNAUTHORIZED,
     529: Trouble.UNAVAILABLE,  # "overloaded"
@@ -41,10 +41,10 @@ _MEANINGS = {
 }
 
 
-def diagnose(reply: Reply, url: str, options: JudgingOptions) -> tuple[Trouble | None, str]:
-    """The trouble that the reply shows, if any, and the evidence. A wall counts before the status.
+def diagnose(reply: Reply, url: str, options: Options) -> tuple[Trouble | None, str]:
+    """The trouble that the reply shows, if any, and the evidence. A bot wall takes precedence over the status.
 
-    A successful reply is parsed here only where it bears a vendor's mark. What its words say is left to `examine`.
+    A successful reply is parsed here only if it has a bot-wall signature. Its text is judged later, by `examine`.
     """
     status, evidence = reply.status, describe(reply.status)
     site = known_sites.match(url, reply, options.known_sites)
@@ -59,14 +59,12 @@ def diagnose(reply: Reply, url: str, options: JudgingOptions) -> tuple[Trouble |
         return None, evidence
     trouble = _TROUBLES.get(status) or (Trouble.CLIENT_ERROR if status < 500 else Trouble.SERVER_ERROR)
     if status in (403, 429, 430, 503) and marks.vendor:
-        return (
-            Trouble.VENDOR_FORBIDDEN if trouble is Trouble.FORBIDDEN else trouble,
-            f"{evidence} from {marks.vendor}'s bot protection",
-        )
+        trouble = Trouble.VENDOR_FORBIDDEN if trouble is Trouble.FORBIDDEN else trouble
+        evidence += f" from {marks.vendor}'s bot protection"
     return trouble, evidence
 
 
-def _read_body(reply: Reply, url: str, marks: walls.Marks, options: JudgingOptions) -> tuple[Trouble, str] | None:
+def _read_body(reply: Reply, url: str, marks: walls.Marks, options: Options) -> tuple[Trouble, str] | None:
     status = reply.status
     # A captcha that comes with 429 is still a request to slow down, and a true redirect's body is never shown.
     if status == 429 or (300 <= status < 400 and "location" in reply.headers):
