@@ -49,8 +49,8 @@ __all__ = [
     "__version__",
 ]
 
-# Loaded on first use, so that a worker does not pay for the client, nor the client for a worker.
-_HOMES = (
+# The modules that define the public names. Importing them on first use keeps a worker from loading the client.
+_PUBLIC_MODULES = (
     "core.model.errors",
     "core.model.findings",
     "core.options.ignore",
@@ -66,8 +66,8 @@ _HOMES = (
 
 
 def __getattr__(name: str) -> object:
-    for home in _HOMES if name in __all__ else ():
-        if hasattr(module := import_module(f"linkcheck.{home}"), name):
+    for path in _PUBLIC_MODULES if name in __all__ else ():
+        if hasattr(module := import_module(f"linkcheck.{path}"), name):
             return getattr(module, name)
     raise AttributeError(f"module 'linkcheck' has no attribute {name!r}")
 

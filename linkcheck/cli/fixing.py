@@ -1,4 +1,4 @@
-"""`linkcheck fix`: the diff goes to standard output, and all that is said about it to standard error."""
+"""The `fix` command. Only the diff goes to standard output; all messages go to standard error."""
 
 import os
 import sys
@@ -25,7 +25,7 @@ _COLOURS = {"-": "broken", "+": "ok", "@": "quiet"}
 def run(options: Options, arguments: Namespace) -> int:
     paths = [*map(walking.checked_path, arguments.inputs)]
     with ExitStack() as stack:
-        ask = None if options.offline or options.internal_only else _asker(stack, options, arguments.quiet)
+        ask = None if options.offline or options.internal_only else _url_checker(stack, options, arguments.quiet)
         plan = planning.make(paths, options, ask)
     done = [file for file in plan.files if not arguments.write or _write(file)]
     for file in done:
@@ -41,19 +41,19 @@ def run(options: Options, arguments: Namespace) -> int:
     return exit_status.CLEAN if plan.is_whole else exit_status.UNFINISHED
 
 
-def _asker(stack: ExitStack, options: Options, quiet: bool) -> Ask:
-    """Checks URLs in jobs that are deleted afterwards. The server starts only once there is something to ask."""
+def _url_checker(stack: ExitStack, options: Options, quiet: bool) -> Ask:
+    """Returns a function that checks URLs in a temporary job. Redis is not started until the first call."""
     from linkcheck.cli import progress
     from linkcheck.jobs.intake import job_inputs
     from linkcheck.service import waiting
     from linkcheck.service.local_backend import LocalBackend
 
     backend = stack.enter_context(closing(LocalBackend(options)))
-    for_a_list = replace(options, depth=None, webhook=None, baseline=None, base_url=None, remap=())
+    list_options = replace(options, depth=None, webhook=None, baseline=None, base_url=None, remap=())
 
     def ask(listed: list[str]) -> list[Result]:
-        job_input = replace(job_inputs.for_urls(listed), keeps_titles=True, is_users_own=False)
-        job = backend.submit_input(job_input, for_a_list, None)
+        job_input = replace(job_inputs.for_urls(listed), keeps_titles=True, may_bind_credentials=False)
+        job = backend.submit_input(job_input, list_options, None)
         try:
             with progress.display(quiet) as show, closing(waiting.follow(backend, job, {})) as statuses:
                 for status in statuses:

@@ -1,4 +1,4 @@
-"""The commands that run until they are stopped."""
+"""The `worker` and `serve` commands, which run until they are stopped."""
 
 import logging
 import os
@@ -21,7 +21,7 @@ def worker(backend: LocalBackend, arguments: Namespace) -> int:
         raise UsageError("workers: a worker needs at least 1")
     if options.browser:
         browsers.require(options.browser)
-    trust_roots.bundle()
+    trust_roots.bundle()  # fail now if SSL_CERT_FILE is wrong
     with backend.opened() as store:
         where = public_name(store.url) if options.redis else "the embedded server"
     tell(f"Working on the jobs in {where}. SIGTERM or Ctrl-C drains.")
@@ -36,7 +36,7 @@ def _work_here(backend: LocalBackend, store: Store) -> None:
     from linkcheck.crawl.worker import process
     from linkcheck.crawl.worker.node import WorkerNode
 
-    logging.root.handlers.clear()  # Scrapy brings its own
+    logging.root.handlers.clear()  # Scrapy installs its own handler
     if not process.work(WorkerNode(store, backend.options, None), "INFO"):
         raise RunError("the worker could not start")
 

@@ -1,4 +1,4 @@
-"""The commands that look at jobs, or stop them."""
+"""The commands that inspect and manage stored jobs."""
 
 from argparse import Namespace
 from dataclasses import asdict
@@ -31,17 +31,11 @@ def list_jobs(backend: LocalBackend, arguments: Namespace) -> int:
 
 
 def _table(found: list[JobStatus]) -> None:
-    def row(job: JobStatus) -> tuple[str, ...]:
-        return (
-            job.id,
-            job.state,
-            f"{job.finished:,}/{job.total:,}",
-            f"{job.failing:,}",
-            job.created_at,
-            ", ".join(job.sources),
-        )
-
-    table(("JOB", "STATE", "CHECKED", "FAILING", "STARTED", "INPUT"), map(row, found))
+    rows = []
+    for job in found:
+        checked = f"{job.finished:,}/{job.total:,}"
+        rows.append((job.id, job.state, checked, f"{job.failing:,}", job.created_at, ", ".join(job.sources)))
+    table(("JOB", "STATE", "CHECKED", "FAILING", "STARTED", "INPUT"), rows)
 
 
 def status(backend: LocalBackend, arguments: Namespace) -> int:

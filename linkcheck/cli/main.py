@@ -1,4 +1,4 @@
-"""The entry point: one clear line and an exit status for whatever goes wrong."""
+"""The entry point: runs a command, and turns any error into a message and an exit status."""
 
 import atexit
 import errno
@@ -19,12 +19,12 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    # Start-up makes many objects and next to no garbage. Looking for it less often is a tenth of a short run.
+    # Start-up allocates many objects but little garbage. Collecting less often saves a tenth of a short run's time.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
     logging.basicConfig(format="linkcheck: %(message)s", level=logging.WARNING)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell turns it off for what it starts with &
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell disables SIGINT for commands started with &
     _replace_closed_streams()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
@@ -39,12 +39,12 @@ def main(words: Sequence[str] | None = None) -> int:
         return _INTERRUPTED
     except Exception as error:
         if isinstance(error, OSError) and error.errno in (errno.EPIPE, errno.ENOSPC):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or leaving would fail on it again
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails too
             if error.errno == errno.ENOSPC:
                 print(f"linkcheck: {error.strerror}, for the output or in TMPDIR", file=sys.stderr)
         else:
             logging.exception("a fault in linkcheck; please report it")
-        return _UNFINISHED  # left to Python, the status would be 1, which says that a link is broken
+        return _UNFINISHED  # an uncaught exception would exit with 1, which means that a link is broken
 
 
 def _replace_closed_streams() -> None:
@@ -62,7 +62,7 @@ def _run(words: Sequence[str]) -> int:
     module, function = arguments.handler.split(".")
     options = loading.for_command(given_options(arguments), arguments.config)
     handler = getattr(import_module(f"linkcheck.cli.{module}"), function)
-    if module == "repository":  # these make a backend only if they need one
+    if module in ("auditing", "fixing"):  # these can work without Redis, so they create a backend only if needed
         return int(handler(options, arguments))
     from linkcheck.service.local_backend import LocalBackend
 

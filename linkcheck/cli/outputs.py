@@ -1,4 +1,4 @@
-"""The reports that a command line asks for."""
+"""Writing the reports and the summary that the command line asks for."""
 
 import os
 import sys
@@ -18,7 +18,7 @@ from linkcheck.reports.source import Report, checked_filter
 
 
 class Outputs:
-    """Made before the run, so that a path that can't be written is refused then."""
+    """Create this before the job runs, so that an unwritable path is refused before any work is done."""
 
     def __init__(self, arguments: Namespace, options: Options) -> None:
         self._formats = _formats(arguments.output, arguments.format)
@@ -36,7 +36,7 @@ class Outputs:
                 raise UsageError("a workbook can't be shown on a terminal; name a file with -o")
 
     def conclude(self, source: Source, fail_on: Collection[str] | None = None) -> int:
-        """Writes the reports and the summary, and returns the exit status. Without `fail_on`, the run's rule counts."""
+        """Writes the reports and the summary, and returns the exit status. `fail_on` defaults to the job's own."""
         run = Assessment(source, accepted_file.in_force(source, self._accepted), fail_on)
         report = Report(run, self._only, self._all_referrers, self._look)
         written = [path for path, format_name in self._formats.items() if _write(report, path, format_name)]
@@ -52,7 +52,7 @@ class Outputs:
 
 
 def _write(report: Report, path: str, format_name: str) -> bool:
-    """One report that can't be written must not cost the others."""
+    """Returns whether the report was written. A failure is only printed, so that other reports are still written."""
     try:
         with formats.destination(path) as out:
             formats.write(report, format_name, out)
@@ -63,8 +63,12 @@ def _write(report: Report, path: str, format_name: str) -> bool:
 
 
 def _formats(paths: list[str], named: str | None) -> dict[str, str]:
-    """By path. --format is for a single file, or else for those whose names don't say, or else for standard output."""
-    # Annotations are of no use in a file that is named as another format.
+    """Maps each output path to its format.
+
+    `--format` applies to a single file. With several files, it applies to those whose extension names no format, and
+    with none, to standard output.
+    """
+    # GitHub annotations go to standard output, and never into a file whose extension names another format.
     if len(paths) == 1 and named != "github":
         return {paths[0]: formats.format_of(paths[0], named)}
     chosen = {path: formats.by_extension(path) or formats.format_of(path, named) for path in paths}

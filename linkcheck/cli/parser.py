@@ -1,10 +1,10 @@
-"""The commands and their flags. The flags of options come from their declarations."""
+"""The commands and their flags. A flag that sets an option is generated from the option's declaration."""
 
 from __future__ import annotations
 
 import argparse
-import dataclasses
 from collections.abc import Collection, Sequence
+from functools import cache
 from typing import Any, NoReturn
 
 from linkcheck.core.model.errors import UsageError
@@ -17,6 +17,7 @@ from linkcheck.reports.formats import FORMATS
 STORE = (declared.STORE,)
 WORK = (*STORE, declared.NODE)
 JOB = (declared.REQUESTS, declared.PACE, declared.VERDICTS, declared.CRAWL, declared.PROXIES, declared.JOB)
+_RUN = (*WORK, *JOB)
 _INPUT = "a URL, a file of URLs (text, CSV, XLSX, ODS, JSON, sitemap, bookmarks), or - for standard input"
 _EXIT = "Exit status: 0 nothing is broken; 1 something is; 2 bad usage or input; 3 not finished; 130 interrupted."
 
@@ -28,7 +29,7 @@ class Parser(argparse.ArgumentParser):
 
 class Commands:
     def __init__(self, only: str | None = None) -> None:
-        """`only` is the command line's first word. The other commands then get no flags, which take time to build."""
+        """`only` names the command being run. The others get no option flags, since building those takes time."""
         self._only = only
         self.top = Parser(prog="linkcheck", description="Checks lists of URLs and audits sites.", epilog=_EXIT)
         self.top.add_argument("--version", action="version", version=f"linkcheck {VERSION}")
@@ -41,12 +42,13 @@ class Commands:
     def parse(self, words: Sequence[str]) -> argparse.Namespace:
         for length in (2, 1):
             if command := self.by_words.get(tuple(words[:length])):
-                return command.parse_intermixed_args(words[length:])  # inputs may stand after flags too
+                return command.parse_intermixed_args(words[length:])  # inputs may also come after flags
         return self.top.parse_args(words or ["--help"])
 
     def add(
         self, name: str, handler: str, summary: str, groups: Collection[str] = STORE, report: bool = False
     ) -> Parser:
+        """`handler` is "module.function" in this package. `groups` are the groups of options that get flags."""
         words = tuple(name.split())
         command: Parser = self._groups[words[:-1]].add_parser(
             words[-1], help=summary, description=f"{summary}.", allow_abbrev=False
@@ -63,24 +65,15 @@ class Commands:
         return command
 
     def _add_runs(self) -> None:
-        check = self.add("check", "runs.check", "Check URLs and files of URLs", (*WORK, *JOB), report=True)
+        check = self.add("check", "runs.check", "Check URLs and files of URLs", _RUN, report=True)
         check.add_argument("inputs", nargs="+", metavar="INPUT", help=_INPUT)
-        audit = self.add(
-            "audit",
-            "repository.audit",
-            "Crawl a site, or read local files, and check every link",
-            (*WORK, *JOB, declared.FILES),
-            report=True,
-        )
+        summary = "Crawl a site, or read local files, and check every link"
+        audit = self.add("audit", "auditing.audit", summary, (*_RUN, declared.FILES), report=True)
         audit.add_argument(
             "inputs", nargs="+", metavar="URL_OR_PATH", help="a start URL, a folder, a document, or a quoted glob"
         )
-        fix = self.add(
-            "fix",
-            "repository.fix",
-            "Mend the links in files: print a diff, or apply it",
-            (*WORK, declared.REQUESTS, declared.PACE, declared.VERDICTS, declared.PROXIES, declared.FILES),
-        )
+        groups = (*WORK, declared.REQUESTS, declared.PACE, declared.VERDICTS, declared.PROXIES, declared.FILES)
+        fix = self.add("fix", "fixing.run", "Mend the links in files: print a diff, or apply it", groups)
         fix.add_argument("inputs", nargs="+", metavar="PATH", help="a folder, a document, or a quoted glob")
         fix.add_argument("--write", action="store_true", help="change the files")
         fix.add_argument("-q", "--quiet", action="store_true", help="show neither progress nor summary")
@@ -90,7 +83,7 @@ class Commands:
         )
         explain.add_argument("url", metavar="URL")
         explain.add_argument("--screenshot", metavar="FILE", help="Render the page, and save what is shown as a PNG")
-        recheck = self.add("recheck", "runs.recheck", "Try again what was not ok in a job", (*WORK, *JOB), report=True)
+        recheck = self.add("recheck", "runs.recheck", "Try again what was not ok in a job", _RUN, report=True)
         recheck.add_argument("old", metavar="JOB")
         submit = self.add(
             "submit", "runs.submit", "Start a job for the workers, and print its id", (*STORE, *JOB, declared.FILES)
@@ -132,8 +125,8 @@ class Commands:
             command.add_argument("--json", action="store_true", help="print JSON")
 
     def _add_fleet(self) -> None:
-        self.add("worker", "fleet.worker", "Work on all jobs and fire schedules, until stopped", (*WORK, *JOB))
-        serve = self.add("serve", "fleet.serve", "Run the REST API and the dashboard", (*WORK, *JOB))
+        self.add("worker", "fleet.worker", "Work on all jobs and fire schedules, until stopped", _RUN)
+        serve = self.add("serve", "fleet.serve", "Run the REST API and the dashboard", _RUN)
         serve.add_argument("--host", default="127.0.0.1", help="the address to listen on; any but loopback needs a key")
         serve.add_argument("--port", type=int, default=8080, help="(default: 8080)")
         serve.add_argument(
@@ -153,12 +146,10 @@ class Commands:
         _add_option_flags(add, (), ["base_url"])
         add.add_argument("--cron", required=True, metavar="EXPR", help="when, such as '0 3 * * 1'")
         add.add_argument("--timezone", default="UTC", metavar="ZONE", help="such as Europe/Berlin (default: UTC)")
-        self.add("schedule list", "schedules.list_schedules", "List the schedules").add_argument(
-            "--json", action="store_true", help="print JSON"
-        )
-        self.add("schedule remove", "schedules.remove", "Remove a schedule, and keep its jobs").add_argument(
-            "name", metavar="NAME"
-        )
+        listing = self.add("schedule list", "schedules.list_schedules", "List the schedules")
+        listing.add_argument("--json", action="store_true", help="print JSON")
+        remove = self.add("schedule remove", "schedules.remove", "Remove a schedule, and keep its jobs")
+        remove.add_argument("name", metavar="NAME")
         run = self.add("schedule run", "schedules.run", "Run a schedule now, and wait for it", WORK, report=True)
         run.add_argument("name", metavar="NAME")
         _add_option_flags(run, (), ["fail_on"])
@@ -218,7 +209,7 @@ def flag(name: str) -> str:
 
 
 def shown_default(name: str) -> str:
-    default = next(each.default for each in dataclasses.fields(Options) if each.name == name)
+    default = getattr(Options, name, None)
     if isinstance(default, bool):
         return "on" if default else "off"
     if isinstance(default, int | float):
@@ -228,13 +219,10 @@ def shown_default(name: str) -> str:
 
 
 def _add_option_flags(command: Parser, groups: Collection[str], names: Collection[str] = ()) -> None:
-    sections: dict[str, Any] = {}
+    section = cache(command.add_argument_group)  # one help section for each group
     for name, option in DECLARATIONS.items():
         if not option.flag or not (option.group in groups or name in names):
             continue
-        section = sections.get(option.group) or sections.setdefault(
-            option.group, command.add_argument_group(option.group)
-        )
         default, shown = getattr(Options, name), shown_default(name)
         details: dict[str, Any] = {"metavar": option.metavar}
         if isinstance(default, bool):
@@ -242,7 +230,7 @@ def _add_option_flags(command: Parser, groups: Collection[str], names: Collectio
         elif isinstance(default, tuple) and name != "proxies":
             details["action"] = "append"
         described = f"{option.help} (default: {shown})" if shown else option.help
-        section.add_argument(flag(name), default=None, help=described, **details)
+        section(option.group).add_argument(flag(name), default=None, help=described, **details)
 
 
 def given_options(arguments: argparse.Namespace) -> dict[str, object]:

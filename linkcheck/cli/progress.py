@@ -1,4 +1,4 @@
-"""Progress on standard error: a live bar on a terminal, and a plain line now and then when piped."""
+"""Progress on standard error: a live bar on a terminal, or a plain line every ten seconds when piped."""
 
 from __future__ import annotations
 
@@ -33,12 +33,10 @@ class _Meter:
         text = f"{status.finished:,}/{status.total:,}  {rate:,.0f}/s"
         if not rate or status.finished == status.total:
             return text
-        # A job can't end sooner than its slowest host allows.
-        slowest = max(
-            (host.queued / host.rate for host in status.waiting if host.rate and host.state == "throttled"), default=0.0
-        )
-        left = max((status.total - status.finished) / rate, slowest)
-        return f"{text}  {'at least' if status.kind == 'audit' else 'about'} {duration(max(left, 1))} left"
+        # A job can't finish before its slowest throttled host does.
+        throttled = (host.queued / host.rate for host in status.waiting if host.rate and host.state == "throttled")
+        left = max((status.total - status.finished) / rate, *throttled, 1)
+        return f"{text}  {'at least' if status.kind == 'audit' else 'about'} {duration(left)} left"
 
 
 def describe_host(host: WaitingHost) -> str:
@@ -66,10 +64,8 @@ def _lines() -> Show:
         figures = meter.describe(status)
         if time.monotonic() >= due and not status.is_over:
             due = time.monotonic() + _LINE_EVERY
-            tell(
-                f"{figures}  {status.tally}"
-                + "".join(f"; waiting for {describe_host(host)}" for host in status.waiting[:1])
-            )
+            waiting = f"; waiting for {describe_host(status.waiting[0])}" if status.waiting else ""
+            tell(f"{figures}  {status.tally}{waiting}")
 
     return show
 
@@ -86,13 +82,11 @@ def _live() -> Iterator[Show]:
 
     def show(status: JobStatus) -> None:
         top = Table.grid(padding=(0, 2))
-        top.add_row(
-            ProgressBar(max(status.total, 1), status.finished, width=28), Text(meter.describe(status), no_wrap=True)
-        )
+        bar = ProgressBar(max(status.total, 1), status.finished, width=28)
+        top.add_row(bar, Text(meter.describe(status), no_wrap=True))
         hosts = (f"waiting for {describe_host(host)}" for host in status.waiting[:_HOSTS_SHOWN])
-        live.update(
-            Group(top, Text(status.tally), *(Text(host, "dim", no_wrap=True, overflow="ellipsis") for host in hosts))
-        )
+        host_lines = (Text(host, "dim", no_wrap=True, overflow="ellipsis") for host in hosts)
+        live.update(Group(top, Text(status.tally), *host_lines))
 
     with Live(console=Console(stderr=True), transient=True, redirect_stdout=False) as live:
         yield show

@@ -23,7 +23,7 @@ from linkcheck.service.backend import Submission
 from linkcheck.service.local_backend import LocalBackend
 from linkcheck.store import attachments, jobs
 
-_LONELY_AFTER = 5.0
+_NO_WORKER_HINT_AFTER = 5.0
 
 
 def check(backend: LocalBackend, arguments: Namespace) -> int:
@@ -123,7 +123,7 @@ def _save(screenshot: bytes | None, path: str) -> None:
 
 
 def finish(backend: LocalBackend, job: str, outputs: Outputs, fail_on: tuple[str, ...] | None = None) -> int:
-    """Waits for the job and reports on it. Without `fail_on`, the job's own rule counts."""
+    """Waits for the job, writes its reports, and returns the exit status. `fail_on` defaults to the job's own."""
     try:
         _wait(backend, job, outputs.quiet)
     except KeyboardInterrupt:
@@ -139,15 +139,15 @@ def finish(backend: LocalBackend, job: str, outputs: Outputs, fail_on: tuple[str
 
 
 def conclude(backend: LocalBackend, job: str, outputs: Outputs, fail_on: tuple[str, ...] | None = None) -> int:
-    return backend.patiently(lambda store: outputs.conclude(stored_source.of(jobs.find(store, job)), fail_on))
+    return backend.with_retries(lambda store: outputs.conclude(stored_source.of(jobs.find(store, job)), fail_on))
 
 
 def _wait(backend: LocalBackend, job: str, quiet: bool) -> None:
-    may_be_alone = backend.options.workers == 0
+    may_lack_workers = backend.options.workers == 0
     with progress.display(quiet) as show, closing(waiting.follow(backend, job, {}, with_hosts=not quiet)) as statuses:
         for status in statuses:
             show(status)
-            if may_be_alone and status.elapsed_s > _LONELY_AFTER and not status.finished:
-                may_be_alone = False
+            if may_lack_workers and status.elapsed_s > _NO_WORKER_HINT_AFTER and not status.finished:
+                may_lack_workers = False
                 if not backend.nodes():
                     tell("Waiting for a worker: none is running, and --workers is 0.")

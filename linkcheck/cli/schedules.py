@@ -42,6 +42,5 @@ def remove(backend: LocalBackend, arguments: Namespace) -> int:
 
 def run(backend: LocalBackend, arguments: Namespace) -> int:
     outputs = Outputs(arguments, backend.options)
-    return runs.finish(
-        backend, backend.run_schedule(arguments.name), outputs, arguments.fail_on and backend.options.fail_on
-    )
+    job = backend.run_schedule(arguments.name)
+    return runs.finish(backend, job, outputs, arguments.fail_on and backend.options.fail_on)

@@ -10,9 +10,9 @@ from linkcheck.core.model.results import Result, shown, shown_place
 from linkcheck.core.text import counted, excerpt
 from linkcheck.reports.source import Report, shown_text
 
-_FEW = 20  # so many findings are all shown
+_SHOW_ALL_UP_TO = 20  # with more findings than this, each cause shows only a few examples
 _EXAMPLES = 3
-_REMEDIES = {"action_link": ". These were left alone; --include-action REGEX fetches those that match"}
+_HINTS = {"action_link": ". These were left alone; --include-action REGEX fetches those that match"}
 
 
 def show(report: Report, files: Sequence[str], out: IO[str]) -> None:
@@ -29,12 +29,12 @@ def show(report: Report, files: Sequence[str], out: IO[str]) -> None:
         if result.change == "new":
             examples[result.reason].insert(new_causes[result.reason], result)
             new_causes[result.reason] += 1
-        elif report.only or len(examples[result.reason]) < _FEW:
+        elif report.only or len(examples[result.reason]) < _SHOW_ALL_UP_TO:
             examples[result.reason].append(result)
     ranked = sorted(causes, key=lambda reason: (list(Verdict).index(REASONS[reason][0]), -causes[reason]))
     quiet = () if report.only else (Verdict.OK, Verdict.SKIPPED)
     listed = [reason for reason in ranked if REASONS[reason][0] not in quiet and reason != "not_checked"]
-    most = None if report.only or sum(causes[reason] for reason in listed) <= _FEW else _EXAMPLES
+    most = None if report.only or sum(causes[reason] for reason in listed) <= _SHOW_ALL_UP_TO else _EXAMPLES
     for reason in listed:
         verdict, meaning = REASONS[reason]
         print(f"{styled(verdict, verdict, out)}: {meaning} ({causes[reason]:,})", file=out)
@@ -44,7 +44,7 @@ def show(report: Report, files: Sequence[str], out: IO[str]) -> None:
             say(f"  and {causes[reason] - most:,} more", "quiet", out)
     for reason in ranked:
         if REASONS[reason][0] is Verdict.SKIPPED and reason not in listed:
-            say(f"skipped: {REASONS[reason][1]} ({causes[reason]:,}){_REMEDIES.get(reason, '')}", "quiet", out)
+            say(f"skipped: {REASONS[reason][1]} ({causes[reason]:,}){_HINTS.get(reason, '')}", "quiet", out)
     if accepted:
         _accepted(accepted, out)
     for code, count in warnings.most_common():
@@ -67,8 +67,8 @@ def _accepted(accepted: list[Result], out: IO[str]) -> None:
 
 
 def _example(result: Result, all_referrers: bool, out: IO[str]) -> None:
-    standing = {"new": " (new)", "still": f" (since {(result.failing_since or '')[:10]})"}.get(result.change or "", "")
-    say(f"  {excerpt(shown(result.url), 300)}{standing}", out=out)
+    change = {"new": " (new)", "still": f" (since {(result.failing_since or '')[:10]})"}.get(result.change or "", "")
+    say(f"  {excerpt(shown(result.url), 300)}{change}", out=out)
     say(f"    {' '.join([result.detail, *(notice.detail for notice in result.warnings)])}", "quiet", out)
     if result.suggestion and result.reason != "missing_fragment":
         say(f"    try {shown(result.suggestion)}", "quiet", out)

@@ -1,4 +1,4 @@
-"""Writing to a terminal or a pipe. Whatever is written is made printable first, since much of it comes from sites."""
+"""Writing to a terminal or a pipe. All text is made printable first, since much of it comes from the checked sites."""
 
 import os
 import sys
@@ -30,7 +30,7 @@ def say(text: str, style: str = "", out: IO[str] | None = None) -> None:
 
 
 def tell(text: str) -> None:
-    """For remarks, which must not mix with a report on standard output."""
+    """Prints to standard error, so that the message can't mix with a report on standard output."""
     say(text, out=sys.stderr)
 
 

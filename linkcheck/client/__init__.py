@@ -1,1 +1,1 @@
-"""The Python API. Import its names from `linkcheck` itself."""
+"""The Python API. Start at `client.Client`. Users import these names from `linkcheck` itself."""

@@ -1,4 +1,4 @@
-"""An asyncio checker with the interface of Bengal's, on the same engine."""
+"""An asyncio checker that has the interface of the Bengal site generator's link checker, and runs on `Client`."""
 
 from __future__ import annotations
 
@@ -40,7 +40,10 @@ _POLICY_KEYS = ("exclude", "exclude_domain", "ignore_status")
 
 @dataclass
 class LinkCheckResult:
-    """`error` stands for `unreachable`, `blocked` and `unknown`. `metadata` has the whole result, verdict and all."""
+    """One URL's result. The status `error` covers the verdicts `unreachable`, `blocked` and `unknown`.
+
+    `metadata` holds linkcheck's full result as a dict, including the exact verdict.
+    """
 
     url: str
     kind: LinkKind
@@ -59,7 +62,7 @@ class LinkCheckResult:
 
 
 class AsyncLinkChecker:
-    """Asks with HEAD first, and confirms every failure by GET."""
+    """Checks links for code written against Bengal's checker. It sends HEAD first, and confirms failures with GET."""
 
     def __init__(
         self,
@@ -74,11 +77,11 @@ class AsyncLinkChecker:
         self.max_concurrency, self.per_host_limit, self.timeout = max_concurrency, per_host_limit, timeout
         self.retries, self.retry_backoff, self.user_agent = retries, retry_backoff, user_agent
         self.ignore_policy = ignore_policy or IgnorePolicy()
-        Options().updated(self._options())
+        Options().updated(self._options())  # raises UsageError for a bad value
 
     @classmethod
     def from_config(cls, config: Mapping[str, Any]) -> AsyncLinkChecker:
-        """Reads the arguments' names, and `exclude`, `exclude_domain` and `ignore_status`. It ignores other keys."""
+        """Reads the constructor's arguments, `exclude`, `exclude_domain` and `ignore_status`, and no other keys."""
         policy = config.get("ignore_policy") or IgnorePolicy(*(config.get(key) for key in _POLICY_KEYS))
         return cls(ignore_policy=policy, **{name: config[name] for name in _ARGUMENTS if name in config})
 
@@ -96,7 +99,7 @@ class AsyncLinkChecker:
         } | dict(zip(_POLICY_KEYS, (policy.patterns, policy.domains, policy.status_ranges), strict=True))
 
     async def check_links(self, urls: Iterable[tuple[str, str]]) -> dict[str, LinkCheckResult]:
-        """Takes pairs of a URL and the place that refers to it."""
+        """Checks `(url, referring page)` pairs, and returns one result for each distinct URL."""
         first_refs: dict[str, str] = {}
         counts = Counter[str]()
         for pair in urls:
@@ -106,19 +109,19 @@ class AsyncLinkChecker:
             counts[pair[0]] += 1
         if not first_refs:
             return {}
-        abandoned = threading.Event()
+        cancelled = threading.Event()
         try:
-            found = await asyncio.to_thread(self._check, list(first_refs), abandoned)
+            found = await asyncio.to_thread(self._check, list(first_refs), cancelled)
         finally:
-            abandoned.set()
+            cancelled.set()
         return {url: _converted(url, found[encodable(url)], ref, counts[url]) for url, ref in first_refs.items()}
 
-    def _check(self, urls: list[str], abandoned: threading.Event) -> dict[str, Result]:
+    def _check(self, urls: list[str], cancelled: threading.Event) -> dict[str, Result]:
         jobs: set[str] = set()
 
         def watch(status: JobStatus) -> None:
             jobs.add(status.id)
-            if abandoned.is_set():
+            if cancelled.is_set():
                 raise RunError("the caller was cancelled")
 
         with Client(**self._options()) as client:

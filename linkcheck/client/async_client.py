@@ -1,4 +1,4 @@
-"""The client, for asyncio."""
+"""`AsyncClient`, which runs each call of a `Client` in a thread."""
 
 from __future__ import annotations
 
@@ -19,21 +19,21 @@ from linkcheck.service.backend import FilePath
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_MOST_THREADS = 256  # a call that waits for a job holds one, so the loop's own few would not do
+_MOST_THREADS = 256  # each call that waits for a job holds a thread, so the loop's default pool is too small
 
 
-def _awaited(
+def _as_coroutine(
     method: Callable[Concatenate[Client, P], T], waits: bool = False
 ) -> Callable[Concatenate[AsyncClient, P], Coroutine[Any, Any, T]]:
-    """`waits` is for the methods that take `progress`, through which a cancelled task ends its thread's wait."""
+    """Wraps a `Client` method as a coroutine. With `waits`, cancelling it stops the thread too, through `progress`."""
 
     @wraps(method)
     async def call(self: AsyncClient, /, *arguments: P.args, **keywords: P.kwargs) -> T:
-        loop, abandoned = asyncio.get_running_loop(), threading.Event()
+        loop, cancelled = asyncio.get_running_loop(), threading.Event()
         progress: Any = keywords.get("progress")
 
         def watch(status: JobStatus) -> None:
-            if abandoned.is_set():
+            if cancelled.is_set():
                 raise RunError("the caller was cancelled")
             if progress:
                 loop.call_soon_threadsafe(progress, status)
@@ -43,13 +43,13 @@ def _awaited(
         try:
             return await loop.run_in_executor(self._threads, partial(method, self._client, *arguments, **keywords))
         finally:
-            abandoned.set()
+            cancelled.set()
 
     return call
 
 
 class AsyncClient:
-    """`Client`, with the same methods as coroutines. A cancelled call leaves its job, which can be resumed."""
+    """`Client` for asyncio, with the same methods as coroutines. Cancelling a call keeps its job, to be resumed."""
 
     def __init__(
         self,
@@ -69,33 +69,33 @@ class AsyncClient:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    check_urls = _awaited(Client.check_urls, waits=True)
-    check_files = _awaited(Client.check_files, waits=True)
-    audit = _awaited(Client.audit, waits=True)
-    recheck = _awaited(Client.recheck, waits=True)
-    wait = _awaited(Client.wait, waits=True)
-    explain = _awaited(Client.explain)
-    submit = _awaited(Client.submit)
-    status = _awaited(Client.status)
-    results = _awaited(Client.results)
-    rows = _awaited(Client.rows)
-    report = _awaited(Client.report)
-    diff = _awaited(Client.diff)
-    jobs = _awaited(Client.jobs)
-    nodes = _awaited(Client.nodes)
-    cancel = _awaited(Client.cancel)
-    resume = _awaited(Client.resume)
-    delete = _awaited(Client.delete)
-    add_schedule = _awaited(Client.add_schedule)
-    schedules = _awaited(Client.schedules)
-    run_schedule = _awaited(Client.run_schedule)
-    remove_schedule = _awaited(Client.remove_schedule)
-    close = _awaited(Client.close)
+    check_urls = _as_coroutine(Client.check_urls, waits=True)
+    check_files = _as_coroutine(Client.check_files, waits=True)
+    audit = _as_coroutine(Client.audit, waits=True)
+    recheck = _as_coroutine(Client.recheck, waits=True)
+    wait = _as_coroutine(Client.wait, waits=True)
+    explain = _as_coroutine(Client.explain)
+    submit = _as_coroutine(Client.submit)
+    status = _as_coroutine(Client.status)
+    results = _as_coroutine(Client.results)
+    rows = _as_coroutine(Client.rows)
+    report = _as_coroutine(Client.report)
+    diff = _as_coroutine(Client.diff)
+    jobs = _as_coroutine(Client.jobs)
+    nodes = _as_coroutine(Client.nodes)
+    cancel = _as_coroutine(Client.cancel)
+    resume = _as_coroutine(Client.resume)
+    delete = _as_coroutine(Client.delete)
+    add_schedule = _as_coroutine(Client.add_schedule)
+    schedules = _as_coroutine(Client.schedules)
+    run_schedule = _as_coroutine(Client.run_schedule)
+    remove_schedule = _as_coroutine(Client.remove_schedule)
+    close = _as_coroutine(Client.close)
 
     async def stream(self, job: str) -> AsyncIterator[Result]:
-        """Each result as it comes, until the job is over. An audit's referrers are known only at its end."""
+        """Yields results as they arrive, until the job ends. An audit's referrers are only known once it has ended."""
         pages = self._client._pages(job)
-        # One thread, so that closing waits for a step that was under way when the task was cancelled.
+        # With a single thread, `pages.close` runs after any `next` that was under way when the task was cancelled.
         loop, thread = asyncio.get_running_loop(), ThreadPoolExecutor(1, "linkcheck")
         try:
             while (page := await loop.run_in_executor(thread, next, pages, None)) is not None:

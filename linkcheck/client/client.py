@@ -1,4 +1,4 @@
-"""The client."""
+"""`Client`, the blocking Python API. It hands the work to a local or a remote backend."""
 
 from __future__ import annotations
 
@@ -24,15 +24,18 @@ from linkcheck.service.local_backend import LocalBackend
 
 Progress = Callable[[JobStatus], object]
 Paths = FilePath | Sequence[FilePath]
-Urls = Iterable[str | None]  # None, or the NaN of pandas, is an empty cell
+Urls = Iterable[str | None]  # None or a pandas NaN stands for an empty cell
 _PAGE = 1000
 
 
 class Client:
-    """Checks links with the embedded server, a fleet's Redis (`redis_url`) or a linkcheck server (`base_url`).
+    """Checks links, using the embedded Redis (the default), a shared one (`redis_url`) or a REST server (`base_url`).
 
-    `options` are those of the command line, with underscores. They beat the environment and the config file, and
-    those given to a method beat these. Methods block, and work inside a running event loop.
+    `options` are the command line's, spelled with underscores. They override the environment and the config file, and
+    options given to a method override them in turn. Methods block, but can be called inside a running event loop.
+
+    Where a method starts a job, `job` names it; the same name and input again resume that job. `progress` is called
+    repeatedly with the job's `JobStatus` while a method waits.
     """
 
     def __init__(
@@ -61,13 +64,13 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        """Stops this client's workers, and lets the embedded server go. Unfinished jobs can be resumed."""
+        """Stops this client's workers and releases the embedded Redis. Unfinished jobs can be resumed later."""
         self._backend.close()
 
     def check_urls(
         self, urls: Urls, *, job: str | None = None, progress: Progress | None = None, **options: Unpack[JobOptions]
     ) -> Results:
-        """Checks the URLs, and returns when all have a result."""
+        """Checks the URLs, and returns their results once all are done."""
         return self._run(_submission(urls, None, None, PLAINLY, job, options), progress)
 
     def check_files(
@@ -82,18 +85,18 @@ class Client:
         progress: Progress | None = None,
         **options: Unpack[JobOptions],
     ) -> Results:
-        """Checks the URLs in lists and spreadsheets. With either `expect_` column, a table is a redirect map."""
+        """Checks the URLs in lists and spreadsheets. Giving either `expect_` column makes a table a redirect map."""
         reading = Reading.of(column, expect_column, expect_status_column, keep_workbook)
         return self._run(_submission(None, files, None, reading, job, options), progress)
 
     def audit(
         self, sites: Paths, *, job: str | None = None, progress: Progress | None = None, **options: Unpack[JobOptions]
     ) -> Results:
-        """Crawls from start URLs, or reads local files and folders, and checks every link."""
+        """Crawls sites from their start URLs, or reads local files and folders, and checks every link found."""
         return self._run(_submission(None, None, sites, PLAINLY, job, options), progress)
 
     def explain(self, url: str, **options: Unpack[JobOptions]) -> Result:
-        """Checks one URL. The result's `trace` has every hop, try and piece of evidence."""
+        """Checks one URL, bypassing the cache. The result's `trace` lists every redirect, attempt and observation."""
         found = self._run(Submission([url], trace=True, options={**options, "cache": 0, "depth": 0}), None)
         self.delete(found.job)
         return found[0]
@@ -101,7 +104,7 @@ class Client:
     def recheck(
         self, old: str, *, job: str | None = None, progress: Progress | None = None, **options: Unpack[JobOptions]
     ) -> Results:
-        """Makes a new job from an old one, and tries again only what was not `ok`."""
+        """Runs a new job that keeps the `ok` results of the job `old`, and checks the other URLs again."""
         return self._finish(self._backend.recheck(old, job, options), options, progress)
 
     def submit(
@@ -117,7 +120,7 @@ class Client:
         job: str | None = None,
         **options: Unpack[JobOptions],
     ) -> str:
-        """Starts a job, and returns its id at once."""
+        """Starts a job on exactly one of `urls`, `files` and `sites`, and returns its id without waiting."""
         reading = Reading.of(column, expect_column, expect_status_column, keep_workbook)
         name = self._backend.submit(_submission(urls, files, sites, reading, job, options))
         self._backend.work_in_background(name, options)
@@ -127,34 +130,34 @@ class Client:
         return self._backend.status(job)
 
     def wait(self, job: str, *, timeout: float | None = None, progress: Progress | None = None) -> JobStatus:
-        """Returns when the job is done or cancelled. Raises TimeoutError after `timeout` seconds."""
+        """Waits until the job is done or cancelled. Raises `TimeoutError` after `timeout` seconds."""
         return self._wait(job, {}, progress, timeout)
 
     def stream(self, job: str) -> Iterator[Result]:
-        """Each result as it comes, until the job is over. An audit's referrers are known only at its end."""
+        """Yields results as they arrive, until the job ends. An audit's referrers are only known once it has ended."""
         with closing(self._pages(job)) as pages:
             for page in pages:
                 yield from page
 
     def _pages(self, job: str) -> Generator[list[Result], None, None]:
-        """An empty one after each look at the job, so that whoever follows it can stop at any time."""
+        """Yields new results in pages, and an empty page after each poll, so that the caller can stop at any time."""
         cursor = 0
         with closing(waiting.follow(self._backend, job, {})) as statuses:
             for status in statuses:
                 while cursor < status.finished:
-                    found, onward = self._backend.page(job, cursor, _PAGE)
-                    if onward == cursor:
+                    found, next_cursor = self._backend.page(job, cursor, _PAGE)
+                    if next_cursor == cursor:
                         break
-                    cursor = onward
+                    cursor = next_cursor
                     yield found
                 yield []
 
     def results(self, job: str, *, all_referrers: bool = False) -> Results:
-        """The results so far. A URL that has none yet is `unknown`, as `not_checked`."""
+        """Returns the results so far. A URL not yet checked has the verdict `unknown` and the reason `not_checked`."""
         return Results(self.status(job), list(self._backend.results(job, all_referrers)))
 
     def rows(self, job: str) -> list[Result | None]:
-        """A result for each entry of the input, in step with it: repeats come again, and an empty cell is None."""
+        """Returns one item for each input entry, in order: a repeated URL appears again, and an empty cell is None."""
         found = {result.url: result for result in self.results(job)}
         return [found.get(url) for url in self._backend.listed(job)]
 
@@ -168,7 +171,7 @@ class Client:
         all_referrers: bool = False,
         **options: Unpack[ReportOptions],
     ) -> None:
-        """Writes a report. The format follows the extension unless it is named."""
+        """Writes the job's report to `path`. `format` defaults to the one that the file's extension names."""
         name = os.fspath(path)
         format_name, words = formats.format_of(name, format), checked_filter(only)
         formats.check_writable(name)
@@ -176,22 +179,23 @@ class Client:
             self._backend.write_report(job, out, format_name, sorted(words), all_referrers, options)
 
     def diff(self, old: str | None, new: str) -> Diff:
-        """With None for `old`, compares with the job's own last run."""
+        """Compares two jobs. If `old` is None, `new` is compared with its baseline, normally the previous run."""
         return self._backend.diff(old, new)
 
     def jobs(self) -> list[JobStatus]:
-        """Newest first."""
+        """Returns the status of every stored job, newest first."""
         return self._backend.jobs()
 
     def nodes(self) -> list[Node]:
+        """Returns the live workers."""
         return self._backend.nodes()
 
     def cancel(self, job: str) -> None:
-        """Stops the job, and keeps its results and its place."""
+        """Stops the job. Its results are kept, and `resume` continues it."""
         self._backend.cancel(job)
 
     def resume(self, job: str) -> None:
-        """Starts a cancelled or interrupted job again, and returns at once."""
+        """Continues a cancelled or interrupted job, and returns without waiting."""
         self._backend.resume(job)
         self._backend.work_in_background(job, {})
 
@@ -213,7 +217,7 @@ class Client:
         keep_workbook: bool = False,
         **options: Unpack[JobOptions],
     ) -> Schedule:
-        """Stores the input as it is now. Running workers fire the schedule."""
+        """Creates a recurring job from a copy of the input as it is now. It fires only while a worker is running."""
         reading = Reading.of(column, expect_column, expect_status_column, keep_workbook)
         return self._backend.add_schedule(_submission(urls, files, sites, reading, name, options), cron, timezone)
 
@@ -221,7 +225,7 @@ class Client:
         return self._backend.schedules()
 
     def run_schedule(self, name: str) -> str:
-        """Starts a run now, and returns its job's id."""
+        """Starts a run of the schedule now, and returns the job's id without waiting."""
         job = self._backend.run_schedule(name)
         self._backend.work_in_background(job, {})
         return job
@@ -264,7 +268,5 @@ def _submission(
     if files is None and (reading.is_map or reading.keep_workbook):
         raise UsageError("expect_column, expect_status_column and keep_workbook are for files")
     cells = [urls] if isinstance(urls, str) else urls
-    entries = (
-        None if cells is None else (None if cell != cell else cell for cell in cells)
-    )  # only NaN differs from itself
+    entries = None if cells is None else (None if cell != cell else cell for cell in cells)  # NaN != NaN
     return Submission(entries, listed[0], listed[1], reading, name, options=options)

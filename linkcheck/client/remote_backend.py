@@ -1,4 +1,4 @@
-"""The backend that speaks a linkcheck server's REST API."""
+"""The backend that calls a linkcheck server's REST API."""
 
 from __future__ import annotations
 
@@ -25,14 +25,12 @@ from linkcheck.core.options.reporting import LOOK_OPTIONS
 from linkcheck.service.backend import Submission
 
 _ERRORS = {404: JobNotFoundError, 409: JobExistsError}
-_RESTART_PATIENCE = 120.0
+_RETRY_SECONDS = 120.0  # long enough for a server to restart
+_WITH_PASSWORDS: dict[str, Any] = {"hide_passwords": False}  # callers match results to their input by exact URL
 
 
-class _ServerAwayError(RunError):
+class _ServerUnavailableError(RunError):
     pass
-
-
-_AS_GIVEN: dict[str, Any] = {"hide_passwords": False}  # callers match results to their input by URL
 
 
 class RemoteBackend:
@@ -42,7 +40,7 @@ class RemoteBackend:
         except ValueError as error:
             raise UsageError(f"base_url: {error}") from None
         self._defaults = options
-        self._job_options({})
+        self._job_options({})  # raises UsageError for a bad option
         headers = {b"Authorization": b"Bearer " + api_key.strip().encode()} if api_key else {}
         self._http = httpx.Client(
             base_url=f"{self._base}/api/v1", headers=headers, timeout=httpx.Timeout(300, connect=5)
@@ -61,24 +59,24 @@ class RemoteBackend:
                     raise _error(response, name)
                 yield response
         except httpx.TransportError as error:
-            raise _ServerAwayError(f"can't reach the server at {name}: {type(error).__name__}") from None
+            raise _ServerUnavailableError(f"can't reach the server at {name}: {type(error).__name__}") from None
 
     def _call(self, method: str, *path: str, **details: Any) -> Any:
         with self._open(method, *path, **details) as response:
             return json.loads(response.read() or "null")
 
-    def _patiently(self, method: str, *path: str, **details: Any) -> Any:
-        deadline = time.monotonic() + _RESTART_PATIENCE
+    def _call_with_retries(self, method: str, *path: str, **details: Any) -> Any:
+        deadline = time.monotonic() + _RETRY_SECONDS
         while True:
             try:
                 return self._call(method, *path, **details)
-            except _ServerAwayError:
+            except _ServerUnavailableError:
                 if time.monotonic() > deadline:
                     raise
                 time.sleep(0.5)
 
     def _job_options(self, given: Mapping[str, object]) -> dict[str, Any]:
-        """Checked here, and sent as plain data. How many workers run is the server's affair."""
+        """Validates the options, and returns the job's as plain data. The server decides the rest, like `workers`."""
         merged = {**self._defaults, **given}
         parsed = Options().updated(merged).for_job()
         return {name: parsed[name] for name in merged if name in JOB_OPTIONS and name not in LOOK_OPTIONS}
@@ -94,12 +92,10 @@ class RemoteBackend:
             return self._call("POST", resource, content=body, headers=headers | {"Content-Type": "application/json"})
         with ExitStack() as stack:
             try:
-                files = [
-                    ("file", (os.path.basename(path), stack.enter_context(open(path, "rb"))))
-                    for path in submission.files
-                ]
+                streams = [stack.enter_context(open(path, "rb")) for path in submission.files]
             except OSError as error:
                 raise UsageError(f"can't read {error.filename}: {error.strerror}") from None
+            files = [("file", (os.path.basename(stream.name), stream)) for stream in streams]
             reading = submission.reading
             asked = {
                 "column": list(reading.columns),
@@ -114,18 +110,17 @@ class RemoteBackend:
         return str(self._send("jobs", submission, trace=submission.trace or None)["id"])
 
     def recheck(self, job: str, name: str | None, options: Mapping[str, object]) -> str:
-        return str(
-            self._call("POST", "jobs", job, "recheck", json={"name": name, "options": self._job_options(options)})["id"]
-        )
+        body = {"name": name, "options": self._job_options(options)}
+        return str(self._call("POST", "jobs", job, "recheck", json=body)["id"])
 
     def work_in_background(self, job: str, options: Mapping[str, object]) -> None:
-        """The server's workers do that."""
+        """Does nothing, since the server has its own workers."""
 
     def working_on(self, job: str, options: Mapping[str, object]) -> AbstractContextManager[None]:
         return nullcontext()
 
     def poll(self, job: str, with_hosts: bool) -> JobStatus:
-        return msgspec.convert(self._patiently("GET", "jobs", job), JobStatus)
+        return msgspec.convert(self._call_with_retries("GET", "jobs", job), JobStatus)
 
     def status(self, job: str) -> JobStatus:
         return msgspec.convert(self._call("GET", "jobs", job), JobStatus)
@@ -146,17 +141,17 @@ class RemoteBackend:
         self._call("DELETE", "jobs", job)
 
     def page(self, job: str, cursor: int, limit: int) -> tuple[list[Result], int]:
-        page = self._patiently("GET", "jobs", job, "results", params={"cursor": cursor, "limit": limit} | _AS_GIVEN)
+        query = {"cursor": cursor, "limit": limit} | _WITH_PASSWORDS
+        page = self._call_with_retries("GET", "jobs", job, "results", params=query)
         return [*map(result_from_row, page["results"])], page["cursor"]
 
     def results(self, job: str, all_referrers: bool) -> Iterator[Result]:
-        with self._open(
-            "GET", "jobs", job, "report", params={"format": "jsonl", "all_referrers": all_referrers}
-        ) as response:
+        query = {"format": "jsonl", "all_referrers": all_referrers}
+        with self._open("GET", "jobs", job, "report", params=query) as response:
             yield from (result_from_row(json.loads(line)) for line in response.iter_lines())
 
     def listed(self, job: str) -> list[str]:
-        return [url or "" for url in self._call("GET", "jobs", job, "input", params=_AS_GIVEN)]
+        return [url or "" for url in self._call("GET", "jobs", job, "input", params=_WITH_PASSWORDS)]
 
     def write_report(
         self,
@@ -176,7 +171,7 @@ class RemoteBackend:
             out.writelines(response.iter_bytes())
 
     def diff(self, old: str | None, new: str) -> Diff:
-        params = _AS_GIVEN | ({} if old is None else {"old": old})
+        params = _WITH_PASSWORDS | ({} if old is None else {"old": old})
         return diff_from_dict(self._call("GET", "jobs", new, "diff", params=params))
 
     def add_schedule(self, submission: Submission, cron: str, timezone: str) -> Schedule:
@@ -201,5 +196,5 @@ def _error(response: httpx.Response, server: str) -> Exception:
         if status == 404:
             return RunError(f"{detail}; is it a linkcheck server?")
     if status in (502, 503, 504):
-        return _ServerAwayError(detail)
+        return _ServerUnavailableError(detail)
     return _ERRORS.get(status, UsageError if 400 <= status < 500 else RunError)(detail)

@@ -1,4 +1,4 @@
-"""All of a job's results."""
+"""The collection of results that `Client` returns."""
 
 from collections.abc import Iterator, Sequence
 from typing import overload
@@ -8,7 +8,7 @@ from linkcheck.core.model.results import Result
 
 
 class Results(Sequence[Result]):
-    """One result for each different URL, in the order of the input. Index it by position or by URL."""
+    """A job's results: one for each distinct URL, in input order. Index it by position or by URL."""
 
     def __init__(self, status: JobStatus, results: list[Result]) -> None:
         self.status = status
@@ -21,7 +21,7 @@ class Results(Sequence[Result]):
 
     @property
     def broken(self) -> list[Result]:
-        """Those that are `broken` or `unreachable`, soft 404s among them."""
+        """The results whose verdict is `broken` or `unreachable`, including soft 404s."""
         return [result for result in self if result.is_broken]
 
     @property

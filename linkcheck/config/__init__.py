@@ -1,1 +1,1 @@
-"""Finding and merging options, and what this machine offers: trusted certificates and a browser."""
+"""Loading and merging options (start at `loading`), and finding this machine's CA certificates and browser."""

@@ -9,7 +9,7 @@ _NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chr
 
 
 def find(named: str | None) -> list[str]:
-    """The programs to try in turn, since one that is installed may not start. Empty where this machine can't render."""
+    """Returns the browsers to try in order, since an installed one may not start. Empty if rendering is impossible."""
     programs = dict.fromkeys(filter(None, map(shutil.which, [named] if named else _NAMES)))
     return list(programs) if programs and find_spec("playwright") else []
 
@@ -19,9 +19,8 @@ def require(named: str | None) -> None:
         raise UsageError(
             "render: Playwright is missing; install linkcheck with its extra, as in pip install '.[render]'"
         )
-    if not find(named) and named:
+    if find(named):
+        return
+    if named:
         raise UsageError(f"browser: {named} is no program that can be run")
-    if not find(named):
-        raise UsageError(
-            "render: no Chromium or Chrome is on PATH; install one (apt install chromium), or give --browser"
-        )
+    raise UsageError("render: no Chromium or Chrome is on PATH; install one (apt install chromium), or give --browser")

@@ -1,4 +1,7 @@
-"""Limits for a file that was found in the working folder and not named, since it may be a stranger's."""
+"""Restrictions on a file that linkcheck found in the working folder, and that the user did not name.
+
+Such a file may have come with someone else's repository, so it is not trusted.
+"""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -7,7 +10,7 @@ from pathlib import Path
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.options.declarations import DECLARATIONS, Options
 
-# Every other option needs a file that is named, so a new one is safe until someone has thought about it.
+# The options that such a file may set. This is an allowlist, so that a new option is refused by default.
 HARMLESS = frozenset(
     """workers concurrency method connect_timeout timeout retries retry_backoff user_agent header cookie basic_auth
     max_page_size host_concurrency host_rate max_retry_after hosts exclude exclude_domain ignore_status
@@ -15,23 +18,23 @@ HARMLESS = frozenset(
     include robots sitemaps sitemap pattern_budget offline base_url exclude_path proxy_budget fail_on
     unreachable_grace title append retention webhook_format""".split()  # noqa: SIM905
 )
-PATHS = ("accepted", "baseline", "logo", "root_dir", "remap")  # harmless as long as they stay in the folder
+PATHS = ("accepted", "baseline", "logo", "root_dir", "remap")  # allowed only if they point inside the folder
 
 
-def require_own(name: str, flag: str) -> None:
+def require_inside_folder(name: str, flag: str) -> None:
     if _leaves_the_folder(name):
         raise UsageError(f"{name} is a symbolic link that leaves this folder. To trust it, name it: {flag} {name}")
 
 
 def require_harmless(name: str, table: Mapping[str, object], variables: list[str]) -> None:
-    """`variables` are those that the file would take from the environment."""
+    """Raises if the file sets an unsafe option, or reads any `variables` from the environment."""
     if refused := [*_refusals(name, table), *(f"read the variable {each}" for each in variables)]:
         raise refusal(name, ", ".join(refused))
 
 
-def refusal(name: str, deed: str) -> UsageError:
+def refusal(name: str, action: str) -> UsageError:
     return UsageError(
-        f"{name} was found in the working folder and not named, so it may not {deed}. "
+        f"{name} was found in the working folder and not named, so it may not {action}. "
         f"If you trust it, name it: --config {name}, or LINKCHECK_CONFIG={name}"
     )
 
@@ -54,4 +57,4 @@ def _leaves_the_folder(place: str) -> bool:
     if place.lower().startswith("file:") or place.startswith("~"):
         return True
     path, folder = Path(os.path.realpath(place)), Path.cwd().resolve()
-    return not path.is_relative_to(folder) or ".git" in path.relative_to(folder).parts  # git runs what stands there
+    return not path.is_relative_to(folder) or ".git" in path.relative_to(folder).parts  # git runs hooks from .git

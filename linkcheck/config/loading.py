@@ -1,4 +1,4 @@
-"""Gathering options: flags beat the environment, which beats the file."""
+"""Merging options. Flags override the environment, which overrides the config file."""
 
 from __future__ import annotations
 
@@ -25,26 +25,28 @@ def variable(option: str) -> str:
 
 
 def load(
-    given: Mapping[str, object], file: str | os.PathLike[str] | None = None, beneath: Mapping[str, object] | None = None
+    given: Mapping[str, object],
+    file: str | os.PathLike[str] | None = None,
+    beneath: Mapping[str, object] | None = None,
 ) -> Options:
-    """`beneath` holds what a Scrapy project has set, which counts least."""
+    """`beneath` holds the options from a Scrapy project's settings, which have the lowest priority."""
     options = Options().updated(beneath or {}, "Scrapy's settings")
     named = file or os.environ.get("LINKCHECK_CONFIG")
     found_include: tuple[str, ...] = ()
     if named or os.path.isfile(DEFAULT_FILE):
         path = Path(named or DEFAULT_FILE)
         if not named:
-            found_files.require_own(DEFAULT_FILE, "--config")
+            found_files.require_inside_folder(DEFAULT_FILE, "--config")
         table = _read(path)
         secrets = {key: value for key, value in table.items() if key.replace("-", "_") in SECRET_OPTIONS}
         if not named:
             found_files.require_harmless(DEFAULT_FILE, table, sorted(set(_VARIABLE.findall(repr(secrets)))))
-        options = options.updated(with_pool(table | _expanded(secrets, path), path.parent), str(path))
+        options = options.updated(with_proxy_list(table | _expanded(secrets, path), path.parent), str(path))
         found_include = options.include if "include" in table and not named else ()
     for name, declared in DECLARATIONS.items():
         if (declared.flag or name != "hosts") and (value := os.environ.get(variable(name))):
-            options = options.updated(with_pool({name: value}), variable(name))
-    options = options.updated(with_pool(given))
+            options = options.updated(with_proxy_list({name: value}), variable(name))
+    options = options.updated(with_proxy_list(given))
     has_login = options.header or options.cookie or options.basic_auth
     if has_login and found_include and options.include is found_include:  # no flag or variable has replaced it
         raise found_files.refusal(DEFAULT_FILE, "set include for a signed-in crawl, where that can unlock actions")
@@ -52,7 +54,7 @@ def load(
 
 
 def for_command(given: Mapping[str, object], file: str | None) -> Options:
-    """The command line honours SCRAPY_SETTINGS_MODULE. A `Client` does not, since it may run inside that project."""
+    """Like `load`, but also reads SCRAPY_SETTINGS_MODULE. `Client` does not, since it may run inside that project."""
     options = load(given, file)
     if module := options.scrapy_settings or os.environ.get("SCRAPY_SETTINGS_MODULE"):
         beneath = scrapy_settings.as_options(scrapy_settings.read_module(module))
@@ -70,7 +72,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _expanded(value: Any, path: Path) -> Any:
-    """Fills in ${NAME}, so that secrets need not stand in the file."""
+    """Replaces ${NAME} with the environment variable, so that secrets can stay out of the file."""
 
     def fill(match: re.Match[str]) -> str:
         if match[1] not in os.environ:
@@ -80,8 +82,8 @@ def _expanded(value: Any, path: Path) -> Any:
     return with_each_text(value, lambda text: _VARIABLE.sub(fill, text))
 
 
-def with_pool(given: Mapping[str, object], folder: Path = Path()) -> dict[str, object]:
-    """Reads the pool where `proxies` names a file. It may also hold the proxies themselves."""
+def with_proxy_list(given: Mapping[str, object], folder: Path = Path()) -> dict[str, object]:
+    """Returns `given` with `proxies` as a list. A string there is a file to read, or else the proxies themselves."""
     named = given.get("proxies")
     if not isinstance(named, str | os.PathLike):
         return dict(given)

@@ -1,4 +1,4 @@
-"""Scrapy's and scrapy-redis's settings, where they mean what one of our options means."""
+"""Translating Scrapy and scrapy-redis settings into the equivalent linkcheck options."""
 
 import json
 import os
@@ -23,7 +23,7 @@ _NO_SIZE_LIMIT = "2GB"
 
 
 def read_module(name: str) -> dict[str, Any]:
-    """As `scrapy` does, this finds a module in the working folder too."""
+    """Returns a settings module's values. Like `scrapy`, it also looks for the module in the working folder."""
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())
     try:
@@ -47,7 +47,7 @@ def as_options(settings: Mapping[str, Any]) -> dict[str, object]:
     if delay > 0:
         given["host_rate"] = 1 / delay
     if settings.get("FEEDS"):
-        given["workers"] = 1  # several would write over each other's file
+        given["workers"] = 1  # several workers would overwrite each other's feed file
     if any(name.startswith("REDIS_") for name in settings) and (url := _redis_url(settings)):
         given["redis"] = url
     return given

@@ -1,4 +1,4 @@
-"""The authorities that are trusted."""
+"""The CA certificates that TLS connections are verified against."""
 
 import hashlib
 import os
@@ -13,7 +13,7 @@ import platformdirs
 
 from linkcheck.core.model.errors import UsageError
 
-# Where Debian, Red Hat, SUSE, and Alpine and the BSDs keep theirs. An office's own root is added there.
+# The system bundles of Debian, Red Hat, SUSE, and Alpine or BSD. A company's private root CA is installed there.
 _SYSTEM_STORES = (
     "/etc/ssl/certs/ca-certificates.crt",
     "/etc/pki/tls/certs/ca-bundle.crt",
@@ -24,7 +24,7 @@ _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICAT
 
 
 def bundle() -> str:
-    """The file that SSL_CERT_FILE names, or else one with the roots of both certifi and the system."""
+    """Returns the path of the CA bundle: SSL_CERT_FILE if set, or else certifi's roots merged with the system's."""
     path = os.environ.get("SSL_CERT_FILE")
     if path and not os.path.isfile(path):
         raise UsageError(f"SSL_CERT_FILE names {path}, which is not a file")
@@ -33,13 +33,13 @@ def bundle() -> str:
 
 @cache
 def _merged(stores: tuple[str, ...]) -> str:
-    """In one file, since libcurl parses the roots anew for every connection if it is given more than that."""
+    """Merges the stores into one file. Given more than that, libcurl parses the roots again for each connection."""
     texts = [Path(store).read_bytes() for store in stores if os.path.isfile(store) and os.access(store, os.R_OK)]
     merged = b"\n".join(dict.fromkeys(_CERTIFICATE.findall(b"\n".join(texts)))) + b"\n"
     try:
         folder = platformdirs.user_cache_path("linkcheck", ensure_exists=True)
         descriptor, draft = tempfile.mkstemp(dir=folder)
-    except OSError:  # as in a container without a home
+    except OSError:  # for example, in a container without a home folder
         folder = Path(tempfile.mkdtemp(prefix="linkcheck-"))
         descriptor, draft = tempfile.mkstemp(dir=folder)
     with open(descriptor, "wb") as file:

@@ -1,1 +1,1 @@
-"""A job's beginning (`intake`) and what its results mean (`assessment`). The checking in between is in `crawl`."""
+"""Creating a job (`intake`) and interpreting its results (`assessment`). The checking itself is in `crawl`."""

@@ -1,4 +1,4 @@
-"""An audit of the links between files, from start to end in this process: no store, no worker and no request."""
+"""Auditing the links between local files entirely in this process, without Redis, workers or requests."""
 
 import time
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ def run(arguments: Sequence[str], options: Options) -> MemorySource:
     survey.run()
     sources = [encodable(argument) for argument in arguments[:_SOURCES_NAMED]]
     spec = JobSpec(audit=True, sources=sources, stored_options=options.for_job())
-    return MemorySource.of_run(results(survey), spec, started, sorted(survey.notes.values()), survey.is_incomplete)
+    return MemorySource(results(survey), spec, started, sorted(survey.notes.values()), survey.is_incomplete)
 
 
 def results(survey: Survey) -> list[Result]:

@@ -1,1 +1,1 @@
-"""Jobs that run by themselves, and telling people what they found."""
+"""Unattended checking: `schedules` starts recurring jobs, and `webhooks` reports on jobs that have finished."""

@@ -1,4 +1,4 @@
-"""Recurring jobs. Any worker may fire one: a run is named after its due time, so it can exist only once."""
+"""Recurring jobs. Any worker may start a due run: the job is named after its due time, so it can't be created twice."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from linkcheck.store.schedules import StoredSchedule
 
 logger = logging.getLogger(__name__)
 
-LONGEST_NAME = 70  # a run's name adds its time
+LONGEST_NAME = 70  # leaves room for the timestamp in a run's name
 _LOCK_WAIT = 35.0
 _RETRY_WAIT = 300
 
@@ -52,9 +52,8 @@ def describe(store: Store, stored: StoredSchedule) -> Schedule:
         with suppress(JobNotFoundError):
             runs.append(stored_source.status_of(jobs.find(store, name)))
     due = iso_time(schedules.due_time(store, stored.name) or 0)
-    return Schedule(
-        stored.name, stored.cron, stored.timezone, "audit" if stored.starts else "list", stored.sources, due, runs
-    )
+    kind = "audit" if stored.starts else "list"
+    return Schedule(stored.name, stored.cron, stored.timezone, kind, stored.sources, due, runs)
 
 
 def run_now(store: Store, name: str) -> Job:
@@ -62,8 +61,8 @@ def run_now(store: Store, name: str) -> Job:
     with store.lock(f"schedule:{name}", _LOCK_WAIT) as is_held:
         if not is_held:
             raise RunError(f"the schedule {name!r} is being started by another node")
-        if going := _run_in_progress(store, name):
-            raise JobExistsError(f"the schedule's last run, {going}, has not finished; resume or cancel it")
+        if running := _run_in_progress(store, name):
+            raise JobExistsError(f"the schedule's last run, {running}, has not finished; resume or cancel it")
         return _start(store, stored, f"{name}-{datetime.fromtimestamp(store.now(), UTC):%Y%m%d-%H%M%S-%f}"[:-3])
 
 
@@ -72,11 +71,11 @@ def fire_due(store: Store) -> None:
         with store.lock(f"schedule:{name}") as is_held, suppress(JobNotFoundError):
             due = schedules.due_time(store, name)
             if is_held and due is not None and due <= store.now():
-                _fire_or_put_off(store, name, due)
+                _fire_or_postpone(store, name, due)
 
 
-def _fire_or_put_off(store: Store, name: str, due: float) -> None:
-    """One schedule's fault must not hold up the others. Redis's own is for the caller to ride out."""
+def _fire_or_postpone(store: Store, name: str, due: float) -> None:
+    """Postpones a schedule that fails to start, so that it can't block the others. Redis outages go to the caller."""
     try:
         _fire(store, schedules.find(store, name), due)
     except (*OUTAGES, JobNotFoundError):
@@ -99,13 +98,13 @@ def change_accepted(store: Store, name: str, added: Sequence[AcceptedLink], remo
 
 
 def _fire(store: Store, stored: StoredSchedule, due: float) -> None:
-    if going := _run_in_progress(store, stored.name):
-        logger.warning("Schedule %s skips %s, since %s is still running", stored.name, iso_time(due), going)
+    if running := _run_in_progress(store, stored.name):
+        logger.warning("Schedule %s skips %s, since %s is still running", stored.name, iso_time(due), running)
     else:
         with suppress(JobExistsError):
             job = _start(store, stored, f"{stored.name}-{datetime.fromtimestamp(due, UTC):%Y%m%d-%H%M%S}")
             logger.info("Schedule %s started %s", stored.name, job.name)
-    # Counted from now, so that downtime is caught up with one run.
+    # Count from now, so that all the runs missed during downtime become a single run.
     schedules.set_due_time(store, stored.name, cron.next_due(stored.cron, stored.timezone, store.now()))
 
 

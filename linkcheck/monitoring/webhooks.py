@@ -1,4 +1,4 @@
-"""Calling a finished job's webhook, at least once. The call waits in Redis until someone has made it."""
+"""Delivering a finished job's webhook, at least once. A delivery stays queued in Redis until a process makes it."""
 
 from __future__ import annotations
 
@@ -28,8 +28,8 @@ from linkcheck.store.jobs import Job
 
 logger = logging.getLogger(__name__)
 
-_WAITS = (1, 4, 16, 64, 256, 1024, 4096)  # in units of the `retry_backoff` option
-_COMMANDS_PATIENCE = 20.0
+_RETRY_DELAYS = (1, 4, 16, 64, 256, 1024, 4096)  # in units of the `retry_backoff` option
+_LONGEST_WAIT_IN_COMMAND = 20.0
 _TIMEOUT = 10
 _LINKS_NAMED = 20
 
@@ -47,8 +47,8 @@ def deliver_due(store: Store) -> None:
 
 
 def deliver_for(job: Job) -> None:
-    """For a command that may be the only node. Later tries are left to whichever worker runs next."""
-    while (due_in := mailboxes.webhook_due_in(job)) is not None and due_in < _COMMANDS_PATIENCE:
+    """Delivers one job's webhook now, since no worker may be running. Retries that are far off are left to workers."""
+    while (due_in := mailboxes.webhook_due_in(job)) is not None and due_in < _LONGEST_WAIT_IN_COMMAND:
         time.sleep(max(due_in, 0.01))
         if mailboxes.take_webhook(job.store, job.uid):
             _try_once(job)
@@ -63,13 +63,13 @@ def _try_once(job: Job) -> None:
     message = _slack(status, changes) if spec.options.webhook_format == "slack" else _event(status, changes)
     is_locked = "webhook" in spec.locked
     fault = "its URL needs another key" if is_locked else _post(spec, job.uid, json.dumps(message).encode())
-    if fault and tries <= len(_WAITS):
-        mailboxes.postpone_webhook(job, _WAITS[tries - 1] * spec.options.retry_backoff)
+    if fault and tries <= len(_RETRY_DELAYS):
+        mailboxes.postpone_webhook(job, _RETRY_DELAYS[tries - 1] * spec.options.retry_backoff)
     else:
         mailboxes.drop_webhook(job.store, job.uid)
-    # Its URL is a secret, as Slack's are.
+    # Never name the webhook's URL: it may be a secret, as Slack's are.
     if fault:
-        job.note("webhook", f"The webhook failed on try {tries} of {len(_WAITS) + 1}: {fault}.")
+        job.note("webhook", f"The webhook failed on try {tries} of {len(_RETRY_DELAYS) + 1}: {fault}.")
         logger.info("The webhook of job %s failed: %s", job.name, fault)
     elif tries > 1:
         job.note("webhook", f"The webhook was delivered on try {tries}.")
@@ -92,7 +92,7 @@ def _slack(status: JobStatus, changes: Diff) -> dict[str, Any]:
 
 
 def _post(spec: JobSpec, delivery: str, body: bytes) -> str:
-    """What went wrong, if anything did."""
+    """Sends the request. Returns why it failed, or an empty string on success."""
     import pycurl
 
     timestamp, refused = str(int(time.time())), []

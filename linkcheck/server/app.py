@@ -1,4 +1,4 @@
-"""The application: the API, the dashboard's files, health and metrics."""
+"""The FastAPI application: the API routes, the dashboard's files, the health check and the metrics."""
 
 from importlib.resources import files
 
@@ -34,23 +34,23 @@ _SCRIPTS = ("api.js", "forms.js", "inputs.js", "accepting.js", "home.js", "job.j
 
 
 def create(backend: LocalBackend, access: Access, workers: LocalWorkers | None = None) -> FastAPI:
-    """`crew` are the server's own workers, if it has any."""
-    # The framework's own documentation pages would load scripts from a CDN.
+    """`workers` are the server's own local workers, if it has any. The health check watches them."""
+    # FastAPI's documentation pages are off, since they load scripts from a CDN.
     app = FastAPI(title="linkcheck", version=VERSION, docs_url=None, redoc_url=None, redirect_slashes=False)
     app.state.backend = backend
     app.add_middleware(Guard, access=access)
-    app.add_exception_handler(LinkCheckError, _our_error)
+    app.add_exception_handler(LinkCheckError, _linkcheck_error)
     app.add_exception_handler(RequestValidationError, _invalid_request)
     api = APIRouter(
         prefix="/api/v1",
-        # Only for the OpenAPI document; the guard checks the key.
+        # This only declares the key in the OpenAPI document. `Guard` checks it.
         dependencies=[Depends(HTTPBearer(auto_error=False))] if access.key else [],
         responses={status: {"model": models.Problem, "description": text} for status, text in _PROBLEMS.items()},
     )
 
     @api.get("/fleet", tags=["fleet"])
     def fleet() -> models.Fleet:
-        """The live workers, and the proxies' health."""
+        """Returns the live workers, and the health of each proxy."""
         return models.Fleet(nodes=backend.nodes(), proxies=backend.proxies())
 
     api.include_router(job_routes.router)
@@ -61,12 +61,12 @@ def create(backend: LocalBackend, access: Access, workers: LocalWorkers | None =
     return app
 
 
-def _our_error(_: Request, error: Exception) -> Response:
+def _linkcheck_error(_: Request, error: Exception) -> Response:
     return JSONResponse({"detail": printable(str(error))[:2000]}, _STATUSES.get(type(error), 422))
 
 
 def _invalid_request(_: Request, error: Exception) -> Response:
-    """Names the field, and unlike the default does not repeat its value, which may be a secret."""
+    """Names the invalid fields. Unlike FastAPI's default, it does not echo their values, which may be secrets."""
     assert isinstance(error, RequestValidationError)
     faults = []
     for each in error.errors()[:5]:
@@ -81,7 +81,7 @@ def _add_monitoring(app: FastAPI, backend: LocalBackend, workers: LocalWorkers |
 
     @app.get("/healthz", tags=["monitoring"], responses={503: {"model": models.Problem}})
     def health() -> dict[str, str]:
-        """Needs no key, and so says no more than whether Redis answers and the server's own workers live."""
+        """Returns 200 if Redis answers and the server's own workers are running, or else 503. Needs no API key."""
         if workers and not workers.is_working:
             raise RunError("the server's workers have stopped; its log says why")
         try:

@@ -1,4 +1,4 @@
-"""Who may ask: the API key, the Host and Origin headers, and the size of a request."""
+"""Middleware that checks each request's API key, Host and Origin headers and size, and adds security headers."""
 
 from __future__ import annotations
 
@@ -45,19 +45,18 @@ class Access:
         if self.key is not None and len(self.key) < _SHORTEST_KEY:
             raise UsageError(f"the API key must have at least {_SHORTEST_KEY} characters")
 
-    def answers_to(self, authority: str) -> bool:
-        """A page that points its own name at this machine must not be taken for the dashboard."""
+    def allows_host(self, authority: str) -> bool:
+        """Checks the Host header. This stops DNS rebinding, where a site points its name at this machine."""
         host = authority if authority.endswith("]") else authority.rpartition(":")[0] or authority
-        # On a public address the names are not known unless they are given, and the key protects it.
+        # On a public address without --allow-host, any name is accepted, and the API key is the protection.
         is_open = not self.names and not _is_loopback(self.address)
         return is_open or _is_loopback(host.lower()) or host.lower() in map(str.lower, self.names)
 
-    def admits(self, authorization: str) -> bool:
+    def is_authorised(self, authorization: str) -> bool:
         scheme, _, given = authorization.partition(" ")
-        # Digests have one length, so not even that of the key shows in the timing.
-        digests = (
-            hashlib.sha256(each).digest() for each in (given.strip().encode("latin-1"), (self.key or "").encode())
-        )
+        # Compare digests, which have a fixed length, so that timing does not reveal the key's length either.
+        keys = given.strip().encode("latin-1"), (self.key or "").encode()
+        digests = (hashlib.sha256(key).digest() for key in keys)
         return self.key is None or (hmac.compare_digest(*digests) and scheme.lower() == "bearer")
 
 
@@ -69,7 +68,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         received = 0
 
-        async def limited() -> Message:
+        async def receive_limited() -> Message:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
@@ -77,26 +76,26 @@ class Guard:
                 raise HTTPException(413, self._too_large)
             return message
 
-        async def hardened(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
         if scope["type"] == "http" and (refusal := self._refusal(scope["path"], Headers(scope=scope))):
             challenge = {"WWW-Authenticate": "Bearer"} if refusal[0] == 401 else None
-            await JSONResponse({"detail": refusal[1]}, refusal[0], challenge)(scope, receive, hardened)
+            await JSONResponse({"detail": refusal[1]}, refusal[0], challenge)(scope, receive, send_with_headers)
         else:
-            await self._app(scope, limited, hardened)
+            await self._app(scope, receive_limited, send_with_headers)
 
     def _refusal(self, path: str, headers: Headers) -> tuple[int, str] | None:
         host, origin, length = headers.get("host", ""), headers.get("origin"), headers.get("content-length", "")
-        if not self._access.answers_to(host):
+        if not self._access.allows_host(host):
             return 403, "Host: this server does not answer to that name; see --allow-host"
         is_guarded = path.startswith(_NEEDS_KEY)
         is_foreign = origin is not None and origin.partition("://")[2].lower() != host.lower()
         if is_foreign or (is_guarded and headers.get("sec-fetch-site") in ("cross-site", "same-site")):
             return 403, "Origin: other sites' pages may not use this server"
-        if is_guarded and not self._access.admits(headers.get("authorization", "")):
+        if is_guarded and not self._access.is_authorised(headers.get("authorization", "")):
             return 401, "Authorization: send the API key as 'Bearer KEY'"
         if length.isdecimal() and int(length) > self._access.most_bytes:
             return 413, self._too_large

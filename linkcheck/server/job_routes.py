@@ -1,4 +1,4 @@
-"""The routes for jobs."""
+"""The routes under /api/v1/jobs. Their docstrings appear in the OpenAPI document."""
 
 import hashlib
 import tempfile
@@ -21,7 +21,7 @@ from linkcheck.service.local_backend import LocalBackend
 
 router = APIRouter(prefix="/jobs", tags=["jobs"])
 
-IdempotencyKey = Annotated[str | None, Header(max_length=255, description="Sent again, it returns the same job")]
+IdempotencyKey = Annotated[str | None, Header(max_length=255, description="A repeated key returns the same job")]
 
 
 def _submit(backend: LocalBackend, body: models.NewJob | models.UploadedJob, key: str | None) -> JobStatus:
@@ -32,13 +32,13 @@ def _submit(backend: LocalBackend, body: models.NewJob | models.UploadedJob, key
 
 
 def _json(content: object) -> Response:
-    """Past the framework's validation, which would cost more than the rest of the request."""
+    """Skips FastAPI's response validation, which would take longer than the rest of the request."""
     return Response(encode(content), media_type="application/json")
 
 
 @router.post("", status_code=202)
 def submit_job(backend: Backend, body: models.NewJob, idempotency_key: IdempotencyKey = None) -> JobStatus:
-    """Checks a list, or audits sites."""
+    """Starts a job that checks a list of `urls` or audits `sites`, and returns its status without waiting."""
     return _submit(backend, body, idempotency_key)
 
 
@@ -48,13 +48,13 @@ def upload_job(
     body: Annotated[models.UploadedJob, Form(media_type="multipart/form-data")],
     idempotency_key: IdempotencyKey = None,
 ) -> JobStatus:
-    """Checks the URLs in files."""
+    """Starts a job that checks the URLs in uploaded lists or spreadsheets, and returns its status without waiting."""
     return _submit(backend, body, idempotency_key)
 
 
 @router.post("/columns")
 def upload_columns(body: Annotated[models.Files, Form(media_type="multipart/form-data")]) -> list[models.Heading]:
-    """The columns of the tables in files, to choose from. It stores nothing."""
+    """Lists the columns of the uploaded tables, and whether each has URLs. Nothing is stored."""
     found = headings.of_files([(each.file, each.filename or "file") for each in body.file])
     return [models.Heading(name=name, has_urls=has_urls) for name, has_urls in found.items()]
 
@@ -65,9 +65,9 @@ def list_jobs(
     response: Response,
     limit: Annotated[int | None, Query(ge=1, le=100_000)] = None,
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
-    search: Annotated[str, Query(max_length=2000, description="Text that the name or the input must hold")] = "",
+    search: Annotated[str, Query(max_length=2000, description="Text that the name or input must contain")] = "",
 ) -> list[JobStatus]:
-    """Newest first. The header X-Total-Count says how many there are in all."""
+    """Lists jobs, newest first. The `X-Total-Count` header gives the number of matching jobs on all pages."""
     found, total = backend.job_page(limit, offset, search)
     response.headers["X-Total-Count"] = str(total)
     return found
@@ -75,12 +75,13 @@ def list_jobs(
 
 @router.get("/{job}")
 def job_status(backend: Backend, job: str) -> JobStatus:
+    """Returns the job's state, progress and counts by verdict."""
     return backend.status(job)
 
 
 @router.get("/{job}/input", response_model=list[str | None])
 def job_input(backend: Backend, job: str, hide_passwords: bool = True) -> Response:
-    """The input's URLs in order, with repeats, and null for an empty cell."""
+    """Returns the job's input URLs in order, including repeats. An empty cell is null."""
     listed = [url or None for url in backend.listed(job)]
     return _json(without_passwords(listed) if hide_passwords else listed)
 
@@ -92,14 +93,16 @@ def job_results(
     cursor: Annotated[int, Query(ge=0, le=10**12)] = 0,
     limit: Annotated[int, Query(ge=1, le=5000)] = 100,
     verdict: Annotated[list[Verdict], Query()] = [],  # noqa: B006
-    search: Annotated[str, Query(max_length=2000, description="Text that the URL must hold")] = "",
+    search: Annotated[str, Query(max_length=2000, description="Text that the URL must contain")] = "",
     all_referrers: bool = False,
     hide_passwords: bool = True,
 ) -> Response:
-    """Results in the order in which they came."""
-    found, onward, is_last = backend.filtered_page(job, cursor, limit, verdict, search, all_referrers)
+    """Returns a page of results, in the order in which they finished. Pass the returned `cursor` for the next page."""
+    found, next_cursor, is_last = backend.filtered_page(job, cursor, limit, verdict, search, all_referrers)
     rows = [result.to_dict() for result in found]
-    return _json({"results": without_passwords(rows) if hide_passwords else rows, "cursor": onward, "done": is_last})
+    return _json(
+        {"results": without_passwords(rows) if hide_passwords else rows, "cursor": next_cursor, "done": is_last}
+    )
 
 
 @router.get(
@@ -116,9 +119,9 @@ def job_report(
     title: Annotated[str, Query(max_length=200)] = "",
     append: Annotated[list[str], Query(description="The columns to append after the verdict")] = [],  # noqa: B006
 ) -> StreamingResponse:
-    """The whole report, finished or not."""
+    """Downloads the job's report. For an unfinished job, it has the results so far."""
     chosen = FORMATS[format_of("", format)]
-    # Written first, so that a failure is an error and not half a download.
+    # Write the whole report before sending it, so that a failure gives an error and not a truncated download.
     spool = tempfile.TemporaryFile()  # noqa: SIM115
     backend.write_report(job, spool, format, only, all_referrers, {"title": title or None, "append": append or None})
     name = job + (chosen.extensions or (".txt",))[0]
@@ -134,26 +137,28 @@ def _chunks(spool: IO[bytes]) -> Iterator[bytes]:
 
 @router.get("/{job}/diff", response_model=models.Diff)
 def job_diff(backend: Backend, job: str, old: str | None = None, hide_passwords: bool = True) -> Response:
-    """What changed since the job `old`; without it, since the last run."""
+    """Compares the job with the job `old`. Without `old`, compares it with its baseline, normally the previous run."""
     changes = backend.diff(old, job).to_dict()
     return _json(without_passwords(changes) if hide_passwords else changes)
 
 
 @router.post("/{job}/cancel")
 def cancel_job(backend: Backend, job: str) -> JobStatus:
+    """Stops the job. Its results are kept, and it can be resumed."""
     backend.cancel(job)
     return backend.status(job)
 
 
 @router.post("/{job}/resume")
 def resume_job(backend: Backend, job: str) -> JobStatus:
+    """Continues a cancelled job."""
     backend.resume(job)
     return backend.status(job)
 
 
 @router.post("/{job}/recheck", status_code=202)
 def recheck_job(backend: Backend, job: str, body: models.Recheck | None = None) -> JobStatus:
-    """Makes a new job that tries again what was not `ok`."""
+    """Starts a new job that keeps this job's `ok` results, and checks the other URLs again."""
     body = body or models.Recheck(options={})
     with backend.job(job) as old:
         options = submissions.checked_options(backend.options, body.options, old.spec().options)
@@ -162,7 +167,7 @@ def recheck_job(backend: Backend, job: str, body: models.Recheck | None = None) 
 
 @router.post("/{job}/repeat", status_code=202)
 def repeat_job(backend: Backend, job: str) -> JobStatus:
-    """Audits the same sites again, with the same options."""
+    """Starts a new audit of this job's sites, with the same options."""
     with backend.job(job) as old:
         return backend.status(rechecks.audit_again(old, not backend.options.allow_private).name)
 

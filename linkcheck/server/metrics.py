@@ -28,21 +28,15 @@ class FleetCollector(Collector):
         states = Counter(job.state for job in jobs)
         waiting = sum(job.total - job.finished for job in jobs if job.state is JobState.RUNNING)
         last_runs = {job.schedule: job for job in reversed(jobs) if job.schedule and job.state is JobState.DONE}
-        # A run that read next to nothing has no count, and 0 would pass for health.
+        # Report NaN for a run that could verify almost nothing, since 0 failures would look healthy.
         failing = {name: math.nan if job.saw_little else job.failing for name, job in last_runs.items()}
+        verdicts = {each.value: sum(job.counts[each] for job in jobs) for each in Verdict}
+        proxies = Counter(each.state for each in self._backend.proxies())
+        open_requests = sum(node.open_requests for node in nodes)
         yield _gauge("jobs", "Stored jobs", "state", {state.value: states[state] for state in JobState})
-        yield _gauge(
-            "results",
-            "Results in stored jobs",
-            "verdict",
-            {each.value: sum(job.counts[each] for job in jobs) for each in Verdict},
-        )
+        yield _gauge("results", "Results in stored jobs", "verdict", verdicts)
         yield _gauge("schedule_failing", "Broken and unreachable links in a schedule's last run", "schedule", failing)
-        yield _gauge(
-            "proxies", "Proxies that have been used", "state", Counter(each.state for each in self._backend.proxies())
-        )
+        yield _gauge("proxies", "Proxies that have been used", "state", proxies)
         yield GaugeMetricFamily("linkcheck_urls_waiting", "URLs of running jobs without a result", waiting)
         yield GaugeMetricFamily("linkcheck_nodes", "Live workers", len(nodes))
-        yield GaugeMetricFamily(
-            "linkcheck_open_requests", "Tasks that workers hold", sum(node.open_requests for node in nodes)
-        )
+        yield GaugeMetricFamily("linkcheck_open_requests", "Tasks that workers hold", open_requests)

@@ -22,7 +22,7 @@ class Listed(Strict):
     urls: list[str | None] | None = Field(
         None, description="The URLs to check; null is an empty cell", examples=[["https://example.com/"]]
     )
-    sites: list[str] | None = Field(None, max_length=1000, description="In place of `urls`, where an audit starts")
+    sites: list[str] | None = Field(None, max_length=1000, description="The start URLs of an audit, instead of `urls`")
     options: dict[str, Any] = Field({}, description=_OPTIONS)
 
 
@@ -36,7 +36,7 @@ class Uploaded(Strict):
 
 
 class JobFields(Strict):
-    name: Name | None = Field(None, description="Sent again with the same input, it returns the same job")
+    name: Name | None = Field(None, description="The job's id. The same name and input return the same job")
     trace: bool = Field(False, description="Record every hop and try in the results")
 
 
@@ -47,19 +47,19 @@ class ScheduleFields(Strict):
 
 
 class NewJob(Listed, JobFields):
-    pass
+    """A job that checks `urls` or audits `sites`. Give exactly one of them."""
 
 
 class UploadedJob(Uploaded, JobFields):
-    pass
+    """A job that checks the URLs in uploaded files."""
 
 
 class NewSchedule(Listed, ScheduleFields):
-    pass
+    """A recurring job that checks `urls` or audits `sites`. Give exactly one of them."""
 
 
 class UploadedSchedule(Uploaded, ScheduleFields):
-    pass
+    """A recurring job that checks the URLs in uploaded files."""
 
 
 class Recheck(Strict):
@@ -77,10 +77,10 @@ class Heading(BaseModel):
 
 
 class Acceptance(Strict):
-    job: Name = Field(description="The run whose findings are meant")
-    urls: list[str] = Field([], description="Without any, all that fail")
+    job: Name = Field(description="The job whose findings to accept")
+    urls: list[str] = Field([], description="The links to accept; if empty, all that fail")
     note: str = Field("", max_length=2000)
-    until: str | None = Field(None, max_length=40, description="Their last day", examples=["2030-12-31"])
+    until: str | None = Field(None, max_length=40, description="The last day it applies", examples=["2030-12-31"])
 
 
 class Problem(BaseModel):
@@ -102,7 +102,7 @@ class Referrer(BaseModel):
     text: str
     element: str
     line: int | None
-    written: str = Field(description="The link as it stands in the source")
+    written: str = Field(description="The link as it is written in the source")
     column: int | None
 
 

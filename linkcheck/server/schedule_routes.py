@@ -1,4 +1,4 @@
-"""The routes for schedules."""
+"""The routes under /api/v1/schedules. Their docstrings appear in the OpenAPI document."""
 
 from typing import Annotated
 
@@ -32,24 +32,26 @@ def upload_schedule(
 
 @router.get("")
 def list_schedules(backend: Backend) -> list[Schedule]:
-    """Each with its latest runs."""
+    """Lists the schedules, each with its latest runs."""
     return backend.schedules()
 
 
 @router.post("/{name}/run", status_code=202)
 def run_schedule(backend: Backend, name: str) -> JobStatus:
+    """Starts a run of the schedule now, and returns the new job's status."""
     return backend.status(backend.run_schedule(name))
 
 
 @router.post("/{name}/accepted")
 def accept_findings(backend: Backend, name: str, body: models.Acceptance) -> Schedule:
-    """They stay with the schedule, and fail none of its runs."""
+    """Accepts findings of a job for this schedule. They are still checked, but no longer fail its runs."""
     entries = accepting.entries(backend.results(body.job, all_referrers=True), body.urls, body.note, body.until)
     return backend.change_accepted(name, entries)
 
 
 @router.delete("/{name}/accepted")
 def withdraw_acceptance(backend: Backend, name: str, url: Annotated[list[str], Query()]) -> Schedule:
+    """Removes URLs from the schedule's accepted findings, so that they fail its runs again."""
     return backend.change_accepted(name, [], url)
 
 

@@ -1,4 +1,4 @@
-"""Running the application, with local workers where there is no fleet."""
+"""Running the application under uvicorn. With the embedded Redis, it also starts local workers by default."""
 
 import logging
 import socket
@@ -19,14 +19,15 @@ from linkcheck.service.local_workers import LocalWorkers, cores
 
 logger = logging.getLogger(__name__)
 
-_DRAIN = 120  # seconds for open requests on SIGTERM, so that a long list is stored in full
+_DRAIN = 120  # seconds that open requests get after SIGTERM, so that a long upload is stored in full
 
 
 def run(backend: LocalBackend, access: Access, port: int, announce: Callable[[str], None]) -> None:
     options = backend.options
     count = options.workers if options.workers is not None else 0 if options.redis else max(cores() // 2, 1)
+    # Load these files now, so that an unreadable one stops the server from starting.
     trust_roots.bundle()
-    Look.of(options)  # so that a logo or an accepted file that can't be read is refused now
+    Look.of(options)
     accepted_file.load(options.accepted)
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         listener = stack.enter_context(_listen(access.address, port))
@@ -43,7 +44,7 @@ def run(backend: LocalBackend, access: Access, port: int, announce: Callable[[st
 
 
 def _log_failure(workers: LocalWorkers) -> None:
-    """/healthz needs no key, so the cause is told only here."""
+    """Logs why the workers stopped. /healthz does not say, since anyone can read it."""
     if failure := workers.wait():
         logger.error("%s. Jobs wait, and /healthz answers 503, until the server is restarted", failure)
 

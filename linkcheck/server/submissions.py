@@ -1,4 +1,4 @@
-"""What a request may ask for. It names no file on the server, and reaches private addresses only if the server may."""
+"""Validating a request's job. It may not name files on the server, or reach private addresses unless the server may."""
 
 from __future__ import annotations
 
@@ -21,8 +21,10 @@ from linkcheck.jobs.intake.job_inputs import JobInput
 from linkcheck.server.models import Listed, Uploaded
 from linkcheck.service.local_backend import LocalBackend
 
-_OF_FILES = {name for name, each in DECLARATIONS.items() if each.group == FILES} - {"base_url"}
-_SERVERS_OWN = (DECLARATIONS.keys() - JOB_OPTIONS) | {"allow_private", "remap", "proxies", *LOCAL_OPTIONS} | _OF_FILES
+_FILE_OPTIONS = {name for name, each in DECLARATIONS.items() if each.group == FILES} - {"base_url"}
+_SERVER_ONLY = (
+    (DECLARATIONS.keys() - JOB_OPTIONS) | {"allow_private", "remap", "proxies", *LOCAL_OPTIONS} | _FILE_OPTIONS
+)
 
 
 def _backend(request: Request) -> LocalBackend:
@@ -34,23 +36,23 @@ Backend = Annotated[LocalBackend, Depends(_backend)]
 
 
 def checked_options(server: Options, given: Mapping[str, Any], base: Options | None = None) -> Options:
-    """What was given, laid over `base`, or else over the server's own."""
-    if refused := _SERVERS_OWN & {name.replace("-", "_") for name in given}:
+    """Applies the request's options to `base`, or else to the server's, and refuses those that a caller may not set."""
+    if refused := _SERVER_ONLY & {name.replace("-", "_") for name in given}:
         raise UsageError(f"options: {', '.join(sorted(refused))} can be set only where the server is started")
     given = {name.replace("-", "_"): value for name, value in given.items()}
-    # These three go to whichever site a job is about, so a caller's job must never get the server's.
+    # These credentials are sent to whichever site a job checks, so a caller's job must not inherit the server's.
     base = base or dataclasses.replace(server, header=(), cookie=(), basic_auth=None)
     options = base.updated(given, "options")
-    if given.get("webhook") and options.webhook and not server.allow_private and _is_plainly_private(options.webhook):
+    if given.get("webhook") and options.webhook and not server.allow_private and _is_obviously_private(options.webhook):
         raise UsageError("webhook in options: its address is private")
-    # A secret signs only what goes to the webhook that it came with.
+    # Never use an inherited secret to sign for a different webhook.
     if options.webhook != base.webhook and not given.get("webhook_secret"):
         return dataclasses.replace(options, webhook_secret=None)
     return options
 
 
-def _is_plainly_private(url: str) -> bool:
-    """An early word for the caller. A name is judged by its addresses when the webhook is called."""
+def _is_obviously_private(url: str) -> bool:
+    """A check without DNS, to give the caller an early error. The resolved addresses are checked on delivery."""
     host = urls.Location(url).host
     try:
         return not addresses.is_public(host.strip("[]"))

@@ -1,1 +1,1 @@
-"""What the command line, the server and the Python client all call, and the local workers that they start."""
+"""The operations shared by the command line, the server and the Python client. Start at `local_backend`."""

@@ -1,4 +1,4 @@
-"""What a `Client` needs done, whether in Redis directly or by a server."""
+"""The interface that `Client` calls. `LocalBackend` implements it on Redis, and `RemoteBackend` on the REST API."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ FilePath = str | os.PathLike[str]
 
 @dataclass
 class Submission:
-    """One of `urls`, `files` and `sites` is set."""
+    """A request for a new job or schedule. Exactly one of `urls`, `files` and `sites` is set."""
 
     urls: Iterable[str | None] | None = None
     files: Sequence[FilePath] | None = None
@@ -35,7 +35,7 @@ class Backend(Protocol):
     def work_in_background(self, job: str, options: Mapping[str, object]) -> None: ...
     def working_on(self, job: str, options: Mapping[str, object]) -> AbstractContextManager[None]: ...
     def poll(self, job: str, with_hosts: bool) -> JobStatus:
-        """Like `status`, but it rides out a restart."""
+        """Like `status`, but keeps retrying while Redis or the server restarts."""
 
     def status(self, job: str) -> JobStatus: ...
     def jobs(self) -> list[JobStatus]: ...

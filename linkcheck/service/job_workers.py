@@ -1,4 +1,4 @@
-"""The local workers of a client's jobs. Each crew serves one job, so that no other job in the store is touched."""
+"""The local workers of a client's jobs. Each job gets its own workers, so that no other job in the store is touched."""
 
 from __future__ import annotations
 
@@ -9,13 +9,13 @@ from contextlib import suppress
 from linkcheck.core.model.errors import LinkCheckError, RunError
 from linkcheck.service.local_workers import LocalWorkers, cores
 
-StartWorkers = Callable[[], LocalWorkers | None]  # None where the job needs no workers
+StartWorkers = Callable[[], LocalWorkers | None]  # returns None if the job needs no workers
 
 _FEWEST_AT_ONCE = 4
 
 
 class JobWorkers:
-    """Jobs that nobody waits for take turns, or a loop of submits would start a process for each."""
+    """Limits how many background jobs run at once; otherwise submitting in a loop would start a process per job."""
 
     def __init__(self) -> None:
         self._most = max(_FEWEST_AT_ONCE, cores())
@@ -26,7 +26,7 @@ class JobWorkers:
         self._dispatcher: threading.Thread | None = None
 
     def start(self, job: str, start_workers: StartWorkers) -> LocalWorkers | None:
-        """A new crew, unless the job has one."""
+        """Starts workers for the job and returns them. Returns None if it already has workers, or needs none."""
         with self._lock:
             if job in self._workers and self._workers[job].is_working:
                 return None
@@ -46,9 +46,7 @@ class JobWorkers:
                 self._dispatcher.start()
 
     def _has_room(self) -> bool:
-        self._workers = {
-            job: workers for job, workers in self._workers.items() if workers.is_working or workers.failure
-        }
+        self._workers = {job: each for job, each in self._workers.items() if each.is_working or each.failure}
         return sum(workers.is_working for workers in self._workers.values()) < self._most
 
     def _dispatch(self) -> None:
@@ -56,7 +54,7 @@ class JobWorkers:
             with self._lock:
                 while self._queued and self._has_room():
                     job = next(iter(self._queued))
-                    with suppress(LinkCheckError):  # deleted meanwhile; or whoever waits for it meets the fault too
+                    with suppress(LinkCheckError):  # the job was deleted, or whoever waits for it gets this error too
                         self.start(job, self._queued.pop(job))
                 if not self._queued:
                     self._dispatcher = None
@@ -66,7 +64,7 @@ class JobWorkers:
         workers = self._workers.get(job)
         return workers.failure if workers else None
 
-    def dismiss(self, job: str) -> None:
+    def stop(self, job: str) -> None:
         with self._lock:
             workers = self._workers.pop(job, None)
         if workers:
@@ -77,4 +75,4 @@ class JobWorkers:
         if dispatcher := self._dispatcher:
             dispatcher.join()
         for job in list(self._workers):
-            self.dismiss(job)
+            self.stop(job)

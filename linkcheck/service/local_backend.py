@@ -1,4 +1,4 @@
-"""The backend that talks to Redis itself. The command line and the server are built on it too."""
+"""The backend that uses Redis directly. A local `Client`, the command line and the server all run on it."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ from linkcheck.store.opening import open_store
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
-_OUTAGE_PATIENCE = 600.0
+_RETRY_SECONDS = 600.0
 
 
 class LocalBackend:
@@ -48,11 +48,11 @@ class LocalBackend:
         self._store: Store | None = None
         self._opening = threading.Lock()
         self._workers = JobWorkers()
-        self._last_submitted: tuple[JobInput, Options, str] | None = None  # with its job's name
+        self._last_submitted: tuple[JobInput, Options, str] | None = None  # input, options and job name
 
     @contextmanager
     def opened(self) -> Iterator[Store]:
-        """The store, with its errors turned into ours. An embedded server starts on first use."""
+        """Yields the store, and turns Redis errors into `RunError`. The embedded server starts on first use."""
         with self._opening:
             store = self._store = self._store or open_store(self.options)
         with store.explained():
@@ -71,7 +71,7 @@ class LocalBackend:
             store.close()
 
     def _options(self, given: Mapping[str, object]) -> Options:
-        return self.options.updated(loading.with_pool(given))
+        return self.options.updated(loading.with_proxy_list(given))
 
     def submit(self, submission: Submission) -> str:
         options = self._options(submission.options)
@@ -79,19 +79,20 @@ class LocalBackend:
 
     def submit_input(self, job_input: JobInput, options: Options, name: str | None) -> str:
         job_input.accepted = accepted_file.load(options.accepted)
-        if options.renders and not options.redis:  # a fleet's workers may have a browser where this machine has none
+        if options.renders and not options.redis:  # with a shared Redis, another machine may have the browser
             browsers.require(options.browser)
         with self.opened() as store:
             job = submitting.submit(store, job_input, options, name).name
         self._last_submitted = job_input, options, job
         return job
 
-    def recheck(self, job: str, name: str | None, options: Mapping[str, object], public_only: bool = False) -> str:
+    def recheck(self, job: str, name: str | None, options: Mapping[str, object]) -> str:
         with self.job(job) as old:
-            return rechecks.start(old, old.spec().options.updated(loading.with_pool(options)), name, public_only).name
+            merged = old.spec().options.updated(loading.with_proxy_list(options))
+            return rechecks.start(old, merged, name, public_only=False).name
 
     def work_in_background(self, job: str, options: Mapping[str, object]) -> None:
-        """With the embedded server there is no fleet to leave a submitted job to."""
+        """Starts local workers if the embedded server is in use. A shared Redis is left to its own workers."""
         if not self.options.redis:
             self._workers.queue(job, partial(self._start_workers, job, self._options(options)))
 
@@ -103,7 +104,7 @@ class LocalBackend:
                 return None
             if job.spec().options.renders and not jobs.has_browser(job.store):
                 browsers.require(options.browser)
-            trust_roots.bundle()
+            trust_roots.bundle()  # fail here, and not in each worker, if SSL_CERT_FILE is wrong
             return LocalWorkers(job.store, options, count, job)
 
     @contextmanager
@@ -113,16 +114,16 @@ class LocalBackend:
             yield
         finally:
             if workers:
-                self._workers.dismiss(job)
-        self.patiently(lambda store: webhooks.deliver_for(jobs.find(store, job)))
+                self._workers.stop(job)
+        self.with_retries(lambda store: webhooks.deliver_for(jobs.find(store, job)))
 
     def poll(self, job: str, with_hosts: bool) -> JobStatus:
         if failure := self._workers.failure(job):
             raise failure
-        return self.patiently(lambda store: stored_source.status_of(self._find_or_restore(store, job), with_hosts))
+        return self.with_retries(lambda store: stored_source.status_of(self._find_or_restore(store, job), with_hosts))
 
     def _find_or_restore(self, store: Store, name: str) -> Job:
-        """A failover loses a job, or the end of its input, if the replica had not received it. Ours is sent again."""
+        """Finds the job. If it is the one last submitted here, and a failover lost all or part of it, resubmits it."""
         job_input, options, own_name = self._last_submitted or (None, self.options, None)
         if job_input is None or name != own_name:
             return jobs.find(store, name)
@@ -133,13 +134,13 @@ class LocalBackend:
             return jobs.find(store, name)
         logger.warning("Redis has lost job %s, as in a failover, so it is submitted again", name)
         job = submitting.submit(store, job_input, options, name)
-        self._workers.dismiss(name)
+        self._workers.stop(name)
         self._workers.start(name, partial(self._start_workers, name, options))
         return job
 
-    def patiently(self, work: Callable[[Store], T]) -> T:
-        """Rides out a restart of Redis."""
-        deadline = time.monotonic() + _OUTAGE_PATIENCE
+    def with_retries(self, work: Callable[[Store], T]) -> T:
+        """Calls `work`, and retries for up to ten minutes while Redis is unreachable."""
+        deadline = time.monotonic() + _RETRY_SECONDS
         with self.opened() as store:
             while time.monotonic() < deadline:
                 with suppress(*OUTAGES):
@@ -154,7 +155,7 @@ class LocalBackend:
             with suppress(jobs.UnreadableJobError):
                 if status.state is JobState.DONE:
                     accepted = tuple(stored_source.of(found).accepted())
-                    return replace(status, notices=[*status.notices, *_own_notices(found, accepted)])
+                    return replace(status, notices=[*status.notices, *_final_notices(found, accepted)])
             return status
 
     def jobs(self, most: int | None = None, skip: int = 0) -> list[JobStatus]:
@@ -166,7 +167,7 @@ class LocalBackend:
         return statuses
 
     def job_page(self, most: int | None, skip: int, search: str) -> tuple[list[JobStatus], int]:
-        """Those whose name or input holds the text, and how many such there are in all."""
+        """Returns a page of the jobs whose name or input contains `search`, and the total number of matches."""
         if not search:
             with self.opened() as store:
                 return self.jobs(most, skip), jobs.count(store)
@@ -180,14 +181,11 @@ class LocalBackend:
     def proxies(self) -> list[ProxyStatus]:
         with self.opened() as store:
             now, known = store.now(), sorted(proxy_health.read(store).items())
-        return [
-            ProxyStatus(
-                label,
-                "cooling off" if each.cooling_until > now else "on trial" if each.failures else "healthy",
-                each.why,
-            )
-            for label, each in known
-        ]
+        statuses = []
+        for label, health in known:
+            state = "cooling off" if health.cooling_until > now else "on trial" if health.failures else "healthy"
+            statuses.append(ProxyStatus(label, state, health.why))
+        return statuses
 
     def cancel(self, job: str) -> None:
         with self.job(job) as found:
@@ -204,16 +202,16 @@ class LocalBackend:
             found.delete()
 
     def page(self, job: str, cursor: int, limit: int) -> tuple[list[Result], int]:
-        return self.patiently(lambda store: _page(jobs.find(store, job), cursor, limit))
+        return self.with_retries(lambda store: _page(jobs.find(store, job), cursor, limit))
 
     def filtered_page(
         self, job: str, cursor: int, limit: int, verdicts: Collection[str], search: str, all_referrers: bool
     ) -> tuple[list[Result], int, bool]:
-        """The results, the next cursor, and whether these are the job's last."""
+        """Returns the results, the next cursor, and whether this is the job's last page."""
         with self.job(job) as found:
-            status = found.status()  # first, so that no result can slip in behind a job that is over
-            page, onward = _page(found, cursor, limit, verdicts, search, all_referrers)
-            return page, onward, status.is_over and onward >= status.finished
+            status = found.status()  # read first: if the job is over now, the page can't miss a later result
+            page, next_cursor = _page(found, cursor, limit, verdicts, search, all_referrers)
+            return page, next_cursor, status.is_over and next_cursor >= status.finished
 
     def results(self, job: str, all_referrers: bool) -> Iterator[Result]:
         with self.job(job) as found:
@@ -271,18 +269,18 @@ class LocalBackend:
 
 
 @lru_cache(maxsize=32)
-def _own_notices(job: Job, accepted: tuple[AcceptedLink, ...]) -> list[str]:
-    """They may take a pass over all results, and a dashboard asks every second."""
-    return Assessment(stored_source.of(job), accepted).own_notices
+def _final_notices(job: Job, accepted: tuple[AcceptedLink, ...]) -> list[str]:
+    """Cached, since computing the notices may read every result, and the dashboard polls every second."""
+    return Assessment(stored_source.of(job), accepted).final_notices
 
 
 def _page(
     job: Job, cursor: int, limit: int, verdicts: Collection[str] = (), search: str = "", all_referrers: bool = False
 ) -> tuple[list[Result], int]:
     source = stored_source.of(job)
-    found, onward = source.after(cursor, limit, verdicts, search)
+    found, next_cursor = source.after(cursor, limit, verdicts, search)
     run = Assessment(source)
-    return [run.marked(result, all_referrers) for result in found], onward
+    return [run.marked(result, all_referrers) for result in found], next_cursor
 
 
 def _job_input(submission: Submission, options: Options) -> JobInput:

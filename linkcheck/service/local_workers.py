@@ -1,4 +1,4 @@
-"""Worker processes on this machine. They keep Twisted's reactor out of the caller's process, and end with it."""
+"""Worker processes on this machine. They keep Twisted's reactor out of the caller's process, and exit when it does."""
 
 from __future__ import annotations
 
@@ -22,12 +22,12 @@ from linkcheck.store import jobs, mailboxes
 from linkcheck.store.connection import Store, StoreError, disk_trouble
 from linkcheck.store.jobs import Job
 
-_URLS_A_SECOND = 250  # what one worker does on a slow core; one too many costs less than one too few
+_URLS_A_SECOND = 250  # one worker's rate on a slow core; a low guess, since a spare worker costs little
 _URLS_WORTH_A_WORKER = 8000
 _MOST_BY_DEFAULT = 8
-_SHORT_LIFE = 10.0
-_MOST_SHORT_LIVES = 8  # more than a URL that kills workers is allowed to cause
-_PATIENCE = 8.0
+_EARLY_EXIT_SECONDS = 10.0
+_MOST_EARLY_EXITS = 8  # in a row, per worker; more than a single URL that crashes workers can cause
+_STOP_TIMEOUT = 8.0
 _NODE_OPTIONS = [name for name, option in DECLARATIONS.items() if option.group == NODE and name != "workers"]
 
 
@@ -37,7 +37,7 @@ def cores() -> int:
 
 
 def count_for(status: JobStatus, host_rate: float) -> int:
-    """As many as shorten the job, which can't end sooner than its longest host's ceiling allows."""
+    """Returns how many workers would speed the job up. The host with the most URLs, at `host_rate`, sets the limit."""
     longest = max((host.queued for host in status.waiting), default=0)
     least_seconds = longest / host_rate if host_rate else 0
     share = max(least_seconds * _URLS_A_SECOND, _URLS_WORTH_A_WORKER)
@@ -48,17 +48,17 @@ def count_for(status: JobStatus, host_rate: float) -> int:
 class _Worker:
     name: str
     process: subprocess.Popen[bytes]
-    born: float = field(default_factory=time.monotonic)
+    started: float = field(default_factory=time.monotonic)
 
 
 class LocalWorkers:
-    """Replaces workers that die, until the job is over. Without a job, they serve all jobs until stopped."""
+    """Runs workers and replaces those that die, until the job is over. With no job, they serve all until stopped."""
 
     def __init__(
         self, store: Store, options: Options, count: int, job: Job | None = None, log_level: str = "WARNING"
     ) -> None:
         self._store, self._job = store, job
-        self._orders = {
+        self._startup = {
             "redis": store.url,
             "folder": store.folder and str(store.folder),
             "job": job and job.uid,
@@ -66,37 +66,37 @@ class LocalWorkers:
             "log_level": log_level,
         }
         self._stopping = threading.Event()
-        self._short_lives = 0
+        self._early_exits = 0
         self.failure: RunError | None = None
         self._workers = [self._spawn() for _ in range(count)]
-        self._tender = threading.Thread(target=self._tend, daemon=True)
-        self._tender.start()
+        self._supervisor = threading.Thread(target=self._supervise, daemon=True)
+        self._supervisor.start()
 
     @property
     def is_working(self) -> bool:
-        return self._tender.is_alive()
+        return self._supervisor.is_alive()
 
     def wait(self) -> RunError | None:
-        """Until they are stopped, or given up. It returns why they were given up."""
-        self._tender.join()
+        """Blocks until the workers have ended. Returns the error that ended them, if there was one."""
+        self._supervisor.join()
         return self.failure
 
     def stop(self, drain: bool = False) -> None:
-        """Without `drain`, open requests are dropped and their URLs go back to the job."""
+        """With `drain`, open requests finish first. Otherwise they are dropped, and their URLs are queued again."""
         self._stopping.set()
-        self._tender.join()
+        self._supervisor.join()
         for worker in self._workers if drain else ():
             worker.process.terminate()
         for worker in self._workers if drain else ():
             worker.process.wait()
         for worker in self._workers:
-            _hang_up(worker)
+            _close_stdin(worker)
         try:
             # The workers of a finished job may still be handing its results to the user's Scrapy pipelines.
-            patience = 0 if self.failure else None if self._job_is_done() else _PATIENCE
+            timeout = 0 if self.failure else None if self._job_is_done() else _STOP_TIMEOUT
             for worker in self._workers:
                 with suppress(subprocess.TimeoutExpired):
-                    worker.process.wait(patience)
+                    worker.process.wait(timeout)
         finally:
             for worker in self._workers:
                 worker.process.kill()
@@ -112,8 +112,8 @@ class LocalWorkers:
         environment, home = dict(os.environ), str(Path(__file__).parents[2])
         if home != sysconfig.get_path("purelib"):
             environment["PYTHONPATH"] = os.pathsep.join(filter(None, (environment.get("PYTHONPATH"), home)))
-        # -P keeps files in the working folder from standing in for modules. In a session of its own, a worker
-        # does not get the terminal's Ctrl-C, and so leaves in good order when its parent hangs up.
+        # -P stops files in the working folder from shadowing modules. A new session keeps the terminal's Ctrl-C
+        # from reaching the worker, which instead shuts down cleanly when its standard input is closed.
         command = [sys.executable, "-P", "-m", "linkcheck.crawl.worker.child_process"]
         process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=environment, start_new_session=True
@@ -121,11 +121,11 @@ class LocalWorkers:
         worker = _Worker(jobs.new_node_name(), process)
         assert process.stdin is not None
         with suppress(BrokenPipeError):
-            process.stdin.write(json.dumps(self._orders | {"name": worker.name}).encode() + b"\n")
+            process.stdin.write(json.dumps(self._startup | {"name": worker.name}).encode() + b"\n")
             process.stdin.flush()
         return worker
 
-    def _tend(self) -> None:
+    def _supervise(self) -> None:
         while self._workers and not self.failure and not self._stopping.wait(0.2):
             try:
                 self._store.ping()
@@ -135,7 +135,7 @@ class LocalWorkers:
                 self._recover(error)
 
     def _recover(self, error: Exception) -> None:
-        """A shared Redis is waited for. Nobody but our user can help the embedded one, so its trouble ends the work."""
+        """Restarts a crashed embedded server, but gives up if it can't write to disk. A shared Redis is waited for."""
         if self._store.folder and (cause := disk_trouble(error)):
             self.failure = RunError(
                 f"the embedded server can't write to {self._store.folder}: {cause}. Make room, and resume the job"
@@ -151,16 +151,16 @@ class LocalWorkers:
         jobs.dismiss_node(self._store, worker.name, died=status != 0)
         job = self._job
         is_needed = job is None or job.field("state") == JobState.RUNNING or mailboxes.has_undelivered(job)
-        _hang_up(worker)
+        _close_stdin(worker)
         self._workers.remove(worker)
-        self._short_lives = self._short_lives + 1 if time.monotonic() - worker.born < _SHORT_LIFE else 0
-        if is_needed and self._short_lives > _MOST_SHORT_LIVES * (len(self._workers) + 1):
+        self._early_exits = self._early_exits + 1 if time.monotonic() - worker.started < _EARLY_EXIT_SECONDS else 0
+        if is_needed and self._early_exits > _MOST_EARLY_EXITS * (len(self._workers) + 1):
             self.failure = RunError(f"the local workers keep dying, the last with status {status}")
         elif is_needed:
             self._workers.append(self._spawn())
 
 
-def _hang_up(worker: _Worker) -> None:
+def _close_stdin(worker: _Worker) -> None:
     with suppress(OSError):
         if worker.process.stdin:
             worker.process.stdin.close()

@@ -1,4 +1,4 @@
-"""Following a job to its end."""
+"""Polling a job until it ends."""
 
 import time
 from collections.abc import Generator, Mapping
@@ -12,7 +12,7 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.03, 0.4
 def follow(
     backend: Backend, job: str, options: Mapping[str, object], with_hosts: bool = False
 ) -> Generator[JobStatus, None, None]:
-    """The job's status, again and again until it is over. Local workers run for as long as this is iterated."""
+    """Yields the job's status repeatedly until it is over. Local workers run for as long as the caller iterates."""
     started = time.monotonic()
     with backend.working_on(job, options):
         while not (status := backend.poll(job, with_hosts)).is_over:

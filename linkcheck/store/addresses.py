@@ -1,4 +1,4 @@
-"""Where Redis is: one URL says it all, so that it can be handed to a worker process."""
+"""Parsing and building Redis URLs. One URL holds all connection settings, so it can be passed to a worker process."""
 
 from __future__ import annotations
 
@@ -16,8 +16,8 @@ _SENTINEL_URL = re.compile(
     r"(?P<scheme>rediss?)\+sentinel://(?P<login>[^/?#]*@)?(?P<hosts>[^/?#@]+)/(?P<service>[^/?#]+)(?P<rest>.*)", re.I
 )
 _SENTINEL_PORT = 26379
-# The store reads bytes, over one protocol, and decides itself what may be sent twice.
-_OURS_TO_SET = (
+# Settings that a URL may not override: the store needs raw bytes and RESP2, and controls its own retries.
+_RESERVED_SETTINGS = (
     "decode_responses",
     "encoding",
     "encoding_errors",
@@ -30,7 +30,7 @@ _OURS_TO_SET = (
 
 @dataclass(frozen=True)
 class Address:
-    """A server, or the Sentinels that know the primary of a service. Settings are redis-py's keyword arguments."""
+    """One Redis server, or the Sentinels that know a service's primary. `settings` are redis-py keyword arguments."""
 
     settings: dict[str, Any] = field(repr=False)
     is_tls: bool = False
@@ -53,7 +53,7 @@ def parse(url: str) -> Address:
 
 def _settings(url: str) -> dict[str, Any]:
     parsed: dict[str, Any] = parse_url(url)  # type: ignore[no-untyped-call]
-    return {name: value for name, value in parsed.items() if name not in (*_OURS_TO_SET, "connection_class")}
+    return {name: value for name, value in parsed.items() if name not in (*_RESERVED_SETTINGS, "connection_class")}
 
 
 def _behind_sentinels(match: re.Match[str]) -> Address:
@@ -69,7 +69,7 @@ def _behind_sentinels(match: re.Match[str]) -> Address:
 
 
 def url_of(settings: Mapping[str, Any]) -> str | None:
-    """From redis-py's keyword arguments, as scrapy-redis gathers them. What a `url` among them says counts first."""
+    """Builds a URL from redis-py keyword arguments, as scrapy-redis collects them. A `url` among them has priority."""
     given = {name: value for name, value in settings.items() if isinstance(value, str | int | float)}
     url, host, port = given.pop("url", None), given.pop("host", None), given.pop("port", 6379)
     socket_path, is_tls = given.pop("unix_socket_path", None), given.pop("ssl", False)
@@ -84,7 +84,7 @@ def url_of(settings: Mapping[str, Any]) -> str | None:
     added = {
         name: value
         for name, value in given.items()
-        if name not in (*address.settings, *_OURS_TO_SET) and (address.is_tls or not name.startswith("ssl_"))
+        if name not in (*address.settings, *_RESERVED_SETTINGS) and (address.is_tls or not name.startswith("ssl_"))
     }
     base, _, query = str(url).partition("?")
     query = urlencode([*parse_qsl(query), *added.items()])

@@ -1,4 +1,4 @@
-"""What travels with a job for the sake of its reports, and is nothing to a worker."""
+"""Blobs that are stored with a job for its reports, such as the input workbook. They are compressed and chunked."""
 
 import base64
 import zlib
@@ -6,11 +6,11 @@ import zlib
 from linkcheck.store.jobs import Job
 
 ACCEPTED, LISTED, SCREENSHOT, TALLY, WORKBOOK = "accepted", "listed", "screenshot", "tally", "workbook"
-_CHUNK = 1 << 20  # Redis serves no worker while it takes one in
+_CHUNK = 1 << 20  # kept small, since Redis serves no other client while it stores one
 
 
 def write(job: Job, name: str, content: bytes) -> None:
-    """The input itself is to be written once the job has its URLs."""
+    """Write LISTED and WORKBOOK only after the job's URLs, which determine whether they must be encrypted."""
     text = base64.b64encode(zlib.compress(content, 1))
     is_secret = name in (LISTED, WORKBOOK) and job.has_logins()
     starts = range(0, len(text), _CHUNK)

@@ -1,4 +1,4 @@
-"""Storing large finished jobs compactly. `parts` describes the result."""
+"""Compressing large finished jobs to save memory. `parts` describes the compacted format, and reads it."""
 
 from __future__ import annotations
 
@@ -15,14 +15,14 @@ LEAST_URLS = 1000  # a smaller job takes too little room to matter
 _LISTS = ("order", "log")
 _LEFT_PLAIN = ("tables", "notices", "proxy_bytes", "packed")  # compressed already, or small and read with the status
 _PACKED = [part for part in get_args(keys.JobPart) if part not in _LEFT_PLAIN]
-# A lookup inflates one chunk, so chunks are small. Sorted URLs are alike, so they still compress well.
+# A lookup decompresses a whole chunk, so chunks are small. Sorted URLs are similar, so they still compress well.
 _CHUNK_ENTRIES, _CHUNK_BYTES = 32, 16_000
 _BATCH = 1000
 _ABANDONED_AFTER = 3600
 
 
 def compact_in_turn(store: Store) -> None:
-    """Unless another node is at it."""
+    """Compacts the finished jobs, unless another process is already doing so."""
     with store.lock("compaction") as is_held:
         if is_held:
             compact_finished(store)
@@ -41,7 +41,7 @@ def compact_finished(store: Store) -> int:
 
 
 def compact(job: jobs.Job) -> bool:
-    """The chunks gather under a key of their own, which takes the plain parts' place only if nothing has changed."""
+    """Builds the chunks under a temporary key, and swaps it in unless the job changed. Returns whether it did."""
     redis, draft = job.store.redis, f"{keys.PREFIX}packing:{secrets.token_hex(8)}"
     writes, count = job.field("writes") or "", 0
     try:

@@ -1,4 +1,4 @@
-"""Connecting to Redis, and saying plainly what is wrong when that fails."""
+"""The connection to Redis, and clear error messages for when it fails."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from linkcheck.store.vault import Vault
 
 FORMAT_VERSION = 3
 OLDEST_REDIS = (6, 2)
-# For the layers above, which don't import redis:
+# Re-exported for the other packages, which may not import redis:
 StoreError = redis.RedisError
 StoreRefusal = redis.ResponseError
 OUTAGES = clients.OUTAGES
@@ -32,15 +32,15 @@ class Store:
         self.url, self.folder = url, folder  # only an embedded server has a folder
         self.vault = Vault(is_on=folder is not None)
         self.redis: Any = clients.blocking(addresses.parse(url))
-        self.unpacked: dict[tuple[str, str, int], dict[str, bytes]] = {}  # chunks of compact jobs, which never change
-        self.evicts_by = ""  # the eviction policy, where it would lose jobs
+        self.unpacked: dict[tuple[str, str, int], dict[str, bytes]] = {}  # cache of compacted jobs' chunks
+        self.evicts_by = ""  # the eviction policy, if it is one that could lose jobs
         self._scripts: dict[str, Any] = {}
-        # An embedded server is started again after a crash, and let go on closing.
+        # Set for an embedded server: `revive` restarts it after a crash, and `release` allows it to stop.
         self.revive: Callable[[], object] = lambda: None
         self.release: Callable[[], object] = lambda: None
 
     def check(self) -> int:
-        """Refuses a server that is too old and data that is too new, and returns the data's format."""
+        """Returns the stored data's format version. Raises if the server is too old or the data is too new."""
         with self.explained():
             try:
                 info = self._describe()
@@ -65,7 +65,7 @@ class Store:
         try:
             return dict(self.redis.info("server") | self.redis.info("memory"))
         except StoreRefusal:
-            # INFO counts as dangerous, and hosted services and careful operators deny it. HELLO has the version too.
+            # Hosted services often deny INFO, which is in the @dangerous ACL category. HELLO also has the version.
             hello = self.redis.execute_command("HELLO", 2)
             return {"redis_version": hello[hello.index(b"version") + 1].decode()}
 
@@ -98,7 +98,7 @@ class Store:
 
     @contextmanager
     def lock(self, name: str, wait: float = 0.0) -> Iterator[bool]:
-        """Says whether the lock was got. A killed holder's lapses, so the work under it must be safe to repeat."""
+        """Yields whether the lock was acquired. It expires if its holder dies, so the work must be safe to repeat."""
         lock = self.redis.lock(keys.lock(name), timeout=_LOCK_SECONDS)
         is_held = lock.acquire(blocking=wait > 0, blocking_timeout=wait)
         try:
@@ -110,7 +110,7 @@ class Store:
 
     @contextmanager
     def explained(self, passing: tuple[type[Exception], ...] = ()) -> Iterator[None]:
-        """Turns the client's errors into ours."""
+        """Turns redis-py's errors into a `RunError` with a clear message. Those in `passing` are raised unchanged."""
         name = public_name(self.url)
         try:
             yield
@@ -129,12 +129,8 @@ class Store:
             if isinstance(error, redis.OutOfMemoryError) or "OOM " in str(error):
                 raise RunError(f"Redis at {name} is full: delete old jobs, or raise its maxmemory") from None
             if cause := disk_trouble(error):
-                where = (
-                    f"the embedded server can't write to {self.folder}"
-                    if self.folder
-                    else f"Redis at {name} can't write to its disk"
-                )
-                raise RunError(f"{where}: {cause}") from None
+                server = "the embedded server" if self.folder else f"Redis at {name}"
+                raise RunError(f"{server} can't write to {self.folder or 'its disk'}: {cause}") from None
             raise RunError(f"Redis at {name} reports: {error}") from None
 
     def close(self) -> None:
@@ -143,7 +139,7 @@ class Store:
 
 
 def disk_trouble(error: Exception) -> str:
-    """Why Redis takes no writes, where that is because it can't write its own files."""
+    """Returns the cause if Redis is refusing writes because it can't write to disk, or else an empty string."""
     found = re.search(r"MISCONF (?:Errors writing to the AOF file: )?([^.]+?)(?:\.| script:|$)", str(error))
     return found[1] if found else ""
 

@@ -1,7 +1,7 @@
-"""The embedded server's files: which servers can read them, and repairs that lose nothing.
+"""The embedded server's data files: which server versions can read them, and lossless repairs.
 
-Redis 6.2 keeps one append-only file. Later servers keep a folder, with a base file and increments. In format 1 the
-base may be a snapshot, whose format differs between Redis and Valkey and between their versions.
+Redis 6.2 keeps one append-only file. Later servers keep a folder with a base file and increments. In storage format 1
+the base may be an RDB snapshot, whose format differs between Redis and Valkey and between their versions.
 """
 
 from __future__ import annotations
@@ -25,15 +25,15 @@ logger = logging.getLogger(__name__)
 
 
 def oldest_server(folder: Path) -> tuple[int, int]:
-    """Redis 6.2 would overlook a later server's files, and start with no jobs."""
+    """Returns the oldest usable server version. Redis 6.2 would ignore a later server's files, and start empty."""
     return (7, 0) if (folder / "appendonlydir").exists() else OLDEST_REDIS
 
 
 def prepare(folder: Path) -> None:
-    """To be called while no server runs."""
+    """Repairs the files so that a server can load them. Call it only while no server is running."""
     for snapshot in folder.glob("appendonlydir/*.base.rdb"):
         if _head(snapshot)[:-_CHECKSUM].endswith(_END_AFTER_HEADER):
-            os.truncate(snapshot, 0)  # it holds no key, and every server can read an empty file
+            os.truncate(snapshot, 0)  # the snapshot has no keys, and every server can read an empty file
     for log in [*folder.glob("appendonlydir/*.incr.aof"), *folder.glob("appendonly.aof")]:
         _cut_zeros(log, folder)
 
@@ -52,7 +52,7 @@ def _head(file: Path) -> bytes:
 
 
 def _cut_zeros(log: Path, folder: Path) -> None:
-    """After a power cut a file may have grown by blocks that were never written. The server drops half a command."""
+    """Removes the trailing zeros that a power cut can leave. The server itself drops a half-written last command."""
     size, written = log.stat().st_size, _length_without_zeros(log)
     may_be_checksum = _CHECKSUM if _head(log).startswith(_SNAPSHOT_MARKS) else 0
     if size - written > may_be_checksum:

@@ -1,7 +1,7 @@
-"""The embedded server: started by the first command that needs it, and stopped by a keeper after the last.
+"""The embedded Redis server: started by the first command that needs it, and stopped by `keeper` after the last.
 
-Each user holds a shared lock on one file. The kernel drops a lock however its holder ends, so the keeper, which
-waits for that lock alone, also cleans up after `kill -9`.
+Every process that uses the server holds a shared lock on `users.lock`, and the keeper waits for the exclusive lock.
+The kernel releases a lock however its holder ends, so the server is stopped even after `kill -9`.
 """
 
 from __future__ import annotations
@@ -32,13 +32,13 @@ _SETTINGS = {
     "appendfsync": "everysec",
     "save": "",
     "maxmemory-policy": "noeviction",
-    "aof-use-rdb-preamble": "no",  # plain commands, which every server reads; their snapshots differ
+    "aof-use-rdb-preamble": "no",  # write plain commands, which every server can read, unlike snapshots
     "hash-max-ziplist-value": "512",  # keeps a host's state compact
     "loglevel": "warning",
 }
 _LONGEST_LOAD = 600.0
 _LOADING = b"-LOAD"
-_NEXT_TO_NO_SPACE = 100_000
+_LEAST_FREE_BYTES = 100_000
 
 
 class EmbeddedServer:
@@ -63,13 +63,13 @@ class EmbeddedServer:
             with self._lock_file("start") as start:
                 fcntl.flock(start, fcntl.LOCK_EX)
                 self._ensure_keeper()
-                if not self._comes_up():
+                if not self._wait_until_up():
                     self._start()
         except OSError as error:
             raise RunError(f"can't use the data folder {self.folder}: {error.strerror}") from None
 
-    def _comes_up(self, server: subprocess.Popen[bytes] | None = None) -> bool:
-        """Waits while the server starts or loads. One that refuses writes is up too: its jobs can still be read."""
+    def _wait_until_up(self, server: subprocess.Popen[bytes] | None = None) -> bool:
+        """Waits out start-up and loading, and returns whether the server answers. One that refuses writes counts."""
         deadline = time.monotonic() + _LONGEST_LOAD
         while (answer := self._ping()) == _LOADING or (not answer and server and server.returncode is None):
             if time.monotonic() > deadline:
@@ -78,26 +78,25 @@ class EmbeddedServer:
         return bool(answer)
 
     def _start(self) -> None:
-        """With the first program that can read the folder."""
+        """Starts the first server program that can read the data folder."""
         log = self.folder / "server.log"
-        # A socket in the folder is named from there, or a server whose folder was removed and made again would, on
-        # leaving, remove the socket of its successor.
+        # Use a relative socket path if possible. Otherwise, if the folder is removed and recreated, the old server
+        # would delete the new server's socket on exit.
         place = self._socket.name if self._socket.parent == self.folder else str(self._socket)
-        arguments = [
-            word for name, value in (_SETTINGS | {"unixsocket": place}).items() for word in (f"--{name}", value)
-        ]
-        # The server holds this lock while it lives, so that a second can never write the same files.
+        settings = _SETTINGS | {"unixsocket": place}
+        arguments = [word for name, value in settings.items() for word in (f"--{name}", value)]
+        # The server holds this lock while it runs, so that two servers can never write the same files.
         with self._lock_file("server") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             data_files.prepare(self.folder)
             for program in server_programs.candidates(data_files.oldest_server(self.folder)):
                 log.write_bytes(b"")
-                if self._comes_up(self._detach([program, *arguments], lock.fileno())):
+                if self._wait_until_up(self._detach([program, *arguments], lock.fileno())):
                     return
-        raise RunError(f"the embedded server in {self.folder} did not start: {self._why_not(log)}")
+        raise RunError(f"the embedded server in {self.folder} did not start: {self._startup_problem(log)}")
 
-    def _why_not(self, log: Path) -> str:
-        if shutil.disk_usage(self.folder).free < _NEXT_TO_NO_SPACE:
+    def _startup_problem(self, log: Path) -> str:
+        if shutil.disk_usage(self.folder).free < _LEAST_FREE_BYTES:
             return "its disk is full"
         lines = log.read_text(errors="replace").strip().splitlines() if log.exists() else []
         is_foreign = any(re.search("RDB format version|Wrong signature|Bad file format.*base", line) for line in lines)

@@ -30,19 +30,19 @@ from linkcheck.store.parts import Parts
 from linkcheck.store.vault import Vault
 
 _LATELY_THROTTLED = 600.0
-_ADDED_AT_ONCE = 250  # Redis serves no worker meanwhile
+_ADDED_AT_ONCE = 250  # kept small, since Redis serves no other client while a script runs
 
 
 class UnreadableJobError(RunError):
-    """The job's stored specification means nothing to this release. Redis itself is fine."""
+    """This release can't decode the job's stored specification. Redis itself is fine."""
 
 
 class JobDeletedError(RunError):
-    """A write came after the job's deletion, and stored nothing."""
+    """The job was deleted before a write, so nothing was stored."""
 
 
 class LeaseLostError(RunError):
-    """Another worker has taken over the task on whose behalf this one tried to write."""
+    """A write was refused because another worker has taken over the task's lease."""
 
 
 def _encode_spec(spec: JobSpec, vault: Vault) -> str:
@@ -57,9 +57,8 @@ def decode_spec(stored: str, vault: Vault, with_options: bool = False) -> JobSpe
         if with_options:
             spec.ignore  # noqa: B018 (reads the options, and compiles their patterns)
     except (msgspec.DecodeError, UsageError) as error:
-        raise UnreadableJobError(
-            f"this release can't read the job, which a later one may have stored: {error}"
-        ) from None
+        problem = f"this release can't read the job, which a later one may have stored: {error}"
+        raise UnreadableJobError(problem) from None
     return spec
 
 
@@ -77,7 +76,7 @@ class Job:
     store: Store
     uid: str
     name: str
-    lease: tuple[str, int] | None = None  # node and token. With one, the handle writes only while that lease lasts
+    lease: tuple[str, int] | None = None  # worker and token; if set, writes succeed only while this lease is held
 
     def under_lease(self, node: str, token: int) -> Job:
         return replace(self, lease=(node, token))
@@ -93,7 +92,7 @@ class Job:
         self.store.run("set_fields", job=self.uid, fields={"spec": _encode_spec(spec, self.store.vault)})
 
     def has_logins(self) -> bool:
-        """Whether a password or a token is written into one of its listed URLs."""
+        """Whether any of the job's listed URLs contains a password or a token."""
         return self.field("has_logins") is not None
 
     def note_logins(self) -> None:
@@ -134,7 +133,7 @@ class Job:
         return self._parts.look_up(part, names)
 
     def batches(self, part: keys.JobPart, start: int = 0) -> Iterator[list[bytes]]:
-        """The entries of one of the job's lists, from the one at `start`."""
+        """Yields the entries of one of the job's lists in batches, from index `start`."""
         return self._parts.batches(part, start)
 
     @cached_property
@@ -150,7 +149,7 @@ class Job:
             self._remove_late_tables()
 
     def _remove_late_tables(self) -> None:
-        """Tables are binary, so they pass through no script, and nothing stops their being written after a delete."""
+        """Tables are binary and bypass the scripts, so they can be written after the job's deletion. This cleans up."""
         self.store.redis.unlink(keys.job(self.uid, "tables"))
 
     def cancel(self) -> None:
@@ -172,7 +171,7 @@ class Job:
         vault = self.store.vault
         fields = {name.decode(): vault.unseal(value.decode()) for name, value in stored.items()}
         spec = JobSpec()
-        with suppress(UnreadableJobError):  # such a job must still be listed, to be deleted
+        with suppress(UnreadableJobError):  # the job must still be listed, so that it can be deleted
             spec = decode_spec(self._existing(fields.get("spec")), vault)
         counts = {verdict.value: int(fields.get(verdict, 0)) for verdict in Verdict}
         created, ended = float(fields["created"]), float(fields.get("ended", 0))
@@ -207,19 +206,19 @@ class Job:
 
     def _waiting(self, now: float) -> list[WaitingHost]:
         waiting = []
-        for lane in msgspec.msgpack.decode(self.store.run("backlog", job=self.uid), type=list[_Backlog]):
-            host = msgspec.json.decode(lane.state, type=HostState)
+        for queue in msgspec.msgpack.decode(self.store.run("backlog", job=self.uid), type=list[_Backlog]):
+            host = msgspec.json.decode(queue.state, type=HostState)
             throttled = now - host.pace.cut_at < _LATELY_THROTTLED
             state = "set aside" if host.breaker.trials else "throttled" if throttled else "steady"
-            rate = round(1 / lane.gap, 1) if lane.gap and not host.breaker.trials else 0.0
-            if lane.queued:
+            rate = round(1 / queue.gap, 1) if queue.gap and not host.breaker.trials else 0.0
+            if queue.queued:
                 why = "" if state == "steady" else host.why
-                waiting.append(WaitingHost(lane.lane.partition("//")[2], lane.queued, rate, state, why))
+                waiting.append(WaitingHost(queue.lane.partition("//")[2], queue.queued, rate, state, why))
         return waiting
 
 
 def create(store: Store, name: str, spec: JobSpec) -> tuple[Job, bool]:
-    """The job of that name, and whether this call created it."""
+    """Returns the job of that name, and whether this call created it."""
     if store.evicts_by:
         raise RunError(
             f"Redis's eviction policy {store.evicts_by} would lose parts of jobs when memory is full; "
@@ -252,7 +251,7 @@ def find(store: Store, name: str) -> Job:
 
 
 def was_deleted(store: Store, name: str) -> bool:
-    """Lately, and on purpose. A job that a failover has lost leaves no such mark."""
+    """Whether a job of this name was deleted in the last hour, as opposed to being lost in a failover."""
     return bool(store.redis.exists(keys.deleted(name)))
 
 

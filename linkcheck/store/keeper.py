@@ -1,6 +1,6 @@
-"""Stops the embedded server once its last user has gone, and first has it tidied if its files have grown.
+"""A background process that stops the embedded server after its last user exits, running `tidying` first if needed.
 
-It runs as a script in the data folder, with nothing but the standard library, so that it costs a command no time.
+It runs as a script in the data folder, and imports only the standard library so that it adds no start-up time.
 """
 
 import contextlib
@@ -18,30 +18,30 @@ _TIDIED_SIZE = Path("tidied")
 _TIDY = "import sys; sys.path.insert(0, sys.argv[1]); from linkcheck.store.tidying import tidy; tidy(sys.argv[2])"
 
 
-class _Line:
-    """A standing connection to the server, which still reaches it once the folder and its socket are removed."""
+class _ServerConnection:
+    """Keeps a connection open, so that the server can be stopped even after its folder and socket are removed."""
 
     def __init__(self, path: str) -> None:
         self._path = path
-        self._standing: socket.socket | None = None
-        threading.Thread(target=self._keep, daemon=True).start()
+        self._open: socket.socket | None = None
+        threading.Thread(target=self._stay_connected, daemon=True).start()
 
     def _connect(self) -> socket.socket:
         connection = socket.socket(socket.AF_UNIX)
         connection.connect(self._path)
         return connection
 
-    def _keep(self) -> None:
+    def _stay_connected(self) -> None:
         while not _folder_is_gone():
             with contextlib.suppress(OSError):
-                self._standing = self._connect()
-                self._standing.recv(1, socket.MSG_PEEK)  # returns when the server has gone
+                self._open = self._connect()
+                self._open.recv(1, socket.MSG_PEEK)  # returns when the server has gone
             time.sleep(0.05)
 
     def shut_down(self) -> None:
         with contextlib.suppress(OSError):
-            if connection := self._standing if _folder_is_gone() else self._connect():
-                # NOSAVE leaves out only a snapshot. The second is read if the first is refused, as on a full disk.
+            if connection := self._open if _folder_is_gone() else self._connect():
+                # NOSAVE skips only the snapshot. FORCE is reached if the first command fails, as on a full disk.
                 connection.sendall(b"SHUTDOWN NOSAVE\r\nSHUTDOWN NOSAVE FORCE\r\n")
                 connection.settimeout(60)
                 while connection.recv(1000):  # ends when the server has written its data and gone
@@ -69,16 +69,16 @@ def _tidy(server_socket: str) -> None:
 
 
 def main(keeper_lock: int, server_socket: str) -> None:
-    line = _Line(server_socket)
+    server = _ServerConnection(server_socket)
     with open("users.lock", "ab") as users:
         fcntl.flock(users, fcntl.LOCK_EX)
         with contextlib.suppress(OSError, ValueError, subprocess.CalledProcessError):
             if _needs_tidying():
-                fcntl.flock(users, fcntl.LOCK_SH)  # commands may come and go meanwhile
+                fcntl.flock(users, fcntl.LOCK_SH)  # allow new commands to use the server meanwhile
                 _tidy(server_socket)
         fcntl.flock(users, fcntl.LOCK_EX)
-        line.shut_down()
-        # Released first, so that the next user finds the keeper's place free.
+        server.shut_down()
+        # Release this before `users.lock`, so that the next user can start a new keeper.
         os.close(keeper_lock)
 
 

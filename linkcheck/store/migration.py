@@ -1,16 +1,17 @@
-"""Bringing data of formats 1 and 2 up to format 3. Each step is safe to repeat, and the format's number rises last.
+"""Upgrading stored data from formats 1 and 2 to format 3. Each step is safe to repeat, and the version is set last.
 
-Credentials, which were stored by host, are bound to origins. The embedded server's secrets are encrypted, and its files
-are written anew.
+Credentials, which were stored by host, are bound to origins. On the embedded server, secrets are encrypted and the
+data files are rewritten.
 """
 
 from __future__ import annotations
 
 import fcntl
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from linkcheck.core import urls
@@ -21,10 +22,11 @@ from linkcheck.core.options.declarations import Options
 from linkcheck.store import compaction, input_chunks, jobs, keys, removal, results, schedules, secret_key, tidying
 from linkcheck.store.connection import FORMAT_VERSION, Store, StoreRefusal
 from linkcheck.store.jobs import Job
+from linkcheck.store.vault import Vault
 
 
 def upgrade(store: Store) -> None:
-    # A Redis that takes no writes can still be read, and is upgraded by a later command.
+    # If Redis refuses writes, the data can still be read, and a later command upgrades it.
     with ExitStack() as stack, store.explained(), suppress(StoreRefusal):
         if store.folder:
             fcntl.flock(stack.enter_context((store.folder / "upgrade.lock").open("ab")), fcntl.LOCK_EX)
@@ -35,7 +37,7 @@ def upgrade(store: Store) -> None:
 
 def _upgrade(store: Store) -> None:
     if store.folder:
-        secret_key.load()  # without one it must stop here, and not pass over each job
+        secret_key.load()  # fail here if there is no key, since errors below are suppressed
         _encrypt_jobs(store)
     for job in jobs.newest(store):
         with suppress(RunError, UsageError):
@@ -49,12 +51,12 @@ def _upgrade(store: Store) -> None:
             schedules.replace_contents(store, schedule, packed)
     if store.folder:
         tidying.rewrite_files(store)
-        for copy in store.folder.glob("damaged-*"):  # they hold the secrets in clear, and no job that the store lacks
+        for copy in store.folder.glob("damaged-*"):  # backups from repairs, which hold unencrypted secrets
             copy.unlink()
 
 
 def _bound(stored: dict[str, Any], starts: Sequence[str], listed: Iterable[str]) -> dict[str, Any]:
-    """A host's table may stem from `--cookie`, so it holds for the job's own list, also by plain HTTP."""
+    """Binds credentials to origins. They may have come from `--cookie`, so they apply to the list over HTTP too."""
     bound = logins.bind(Options().updated(stored), starts, listed, trusts_list=True)
     return stored | {"hosts": bound.for_job()["hosts"]}
 
@@ -63,7 +65,7 @@ def _encrypt_jobs(store: Store) -> None:
     removal.empty_trash(store)
     for node in store.redis.zrange(keys.NODES, 0, -1):  # their leases hold tasks
         jobs.dismiss_node(store, node.decode(), died=False)
-    plain_lists = set()  # their queues, one for each host, hold no secret
+    plain_lists = set()  # jobs whose host queues hold no secrets
     for job in jobs.newest(store):
         if any(b"@" in zlib.decompress(chunk) for _, chunk in store.scan_hash(keys.job(job.uid, "packed"))):
             compaction.expand(job)
@@ -84,16 +86,16 @@ def _is_an_anonymous_list(job: Job) -> bool:
 
 
 def _encrypt_input(job: Job) -> None:
-    store, extras = job.store, keys.job(job.uid, "extras")
+    store, key = job.store, keys.job(job.uid, "extras")
     job.note_logins()
     input_chunks.copy_tables(job, job)
     for name, chunk in job.read("extras"):
         if name.startswith(("listed:", "workbook:")):
-            store.redis.hset(extras, name, store.vault.hide(store.vault.reveal(chunk, job.name)))
+            store.redis.hset(key, name, store.vault.hide(store.vault.reveal(chunk, job.name)))
 
 
 def _encrypt_key(store: Store, key: str) -> None:
-    redis, changes, seal = store.redis, store.redis.pipeline(), _sealer(store, key)
+    redis, changes, seal = store.redis, store.redis.pipeline(), partial(_seal, store.vault, key)
     kind = redis.type(key)
     if kind == b"hash":
         for name, value in redis.hscan_iter(key, count=1000):
@@ -112,14 +114,11 @@ def _encrypt_key(store: Store, key: str) -> None:
     changes.execute()
 
 
-def _sealer(store: Store, key: str) -> Callable[[bytes], bytes]:
-    def seal(stored: bytes) -> bytes:
-        if b"@" not in stored and b'"cookies":["' not in stored:
-            return stored
-        text, vault = store.vault.unseal(stored.decode()), store.vault
-        if key.endswith(":log") and " " in text:
-            verdict, _, url = text.partition(" ")
-            return f"{verdict} {vault.seal(url)}".encode()
-        return vault.seal(text.replace("\\/", "/") if key.endswith(":spellings") else text).encode()
-
-    return seal
+def _seal(vault: Vault, key: str, stored: bytes) -> bytes:
+    if b"@" not in stored and b'"cookies":["' not in stored:
+        return stored
+    text = vault.unseal(stored.decode())
+    if key.endswith(":log") and " " in text:
+        verdict, _, url = text.partition(" ")
+        return f"{verdict} {vault.seal(url)}".encode()
+    return vault.seal(text.replace("\\/", "/") if key.endswith(":spellings") else text).encode()

@@ -9,11 +9,11 @@ from linkcheck.store.embedded import EmbeddedServer
 
 
 def open_store(options: Options) -> Store:
-    """An embedded server runs for as long as the store is open and referred to."""
+    """An embedded server keeps running until the returned store is closed or garbage-collected."""
     if options.redis:
         store = Store(options.redis)
     else:
-        secret_key.given()  # so that one that is too short is refused before anything depends on it
+        secret_key.given()  # refuse a key that is too short before anything is encrypted with it
         server = EmbeddedServer(options.data_dir)
         server.ensure_running()
         store = Store(server.url, server.folder)

@@ -1,13 +1,13 @@
-"""Reading a job's hashes and lists, whether they are plain or have been compacted.
+"""Reading a job's hashes and lists (its *parts*), whether they are plain or have been compacted.
 
 A compacted job has one hash, `packed`, of chunks in MessagePack and zlib:
 
     LIST:N      the Nth thousand of a list's entries
-    HASH:N      a map of a few of a hash's entries, which are cut into chunks in the order of their names
+    HASH:N      the Nth chunk of a hash's entries, sorted by name
     HASH:index  the first name of each chunk
 
-What is written later goes to the plain hash again, and counts first. Compaction swaps the two forms in one step, so a
-reader that looks at the plain form first and then at the packed one misses nothing.
+Later writes go to the plain hash, which takes priority. Compaction swaps the two forms atomically, so a reader that
+looks at the plain form first and then at the packed one misses nothing.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ from linkcheck.store.connection import Store
 
 LIST_CHUNK = 1000
 _CHUNKS_AT_ONCE = 50
-_CHUNKS_KEPT, _LARGEST_KEPT = 4000, 20_000  # usually about 40 MB, which hold the rows of 128,000 URLs
+_CHUNKS_CACHED, _LARGEST_CACHED = 4000, 20_000  # usually about 40 MB, which hold the rows of 128,000 URLs
 
 
 def pack(value: object) -> bytes:
@@ -49,12 +49,12 @@ class Parts:
         return ((vault.unseal(name), vault.unseal_bytes(value)) for name, value in self._read(part))
 
     def batches(self, part: keys.JobPart, start: int = 0) -> Iterator[list[bytes]]:
-        """A list's entries, from the one at `start`."""
+        """Yields a list's entries in batches, from index `start`."""
         return ([*map(self._store.vault.unseal_bytes, batch)] for batch in self._batches(part, start))
 
     def _look_up(self, part: keys.JobPart, names: Sequence[str]) -> list[bytes | None]:
         redis, key = self._store.redis, keys.job(self._uid, part)
-        # Most lookups are in a hash that does not exist, and asking that is cheaper than sending the names.
+        # Most lookups are in a hash that does not exist, and EXISTS is cheaper than sending all the names.
         found = redis.hmget(key, names) if names and redis.exists(key) else [None] * len(names)
         if None not in found or not (index := self._index(part)):
             return list(found)
@@ -94,15 +94,15 @@ class Parts:
         return self._indexes.get(part, [])
 
     def _hash_chunks(self, part: keys.JobPart, numbers: Sequence[int]) -> Iterator[dict[str, bytes]]:
-        """A report asks in the input's order and not in that of the chunks, so it needs each chunk many times."""
-        kept = self._store.unpacked
-        found = {number: kept.get((self._uid, part, number)) for number in numbers}
+        """Chunks are cached, since a report reads in input order and so needs each chunk many times."""
+        cached = self._store.unpacked
+        found = {number: cached.get((self._uid, part, number)) for number in numbers}
         missing = [number for number, entries in found.items() if entries is None]
         stored = self._store.redis.hmget(self._packed, [f"{part}:{number}" for number in missing]) if missing else []
         for number, chunk in zip(missing, stored, strict=True):
             found[number] = entries = _unpack(chunk) if chunk else {}
-            if len(kept) >= _CHUNKS_KEPT:
-                kept.clear()
-            if entries and sum(map(len, entries.values())) <= _LARGEST_KEPT:
-                kept[self._uid, part, number] = entries
+            if len(cached) >= _CHUNKS_CACHED:
+                cached.clear()
+            if entries and sum(map(len, entries.values())) <= _LARGEST_CACHED:
+                cached[self._uid, part, number] = entries
         return (found[number] or {} for number in numbers)

@@ -1,4 +1,4 @@
-"""Deleting jobs. One script takes a job out of sight and into the trash; its keys then go in small steps."""
+"""Deleting jobs. A script unlists the job and adds it to the trash set; its keys are then removed in small batches."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def delete(store: Store, uid: str) -> None:
 
 
 def delete_expired(store: Store, spared: Collection[str] = ()) -> None:
-    """Reads every job's age, but only once one of them may have expired."""
+    """Deletes the jobs whose retention has ended. It skips the scan until one of them could have expired."""
     if store.redis.exists(keys.SWEPT):
         return
     uids, now = [uid.decode() for uid in store.redis.zrange(keys.JOBS, 0, -1)], store.now()
@@ -27,7 +27,7 @@ def delete_expired(store: Store, spared: Collection[str] = ()) -> None:
     for uid in uids:
         pipeline.hmget(keys.job(uid), "touched", "retention")
     ages = pipeline.execute()
-    # A schedule's last run stays, however rare the runs, since the next is compared with it.
+    # Always keep a schedule's last run, since it is the next run's baseline.
     baselines = {store.redis.hget(keys.SERIES, b"schedule:" + name) for name in store.redis.hkeys(keys.SCHEDULES)}
     next_sweep = _LONGEST_BETWEEN_SWEEPS
     for uid, (touched, retention) in zip(uids, ages, strict=True):
@@ -39,28 +39,24 @@ def delete_expired(store: Store, spared: Collection[str] = ()) -> None:
         else:
             next_sweep = min(next_sweep, left if left > 0 else float(retention))
     empty_trash(store)
-    with suppress(StoreRefusal):  # a full Redis is swept every time
+    with suppress(StoreRefusal):  # a full Redis can't store the marker, so it is scanned every time
         store.redis.set(keys.SWEPT, 1, px=max(int(next_sweep * 1000), 1))
 
 
 def empty_trash(store: Store) -> None:
     for uid in store.redis.smembers(keys.TRASH):
-        _remove_keys(store, uid.decode())
+        found = _keys_of(store, uid.decode())
+        while batch := list(islice(found, 500)):
+            store.redis.unlink(*batch)
         store.redis.srem(keys.TRASH, uid)
 
 
-def _remove_keys(store: Store, uid: str) -> None:
-    found = _keys_of(store, uid)
-    while batch := list(islice(found, 500)):
-        store.redis.unlink(*batch)
-
-
 def _keys_of(store: Store, uid: str) -> Iterator[str]:
-    """Each key comes before the one that leads to it, so a removal that is cut short can be repeated."""
+    """Yields each key before the key that refers to it, so that an interrupted removal can be repeated."""
     job, redis = keys.job(uid), store.redis
     warm = [f"{job}:warm:{node.decode()}" for node in redis.smembers(f"{job}:nodes")]
     for schedule in (f"{job}:fresh", *warm):
-        yield from (f"{job}:queue:{lane.decode()}" for lane, _ in redis.zscan_iter(schedule, count=1000))
+        yield from (f"{job}:queue:{queue.decode()}" for queue, _ in redis.zscan_iter(schedule, count=1000))
     yield from (f"{job}:queue:~{fact}" for fact, _ in store.scan_hash(f"{job}:facts"))
     yield from warm
     yield from (f"{job}:{part}" for part in (*get_args(keys.JobPart), *keys.FRONTIER_PARTS))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain, islice
 
 import msgspec
@@ -25,9 +25,8 @@ def findings(job: Job, urls: Sequence[str]) -> list[Finding | None]:
 
 
 def for_urls(job: Job, urls: Sequence[str], all_referrers: bool = False) -> list[Result]:
-    found = [
-        result_from_finding(url, each or _NOT_CHECKED) for url, each in zip(urls, findings(job, urls), strict=True)
-    ]
+    pairs = zip(urls, findings(job, urls), strict=True)
+    found = [result_from_finding(url, finding or _NOT_CHECKED) for url, finding in pairs]
     for result, stored in zip(found, job.look_up("referrers", urls), strict=True):
         if stored:
             result.referrer_count, places = _referrers_decoder.decode(stored)
@@ -41,15 +40,15 @@ def url_batches(job: Job) -> Iterator[list[str]]:
 
 
 def in_order(job: Job, all_referrers: bool = False) -> Iterator[Result]:
-    """One result for every URL, in the order of the input. Those not checked yet say so."""
+    """Yields one result for each URL, in input order. A URL without a finding has the reason `not_checked`."""
     for urls in url_batches(job):
         yield from for_urls(job, urls, all_referrers)
 
 
 def after(
-    job: Job, cursor: int, most: int, verdicts: Collection[str] = (), search: str = ""
+    job: Job, cursor: int, most: int, verdicts: Collection[str] = (), search: str = "", all_referrers: bool = False
 ) -> tuple[list[Result], int]:
-    """Results in the order in which they finished, and the cursor to go on from. The work of one call is bounded."""
+    """Returns results in the order in which they finished, and the next cursor. One call scans a bounded amount."""
     prefixes, wanted = tuple(f"{verdict} ".encode() for verdict in verdicts) or b"", search.lower()
     urls: list[str] = []
     for entry in islice(chain.from_iterable(job.batches("log", cursor)), _LONGEST_SCAN if most else 0):
@@ -58,7 +57,7 @@ def after(
             urls.append(url)
             if len(urls) == most:
                 break
-    return for_urls(job, urls), cursor
+    return for_urls(job, urls, all_referrers), cursor
 
 
 def verdicts(job: Job) -> Iterator[tuple[str, str]]:
@@ -70,10 +69,14 @@ def verdicts(job: Job) -> Iterator[tuple[str, str]]:
 
 
 def with_verdicts(job: Job, verdicts: Collection[str]) -> Iterator[Result]:
+    return from_all_pages(lambda cursor: after(job, cursor, _BATCH, verdicts))
+
+
+def from_all_pages(read_page: Callable[[int], tuple[list[Result], int]]) -> Iterator[Result]:
     cursor = 0
     while True:
-        found, onward = after(job, cursor, _BATCH, verdicts)
-        if onward == cursor:
+        found, next_cursor = read_page(cursor)
+        if next_cursor == cursor:
             return
-        cursor = onward
+        cursor = next_cursor
         yield from found

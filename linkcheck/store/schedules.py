@@ -1,4 +1,4 @@
-"""Stored schedules."""
+"""Storing schedules: their settings, input, due times and the names of their runs."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -36,7 +36,7 @@ def add(store: Store, schedule: StoredSchedule, packed: Sequence[bytes], due: fl
 
 
 def replace_contents(store: Store, schedule: StoredSchedule, packed: Sequence[bytes], due: float | None = None) -> None:
-    """The schedule's options must be in clear, as `options_of` gives them."""
+    """The schedule's options must be unencrypted, as `options_of` returns them."""
     has_logins = any(has_userinfo(url) for url in Seeds(list(packed)).urls())
     input_chunks.write(store, keys.schedule(schedule.name, "input"), packed, has_logins)
     hidden = msgspec.structs.replace(schedule, options=store.vault.hide_options(schedule.options))
@@ -58,9 +58,8 @@ def update(store: Store, schedule: StoredSchedule) -> None:
 def remove(store: Store, name: str) -> None:
     find(store, name)
     pipeline = store.redis.pipeline().hdel(keys.SCHEDULES, name).zrem(keys.SCHEDULES_DUE, name)
-    pipeline.hdel(keys.SERIES, f"schedule:{name}").delete(
-        keys.schedule(name, "input"), keys.schedule(name, "runs")
-    ).execute()
+    pipeline.hdel(keys.SERIES, f"schedule:{name}")
+    pipeline.delete(keys.schedule(name, "input"), keys.schedule(name, "runs")).execute()
 
 
 def find(store: Store, name: str) -> StoredSchedule:

@@ -22,7 +22,7 @@ def given() -> bytes:
 
 
 def load() -> bytes:
-    """From the environment, or else from the user's own file, which is made on first use."""
+    """Returns the key from the environment, or else from a per-user file that is created on first use."""
     if key := given():
         return key
     with suppress(OSError):  # a container may have no home
@@ -51,7 +51,7 @@ def _read_or_make(folder: Path) -> bytes:
 
 
 def private_folder() -> Path:
-    """All of a user's processes have to arrive at the same one, so TMPDIR has no say."""
+    """Returns a temporary folder that only this user can open. TMPDIR is ignored, so that all processes agree on it."""
     folder = Path(f"/tmp/linkcheck-{os.getuid()}")
     folder.mkdir(mode=0o700, exist_ok=True)
     if folder.lstat().st_uid != os.getuid() or folder.lstat().st_mode & 0o077:

@@ -1,4 +1,4 @@
-"""What the keeper has done to the embedded server before it stops, so that the next start has little to load."""
+"""Shrinking the embedded server's data, so that its next start is fast. `keeper` runs this before stopping it."""
 
 import time
 from contextlib import closing
@@ -15,7 +15,7 @@ def tidy(url: str) -> None:
 
 
 def rewrite_files(store: Store) -> None:
-    """The append-only file holds every step that led to the data. Written anew, it holds only the data."""
+    """Rewrites the append-only file, so that it holds only the current data and not its whole history."""
     _wait_for_rewrite(store)
     store.redis.bgrewriteaof()
     _wait_for_rewrite(store)

@@ -1,8 +1,8 @@
-"""Encrypting secrets on their way into the embedded server, so that its files hold none in clear.
+"""Encrypting secrets before they go into the embedded server, so that its files never hold one in plain text.
 
-A secret is replaced by a token, and all around it stays readable: results still open on a machine without the key.
+Only the secret is replaced ("sealed") by a token, so results can still be read on a machine without the key.
 The cipher (AES-SIV) gives the same token for the same secret, so a URL with a password can still be looked up.
-A shared Redis gets no tokens, since its nodes have no key in common.
+Nothing is encrypted in a shared Redis, since its workers have no key in common.
 """
 
 from __future__ import annotations
@@ -25,10 +25,10 @@ from linkcheck.store import secret_key
 
 MARK = "~sealed."
 _TOKEN = re.compile(r"~sealed\.([A-Za-z0-9_-]{22,})~")
-_COOKIES = '"cookies":["'  # in a task: those that a site has set during its redirects
+_COOKIES = '"cookies":["'  # marks a task's cookies, which a site set during redirects
 _COOKIE_JAR = r'(?<="cookies":\[")(?:[^"\\]|\\.|",")++'
 _SEALABLE = re.compile(f"(?P<login>(?i:{USERINFO.pattern}))|{_TOKEN.pattern}|{_COOKIE_JAR}")
-# Redis's scripts quote a URL as JSON, and can't escape what is inside a token.
+# The Lua scripts JSON-escape URLs but can't see inside a token, so characters that need escaping are left outside.
 _NEEDS_NO_ESCAPE = re.compile(r'[^"\\@\x00-\x1f]+')
 _MARK_BYTES = MARK.encode()
 _SIGNS = (b"@", _MARK_BYTES, _COOKIES.encode())
@@ -47,25 +47,25 @@ class Vault:
         self.is_on = is_on
 
     def encode(self, request: object) -> bytes:
-        """A script's argument, as MessagePack."""
+        """Encodes a script's argument as MessagePack, with its secrets sealed."""
         encoded = msgspec.msgpack.encode(request)
         if not (self.is_on and any(sign in encoded for sign in _SIGNS)):
             return encoded
         return msgspec.msgpack.encode(with_each_text(msgspec.msgpack.decode(encoded), self.seal, keys_too=True))
 
     def decode(self, answer: bytes) -> bytes:
-        """A script's answer, as MessagePack."""
+        """Unseals the secrets in a script's MessagePack reply."""
         if not (self.is_on and _MARK_BYTES in answer):
             return answer
         return msgspec.msgpack.encode(with_each_text(msgspec.msgpack.decode(answer), self.unseal, keys_too=True))
 
     def seal(self, text: str) -> str:
-        """Replaces the logins of URLs, and a task's cookies."""
+        """Replaces the logins in URLs, and a task's cookies, with tokens."""
         has_signs = self.is_on and ("@" in text or MARK in text or _COOKIES in text)
         return _SEALABLE.sub(self._sealed, text) if has_signs else text
 
     def unseal(self, text: str) -> str:
-        """The tokens of another key stay as they are."""
+        """Decrypts the tokens in the text. Tokens made with another key are left as they are."""
         if not (self.is_on and MARK in text):
             return text
         return _TOKEN.sub(lambda found: (self._open(found) or found[0].encode()).decode(), text)
@@ -74,11 +74,11 @@ class Vault:
         return self.unseal(stored.decode()).encode() if self.is_on and _MARK_BYTES in stored else stored
 
     def has_locked_login(self, url: str) -> bool:
-        """Sent in the place of the password, a token would make a working link look refused."""
+        """Whether the URL's login is still a token. Sending that as the password would make a working link fail."""
         return self.is_on and MARK in url and (login := USERINFO.search(url)) is not None and MARK in login[0]
 
     def hide(self, content: bytes) -> bytes:
-        """For what is compressed, and so has to be encrypted as a whole."""
+        """Encrypts all of the content. This is for compressed data, in which secrets can't be picked out."""
         return self._token(content).encode() if self.is_on else content
 
     def reveal(self, stored: bytes, owner: str) -> bytes:
@@ -115,7 +115,7 @@ class Vault:
         return self._token_unless_foreign(found[0])
 
     def _token_unless_foreign(self, secret: str) -> str:
-        """Our own tokens are sealed again, or a link that quotes a stolen one would be sent with its secret."""
+        """Seals even our own tokens. Otherwise a link that quotes a stolen token would be sent with the secret."""
         token = _TOKEN.fullmatch(secret)
         return secret if token and self._open(token) is None else self._token(secret)
 

@@ -33,8 +33,7 @@ def row(path, reason="ok", on=(), day=1, root=SITE):
 
 def run(*rows, after=None, incomplete=False, **options):
     spec = JobSpec(audit=True, stored_options=options)
-    made = MemorySource.of_run(rows, spec, 0, incomplete=incomplete)
-    return MemorySource(made.status(), spec, rows, comparison.as_baseline(after) if after else made.baseline())
+    return MemorySource(rows, spec, 0, incomplete=incomplete, baseline=after and comparison.as_baseline(after))
 
 
 HOME, PAGE, DEAD = row("/"), row("/page", on=["/"]), row("/dead", "not_found", on=["/page"])

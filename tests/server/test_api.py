@@ -101,9 +101,9 @@ def test_the_key_origin_and_host_are_checked(api, server, headers, code):
 
 
 def test_names_under_which_the_server_answers():
-    assert Access("0.0.0.0", "the-api-key").answers_to("any.test")
+    assert Access("0.0.0.0", "the-api-key").allows_host("any.test")
     named = Access("0.0.0.0", "the-api-key", ["Links.test"])
-    assert [named.answers_to(host) for host in ("links.test:80", "[::1]:80", "links.test.evil.test")] == [
+    assert [named.allows_host(host) for host in ("links.test:80", "[::1]:80", "links.test.evil.test")] == [
         True,
         True,
         False,

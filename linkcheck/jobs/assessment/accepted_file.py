@@ -1,4 +1,4 @@
-"""The file of accepted findings. People commit and edit it, so their comments stay, and paths are relative to it."""
+"""The TOML file of accepted findings. People commit and edit it, so updates keep comments and use relative paths."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from linkcheck.core.text import encodable, excerpt
 from linkcheck.jobs.assessment.source import Source
 
 DEFAULT_FILE = "linkcheck-accepted.toml"
-_OPENING = """\
+_FILE_HEADER = """\
 # Findings that linkcheck still checks, and that don't fail a run. One counts again after its `until` day, or when
 # a page that is not among its `pages` links to it. Without `pages` and `page_count`, it is accepted on any page.
 """
@@ -31,7 +31,7 @@ _TABLE = re.compile(r"""^(?:[ \t]*#.*\n)*[ \t]*(\[[ \t]*(?:"(?:[^"\\\n]|\\.)*"|'
 
 
 def load(named: str | None) -> list[AcceptedLink]:
-    """From the file that is named, or else from the default one if it is there."""
+    """Reads the named file, or else the default file if it exists."""
     if not named and not os.path.isfile(DEFAULT_FILE):
         return []
     path = path_of(named)
@@ -40,12 +40,12 @@ def load(named: str | None) -> list[AcceptedLink]:
 
 def path_of(named: str | None) -> Path:
     if not named:
-        found_files.require_own(DEFAULT_FILE, "--accepted")
+        found_files.require_inside_folder(DEFAULT_FILE, "--accepted")
     return Path(named or DEFAULT_FILE)
 
 
 def in_force(source: Source, loaded: list[AcceptedLink]) -> list[AcceptedLink]:
-    """The file as it is now beats what a job was started with. A schedule's own entries stay."""
+    """Returns the entries that apply: those just `loaded` replace a job's stored ones, but add to a schedule's."""
     own = source.accepted()
     return [*own, *loaded] if source.spec.schedule else loaded or own
 
@@ -91,16 +91,16 @@ def _entry(name: str, table: Any, folder: Path) -> AcceptedLink:
     pages = table.get("pages")
     is_as_written = table.get("reason") == "invalid_url" or (pages is None and urls.looks_like_url(name))
     return AcceptedLink(
-        name if is_as_written and not name.startswith("./") else _located(name, folder),
+        name if is_as_written and not name.startswith("./") else _absolute_url(name, folder),
         table.get("reason", ""),
         table.get("note", ""),
         last_day(table["until"]) if "until" in table else None,
-        None if pages is None else tuple(_located(str(page), folder) for page in pages),
+        None if pages is None else tuple(_absolute_url(str(page), folder) for page in pages),
         table.get("page_count"),
     )
 
 
-def _located(name: str, folder: Path) -> str:
+def _absolute_url(name: str, folder: Path) -> str:
     if re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+:", name):
         return name
     path, mark, fragment = name.partition("#")
@@ -108,7 +108,7 @@ def _located(name: str, folder: Path) -> str:
     return Path(os.path.normpath(folder / path)).as_uri() + mark + fragment
 
 
-def _portable(url: str, folder: Path) -> str:
+def _relative_url(url: str, folder: Path) -> str:
     if not url.startswith("file:///"):
         return url
     target, mark, fragment = url.partition("#")
@@ -117,8 +117,8 @@ def _portable(url: str, folder: Path) -> str:
 
 
 def updated(path: Path, entries: Iterable[AcceptedLink]) -> str:
-    """The file's text with these entries in it, sorted. One that is there keeps its note and day unless given anew."""
-    text, folder = _read(path) if path.exists() else _OPENING, path.resolve().parent
+    """Returns the file's text with `entries` merged in, sorted. An entry keeps its old note and `until` by default."""
+    text, folder = _read(path) if path.exists() else _FILE_HEADER, path.resolve().parent
     known = {entry.url: entry for entry in _parse(text, path)}
     headings = list(_TABLE.finditer(text))
     if len(headings) != len(known):
@@ -128,18 +128,18 @@ def updated(path: Path, entries: Iterable[AcceptedLink]) -> str:
     for entry in entries:
         comments = [line for line in blocks.get(entry.url, "").splitlines() if line.lstrip().startswith("#")]
         blocks[entry.url] = "\n".join([*comments, *_lines(entry, known.get(entry.url), folder)])
-    ordered = [blocks[url] for url in sorted(blocks, key=lambda url: _portable(url, folder))]
+    ordered = [blocks[url] for url in sorted(blocks, key=lambda url: _relative_url(url, folder))]
     return "\n\n".join(filter(None, [text[: starts[0]].strip(), *ordered])) + "\n"
 
 
 def _lines(entry: AcceptedLink, old: AcceptedLink | None, folder: Path) -> list[str]:
-    lines = [f"[{_quoted(_portable(entry.url, folder))}]", f"reason = {_quoted(entry.reason)}"]
+    lines = [f"[{_quoted(_relative_url(entry.url, folder))}]", f"reason = {_quoted(entry.reason)}"]
     if note := entry.note or (old and old.note):
         lines.append(f"note = {_quoted(note)}")
     is_old_day_ahead = old and old.until and old.until >= dt.datetime.now(dt.UTC).date().isoformat()
     if until := entry.until or (old and is_old_day_ahead and old.until):
         lines.append(f"until = {until}")
-    pages = [_quoted(_portable(page, folder)) for page in entry.pages or ()]
+    pages = [_quoted(_relative_url(page, folder)) for page in entry.pages or ()]
     if len(pages) == 1:
         lines.append(f"pages = [{pages[0]}]")
     elif pages:
@@ -150,6 +150,6 @@ def _lines(entry: AcceptedLink, old: AcceptedLink | None, folder: Path) -> list[
 
 
 def _quoted(text: str) -> str:
-    """A JSON string is a TOML string, once the characters that a terminal might obey are spelled out too."""
+    """Quotes text for TOML, which accepts JSON strings. Also escapes control characters that a terminal might obey."""
     quoted = json.dumps(encodable(text), ensure_ascii=False)
     return re.sub("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]", lambda match: f"\\u{ord(match[0]):04x}", quoted)

@@ -12,7 +12,7 @@ from linkcheck.jobs.assessment import accepted_file
 
 
 def entries(results: Iterable[Result], named: Sequence[str], note: str, until: object) -> list[AcceptedLink]:
-    """For the links that are named, as a report or the summary shows them; or else for all that fail."""
+    """Builds entries for the `named` links (as a report shows them), or for all failing links if none is named."""
     day = accepted_file.last_day(until) if until else None
     if day and day < dt.datetime.now(dt.UTC).date().isoformat():
         raise UsageError(f"until: {day} has passed")
@@ -22,7 +22,7 @@ def entries(results: Iterable[Result], named: Sequence[str], note: str, until: o
 
 
 def _finished(results: Iterable[Result]) -> Iterator[Result]:
-    """Until its end an audit has no referrers, so what was accepted then would be accepted on any page."""
+    """Refuses an unfinished job. An audit has no referrers until it ends, so its entries would apply to any page."""
     for result in results:
         if result.reason == "not_checked":
             raise UsageError("the run has not finished; resume it, and accept its findings then")

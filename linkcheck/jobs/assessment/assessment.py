@@ -1,4 +1,4 @@
-"""A run as people are told of it: each result with its change and acceptance, and the notes that go with those."""
+"""A job's results as users see them: compared with the baseline, and with the accepted findings applied."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _LINKS_NAMED = 10
 
 
 class Assessment:
-    """`accepted`, `fail_on` and `baseline` replace those that the run has itself."""
+    """The `accepted`, `fail_on` and `baseline` arguments override the job's own."""
 
     def __init__(
         self,
@@ -48,6 +48,7 @@ class Assessment:
         return bool(self._accepted)
 
     def marked(self, result: Result, all_referrers: bool = False) -> Result:
+        """Returns the result with `change`, `failing_since` and `accepted` filled in, and its referrers capped."""
         is_cut = not all_referrers and len(result.referrers) > SHOWN_REFERRERS
         if not (is_cut or result.is_broken or self._accepted or result.url in self._comparison.faults):
             return result
@@ -69,17 +70,17 @@ class Assessment:
         return None if result.reason == "not_checked" else entry.note or "accepted"
 
     def matches(self, result: Result, words: Collection[str]) -> bool:
-        """For a marked result. With nothing to compare with, all that fails is new."""
+        """Whether a `marked` result matches any of the filter words. Without a baseline, every failure is new."""
         return result.matches(words) or (NEW in words and result.is_broken and not self.has_baseline)
 
     def fails_the_run(self, result: Result) -> bool:
-        """For a marked result."""
+        """`result` must come from `marked`."""
         if result.accepted or self.is_in_grace(result):
             return False
-        # It was let off when it was new, so it is new now.
+        # A failure counts as new when its grace period ends.
         before = self._comparison.faults.get(result.url)
-        has_run_out = NEW in self.fail_on and result.is_broken and before is not None and self.is_in_grace(before)
-        return has_run_out or self.matches(result, self.fail_on)
+        has_grace_ended = NEW in self.fail_on and result.is_broken and before is not None and self.is_in_grace(before)
+        return has_grace_ended or self.matches(result, self.fail_on)
 
     def is_in_grace(self, result: Result) -> bool:
         grace = self.source.spec.options.unreachable_grace
@@ -111,7 +112,7 @@ class Assessment:
 
     @cached_property
     def unverified(self) -> int:
-        """How many links were blocked or left alone as actions, if those are nine in ten or more. Otherwise 0."""
+        """The number of links that were blocked or skipped as actions, if that is at least 90% of all. Otherwise 0."""
         counts, source = self.status.counts, self.source
         failed = counts[Verdict.BROKEN] + counts[Verdict.UNREACHABLE]
         accepted = (result for _, result in self._entries if result and result.verdict is Verdict.BLOCKED)
@@ -120,30 +121,30 @@ class Assessment:
             unverified += sum(each.reason == "action_link" for each in source.with_verdicts([Verdict.SKIPPED]))
         if not unverified:
             return 0
-        # An audited file that nothing links to is no link that was verified.
+        # A local file that nothing links to does not count as a verified link.
         working = (each for each in source.with_verdicts([Verdict.OK]) if each.referrers or urls.is_web(each.url))
         verified = failed + sum(1 for _ in islice(working, unverified // MOSTLY + 1))
         return unverified if is_next_to_nothing(verified, unverified) else 0
 
     @property
     def notices(self) -> list[str]:
-        return [*self.status.notices, *self.own_notices]
+        return [*self.status.notices, *self.final_notices]
 
     @cached_property
-    def own_notices(self) -> list[str]:
-        """Those that only a finished run has."""
+    def final_notices(self) -> list[str]:
+        """The notices about the baseline, acceptance and unverified links. Empty until the job is done."""
         if self.status.state is not JobState.DONE:
             return []
         missed = f"{counted(self.unverified, 'link was', 'links were')} blocked or left alone"
-        shut_out = [f"This run could verify next to nothing: {missed}."] if self.unverified else []
-        return [*shut_out, *self._comparison_notices(), *self._acceptance_notices()]
+        mostly_unverified = [f"This run could verify next to nothing: {missed}."] if self.unverified else []
+        return [*mostly_unverified, *self._comparison_notices(), *self._acceptance_notices()]
 
     def _comparison_notices(self) -> Iterator[str]:
         baseline, spec = self._comparison.baseline, self.source.spec
         if baseline is None and NEW in self.fail_on:
             yield "There is no baseline, so all that fails counts as new. --baseline takes a job or a .jsonl report."
         if baseline and baseline.run and not (spec.rechecks or baseline.run.spec.rechecks):
-            ours, theirs = coverage.reach(spec.options), coverage.reach(baseline.run.spec.options)
+            ours, theirs = coverage.scope(spec.options), coverage.scope(baseline.run.spec.options)
             if ours != theirs:
                 yield (
                     f"The baseline ran with {theirs or 'the default options'} and this run with "
@@ -154,7 +155,7 @@ class Assessment:
         if unseen := [_name(fault.url) for fault in self._comparison.unseen()]:
             yield (
                 f"{counted(len(unseen), 'link')} that failed before could not be seen again, and may still be broken: "
-                f"{_some(sorted(unseen))}."
+                f"{_abridged(sorted(unseen))}."
             )
         if spec.options.unreachable_grace:
             unreachable = map(self.marked, self.source.with_verdicts([Verdict.UNREACHABLE]))
@@ -167,30 +168,28 @@ class Assessment:
         for entry, result in self._entries:
             name = _name(entry.url)
             if result is None:
-                if self._is_taken_out(entry):
+                if self._is_link_removed(entry):
                     needless.append(name)
             elif result.verdict is Verdict.OK and entry.url not in needed:
                 needless.append(name)
             elif entry.is_needed_for(result) and (cause := entry.lapse(result, self._today)):
                 lapsed.append(f"{name} ({cause})")
         if lapsed:
-            yield f"Accepted once, and counting again: {_some(lapsed)}."
+            yield f"Accepted once, and counting again: {_abridged(lapsed)}."
         if needless:
-            yield f"Accepted, and no longer needed: {_some(needless)}."
+            yield f"Accepted, and no longer needed: {_abridged(needless)}."
 
-    def _is_taken_out(self, entry: AcceptedLink) -> bool:
-        """One file may serve several inputs, so it is not enough that this run lacks the link."""
+    def _is_link_removed(self, entry: AcceptedLink) -> bool:
+        """Being absent from this job does not prove removal, since one accepted file may serve several inputs."""
         seen = self._comparison.coverage
         if entry.pages:
-            return seen.is_taken_out(entry.url, set(entry.pages))
+            return seen.is_link_removed(entry.url, set(entry.pages))
         fault = self._comparison.faults.get(entry.url)
-        return fault is not None and seen.is_mended(fault, None)
+        return fault is not None and seen.is_fixed(fault, None)
 
     def failures(self) -> Iterator[Result]:
         """The marked results that fail the run."""
-        verdicts = {rule for rule in self.fail_on if rule in tuple(Verdict)} | (
-            FAILING if NEW in self.fail_on else set()
-        )
+        verdicts = self.fail_on.intersection(Verdict).union(FAILING if NEW in self.fail_on else ())
         if self.fail_on <= {*Verdict, NEW, "none"}:
             has_some = any(self.status.counts[verdict] for verdict in verdicts)
             candidates = self.source.with_verdicts(verdicts) if has_some else iter(())
@@ -203,6 +202,6 @@ def _name(url: str) -> str:
     return excerpt(shown(url), 200)
 
 
-def _some(names: list[str]) -> str:
+def _abridged(names: list[str]) -> str:
     more = len(names) - _LINKS_NAMED
     return ", ".join(names[:_LINKS_NAMED]) + (f", and {more:,} more" if more > 0 else "")

@@ -1,4 +1,4 @@
-"""Comparing a run with what was known before it."""
+"""Comparing a job with its baseline."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ NEW, STILL, FIXED = "new", "still", "fixed"
 
 
 class Comparison:
-    """A run beside its baseline. Without a baseline, all that fails is new."""
+    """Classifies results as new, still failing or fixed. Without a baseline, every failure is new."""
 
     def __init__(self, source: Source, baseline: Baseline | None) -> None:
         self._source, self.baseline = source, baseline
@@ -34,7 +34,7 @@ class Comparison:
         fault = self.faults.get(result.url)
         if result.is_broken:
             return NEW if fault is None or _has_spread(fault, result) else STILL
-        return FIXED if fault and self.coverage.is_mended(fault, result) else None
+        return FIXED if fault and self.coverage.is_fixed(fault, result) else None
 
     def failing_since(self, result: Result) -> str | None:
         if not result.is_broken:
@@ -50,7 +50,7 @@ class Comparison:
             kind = changes.newly_broken if self.change(now) == NEW else changes.still_broken
             kind.append(Change(now.url, self.failing_since(now), self.faults.get(now.url, before), now))
         for fault, present in self._not_failing_now:
-            if self.coverage.is_mended(fault, present):
+            if self.coverage.is_fixed(fault, present):
                 changes.fixed.append(Change(fault.url, fault.failing_since, fault, present))
         for found in (changes.newly_broken, changes.fixed, changes.still_broken):
             found.sort(key=lambda change: change.url)
@@ -62,30 +62,26 @@ class Comparison:
         return [(fault, now) for fault, now in pairs if not (now and now.is_broken)]
 
     def unseen(self) -> list[Result]:
-        """The old faults that the run shows neither to be mended nor to be there."""
-        return [fault for fault, now in self._not_failing_now if not self.coverage.is_mended(fault, now)]
+        """Returns the baseline's faults that this job shows neither to be fixed nor to be still failing."""
+        return [fault for fault, now in self._not_failing_now if not self.coverage.is_fixed(fault, now)]
 
     def open_faults(self) -> Iterator[Result]:
-        """What the next run starts from, so that a fault outlives a run that could not see it or one of its pages."""
+        """Yields the faults for the next job's baseline, including old faults and referrers that this job missed."""
         yield from self.unseen()
         for result in self._source.with_verdicts(FAILING):
             fault = self.faults.get(result.url)
             missed = {page for page in fault.pages - result.pages if not self.coverage.has_seen(page)} if fault else ()
-            yield replace(
-                result,
-                failing_since=self.failing_since(result),
-                referrers=result.referrers
-                + [each for each in (fault.referrers if fault else ()) if each.url in missed],
-                referrer_count=result.referrer_count + len(missed),
-            )
+            referrers = result.referrers + [each for each in (fault.referrers if fault else ()) if each.url in missed]
+            count = result.referrer_count + len(missed)
+            yield replace(result, failing_since=self.failing_since(result), referrers=referrers, referrer_count=count)
 
 
 def _has_spread(fault: Result, now: Result) -> bool:
-    """Whether a further page links to what was already dead."""
+    """Whether a link that was already broken now appears on an additional page."""
     if not fault.referrers:
         return False
     known = fault.pages
-    if len(known) < fault.referrer_count:  # a report names only the first pages
+    if len(known) < fault.referrer_count:  # a report file lists only the first referrers
         return now.referrer_count > fault.referrer_count
     return not now.pages <= known
 

@@ -1,4 +1,4 @@
-"""What a run has really seen. A fault that it could not have met again is not fixed."""
+"""What a job actually covered. An old fault counts as fixed only if the job would have found it again."""
 
 from __future__ import annotations
 
@@ -17,25 +17,21 @@ from linkcheck.core.options.declaring import FILES
 from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.jobs.assessment.source import Baseline, Source
 
-# Runs that differ in these meet different faults, so one is no baseline for the other.
-_REACH = (
+# Jobs that differ in these options find different faults, so neither is chosen as the other's baseline.
+_SCOPE_OPTIONS = (
     *("depth", "max_pages", "include", "subdomains", "robots", "sitemaps", "internal_only", "offline", "render"),
     *("insecure", "soft_404", "fragments"),
 )
-# These may hide a page without a trace.
-_HIDING = (
-    "exclude",
-    "exclude_domain",
-    "sitemap",
-    *(name for name, each in DECLARATIONS.items() if each.group == FILES),
-)
+_FILE_OPTIONS = [name for name, each in DECLARATIONS.items() if each.group == FILES]
+# These options can keep a page out of a job without leaving a result for it.
+_HIDING_OPTIONS = ("exclude", "exclude_domain", "sitemap", *_FILE_OPTIONS)
 _GONE = ("not_found", "gone", "soft_404")
 _PARTLY_READ = ("page_truncated", "script_only", "malformed_reply")
 
 
-def reach(options: Options) -> str:
-    """The options that change which faults a run can meet. Empty where all are at their defaults."""
-    values = ((name, getattr(options, name)) for name in _REACH)
+def scope(options: Options) -> str:
+    """Describes the non-default options that affect which faults a job can find. Empty if there are none."""
+    values = ((name, getattr(options, name)) for name in _SCOPE_OPTIONS)
     return ", ".join(f"{name}={value}" for name, value in values if value != getattr(Options, name))
 
 
@@ -44,48 +40,48 @@ class _Pages:
     read: set[str] = field(default_factory=set)
     gone: set[str] = field(default_factory=set)
     listed: set[str] = field(default_factory=set)
-    sites: set[str] = field(default_factory=set)  # those of which something was read
-    troubled_sites: set[str] = field(default_factory=set)  # a page did not answer, and others may stand behind it
+    sites: set[str] = field(default_factory=set)  # sites with at least one page read
+    partial_sites: set[str] = field(default_factory=set)  # sites where a page failed, which may hide further pages
 
 
 class Coverage:
-    """Says whether a link that a run does not have, or finds `ok`, has truly been mended."""
+    """Decides whether an old fault is really fixed, when the job finds its link `ok` or lacks it."""
 
     def __init__(self, source: Source, baseline: Baseline | None) -> None:
         self._source, self._baseline = source, baseline
         self._spec, self._status = source.spec, source.status()
         self._earlier: JobSpec | None = baseline.run.spec if baseline and baseline.run else None
 
-    def is_mended(self, fault: Result, now: Result | None) -> bool:
+    def is_fixed(self, fault: Result, now: Result | None) -> bool:
         if not self._looks_for(fault.reason):
             return False
         if now is not None:
             return now.verdict is Verdict.OK
-        if not fault.referrers:  # it was listed, and is listed no more
-            return self._is_whole and not (self._spec.crawls and self._earlier is None)
+        if not fault.referrers:  # the URL came from the input list, and has been removed from it
+            return self._is_complete and not (self._spec.crawls and self._earlier is None)
         are_all_known = len(fault.pages) >= fault.referrer_count
-        is_shown_out = self.is_taken_out(fault.url, fault.pages)
-        return is_shown_out and (are_all_known or self._pages.troubled_sites.isdisjoint(map(_site, fault.pages)))
+        is_removed = self.is_link_removed(fault.url, fault.pages)
+        return is_removed and (are_all_known or self._pages.partial_sites.isdisjoint(map(_site, fault.pages)))
 
-    def is_taken_out(self, url: str, pages: set[str]) -> bool:
-        """For a link without a result, which stood on these pages."""
+    def is_link_removed(self, url: str, pages: set[str]) -> bool:
+        """Whether a link that has no result in this job was really removed from all the `pages` that had it."""
         target, _, fragment = url.partition("#")
-        # A missing anchor has a row only while its page can be read.
+        # A missing anchor is only reported if its target page was read, so its absence proves nothing otherwise.
         if fragment and target in self._pages.listed and target not in self._pages.read:
             return False
         return all(map(self.has_seen, pages))
 
     def has_seen(self, page: str) -> bool:
-        """Whether the run took this page's links, or shows that the page is no more."""
+        """Whether the job extracted this page's links, or shows that the page no longer exists."""
         if self._status.state is not JobState.DONE or not self._spec.crawls:
             return False
         pages = self._pages
         if page in pages.listed:
-            return page in pages.gone or (page in pages.read and self._takes_links)
+            return page in pages.gone or (page in pages.read and self._extracts_links)
         if page.startswith("file:"):
             return _site(page) in pages.sites and not os.path.exists(unquote(page.removeprefix("file://")))
-        is_site_whole = _site(page) in pages.sites - pages.troubled_sites
-        return is_site_whole and self._is_whole and self._takes_links and not self._may_hide_pages
+        is_site_complete = _site(page) in pages.sites - pages.partial_sites
+        return is_site_complete and self._is_complete and self._extracts_links and not self._may_hide_pages
 
     def _looks_for(self, reason: str) -> bool:
         options = self._spec.options
@@ -99,22 +95,22 @@ class Coverage:
         return reason != "missing_fragment" or options.fragments
 
     @property
-    def _is_whole(self) -> bool:
+    def _is_complete(self) -> bool:
         return self._status.state is JobState.DONE and not self._status.incomplete
 
     @cached_property
-    def _takes_links(self) -> bool:
-        """Of every page that it reads, as far as the baseline did."""
+    def _extracts_links(self) -> bool:
+        """Whether the job extracted the links of every page that it read, at least as deep as the baseline did."""
         options = self._spec.options
         is_unbounded = options.depth is None and not options.include
-        is_as_before = self._earlier is not None and reach(self._earlier.options) == reach(options)
+        is_as_before = self._earlier is not None and scope(self._earlier.options) == scope(options)
         return (is_unbounded or is_as_before or self._spec.rechecks) and not self._source.met_page_limit()
 
     @cached_property
     def _may_hide_pages(self) -> bool:
         ours, theirs = self._spec.options, self._earlier.options if self._earlier else Options()
-        differs = any(getattr(ours, name) != getattr(theirs, name) for name in _HIDING)
-        return differs or reach(ours) != reach(theirs)
+        differs = any(getattr(ours, name) != getattr(theirs, name) for name in _HIDING_OPTIONS)
+        return differs or scope(ours) != scope(theirs)
 
     @cached_property
     def _pages(self) -> _Pages:
@@ -128,19 +124,19 @@ class Coverage:
             elif result.reason in _GONE:
                 pages.gone |= names
             elif result.verdict in (Verdict.UNREACHABLE, Verdict.UNKNOWN):
-                pages.troubled_sites.add(_site(result.url))
+                pages.partial_sites.add(_site(result.url))
             elif result.verdict is Verdict.BLOCKED:
                 blocked.append(result.url)
-        # A sign-in page that was closed last time too hides nothing that we knew.
+        # A page that was blocked in the baseline too, such as a sign-in page, hides no links that were known.
         before = self._baseline.look_up(blocked) if self._baseline else [None] * len(blocked)
         for url, was in zip(blocked, before, strict=True):
             if was is None or was.verdict is not Verdict.BLOCKED:
-                pages.troubled_sites.add(_site(url))
+                pages.partial_sites.add(_site(url))
         return pages
 
     def _was_read_whole(self, result: Result) -> bool:
-        is_taken_over = self._spec.rechecks and result.url not in self._reread
-        return not is_taken_over and not any(notice.code in _PARTLY_READ for notice in result.warnings)
+        is_copied = self._spec.rechecks and result.url not in self._reread
+        return not is_copied and not any(notice.code in _PARTLY_READ for notice in result.warnings)
 
     @cached_property
     def _reread(self) -> set[str]:
@@ -149,7 +145,7 @@ class Coverage:
 
 
 def pages_to_reread(faults: Iterable[Result]) -> set[str]:
-    """Those that hold the faults, and those in which an anchor was missing."""
+    """Returns the pages that link to the faults, and the pages in which an anchor was missing."""
     pages = set()
     for fault in faults:
         pages |= {place.url for place in fault.referrers if place.element != "loc"}

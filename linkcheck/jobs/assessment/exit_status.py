@@ -1,4 +1,4 @@
-"""The exit status that a run's results call for."""
+"""Choosing the exit status from a job's results."""
 
 from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.jobs import JobState

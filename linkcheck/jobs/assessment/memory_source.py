@@ -1,6 +1,4 @@
-"""The results of an offline audit, which are never stored."""
-
-from __future__ import annotations
+"""The `Source` for an offline audit, whose results are held in memory and never stored."""
 
 import time
 from collections import Counter
@@ -20,28 +18,23 @@ from linkcheck.jobs.assessment.source import Baseline
 
 class MemorySource:
     def __init__(
-        self, status: JobStatus, spec: JobSpec, results: Sequence[Result], baseline: Baseline | None = None
-    ) -> None:
-        self.spec, self._status, self._baseline = spec, status, baseline
-        self._results = {result.url: result for result in results}
-
-    @classmethod
-    def of_run(
-        cls,
+        self,
         results: Sequence[Result],
         spec: JobSpec,
         started: float,
         notices: Sequence[str] = (),
         incomplete: bool = False,
-    ) -> MemorySource:
-        """For a run that ends now. It has no id, and its `baseline` option must name a JSON Lines report."""
+        baseline: Baseline | None = None,
+    ) -> None:
+        """For a job that has just ended. It has no id, and its `baseline` option must name a JSON Lines report."""
         tally, now = Counter(result.verdict for result in results), time.time()
-        baseline = None
         if spec.options.baseline:
             if not report_files.names_a_file(spec.options.baseline):
                 raise UsageError("baseline: without --job an offline audit opens no store, so name a .jsonl report")
             baseline = report_files.baseline(spec.options.baseline, (result.url for result in results))
-        status = JobStatus(
+        self.spec, self._baseline = spec, baseline
+        self._results = {result.url: result for result in results}
+        self._status = JobStatus(
             id="",
             state=JobState.DONE,
             kind="audit" if spec.audit else "list",
@@ -59,7 +52,6 @@ class MemorySource:
             proxy_bytes={},
             waiting=[],
         )
-        return cls(status, spec, results, baseline)
 
     def status(self) -> JobStatus:
         return self._status

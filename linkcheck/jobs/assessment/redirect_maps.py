@@ -1,4 +1,4 @@
-"""Judging a result by what a redirect map expects of it."""
+"""Judging a result against its `Plan`: the final URL and the status that a row of a redirect map expects."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from linkcheck.core.model.seeds import Plan
 
 _PERMANENT = (301, 308)
 _META_REFRESH = 200
-_ANSWERS = ("not_found", "gone", "client_error", "soft_404")  # broken, and yet the server's own word
+_DEFINITE_FAILURES = ("not_found", "gone", "client_error", "soft_404")  # broken by the server's own answer
 _EXPECTED_IN_A_MAP = ("permanent_redirect", "redirected_to_home", "redirect_chain")
 
 
@@ -20,20 +20,20 @@ def judged(result: Result, plan: Plan | None) -> Result:
     if plan is None or result.status_code is None or result.verdict in (Verdict.UNKNOWN, Verdict.SKIPPED):
         return result
     if plan.status and plan.status >= 400 and result.status_code == plan.status:
-        return _with(result, plan, "ok", f"Status {plan.status}, as planned.")
-    # Behind a wall or an outage, what the server would have said is not known.
-    if result.verdict is not Verdict.OK and result.reason not in _ANSWERS:
+        return _rejudged(result, plan, "ok", f"Status {plan.status}, as planned.")
+    # The request was blocked or got no proper answer, so there is nothing to compare with the plan.
+    if result.verdict is not Verdict.OK and result.reason not in _DEFINITE_FAILURES:
         return replace(result, detail=f"{result.detail} Expected {_expected(plan)}.")
-    difference = f"Expected {_expected(plan)}, but {_what_came(result)}."
+    difference = f"Expected {_expected(plan)}, but {_actual(result)}."
     if plan.target and not _is_same(result.final_url or result.url, plan.target) and not _plans_an_error(plan):
         is_simply_dead = result.is_broken and not result.redirects
-        return _with(result, plan, result.reason if is_simply_dead else "wrong_target", difference)
+        return _rejudged(result, plan, result.reason if is_simply_dead else "wrong_target", difference)
     is_planned_home = plan.target and result.redirects and urls.Location(result.final_url or "").path == "/"
     if result.is_broken and not (result.reason == "soft_404" and is_planned_home) and not _plans_an_error(plan):
-        return _with(result, plan, result.reason, f"{result.detail} {difference}")
+        return _rejudged(result, plan, result.reason, f"{result.detail} {difference}")
     if plan.status and plan.status != _status_that_counts(result, plan):
-        return _with(result, plan, "wrong_status", difference)
-    return _with(result, plan, "redirected" if result.redirects else "ok", f"As planned, {_what_came(result)}.")
+        return _rejudged(result, plan, "wrong_status", difference)
+    return _rejudged(result, plan, "redirected" if result.redirects else "ok", f"As planned, {_actual(result)}.")
 
 
 def _plans_an_error(plan: Plan) -> bool:
@@ -41,20 +41,20 @@ def _plans_an_error(plan: Plan) -> bool:
 
 
 def _status_that_counts(result: Result, plan: Plan) -> int | None:
-    """The old URL's own. A 200 beside another URL is meant for that one."""
-    is_for_the_end = plan.status == 200 and plan.target and not _is_same(_asked(result), plan.target)
-    if not result.redirects or is_for_the_end:
+    """Returns the first response's status. If the plan is 200 at another URL, it means the last response's."""
+    is_for_final_url = plan.status == 200 and plan.target and not _is_same(_requested_url(result), plan.target)
+    if not result.redirects or is_for_final_url:
         return result.status_code
     first = result.redirects[0].status_code
     return None if first == _META_REFRESH else first
 
 
-def _asked(result: Result) -> str:
+def _requested_url(result: Result) -> str:
     return result.redirects[0].url if result.redirects else result.final_url or result.url
 
 
 def _is_same(one: str, other: str) -> bool:
-    """A fragment never reaches the server, and escaping does not change a URL."""
+    """Compares two URLs, ignoring fragments (which never reach the server), logins and percent-encoding."""
     first, second = (unquote(urls.without_userinfo(urls.split_fragment(url)[0])) for url in (one, other))
     return first == second
 
@@ -66,16 +66,14 @@ def _expected(plan: Plan) -> str:
     return f"status {plan.status} and {target}" if plan.status else target
 
 
-def _what_came(result: Result) -> str:
+def _actual(result: Result) -> str:
     if not result.redirects:
         return f"it answers {result.status_code} with no redirect"
-    hops = ", ".join(
-        "refresh" if hop.status_code == _META_REFRESH else str(hop.status_code) for hop in result.redirects
-    )
-    return f"it redirects ({hops}) to {result.final_url}, which answers {result.status_code}"
+    hops = ("refresh" if hop.status_code == _META_REFRESH else str(hop.status_code) for hop in result.redirects)
+    return f"it redirects ({', '.join(hops)}) to {result.final_url}, which answers {result.status_code}"
 
 
-def _with(result: Result, plan: Plan, reason: str, detail: str) -> Result:
+def _rejudged(result: Result, plan: Plan, reason: str, detail: str) -> Result:
     warnings = [notice for notice in result.warnings if notice.code not in _EXPECTED_IN_A_MAP]
     is_chain = len(result.redirects) > 1
     if is_chain:
@@ -88,6 +86,6 @@ def _with(result: Result, plan: Plan, reason: str, detail: str) -> Result:
     if verdict is Verdict.OK:
         suggestion = result.final_url if is_chain else None
     else:
-        is_astray = plan.target and urls.is_web(plan.target) and not _is_same(result.final_url or "", plan.target)
-        suggestion = urls.without_userinfo(plan.target or "") if is_astray else None
+        misses_target = plan.target and urls.is_web(plan.target) and not _is_same(result.final_url or "", plan.target)
+        suggestion = urls.without_userinfo(plan.target or "") if misses_target else None
     return replace(result, verdict=verdict, reason=reason, detail=detail, warnings=warnings, suggestion=suggestion)

@@ -1,4 +1,4 @@
-"""Reading a JSON Lines report back, which may have been written in another clone of the same repository."""
+"""Reading results from a JSON Lines report, which may have been written in another clone of the repository."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from linkcheck.core.model.errors import UsageError
 from linkcheck.core.model.results import Result, result_from_row
 from linkcheck.jobs.assessment.source import Baseline
 
-_MOST_NAMESAKES = 20  # a name as common as index.html says little about where the tree stands
+_MOST_WITH_SAME_NAME = 20  # a name as common as index.html says little about where the clone is
 
 
 def names_a_file(given: str) -> bool:
@@ -42,17 +42,16 @@ def _result(line: str, number: int, path: str) -> Result:
     try:
         result = result_from_row(json.loads(line))
         for text in (result.url, result.reason, result.failing_since or "", *result.pages):
-            text.encode()
+            text.encode()  # raises unless it is a valid string
         result.referrer_count = int(result.referrer_count)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise UsageError(
-            f"line {number:,} of {path} is no row of a JSON Lines report, as `-o NAME.jsonl` writes"
-        ) from None
+        problem = f"line {number:,} of {path} is no row of a JSON Lines report, as `-o NAME.jsonl` writes"
+        raise UsageError(problem) from None
     return result
 
 
 def baseline(path: str, present: Iterable[str]) -> Baseline:
-    """`present` are the URLs of the run that is compared with it."""
+    """Reads a report as a baseline. `present` are the current job's URLs, to which the report's paths are mapped."""
     faults, files = [], set[str]()
     for result in read(path):
         files.update(url for url in (result.url, *result.pages) if url.startswith("file:"))
@@ -67,7 +66,7 @@ def baseline(path: str, present: Iterable[str]) -> Baseline:
 
 
 def in_this_clone(path: str) -> list[Result]:
-    """Where the report's pages are not on this machine, as with one from CI, they are those in the working folder."""
+    """Reads a report. If its pages are not on this machine (say it came from CI), maps them to the working folder."""
     results = list(read(path))
     pages = {page for result in results for page in result.pages if page.startswith("file:///")}
     places = [Path(unquote(page.removeprefix("file://"))) for page in pages]
@@ -84,7 +83,7 @@ def _moved(result: Result, move: Callable[[str], str]) -> Result:
 
 
 def _relocation(old: set[str], present: Iterable[str]) -> Callable[[str], str]:
-    """Maps the old tree's files to ours, by the pair of folders under which most paths agree."""
+    """Returns a function that maps the other clone's file URLs to ours, using the two roots that match most files."""
     by_name = defaultdict(list)
     for url in present if old else ():
         if url.startswith("file:"):
@@ -92,8 +91,8 @@ def _relocation(old: set[str], present: Iterable[str]) -> Callable[[str], str]:
     votes = Counter[tuple[str, str]]()
     for url in sorted(old):
         theirs = url.split("/")
-        namesakes = by_name[theirs[-1]]
-        for ours in namesakes[:_MOST_NAMESAKES]:
+        same_name = by_name[theirs[-1]]
+        for ours in same_name[:_MOST_WITH_SAME_NAME]:
             shared = len(list(takewhile(bool, map(eq, reversed(theirs), reversed(ours)))))
             votes["/".join(theirs[:-shared]), "/".join(ours[:-shared])] += 1
     was, now = max(votes, key=lambda pair: (votes[pair], -len(pair[0])), default=("", ""))

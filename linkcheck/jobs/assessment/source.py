@@ -1,4 +1,4 @@
-"""What comparisons, reports and the exit status read of a run, whether it is stored or held in memory."""
+"""The interface through which comparisons and reports read a job, whether it is in Redis or in memory."""
 
 from __future__ import annotations
 
@@ -15,27 +15,27 @@ from linkcheck.core.urls import without_userinfo
 
 
 class Source(Protocol):
-    """One run. Its results have all their referrers, and say nothing yet of changes or acceptance."""
+    """One job's raw results. They have all their referrers, but no `change` or `accepted` yet."""
 
     @property
     def spec(self) -> JobSpec: ...
     def status(self) -> JobStatus: ...
     def results(self) -> Iterator[Result]:
-        """One for every URL, in the order of the input."""
+        """Yields one result for each URL, in input order."""
 
     def with_verdicts(self, verdicts: Collection[str]) -> Iterator[Result]: ...
     def look_up(self, urls: Sequence[str]) -> list[Result | None]:
-        """None for a URL that the run does not have."""
+        """Returns each URL's result, or None for a URL that is not in the job."""
 
     def with_logins(self) -> Sequence[str]:
-        """The URLs of a finished run that have a user or a password written into them."""
+        """Returns the URLs that contain a user name or password. Empty until the job is done."""
 
     def tables(self, start: int = 0) -> Iterator[Chunk]: ...
     def of_rows(self, chunk: Chunk) -> list[list[Result | None]]:
-        """For each column of a table that was checked, the results of its rows."""
+        """Returns, for each checked column of the table chunk, the result of each row."""
 
     def workbook(self) -> bytes | None:
-        """The input file itself, if the run was asked to keep it."""
+        """Returns the input workbook, if the job was asked to keep it."""
 
     def baseline(self) -> Baseline | None: ...
     def accepted(self) -> list[AcceptedLink]: ...
@@ -43,7 +43,7 @@ class Source(Protocol):
 
 
 def with_results(source: Source, entries: Sequence[AcceptedLink]) -> list[tuple[AcceptedLink, Result | None]]:
-    """An entry is kept without a login, so it may stand for other URLs than its own, and for several."""
+    """Pairs each accepted entry with its results. Entries are stored without logins, so one may match several URLs."""
     spellings: dict[str, list[str]] = {entry.url: [] for entry in entries}
     for url in source.with_logins() if entries else ():
         spellings.get(without_userinfo(url), []).append(url)
@@ -55,10 +55,10 @@ def with_results(source: Source, entries: Sequence[AcceptedLink]) -> list[tuple[
 
 @dataclass(frozen=True)
 class Baseline:
-    """What was known before a run."""
+    """The earlier state that a job is compared with."""
 
     name: str
-    # Each link that had failed and had not been seen to be mended, with its `failing_since` and its referrers.
+    # By URL, each link that failed and has not been seen fixed since, with its `failing_since` and referrers.
     faults: dict[str, Result]
     run: Source | None = None  # None for a report that was read from a file, and for a job that has been deleted
 

@@ -1,4 +1,4 @@
-"""A stored job as a source of results."""
+"""The `Source` for a job that is stored in Redis."""
 
 from __future__ import annotations
 
@@ -27,14 +27,14 @@ _plans_decoder = msgspec.json.Decoder(list[Plan | None])
 
 
 def of(job: Job) -> StoredSource:
-    return PlannedSource(job) if job.spec().planned else StoredSource(job)
+    return RedirectMapSource(job) if job.spec().planned else StoredSource(job)
 
 
 def status_of(job: Job, with_hosts: bool = False) -> JobStatus:
-    """With the counts that its plans and its accepted findings make."""
+    """Returns the job's status, with counts adjusted for its redirect map and its accepted findings."""
     try:
         source = of(job)
-    except UnreadableJobError:  # it must still be listed, to be deleted
+    except UnreadableJobError:  # the job must still be listed, so that it can be deleted
         return job.status()
     status = source.status(with_hosts)
     entries = source.accepted() if status.failing else []
@@ -43,7 +43,7 @@ def status_of(job: Job, with_hosts: bool = False) -> JobStatus:
 
 
 class StoredSource:
-    """Make one with `of`, which knows whether the job is a redirect map."""
+    """Create one with `of`, which picks the subclass for a redirect map."""
 
     def __init__(self, job: Job) -> None:
         self.job = job
@@ -59,22 +59,13 @@ class StoredSource:
         return results.in_order(self.job, all_referrers=True)
 
     def with_verdicts(self, verdicts: Collection[str]) -> Iterator[Result]:
-        cursor = 0
-        while True:
-            found, onward = self.after(cursor, _BATCH, verdicts)
-            if onward == cursor:
-                return
-            cursor = onward
-            yield from found
+        return results.from_all_pages(lambda cursor: self.after(cursor, _BATCH, verdicts))
 
     def after(
         self, cursor: int, most: int, verdicts: Collection[str] = (), search: str = ""
     ) -> tuple[list[Result], int]:
-        """Results in the order in which they finished, and the cursor to go on from."""
-        found, onward = results.after(self.job, cursor, most, verdicts, search)
-        cut = [result.url for result in found if len(result.referrers) >= results.SHOWN_REFERRERS]
-        whole = {result.url: result for result in results.for_urls(self.job, cut, all_referrers=True)}
-        return [whole.get(result.url, result) for result in found], onward
+        """Returns results in the order in which they finished, and the next cursor."""
+        return results.after(self.job, cursor, most, verdicts, search, all_referrers=True)
 
     def look_up(self, urls: Sequence[str]) -> list[Result | None]:
         found: list[Result | None] = []
@@ -96,7 +87,7 @@ class StoredSource:
         return [self.look_up(column) for column in (chunk.urls, *chunk.further)]
 
     def listed(self) -> list[str]:
-        """The input's entries in order, with repeats, and blank for an empty cell."""
+        """Returns the input's entries in order, including repeats. An empty cell is an empty string."""
         if stored := attachments.read(self.job, attachments.LISTED):
             return msgspec.json.decode(stored, type=list[str])
         in_tables = [url for chunk in self.tables() for url in chunk.listed]
@@ -106,14 +97,11 @@ class StoredSource:
         return attachments.read(self.job, attachments.WORKBOOK)
 
     def accepted(self) -> list[AcceptedLink]:
-        """A schedule's findings count as they are now, in its old runs too."""
-        entries = msgspec.json.decode(
-            attachments.read(self.job, attachments.ACCEPTED) or b"[]", type=list[AcceptedLink]
-        )
+        """For a scheduled job, even an old one, the schedule's current entries apply."""
         if self.spec.schedule:
             with suppress(JobNotFoundError):
                 return schedules.find(self.job.store, self.spec.schedule).accepted
-        return entries
+        return msgspec.json.decode(attachments.read(self.job, attachments.ACCEPTED) or b"[]", type=list[AcceptedLink])
 
     def met_page_limit(self) -> bool:
         return self.job.field("met_page_limit") is not None
@@ -122,21 +110,21 @@ class StoredSource:
         name, old = self.job.field("baseline_name"), self.job.baseline()
         if name is None:
             return None
-        is_settled = old is None or old.state() is JobState.DONE
-        return (_remembered_baseline if is_settled else _baseline)(self.job, old, name)
+        is_final = old is None or old.state() is JobState.DONE
+        return (_cached_baseline if is_final else _baseline)(self.job, old, name)
 
     def remember(self, baseline: Baseline) -> None:
-        """Stores the baseline's faults with this job, so that the comparison outlives the runs before."""
+        """Copies the baseline's faults into this job, so that the comparison survives the deletion of older jobs."""
         faults = baseline.faults.values()
         self.job.write("since", ((fault.url, fault.failing_since or "") for fault in faults))
         self.job.write("before", ((fault.url, msgspec.json.encode(fault).decode()) for fault in faults))
 
 
-class PlannedSource(StoredSource):
-    """A redirect map. Workers store what each URL does, and it is held against its plan as it is read."""
+class RedirectMapSource(StoredSource):
+    """A job that checks a redirect map. Workers store ordinary findings; the plans are applied on reading."""
 
     def status(self, with_hosts: bool = False) -> JobStatus:
-        """The store counts verdicts without the plans, so whoever asks takes our own count a little further."""
+        """Redis counts verdicts without the plans, so this keeps its own tally, and extends it on each call."""
         status = super().status(with_hosts)
         stored = attachments.read(self.job, attachments.TALLY)
         cursor, counts = msgspec.json.decode(stored) if stored else (0, dict.fromkeys(status.counts, 0))
@@ -156,8 +144,10 @@ class PlannedSource(StoredSource):
     def after(
         self, cursor: int, most: int, verdicts: Collection[str] = (), search: str = ""
     ) -> tuple[list[Result], int]:
-        found, onward = super().after(cursor, most, (), search)
-        return [each for each in self._judged(found) if each and (not verdicts or each.verdict in verdicts)], onward
+        found, next_cursor = super().after(cursor, most, (), search)
+        return [
+            each for each in self._judged(found) if each and (not verdicts or each.verdict in verdicts)
+        ], next_cursor
 
     def look_up(self, urls: Sequence[str]) -> list[Result | None]:
         return self._judged(super().look_up(urls))
@@ -167,7 +157,7 @@ class PlannedSource(StoredSource):
         return [[result and redirect_maps.judged(result, plan) for result, plan in pairs]]
 
     def _judged(self, found: Sequence[Result | None]) -> list[Result | None]:
-        """A URL that stands in several rows fails if it fails the plan of any."""
+        """Applies the plans. A URL that appears in several rows fails if it fails any row's plan."""
 
         def worst(result: Result, stored: bytes | None) -> Result:
             judged = [redirect_maps.judged(result, plan) for plan in _plans_decoder.decode(stored or b"[null]")]
@@ -179,7 +169,7 @@ class PlannedSource(StoredSource):
 
 @lru_cache(maxsize=256)
 def _with_logins(job: Job) -> list[str]:
-    """It takes a pass over all URLs, and a dashboard asks every second."""
+    """Cached, since it reads every URL, and the dashboard polls every second."""
     return [url for batch in results.url_batches(job) for url in batch if has_userinfo(url)]
 
 
@@ -189,10 +179,10 @@ def _baseline(job: Job, old: Job | None, name: str) -> Baseline | None:
     faults |= {url: msgspec.json.decode(stored, type=Result) for url, stored in job.read("before")}
     since = {url: stored.decode() for url, stored in job.read("since")}
     if not since.keys() <= faults.keys():
-        return None  # before format 3, a job left most faults to its baseline, which has been deleted
+        return None  # before format 3, most faults were stored only in the baseline job, which has been deleted
     dated = {url: replace(fault, failing_since=since.get(url) or fault.checked_at) for url, fault in faults.items()}
     return Baseline(name, dated, run)
 
 
-# A client that follows a job asks for each page of results by itself.
-_remembered_baseline = lru_cache(maxsize=2)(_baseline)
+# A client that streams a job needs the baseline again for each page of results.
+_cached_baseline = lru_cache(maxsize=2)(_baseline)

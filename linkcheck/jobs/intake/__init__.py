@@ -1,1 +1,1 @@
-"""Reading a job's input, and storing it as a running job. Start at `submitting`."""
+"""Reading a job's input (`job_inputs`), and storing it as a running job. Start at `submitting`."""

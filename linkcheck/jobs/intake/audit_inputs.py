@@ -1,4 +1,4 @@
-"""The order for an audit, whose arguments may be sites, files, folders and globs."""
+"""Building the job input for an audit, whose arguments may be sites, files, folders and globs."""
 
 from collections.abc import Sequence
 
@@ -14,5 +14,5 @@ def for_audit(arguments: Sequence[str]) -> JobInput:
 
 
 def _names_a_site(argument: str) -> bool:
-    """`guide.rst` has the form of a host name, but one that is missing is a missing file."""
+    """`guide.rst` looks like a host name, but is taken for a file even if it does not exist."""
     return names_a_url(argument) and ("/" in argument or registry.for_file(argument) is None)

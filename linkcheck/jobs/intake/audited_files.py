@@ -1,4 +1,4 @@
-"""An audit's share of intake. Files are read by the process that submits the job, since workers may be elsewhere."""
+"""Storing an audit's local files and cached results. The submitter reads the files, since workers may be elsewhere."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +13,7 @@ from linkcheck.store.messages import NewUrl, to_json
 
 
 def load(job: Job, paths: Sequence[Path], spec: JobSpec) -> dict[str, str]:
-    """Returns the fields with which the job is to start."""
+    """Returns the fields to pass to `Job.start`."""
     if spec.options.offline and spec.starts:
         raise UsageError(f"offline: only files and folders can be audited, and {spec.starts[0]} is a URL")
     fields = {}

@@ -1,4 +1,4 @@
-"""Choosing what a new job is compared with."""
+"""Choosing a new job's baseline: the earlier job or report that it is compared with."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _JOBS_SEARCHED = 30
 
 
 def named(store: Store, given: str | None, may_read_files: bool) -> Job | str | None:
-    """A job, or the path of a report."""
+    """Resolves the `baseline` option to a job, or to the path of a report."""
     if not given:
         return None
     try:
@@ -30,11 +30,11 @@ def named(store: Store, given: str | None, may_read_files: bool) -> Job | str | 
 
 
 def series(job_input: JobInput, spec: JobSpec) -> str:
-    """What the runs that are compared with each other have in common."""
+    """Returns the key of the job's series: the runs of one schedule, or the jobs with the same input and scope."""
     if job_input.schedule:
         return f"schedule:{job_input.schedule}"
-    same_input, reach = job_input.series or spec.fingerprint, coverage.reach(spec.options)
-    return f"{same_input}:{hashlib.sha256(reach.encode()).hexdigest()[:12]}" if reach else same_input
+    same_input, scope = job_input.series or spec.fingerprint, coverage.scope(spec.options)
+    return f"{same_input}:{hashlib.sha256(scope.encode()).hexdigest()[:12]}" if scope else same_input
 
 
 def candidates(store: Store, job_input: JobInput, spec: JobSpec, given: Job | str | None) -> list[str]:
@@ -46,40 +46,40 @@ def candidates(store: Store, job_input: JobInput, spec: JobSpec, given: Job | st
 
 def last_like(job: Job, series: str) -> Job | None:
     last = jobs.last_of_series(job.store, series)
-    if last and _reaches_alike(job, last):
+    if last and _has_same_scope(job, last):
         return last
-    # Format 1 kept one series for an input, whatever the options and the column.
+    # Storage format 1 had one series for each input, regardless of options and column.
     last = None if job.spec().schedule else jobs.last_of_series(job.store, series.partition(":")[0])
     return last if last and _is_alike(job, last) else None
 
 
 def last_upload_like(job: Job) -> Job | None:
-    """An upload has no path to be known by. One of the same name, with mostly the same URLs, is its last run."""
+    """Finds an upload's previous job. An upload has no path, so this goes by file name and shared URLs."""
     sources = job.spec().sources
     for other in jobs.newest(job.store, _JOBS_SEARCHED):
         with suppress(JobNotFoundError):
             status = other.status()
-            is_sound = status.state is JobState.DONE and not status.saw_little
-            if is_sound and status.sources == sources and _is_alike(job, other):
+            is_usable = status.state is JobState.DONE and not status.saw_little
+            if is_usable and status.sources == sources and _is_alike(job, other):
                 return other
     return None
 
 
-def _reaches_alike(job: Job, other: Job) -> bool:
+def _has_same_scope(job: Job, other: Job) -> bool:
     ours, theirs = job.spec(), other.spec()
-    return coverage.reach(ours.options) == coverage.reach(theirs.options) and ours.planned == theirs.planned
+    return coverage.scope(ours.options) == coverage.scope(theirs.options) and ours.planned == theirs.planned
 
 
 def _is_alike(job: Job, other: Job) -> bool:
-    """Whether it ran in the same way, on mostly the same URLs."""
+    """Whether `other` had the same scope and mostly the same URLs."""
     sample = next(results.url_batches(job), [])
     shared = sum(result is not None for result in stored_source.of(other).look_up(sample))
     is_as_large = job.spec().crawls or other.status().total <= 2 * job.status().total
-    return _reaches_alike(job, other) and 2 * shared >= len(sample) and is_as_large
+    return _has_same_scope(job, other) and 2 * shared >= len(sample) and is_as_large
 
 
 def adopt(job: Job, chosen: Job | str | None) -> dict[str, str]:
-    """Hands the open faults on to the job, and returns the fields that name its baseline."""
+    """Copies the chosen baseline's open faults into the job, and returns the job fields that name the baseline."""
     if chosen is None:
         return {}
     if isinstance(chosen, str):

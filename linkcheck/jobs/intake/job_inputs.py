@@ -1,4 +1,4 @@
-"""An order: a job's input, read and found sound, before anything is stored."""
+"""Reading and validating a job's input. Nothing here touches the store."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from linkcheck.inputs import files
 from linkcheck.inputs.limits import MOST_ROWS
 from linkcheck.inputs.reading import PLAINLY, Reading
 
-# `urls.txt` has the form of a host name, but one that is missing is a missing file.
+# `urls.txt` looks like a host name, but is taken for a file even if it does not exist.
 _FILE_NAME = re.compile(
     r"[^/:]*\.(?:txt|[ct]sv|tab|xls[xmb]?|ods|jsonl?|ndjson|xml|html?|gz|zip|md|markdown|lst|list)", re.I
 )
@@ -30,15 +30,15 @@ _SHOWN_SOURCES = 5
 
 @dataclass
 class JobInput:
-    sources: list[str]  # for people
+    sources: list[str]  # the input's names, for display
     seeds: Seeds = field(default_factory=Seeds)
     starts: list[str] = field(default_factory=list)
     paths: list[Path] = field(default_factory=list)
-    series: str = ""  # what its runs have in common, though the input may change between them
+    series: str = ""  # identifies the same input across jobs, even if its content changes
     public_only: bool = False
     trace: bool = False
     keeps_titles: bool = False
-    is_users_own: bool = True  # false for URLs that were found, which must not decide where credentials go
+    may_bind_credentials: bool = True  # false for discovered URLs, which must not decide where credentials are sent
     is_upload: bool = False
     schedule: str | None = None
     accepted: list[AcceptedLink] = field(default_factory=list)
@@ -57,7 +57,7 @@ def _digest(parts: Iterable[str]) -> str:
 
 
 def _series(places: Iterable[str], reading: Reading) -> str:
-    """Another column of the same file is another list."""
+    """The columns are part of the key, since another column of the same file is a different list."""
     named = [*reading.columns, reading.expect_column, reading.expect_status_column]
     return ":".join([_digest(places), *([_digest(map(str, named))] if any(named) else [])])
 
@@ -79,7 +79,7 @@ def shown_sources(sources: Sequence[str]) -> list[str]:
 
 
 def for_list(arguments: Sequence[str], reading: Reading = PLAINLY) -> JobInput:
-    """From URLs, files, or `-` for standard input."""
+    """Reads command-line arguments: URLs, files, or `-` for standard input."""
     _check_count(len(arguments), reading)
     job_input = JobInput(shown_sources(["standard input" if argument == "-" else argument for argument in arguments]))
     for argument in arguments:
@@ -92,19 +92,17 @@ def for_list(arguments: Sequence[str], reading: Reading = PLAINLY) -> JobInput:
         else:
             _read_file(job_input.seeds, argument, reading)
     if "-" not in arguments:
-        job_input.series = _series(
-            (each if names_a_url(each) else os.path.abspath(each) for each in arguments), reading
-        )
+        places = (each if names_a_url(each) else os.path.abspath(each) for each in arguments)
+        job_input.series = _series(places, reading)
     return job_input
 
 
 def for_files(paths: Sequence[str | os.PathLike[str]], reading: Reading = PLAINLY) -> JobInput:
     _check_count(len(paths), reading)
-    job_input = JobInput(
-        shown_sources([os.fspath(path) for path in paths]), series=_series(map(os.path.abspath, paths), reading)
-    )
-    for path in paths:
-        _read_file(job_input.seeds, os.fspath(path), reading)
+    names = [os.fspath(path) for path in paths]
+    job_input = JobInput(shown_sources(names), series=_series(map(os.path.abspath, names), reading))
+    for name in names:
+        _read_file(job_input.seeds, name, reading)
     return job_input
 
 
@@ -113,9 +111,8 @@ def _read_file(seeds: Seeds, path: str, reading: Reading) -> None:
         with open(path, "rb") as stream:
             files.read_into(seeds, stream, path, reading)
     except IsADirectoryError:
-        raise UsageError(
-            printable(f"{path} is a folder; `linkcheck audit` checks the links in a folder's files")
-        ) from None
+        problem = f"{path} is a folder; `linkcheck audit` checks the links in a folder's files"
+        raise UsageError(printable(problem)) from None
     except OSError as error:
         raise UsageError(printable(f"can't read {path}: {error.strerror}")) from None
 
@@ -152,7 +149,7 @@ def _text(url: object) -> str:
 
 
 def for_sites(sites: Sequence[str]) -> JobInput:
-    """From start URLs alone, so that no file can be named."""
+    """Builds the input for an audit. Unlike `audit_inputs.for_audit`, it accepts only URLs, and never local files."""
     if not sites:
         raise UsageError("sites: the list is empty")
     return JobInput(shown_sources(sites), starts=[*map(start_url, sites)])

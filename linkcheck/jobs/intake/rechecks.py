@@ -1,4 +1,4 @@
-"""A new job with an old one's rows and tables, in which only what was not `ok` is fetched again."""
+"""Rechecks: a new job that copies an old job's results and tables, and fetches again only what was not `ok`."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def start(old: Job, options: Options, name: str | None, public_only: bool) -> Jo
     spec, faults = source.spec, {result.url: result for result in source.with_verdicts(_NOT_OK)}
     if spec.audit and any(url.startswith("file:") and each.is_broken for url, each in faults.items()):
         raise UsageError(f"job {old.name} found faults in files, which only `linkcheck audit` reads anew")
-    # A link is mended on the page that holds it, so those pages are read again, and their links say what is left.
+    # A link is fixed by editing the page that has it, so read those pages again to see which links remain.
     pages = set(filter(urls.is_web, coverage.pages_to_reread(faults.values()))) if spec.crawls else set()
     again = _spec(old, spec, options, bool(pages), public_only)
     name = checked_name(name or f"{old.name[:80]}-recheck-{secrets.token_hex(5)}")
@@ -63,8 +63,8 @@ def audit_again(old: Job, public_only: bool) -> Job:
         raise UsageError(f"job {old.name} is no audit of a site, so it can't be run again from here")
     job_input = JobInput(spec.sources, starts=spec.starts, public_only=public_only or spec.public_only)
     job_input.accepted = stored_source.of(old).accepted()
-    is_sound = old.state() is JobState.DONE and not old.status().saw_little
-    return submitting.submit(old.store, job_input, replace(spec.options, baseline=old.name if is_sound else None))
+    is_usable = old.state() is JobState.DONE and not old.status().saw_little
+    return submitting.submit(old.store, job_input, replace(spec.options, baseline=old.name if is_usable else None))
 
 
 def _require_secrets(old: Job) -> None:
@@ -73,17 +73,15 @@ def _require_secrets(old: Job) -> None:
 
 
 def _spec(old: Job, spec: JobSpec, options: Options, reads_pages: bool, public_only: bool) -> JobSpec:
-    # Credentials that are given anew are bound to the old job's own site, as they would be at a submit.
+    # New credentials are bound to the old job's site, as they would be on submitting.
     listed = (url for batch in results.url_batches(old) for url in batch)
     job_input = JobInput(spec.sources, starts=spec.starts) if spec.audit else job_inputs.for_urls(listed)
-    # Its rows may hold URLs that a crawl has found.
+    # The old job's URLs may have come from a crawl, so they decide this only if the credentials have changed.
     has_new_login = bool(options.header or options.cookie or options.basic_auth)
-    job_input.is_users_own = has_new_login or options.hosts != spec.options.hosts
-    bounded = (
-        replace(options, depth=1, max_pages=None, sitemaps=False, sitemap=())
-        if reads_pages
-        else replace(options, depth=None)
-    )
+    job_input.may_bind_credentials = has_new_login or options.hosts != spec.options.hosts
+    bounded = replace(options, depth=None)
+    if reads_pages:
+        bounded = replace(options, depth=1, max_pages=None, sitemaps=False, sitemap=())
     return JobSpec(
         audit=spec.audit and reads_pages,
         sources=spec.sources,
@@ -100,24 +98,23 @@ def _add_rows(job: Job, old: Job, faults: dict[str, Result], pages: set[str]) ->
     spec, was_a_crawl = job.spec(), old.spec().crawls
     to_read = to_json(Task(crawl_path=CrawlPath()))
 
-    def stands(url: str, finding: Finding) -> bool:
-        """What a crawl left out, or found on disk, would mean something else as a listed URL."""
-        is_the_crawls_word = finding.verdict is Verdict.SKIPPED or not urls.is_web(url)
-        if finding.reason in left_alone.REASONS or (was_a_crawl and is_the_crawls_word):
+    def is_kept(url: str, finding: Finding) -> bool:
+        """Whether to copy the finding. URLs that a crawl skipped or found on disk can't be checked as a list."""
+        is_skipped_or_local = finding.verdict is Verdict.SKIPPED or not urls.is_web(url)
+        if finding.reason in left_alone.REASONS or (was_a_crawl and is_skipped_or_local):
             return True
         return finding.verdict is Verdict.OK and url not in faults
 
-    def is_met_again(url: str) -> bool:
+    def is_on_reread_pages(url: str) -> bool:
         return url in faults and bool(faults[url].pages) and faults[url].pages <= pages and url not in old_starts
 
     old_starts = set(old.spec().starts)
     job.add([storing.new_url(url, spec, to_read) for url in sorted(pages)])
     for listed in results.url_batches(old):
         found = zip(listed, results.findings(old, listed), strict=True)
-        job.add(
-            [
-                NewUrl.decided(url, finding) if finding and stands(url, finding) else storing.new_url(url, spec, None)
-                for url, finding in found
-                if url not in pages and not is_met_again(url)
-            ]
-        )
+        rows = [
+            NewUrl.decided(url, finding) if finding and is_kept(url, finding) else storing.new_url(url, spec, None)
+            for url, finding in found
+            if url not in pages and not is_on_reread_pages(url)
+        ]
+        job.add(rows)

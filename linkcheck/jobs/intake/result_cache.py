@@ -13,7 +13,7 @@ _JOBS_SEARCHED = 30
 
 
 def recent_jobs(job: Job, options: Options) -> list[Job]:
-    """Those that judged at least as strictly as this one will."""
+    """Returns the recent jobs whose options were at least as strict as these."""
     if not options.cache:
         return []
 
@@ -38,22 +38,22 @@ def recent_jobs(job: Job, options: Options) -> list[Job]:
 
 
 def for_list(recent: list[Job], listed: list[str], max_age: float) -> Iterator[tuple[str, Finding]]:
-    """The newest word on each URL counts, so an `ok` is not reused after a later failure."""
+    """Yields the reusable findings. Only a URL's newest finding counts, so a later failure cancels an `ok`."""
     for job in recent:
         oldest = job.store.now() - max_age
         found = list(zip(listed, results.findings(job, listed), strict=True))
-        yield from (
-            (url, each) for url, each in found if each and each.verdict is Verdict.OK and each.checked_at >= oldest
-        )
+        for url, finding in found:
+            if finding and finding.verdict is Verdict.OK and finding.checked_at >= oldest:
+                yield url, finding
         listed = [url for url, each in found if each is None]
 
 
 def for_audit(job: Job, spec: JobSpec, recent: Sequence[Job]) -> dict[str, Finding]:
-    """Copies the anchors into the job. The newest word on a URL counts, so an `ok` is not reused after a failure."""
+    """Returns reusable findings for other sites' URLs, and copies their anchors into the job. The newest one counts."""
     usable: dict[str, Finding] = {}
     seen: set[str] = set()
     oldest = job.store.now() - spec.options.cache
-    # Only an audit with the same start has anchors, and can tell which pages are the site's own.
+    # Only an audit with the same start URLs has stored anchors, and shows which pages belong to the site.
     for old in (each for each in recent if each.spec().audit and each.spec().starts == spec.starts):
         own = _own_domains(old, spec)
         for batch in results.url_batches(old):
@@ -72,11 +72,9 @@ def for_audit(job: Job, spec: JobSpec, recent: Sequence[Job]) -> dict[str, Findi
 
 
 def _own_domains(old: Job, spec: JobSpec) -> set[str]:
-    pages = [url for url, _ in old.read("pages") if urls.is_web(url)]
+    pages = [(url, None) for url, _ in old.read("pages") if urls.is_web(url)]
     starts = zip(spec.starts, results.findings(old, spec.starts), strict=True)
-    return {
-        domain for url, finding in (*starts, *((page, None) for page in pages)) for domain in _domains(url, finding)
-    }
+    return {domain for url, finding in (*starts, *pages) for domain in _domains(url, finding)}
 
 
 def _domains(url: str, finding: Finding | None) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""URLs pushed on scrapy-redis's key for start URLs. Each batch becomes a job with the worker's options."""
+"""Turning URLs pushed to scrapy-redis's start-URL key into jobs: one job per batch, with the worker's options."""
 
 import dataclasses
 import json
@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 
 def take(store: Store, options: Options, key: str) -> None:
-    # Whoever pushes a URL must not get the worker's own credentials sent there.
+    # Drop the worker's credentials, or anyone who pushes a URL could have them sent there.
     options = dataclasses.replace(options, header=(), cookie=(), basic_auth=None)
     while mailboxes.has_start_urls(store, key):
         with store.lock("start_urls") as is_held:
@@ -32,7 +32,7 @@ def take(store: Store, options: Options, key: str) -> None:
 
 
 def _url(entry: bytes) -> str:
-    """scrapy-redis takes a bare URL, or a JSON object with one."""
+    """As in scrapy-redis, an entry is a bare URL or a JSON object with a `url` key."""
     text = entry.decode(errors="replace")
     try:
         return str(json.loads(text)["url"])

@@ -46,8 +46,10 @@ def load(job: Job, job_input: JobInput, baseline: Job | str | None) -> None:
     job.write("plans", ((url, to_json(list(dict.fromkeys(planned)))) for url, planned in plans.items() if url))
     for number, note in enumerate(notes):
         job.note(f"input {number}", note)
-    if has_plain_list:  # tables are kept whole
-        _keep_order(job, job_input, is_plain_list=not (tables or has_blanks))
+    # Keep a plain list's entries, unless the job's rows reproduce them one by one. Tables are stored in full anyway.
+    if has_plain_list and (tables or has_blanks or spec.crawls or job_input.seeds.count != job.status().total):
+        entries = [url for chunk in seeds.unpack(job_input.seeds.packed) for url in chunk.entries]
+        attachments.write(job, attachments.LISTED, to_json(entries).encode())
     job.add([new_url(url, spec, state) for url in spec.starts])
     fields: dict[str, str] = {}
     if job_input.is_audit:
@@ -63,13 +65,6 @@ def load(job: Job, job_input: JobInput, baseline: Job | str | None) -> None:
     if not job_input.trace:
         fields["series"] = series
     job.start(fields, _sitemap_helpers(job, sitemaps, spec))
-
-
-def _keep_order(job: Job, job_input: JobInput, is_plain_list: bool) -> None:
-    """Unless the job's own rows give back the input entry by entry."""
-    if not is_plain_list or job.spec().crawls or job_input.seeds.count != job.status().total:
-        listed = [url for chunk in seeds.unpack(job_input.seeds.packed) for url in chunk.entries]
-        attachments.write(job, attachments.LISTED, to_json(listed).encode())
 
 
 def new_url(url: str, spec: JobSpec, state: str | None, cached: Finding | None = None) -> NewUrl:

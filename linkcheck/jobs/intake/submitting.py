@@ -23,7 +23,7 @@ from linkcheck.store.jobs import Job
 
 
 def submit(store: Store, job_input: JobInput, options: Options, name: str | None = None) -> Job:
-    """Where the name belongs to a job with the same input, that job goes on, with the options that it has."""
+    """Creates and starts a job. If a job has this name and input already, it is resumed with its original options."""
     name = checked_name(name) if name is not None else f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(5)}"
     spec = spec_of(job_input, options)
     baseline = baselines.named(store, options.baseline, job_input.may_read_files)
@@ -44,7 +44,7 @@ def create_or_resume(store: Store, name: str, spec: JobSpec, load: Callable[[Job
     except (StoreRefusal, UsageError, KeyboardInterrupt):
         with suppress(StoreError, JobNotFoundError):
             if job.state() is JobState.LOADING:
-                job.delete()  # half a job has checked nothing, and can't be resumed without its input
+                job.delete()  # a half-loaded job has checked nothing, and can't be resumed without its input
         raise
     return job
 
@@ -69,5 +69,6 @@ def spec_of(job_input: JobInput, options: Options) -> JobSpec:
 
 
 def stored_options(options: Options, job_input: JobInput) -> dict[str, Any]:
-    stored = logins.bind(options, job_input.starts, job_input.seeds.urls() if job_input.is_users_own else ()).for_job()
+    listed = job_input.seeds.urls() if job_input.may_bind_credentials else ()
+    stored = logins.bind(options, job_input.starts, listed).for_job()
     return {name: value for name, value in stored.items() if name not in LOCAL_OPTIONS}

@@ -1,6 +1,6 @@
-// Accepting a schedule's findings. They keep their verdict, and fail none of its runs.
+// Accepting a schedule's findings. They keep their verdict, but no longer fail its runs.
 
-// For the findings at `urls`, or without any for all that fail.
+// Accepts the findings for `urls`, or all failing ones if `urls` is empty.
 function askToAccept(job, urls, onDone) {
   const fields = [
     el("p", { class: "url" }, urls[0] ?? `All ${plural(failing(job), "failing link")}`),

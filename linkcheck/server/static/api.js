@@ -4,7 +4,7 @@ const KEY = "linkcheck-key";
 
 class SignInNeeded extends Error {}
 
-// A header holds bytes, and the server reads them as UTF-8.
+// Header values are byte strings, which the server compares as UTF-8.
 const asHeader = (text) => String.fromCharCode(...new TextEncoder().encode(text));
 
 async function request(path, { method = "GET", json, body } = {}) {

@@ -4,15 +4,15 @@ const field = (label, attributes) => el("label", {}, label, el("input", attribut
 const checkbox = (label, attributes) => el("label", { class: "check" }, el("input", { type: "checkbox", ...attributes }), label);
 const when = (time, timeZone) => new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short", timeZone });
 const failing = (job) => job.counts.broken + job.counts.unreachable - job.accepted;
-// Such a run's count of failures says nothing of the site.
+// Whether a run checked so little that its count of failures is meaningless.
 const sawLittle = (job) => job.incomplete || 2 * job.counts.unknown > job.total;
 const jobLink = (job, text = job.id) => el("a", { href: `#/jobs/${job.id}` }, text);
 const action = (label, work) => el("button", { type: "button", onclick: oneAtATime(() => work().catch(complain)) }, label);
 
 const DOUBLE_CLICK_MS = 500;
 
-// The second click of a double click must not start the work again, even where the server was quicker than the finger.
-// Work that returns false has done nothing, and may be tried again at once.
+// Wraps a handler so that a double click runs it once, even if the server answers between the two clicks.
+// If `work` returns false it did nothing, and can be run again at once.
 function oneAtATime(work) {
   let isBusy = false;
   return async (event) => {
@@ -30,7 +30,7 @@ function table(headings, rows) {
   return el("div", { class: "listing" }, el("table", {}, head, body));
 }
 
-// Redrawing ends a selection of text, so it is done only when the data has changed.
+// Redrawing clears the user's text selection, so redraw only when the data has changed.
 function redrawIfChanged(node, data, build) {
   const drawn = JSON.stringify(data);
   if (node.drawn !== drawn) redraw(node, build());

@@ -1,4 +1,4 @@
-// The first view: a new job, the fleet, and the latest jobs. A view returns the function that refreshes it.
+// The home view: the form for a new job, the workers, and the latest jobs. Each view returns its refresh function.
 
 const JOBS_A_PAGE = 25;
 
@@ -17,7 +17,7 @@ function homeView(root) {
     const asked = query();
     const response = await request(asked);
     const [found, total] = [await response.json(), Number(response.headers.get("X-Total-Count"))];
-    if (asked !== query()) return; // a later request answers for what is wanted now
+    if (asked !== query()) return; // the query has changed, and a newer request is on its way
     page = pager.show(page, JOBS_A_PAGE, total, "job");
     pager.node.hidden = !total && !search.value;
     const shown = found.map((job) => [job.id, job.state, job.finished, job.total, job.accepted]);

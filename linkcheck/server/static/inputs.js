@@ -1,6 +1,6 @@
 // The form that asks what to check: pasted URLs, files, or a site.
 
-// Posts it, with the `extra` fields, to `resource`.
+// Builds a form that posts the input, with the `extra` fields, to `resource`.
 function inputForm(resource, label, extra, onDone) {
   const picker = el("div", { class: "picker" });
   const file = el("input", { type: "file", name: "file", multiple: true, required: true, onchange: () => offerColumns(picker, file) });
@@ -41,7 +41,7 @@ async function offerColumns(picker, input) {
   const [files, body] = [[...input.files], new FormData()];
   redraw(picker);
   for (const file of files) body.append("file", file);
-  // A file that can't be read gets its message when the form is sent.
+  // An unreadable file is reported later, when the form is submitted.
   const columns = await post("jobs/columns", { body }).catch(() => []);
   if (input.files[0] !== files[0] || !columns.length) return;
   const withUrls = columns.filter((column) => column.has_urls);
@@ -65,7 +65,7 @@ function send(resource, data) {
   const fields = filled(["name", "cron", "timezone", "expect_column", "expect_status_column", "keep_workbook"]);
   if (fields.name) fields.name = fields.name.trim().replace(/\s+/g, "-");
   if (data.has("site")) return post(resource, { json: { ...fields, options, sites: [data.get("site")] } });
-  // Pasted text goes as a file, so that it is read as any list is: comments, columns and all.
+  // Pasted text is uploaded as a file, so that the server parses it like any list, with comments and columns.
   const body = new FormData();
   const files = data.has("urls") ? [new File([data.get("urls")], "pasted list")] : data.getAll("file");
   for (const file of files) body.append("file", file);
@@ -77,7 +77,7 @@ function send(resource, data) {
   });
 }
 
-// The server words its advice for the command line.
+// The server's messages name command-line flags. This names the form's controls instead.
 function inFormWords(message, isPasted) {
   return message
     .replace("choose with --column", isPasted ? "paste one of them, or upload the file" : "tick the columns to check")

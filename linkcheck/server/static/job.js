@@ -11,7 +11,7 @@ function jobView(root, id) {
   const [head, progress, overview, list, speed] = [el("div"), el("div"), el("div"), el("div"), el("div")];
   redraw(root, head, progress, overview, list, speed);
   let [rows, cursor, changes, isComplete, earlier] = [[], 0, null, false, []];
-  let isStale = false; // the rows must be read anew
+  let isStale = false; // the rows must be fetched again
   const readAnew = () => (isStale = true);
   const findings = new Findings(list, MEANINGS, (row) => acceptanceButton(earlier.at(-1), row, readAnew));
 
@@ -29,13 +29,13 @@ function jobView(root, id) {
     const job = await get(path);
     redrawIfChanged(head, [job.state, job.notices, job.accepted, job.state === "cancelled" && job.finished], () => jobHead(job, path, readAnew));
     redraw(progress, job.state === "running" && progressCard(job, earlier[0] ?? job));
-    // A crawl's referrers are joined at its end.
+    // An audit's results only get their referrers when it ends, so they are fetched again then.
     const hasJustEnded = job.state === "done" && earlier.length > 0 && earlier.at(-1).state !== "done";
     if (isStale || (hasJustEnded && job.kind === "audit")) [rows, cursor, isComplete, isStale] = [[], 0, false, false];
     earlier = [...earlier.slice(-5), job];
     if (isComplete && job.finished === rows.length) return;
     const known = rows.length;
-    // The job may end between the two requests. Its totals are then stale, and need one more round.
+    // If the job ends between the two requests, `job` is stale, and one more refresh is needed.
     isComplete = (await fetchResults()) && job.state !== "running";
     if (isComplete && job.baseline) changes = changesOf(await get(`${path}/diff`));
     if (rows.length === known && !isComplete && overview.hasChildNodes()) return;

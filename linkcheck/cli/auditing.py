@@ -1,4 +1,4 @@
-"""The commands that can work on files alone. They start no server unless the web has to be asked."""
+"""The `audit` command. An offline audit starts no Redis, and does not even import the code that uses it."""
 
 from argparse import Namespace
 from contextlib import closing
@@ -22,9 +22,3 @@ def _audit_offline(options: Options, arguments: Namespace) -> int:
 
     outputs = Outputs(arguments, options)
     return outputs.conclude(offline_audit.run(arguments.inputs, options))
-
-
-def fix(options: Options, arguments: Namespace) -> int:
-    from linkcheck.cli import fixing
-
-    return fixing.run(options, arguments)
