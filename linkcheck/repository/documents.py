@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from linkcheck.core.documents import registry
 from linkcheck.core.documents.registry import Document, UnreadableError
-from linkcheck.core.documents.scans import HttpMode
+from linkcheck.core.documents.scans import Dialect
 from linkcheck.core.model.findings import Finding, Notice
 from linkcheck.repository.link_locator import Locator
 from linkcheck.repository.publishers import Publisher
@@ -40,8 +40,8 @@ class Documents:
     def __init__(self, locator: Locator, most_bytes: int, tops: set[str]) -> None:
         self._locator, self._most_bytes = locator, most_bytes
         self._tops = tops  # no file is included from outside these folders
-        self._anchors: dict[tuple[str, HttpMode | None], Anchors | None] = {}
-        self._own: dict[tuple[str, HttpMode | None], Document | None] = {}
+        self._anchors: dict[tuple[str, Dialect | None], Anchors | None] = {}
+        self._own: dict[tuple[str, Dialect | None], Document | None] = {}
         self.unreadable: dict[str, Finding] = {}
 
     def read(self, path: str, publisher: Publisher, body: bytes | None = None) -> ReadResult:
@@ -72,7 +72,7 @@ class Documents:
         self._own[self._key(path, publisher)] = slim
 
     @staticmethod
-    def _key(path: str, publisher: Publisher) -> tuple[str, HttpMode | None]:
+    def _key(path: str, publisher: Publisher) -> tuple[str, Dialect | None]:
         return path, None if is_as_served(path) else publisher.dialect
 
     def included(self, path: str, publisher: Publisher, name: str) -> str | None:

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from linkcheck.core import data_files
-from linkcheck.core.documents.scans import HttpMode
+from linkcheck.core.documents.scans import Dialect
 from linkcheck.repository.tree import Tree
 
 _MOST_SEARCHED = 200_000
@@ -44,7 +44,7 @@ class Generator:
     has_own_addresses: bool = False  # page addresses can't be predicted, so only links to files can be broken
     generated: tuple[str, ...] = ()  # patterns of addresses that have no source
     theme_anchors: str = ""  # a pattern of anchors that the theme adds
-    dialect: HttpMode = field(default_factory=HttpMode)
+    dialect: Dialect = field(default_factory=Dialect)
 
     def mark_in(self, tree: Tree, folder: str) -> str | None:
         names = tree.listing(folder)
@@ -63,7 +63,7 @@ class Generator:
 def known() -> dict[str, Generator]:
     found = {}
     for key, entry in data_files.load("generators").items():
-        dialect = HttpMode(**_frozen({"any_case": False, **entry.get("dialect", {})}))
+        dialect = Dialect(**_frozen({"any_case": False, **entry.get("dialect", {})}))
         found[key] = Generator(**_frozen(entry | {"dialect": dialect}))
     return found
 

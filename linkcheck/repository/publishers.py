@@ -6,7 +6,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from linkcheck.core import urls
-from linkcheck.core.documents.scans import HttpMode
+from linkcheck.core.documents.scans import Dialect
 from linkcheck.repository.host_redirects import HostRedirects
 from linkcheck.repository.ignore_files import IgnoreFiles
 from linkcheck.repository.targets import Elsewhere, OnDisk, Reference, Target, missing, unknowable
@@ -22,7 +22,7 @@ _PAGES_OF_GITHUB = re.compile(
 
 
 class Publisher:
-    dialect = HttpMode()
+    dialect = Dialect()
     defines_labels = False  # whether a reference link's label may be defined in another file
 
     def __init__(self, tree: Tree, root: str) -> None:

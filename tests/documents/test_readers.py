@@ -9,7 +9,7 @@ from pypdf import PdfWriter
 from pypdf.annotations import Link as PdfLink
 
 from linkcheck.core.documents import registry, slugs
-from linkcheck.core.documents.scans import HttpMode
+from linkcheck.core.documents.scans import Dialect
 
 
 def read(reader, text):
@@ -109,7 +109,7 @@ PIECES += ["<a href=", '"', "{{ x }}", "!!! ", "{doc}", ".. ", "::", "`_", "[[",
 
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_any_text_is_read_and_each_link_stands_where_it_is_said_to(text):
-    every_extension = HttpMode(extensions=("admonitions", "jsx", "attributes", "wikilinks", "roles", "liquid", "terms"))
+    every_extension = Dialect(extensions=("admonitions", "jsx", "attributes", "wikilinks", "roles", "liquid", "terms"))
     for reader in (registry.MARKDOWN, registry.RST):
         read(reader, text)
         assert all(link.written in text for link in reader.read("", text.encode(), dialect=every_extension).links)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from linkcheck.core.documents import autolinks, embedded_html, markdown_extensions, roles, slugs
 from linkcheck.core.documents.markdown_events import Parser
-from linkcheck.core.documents.scans import TEMPLATE, HttpMode, Place, Scan, blanked
+from linkcheck.core.documents.scans import TEMPLATE, Dialect, Place, Scan, blanked
 
 _ATTRIBUTES_AT_END = re.compile(r"\s*(?:\\?\{(?::|\s*[#.-]|/\*|\s*[\w-]+=)[^{}]*\}|\[#[\w-]+\]|:id=\S+)\s*$")
 _OWN_ID = re.compile(
@@ -18,7 +18,7 @@ _TERM = re.compile(r"^(\S.*)\n(?:\r?\n)?: ", re.M)
 _FOOTNOTE_PREFIXES = ("fn:", "fn-", "fnref:", "fnref-", "footnote-", "")
 
 
-def scan(source: str, dialect: HttpMode) -> Scan:
+def scan(source: str, dialect: Dialect) -> Scan:
     source = markdown_extensions.without_front_matter(source)
     respelled = markdown_extensions.as_commonmark(source, dialect)
     parsed = Parser(respelled, "wikilinks" in dialect.extensions).parse()
@@ -42,13 +42,13 @@ def scan(source: str, dialect: HttpMode) -> Scan:
         for (offset, text), name in zip(written, slugs.numbered(titles, dialect.slugs[0]), strict=True)
     ]
     anchors += _declared_ids(source, prose, headings, dialect)
-    is_templated = dialect != HttpMode() and any(TEMPLATE.search(title) for title in titles if "{" in title)
+    is_templated = dialect != Dialect() and any(TEMPLATE.search(title) for title in titles if "{" in title)
     return Scan(
         sorted(places, key=lambda place: place.offset), anchors, parsed.undefined, sections, prose, is_templated
     )
 
 
-def _left_blank(source: str, respelled: str, dialect: HttpMode) -> Iterator[tuple[int, int]]:
+def _left_blank(source: str, respelled: str, dialect: Dialect) -> Iterator[tuple[int, int]]:
     """The spans of code inside Liquid tags, which `as_commonmark` has blanked."""
     if "liquid" in dialect.extensions and source != respelled:
         yield from (match.span() for match in re.finditer(r"\s{20,}", respelled))
@@ -60,7 +60,7 @@ def _with_expressions(place: Place, source: str, respelled: str) -> Place:
     return place if written == respelled[place.start : place.end] else place._replace(target=written)
 
 
-def _declared_ids(source: str, prose: str, headings: list[str], dialect: HttpMode) -> Iterator[str]:
+def _declared_ids(source: str, prose: str, headings: list[str], dialect: Dialect) -> Iterator[str]:
     has_attributes = "attributes" in dialect.extensions
     for text in (prose,) if has_attributes else headings:
         yield from (match[match.lastindex or 0] for match in _OWN_ID.finditer(text))

@@ -2,7 +2,7 @@
 
 import re
 
-from linkcheck.core.documents.scans import HttpMode, blank
+from linkcheck.core.documents.scans import Dialect, blank
 
 FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\r?\n(?!\s*\n\s*[^\w\s#])(.*?\n|)(?:\1|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.S)
 _EXPRESSION = r"\{\{[^\n]{0,300}?\}\}|\{%[^\n]{0,300}?%\}|`r [^`\n]*`"
@@ -36,7 +36,7 @@ def without_front_matter(text: str) -> str:
     return FRONT_MATTER.sub(lambda match: blank(match[0]), text, count=1)
 
 
-def as_commonmark(text: str, dialect: HttpMode) -> str:
+def as_commonmark(text: str, dialect: Dialect) -> str:
     extensions = dialect.extensions
     if "{" in text or "`r " in text:
         if "liquid" in extensions:
@@ -60,14 +60,14 @@ def _opened_fence(match: re.Match[str]) -> str:
     return match[1] + ":" * len(match[2]) + match[3] + match[4] + blank(match[0][match.end(4) - match.start() :])
 
 
-def without_scripts(prose: str, dialect: HttpMode) -> str:
+def without_scripts(prose: str, dialect: Dialect) -> str:
     """Blanks MDX's exports and comments. Code must be blanked already."""
     if "jsx" not in dialect.extensions:
         return prose
     return _EXPORT.sub(lambda match: blank(match[0]), _JSX_COMMENT.sub(lambda match: blank(match[0]), prose))
 
 
-def tight_headings(prose: str, dialect: HttpMode) -> list[tuple[int, str]]:
+def tight_headings(prose: str, dialect: Dialect) -> list[tuple[int, str]]:
     """Headings with no space after the hashes, which parsers older than CommonMark accept."""
     if "admonitions" not in dialect.extensions:
         return []

@@ -7,14 +7,14 @@ from typing import Any
 
 from linkcheck.core.documents import markdown
 from linkcheck.core.documents.registry import UnreadableError
-from linkcheck.core.documents.scans import HttpMode, Place, Scan
+from linkcheck.core.documents.scans import Dialect, Place, Scan
 
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*:)?')
 _CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.S)
 _CELL_BREAK = "\n\n"
 
 
-def scan(source: str, dialect: HttpMode) -> Scan:
+def scan(source: str, dialect: Dialect) -> Scan:
     # Replace each string value by its span, since the JSON parser does not report positions.
     with_spans = _STRING.sub(lambda match: match[0] if match[1] else f'{{"at":{[*match.span()]}}}', source)
     try:

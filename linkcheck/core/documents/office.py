@@ -13,7 +13,7 @@ from lxml import etree
 
 from linkcheck.core.documents.paged import paged_document
 from linkcheck.core.documents.registry import Document, UnreadableError
-from linkcheck.core.documents.scans import HttpMode
+from linkcheck.core.documents.scans import Dialect
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
@@ -65,7 +65,7 @@ class _Package:
         raise UnreadableError("It is a zip archive, and no Office file.")
 
 
-def read_docx(url: str, body: bytes, content_type: str, dialect: HttpMode) -> Document:
+def read_docx(url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
     package = _Package(body)
     main = package.main_part()
     pages_of_notes: dict[tuple[str, str], int] = {}
@@ -73,7 +73,7 @@ def read_docx(url: str, body: bytes, content_type: str, dialect: HttpMode) -> Do
     return paged_document(url, "page", (each for part in parts for each in _in_text(package, part, pages_of_notes)))
 
 
-def read_pptx(url: str, body: bytes, content_type: str, dialect: HttpMode) -> Document:
+def read_pptx(url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
     package = _Package(body)
     main = package.main_part()
     slides, found = package.parts(main, "slide"), []

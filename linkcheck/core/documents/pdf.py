@@ -10,12 +10,12 @@ from pypdf.generic import ArrayObject, DictionaryObject
 
 from linkcheck.core.documents.paged import paged_document
 from linkcheck.core.documents.registry import Document, UnreadableError
-from linkcheck.core.documents.scans import HttpMode
+from linkcheck.core.documents.scans import Dialect
 
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # it logs every flaw that it recovers from
 
 
-def read(url: str, body: bytes, content_type: str, dialect: HttpMode) -> Document:
+def read(url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
     try:
         return paged_document(url, "page", _targets(PdfReader(io.BytesIO(body))))
     except (FileNotDecryptedError, DependencyError):

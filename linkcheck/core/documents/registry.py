@@ -5,11 +5,11 @@ from importlib import import_module
 from os import PathLike, fspath
 from os.path import splitext
 
-from linkcheck.core.documents.scans import HttpMode, Place
+from linkcheck.core.documents.scans import Dialect, Place
 from linkcheck.core.model.findings import Link
 from linkcheck.core.text import excerpt
 
-_GITHUB = HttpMode()
+_GITHUB = Dialect()
 _OFFICE = "application/vnd.openxmlformats-officedocument."
 # These media types are too generic to trust, so the URL's ending decides.
 _VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-stream", "application/json")
@@ -42,7 +42,7 @@ class Reader:
     is_heavy: bool = False  # too slow to run on a worker's event loop
     is_text: bool = True
 
-    def read(self, url: str, body: bytes, content_type: str = "", dialect: HttpMode = _GITHUB) -> Document:
+    def read(self, url: str, body: bytes, content_type: str = "", dialect: Dialect = _GITHUB) -> Document:
         """HTML and CSS need a URL. Without one, the other formats return relative links unresolved."""
         module, name = self.function.split(".")
         document: Document = getattr(import_module(f"{__package__}.{module}"), name)(url, body, content_type, dialect)
@@ -77,7 +77,7 @@ def for_file(path: str | PathLike[str]) -> Reader | None:
     return _BY_SUFFIX.get(splitext(fspath(path))[1].lower())
 
 
-def read_safely(reader: Reader, url: str, body: bytes, content_type: str = "", dialect: HttpMode = _GITHUB) -> Document:
+def read_safely(reader: Reader, url: str, body: bytes, content_type: str = "", dialect: Dialect = _GITHUB) -> Document:
     try:
         return reader.read(url, body, content_type, dialect)
     except (KeyboardInterrupt, SystemExit, UnreadableError):

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from linkcheck.core.documents import autolinks, embedded_html, roles, slugs
-from linkcheck.core.documents.scans import HttpMode, Place, Scan, blanked, label
+from linkcheck.core.documents.scans import Dialect, Place, Scan, blanked, label
 
 _LINE = re.compile(r"^([ \t]*)(\S.*?)[ \t\r]*$", re.M)
 _DIRECTIVE = re.compile(r"(?:[-*] +)*\.\. +(?:\|[^|]+\| +)?([\w:.+-]+?) ?::(?: +(.*))?$")
@@ -29,7 +29,7 @@ _INLINE_TARGET = re.compile(r"(?<!\w)_`([^`]{1,200})`")
 _ROLE_OR_TARGET = re.compile(r":[\w:-]+:(?=`)|\s*<[^<>]*>(?=`)")
 
 
-def scan(source: str, dialect: HttpMode) -> Scan:
+def scan(source: str, dialect: Dialect) -> Scan:
     found = Scan()
     has_roles = "roles" in dialect.extensions
     code, taken = _read_blocks(source, found, has_roles)

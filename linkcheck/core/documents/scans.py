@@ -11,7 +11,7 @@ _LINE_END = re.compile(r"\r\n?|\n")
 
 
 @dataclass(frozen=True)
-class HttpMode:
+class Dialect:
     """The markup dialect of one site generator. The defaults are GitHub's."""
 
     slugs: tuple[str, ...] = ("github",)  # the styles of `slugs.py` in which headings may be named

@@ -12,7 +12,7 @@ from linkcheck.core.documents import markdown, silencing
 from linkcheck.core.documents.html_encoding import decode_text
 from linkcheck.core.documents.html_resolving import NOT_LINKS
 from linkcheck.core.documents.registry import Document
-from linkcheck.core.documents.scans import TEMPLATE, HttpMode, Place, Scan, blanked, starts_of_lines
+from linkcheck.core.documents.scans import TEMPLATE, Dialect, Place, Scan, blanked, starts_of_lines
 from linkcheck.core.model.findings import Link
 
 _MDX_IMPORT = r"""(?m)^[ \t]*import .{1,200} from ['"]([^'"]+\.mdx?)['"]"""
@@ -23,16 +23,16 @@ _QUARTO_INCLUDE = r"\{\{< *include +(\S+) *>\}\}"
 _COPIES = ("/_sources/", "/_downloads/")
 
 
-def read_markdown(url: str, body: bytes, content_type: str, dialect: HttpMode) -> Document:
+def read_markdown(url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
     return _read(markdown.scan, url, body, content_type, dialect)
 
 
-def read_mdx(url: str, body: bytes, content_type: str, dialect: HttpMode) -> Document:
+def read_mdx(url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
     dialect = replace(dialect, extensions=(*dialect.extensions, "jsx"), includes=(*dialect.includes, _MDX_IMPORT))
     return _read(markdown.scan, url, body, content_type, dialect)
 
 
-def read_pandoc(url: str, body: bytes, content_type: str, dialect: HttpMode) -> Document:
+def read_pandoc(url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
     dialect = replace(
         dialect,
         slugs=(*dialect.slugs, "pandoc"),
@@ -42,21 +42,19 @@ def read_pandoc(url: str, body: bytes, content_type: str, dialect: HttpMode) -> 
     return _read(markdown.scan, url, body, content_type, dialect)
 
 
-def read_rst(url: str, body: bytes, content_type: str, dialect: HttpMode) -> Document:
+def read_rst(url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
     from linkcheck.core.documents import rst
 
     return _read(rst.scan, url, body, content_type, replace(dialect, includes=(*dialect.includes, _RST_INCLUDE)))
 
 
-def read_notebook(url: str, body: bytes, content_type: str, dialect: HttpMode) -> Document:
+def read_notebook(url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
     from linkcheck.core.documents import notebooks
 
     return _read(notebooks.scan, url, body, content_type, dialect)
 
 
-def _read(
-    scan: Callable[[str, HttpMode], Scan], url: str, body: bytes, content_type: str, dialect: HttpMode
-) -> Document:
+def _read(scan: Callable[[str, Dialect], Scan], url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
     text = decode_text(body, content_type)[1]
     found = scan(re.sub(r"\r(?!\n)", "\n", text), dialect)
     line_starts = starts_of_lines(text)
