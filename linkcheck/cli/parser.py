@@ -1,7 +1,5 @@
 """The commands and their flags. A flag that sets an option is generated from the option's declaration."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Collection, Sequence
 from functools import cache
@@ -9,8 +7,7 @@ from typing import Any, NoReturn
 
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.options import declaring as declared
-from linkcheck.core.options.declarations import DECLARATIONS, Options
-from linkcheck.core.options.reporting import LOCAL_OPTIONS
+from linkcheck.core.options.declarations import DECLARATIONS, LOCAL_OPTIONS, Options
 from linkcheck.core.version import VERSION
 from linkcheck.reports.formats import FORMATS
 

@@ -1,7 +1,5 @@
 """Progress on standard error: a live bar on a terminal, or a plain line every ten seconds when piped."""
 
-from __future__ import annotations
-
 import sys
 import time
 from collections import deque

@@ -1,7 +1,5 @@
 """`Client`, the blocking Python API. It hands the work to a local or a remote backend."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """The backend that calls a linkcheck server's REST API."""
 
-from __future__ import annotations
-
 import json
 import os
 import secrets
@@ -20,8 +18,7 @@ from linkcheck.core.model.errors import JobExistsError, JobNotFoundError, RunErr
 from linkcheck.core.model.jobs import JobStatus, Node, Schedule, name_as_text
 from linkcheck.core.model.results import Result, result_from_row
 from linkcheck.core.options import values as option_values
-from linkcheck.core.options.declarations import JOB_OPTIONS, Options
-from linkcheck.core.options.reporting import LOOK_OPTIONS
+from linkcheck.core.options.declarations import JOB_OPTIONS, LOOK_OPTIONS, Options
 from linkcheck.service.backend import Submission
 
 _ERRORS = {404: JobNotFoundError, 409: JobExistsError}

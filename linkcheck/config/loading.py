@@ -1,7 +1,5 @@
 """Merging options. Flags override the environment, which overrides the config file."""
 
-from __future__ import annotations
-
 import os
 import re
 import tomllib

@@ -1,7 +1,5 @@
 """The download handler. It sends a Request with libcurl (`http/`), and returns a `ReplyResponse`."""
 
-from __future__ import annotations
-
 from functools import cached_property, partial
 from typing import Any
 
@@ -22,28 +20,24 @@ from linkcheck.crawl.frontier.visit import META_KEY, Visit
 from linkcheck.crawl.http.request import HttpRequest
 from linkcheck.crawl.http.transfer import is_worth_draining
 from linkcheck.crawl.responses import NoReplyError, reply_class, with_reply
-from linkcheck.crawl.worker.node import node_of
+from linkcheck.crawl.worker.node import Component
 
 _ERROR_PAGE = 65_536  # bytes; enough to recognise a bot wall
 _LISTED_PAGE = 1_000_000  # enough to judge a page whose links and anchors are not needed
 _HELPERS = {Kind.ROBOTS: robots.MAX_SIZE, Kind.SITEMAP: sitemaps.MAX_SIZE, Kind.ISSUER: 100_000, Kind.ARCHIVE: 100_000}
 
 
-class CurlDownloadHandler:
+class CurlDownloadHandler(Component):
     lazy = True
 
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._node = crawler, node_of(crawler)
+        super().__init__(crawler)
         headers = crawler.settings.getdict("DEFAULT_REQUEST_HEADERS")
         self._headers = {name.title(): str(value) for name, value in headers.items() if value is not None}
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> CurlDownloadHandler:
-        return cls(crawler)
-
     @cached_property
     def _scrapys_own(self) -> Any:
-        return build_from_crawler(load_object(default_settings.DOWNLOAD_HANDLERS_BASE["https"]), self._crawler)
+        return build_from_crawler(load_object(default_settings.DOWNLOAD_HANDLERS_BASE["https"]), self.crawler)
 
     async def download_request(self, request: Request) -> Response:
         if META_KEY not in request.meta:  # a user's component fetches something for itself
@@ -52,7 +46,7 @@ class CurlDownloadHandler:
         visit = Visit.of(request)
         sent = self._outgoing(request, visit)
         visit.has_sent_credentials = sent.has_credentials
-        transfer = await self._node.http.fetch(sent)
+        transfer = await self.node.http.fetch(sent)
         reply = transfer.reply
         if not reply.status:
             raise NoReplyError(reply, sent)
@@ -68,7 +62,7 @@ class CurlDownloadHandler:
         return with_reply(response, reply, sent)
 
     async def close(self) -> None:
-        await self._node.http.close()
+        await self.node.http.close()
         if "_scrapys_own" in vars(self):
             await self._scrapys_own.close()
 

@@ -1,14 +1,14 @@
 """The item pipeline that writes results to the shared Redis."""
 
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 from scrapy.crawler import Crawler
 
 from linkcheck.core.model.outcome import Outcome
 from linkcheck.core.model.reply import Reply
 from linkcheck.crawl.frontier.visit import Visit
-from linkcheck.crawl.worker.node import node_of
+from linkcheck.crawl.worker.node import Component
 
 
 @dataclass(slots=True)
@@ -20,20 +20,13 @@ class EndedVisit:
     reply: Reply = field(default_factory=Reply)
 
 
-class RedisResultsPipeline:
-    def __init__(self, crawler: Crawler) -> None:
-        self._stats, self._frontier = crawler.stats, node_of(crawler).frontier
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
+class RedisResultsPipeline(Component):
     def process_item(self, item: Any) -> Any:
         """The write is batched: it goes out with the worker's next exchange. The user's own items pass through."""
-        if isinstance(item, EndedVisit) and self._frontier.is_open(item.visit):
-            self._frontier.settle(item.visit, item.outcome, item.reply)
+        if isinstance(item, EndedVisit) and self.node.frontier.is_open(item.visit):
+            self.node.frontier.settle(item.visit, item.outcome, item.reply)
             for row in item.visit.settlement.rows:
-                self._stats.inc_value(f"linkcheck/verdict/{row.verdict}")
+                self.crawler.stats.inc_value(f"linkcheck/verdict/{row.verdict}")
         return item
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from typing import Any, Self
+from typing import Any
 
 from scrapy import Request, Spider
 from scrapy.core.scheduler import BaseScheduler
@@ -14,23 +14,19 @@ from linkcheck.crawl.extensions.watchdog import guarding
 from linkcheck.crawl.frontier.visit import META_KEY, Visit
 from linkcheck.crawl.pipeline import EndedVisit, pipeline_of
 from linkcheck.crawl.tasks import dispatch
-from linkcheck.crawl.worker.node import node_of
+from linkcheck.crawl.worker.node import Component
 
 logger = logging.getLogger(__name__)
 
 
-class FrontierScheduler(BaseScheduler):
+class FrontierScheduler(Component, BaseScheduler):
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._node = crawler, node_of(crawler)
+        super().__init__(crawler)
         # scrapy-redis's setting. Without it, a worker waits for work for ever.
         self._longest_idle = crawler.settings.getfloat("MAX_IDLE_TIME_BEFORE_CLOSE") or float("inf")
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
     def open(self, spider: Spider) -> None:
-        engine = self._crawler.engine
+        engine = self.crawler.engine
 
         def wake_engine() -> None:
             # Left alone, the engine would look at an empty scheduler again only after five seconds.
@@ -41,23 +37,23 @@ class FrontierScheduler(BaseScheduler):
             return not engine._stopping and not engine.paused and not (engine._slot and engine._slot.closing)
 
         self._spider: Any = spider
-        self._node.frontier.start(wake_engine, engine_takes_work)
+        self.node.frontier.start(wake_engine, engine_takes_work)
 
     def enqueue_request(self, request: Request) -> bool:
         logger.warning("A request that no job holds can't be scheduled; submit its URL instead")
         return False
 
     def next_request(self) -> Request | None:
-        while visit := self._node.frontier.pop():
-            handler = dispatch.handler_for(visit, self._node)
+        while visit := self.node.frontier.pop():
+            handler = dispatch.handler_for(visit, self.node)
             if handler is None:
                 return self._request(visit)
             visit.runner = asyncio.ensure_future(self._run_without_request(visit, handler))
         return None
 
     async def _run_without_request(self, visit: Visit, handler: dispatch.Handler) -> None:
-        with guarding(self._crawler, visit):
-            pipeline_of(self._crawler).process_item(EndedVisit(visit, await dispatch.run(handler, visit, self._node)))
+        with guarding(self.crawler, visit):
+            pipeline_of(self.crawler).process_item(EndedVisit(visit, await dispatch.run(handler, visit, self.node)))
 
     def _request(self, visit: Visit) -> Request:
         browsers = visit.browser_request
@@ -75,7 +71,7 @@ class FrontierScheduler(BaseScheduler):
         )
 
     def has_pending_requests(self) -> bool:
-        frontier = self._node.frontier
-        if self._node.only_job:
+        frontier = self.node.frontier
+        if self.node.only_job:
             return not frontier.job_is_over
         return frontier.holds_leases or time.monotonic() - frontier.last_lease_at < self._longest_idle

@@ -1,7 +1,5 @@
 """The spider: `scrapy crawl linkcheck -a urls=FILE_OR_URL`, `-a site=URL`, or with neither, a worker."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import AsyncIterator
 from functools import cached_property

@@ -22,11 +22,13 @@ _HARMLESS_CONTROLS = bytes.maketrans(b"\x1a\x1b", b"  ")  # in a short file, one
 
 def _sample(stream: IO[bytes]) -> bytes:
     """The file's non-ASCII blocks, or else its start. chardet judges only the first 256 KB, whatever `max_bytes` is."""
-    start, sample = stream.read(_OPENING), bytearray()
+    start, sample, before = stream.read(_OPENING), bytearray(), b" "
     stream.seek(0)
     while len(sample) < _LONGEST_SAMPLE and (chunk := stream.read(1024 * _BLOCK)):
-        blocks = () if chunk.isascii() else (chunk[at : at + _BLOCK] for at in range(0, len(chunk), _BLOCK))
-        sample += b"".join(block for block in blocks if not block.isascii())
+        # A block also counts if the byte before it is not ASCII, since that may begin a character of two bytes.
+        shifted, before = before + chunk, chunk[-1:]
+        starts = () if shifted.isascii() else range(0, len(chunk), _BLOCK)
+        sample += b"".join(chunk[at : at + _BLOCK] for at in starts if not shifted[at : at + _BLOCK + 1].isascii())
     return bytes(sample or start).translate(_HARMLESS_CONTROLS)
 
 

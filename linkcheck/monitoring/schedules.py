@@ -1,7 +1,5 @@
 """Recurring jobs. Any worker may start a due run: the job is named after its due time, so it can't be created twice."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Collection, Sequence
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Delivering a finished job's webhook, at least once. A delivery stays queued in Redis until a process makes it."""
 
-from __future__ import annotations
-
 import hashlib
 import hmac
 import html

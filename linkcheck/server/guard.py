@@ -1,7 +1,5 @@
 """Middleware that checks each request's API key, Host and Origin headers and size, and adds security headers."""
 
-from __future__ import annotations
-
 import hashlib
 import hmac
 import ipaddress

@@ -1,7 +1,5 @@
 """The bodies of requests and responses."""
 
-from __future__ import annotations
-
 from typing import Annotated, Any, Literal
 
 from fastapi import UploadFile

@@ -1,7 +1,5 @@
 """Validating a request's job. It may not name files on the server, or reach private addresses unless the server may."""
 
-from __future__ import annotations
-
 import dataclasses
 import json
 from collections.abc import Mapping
@@ -11,9 +9,8 @@ from fastapi import Depends, Request
 
 from linkcheck.core import urls
 from linkcheck.core.model.errors import UsageError
-from linkcheck.core.options.declarations import DECLARATIONS, JOB_OPTIONS, Options
+from linkcheck.core.options.declarations import DECLARATIONS, JOB_OPTIONS, LOCAL_OPTIONS, Options
 from linkcheck.core.options.declaring import FILES
-from linkcheck.core.options.reporting import LOCAL_OPTIONS
 from linkcheck.core.urls import addresses
 from linkcheck.inputs.reading import Reading
 from linkcheck.jobs.intake import job_inputs

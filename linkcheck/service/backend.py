@@ -1,7 +1,5 @@
 """The interface that `Client` calls. `LocalBackend` implements it on Redis, and `RemoteBackend` on the REST API."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager

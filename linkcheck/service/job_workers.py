@@ -1,7 +1,5 @@
 """The local workers of a client's jobs. Each job gets its own workers, so that no other job in the store is touched."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The backend that uses Redis directly. A local `Client`, the command line and the server all run on it."""
 
-from __future__ import annotations
-
 import logging
 import os
 import threading

@@ -1,7 +1,5 @@
 """Worker processes on this machine. They keep Twisted's reactor out of the caller's process, and exit when it does."""
 
-from __future__ import annotations
-
 import json
 import math
 import os

@@ -1,7 +1,5 @@
 """Parsing and building Redis URLs. One URL holds all connection settings, so it can be passed to a worker process."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Creating the blocking and asyncio redis-py clients, set up to follow a failover."""
 
-from __future__ import annotations
-
 from types import ModuleType
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Compressing large finished jobs to save memory. `parts` describes the compacted format, and reads it."""
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Iterable, Iterator
 from itertools import islice

@@ -1,7 +1,5 @@
 """The connection to Redis, and clear error messages for when it fails."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress

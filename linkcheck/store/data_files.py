@@ -4,8 +4,6 @@ Redis 6.2 keeps one append-only file. Later servers keep a folder with a base fi
 the base may be an RDB snapshot, whose format differs between Redis and Valkey and between their versions.
 """
 
-from __future__ import annotations
-
 import logging
 import os
 import re

@@ -4,8 +4,6 @@ Every process that uses the server holds a shared lock on `users.lock`, and the 
 The kernel releases a lock however its holder ends, so the server is stopped even after `kill -9`.
 """
 
-from __future__ import annotations
-
 import fcntl
 import hashlib
 import os

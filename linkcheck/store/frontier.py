@@ -11,8 +11,6 @@ The scripts in `lua/` keep these invariants:
 6. Time comes from Redis's clock, and every script does bounded work.
 """
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Awaitable
 from contextlib import suppress

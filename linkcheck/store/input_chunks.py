@@ -25,9 +25,6 @@ def read(store: Store, key: str, start: int = 0) -> Iterator[bytes]:
 def write_tables(job: Job, packed: Sequence[bytes]) -> None:
     """Call it once the job has its URLs, since they decide whether the tables are encrypted."""
     write(job.store, keys.job(job.uid, "tables"), packed, job.has_logins())
-    # Binary data can't pass through our scripts, so nothing has refused this write if the job was deleted meanwhile.
-    if not job.store.redis.exists(keys.job(job.uid)):
-        job.store.redis.unlink(keys.job(job.uid, "tables"))
 
 
 def tables(job: Job, start: int = 0) -> Iterator[seeds.Chunk]:

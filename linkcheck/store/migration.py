@@ -4,8 +4,6 @@ Credentials, which were stored by host, are bound to origins. On the embedded se
 data files are rewritten.
 """
 
-from __future__ import annotations
-
 import fcntl
 import zlib
 from collections.abc import Iterable, Sequence

@@ -10,8 +10,6 @@ Later writes go to the plain hash, which takes priority. Compaction swaps the tw
 looks at the plain form first and then at the packed one misses nothing.
 """
 
-from __future__ import annotations
-
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Deleting jobs. A script unlists the job and adds it to the trash set; its keys are then removed in small batches."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice

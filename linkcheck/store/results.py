@@ -1,7 +1,5 @@
 """Reading a job's results."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain, islice
 

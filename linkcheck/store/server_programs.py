@@ -1,7 +1,5 @@
 """Finding a Redis or Valkey binary to run as the embedded server."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

@@ -5,8 +5,6 @@ The cipher (AES-SIV) gives the same token for the same secret, so a URL with a p
 Nothing is encrypted in a shared Redis, since its workers have no key in common.
 """
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import re

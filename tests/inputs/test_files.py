@@ -227,6 +227,13 @@ def test_older_encodings_are_read_and_named(words, encoding):
     assert "its text was taken for" in notes(data, "a.csv") and not notes(data[:100], "a.csv")
 
 
+@pytest.mark.parametrize("padding", [*range(100, 130), 131_072 - 17])
+def test_a_character_whose_second_byte_is_ascii_may_stand_anywhere(padding):
+    # In Shift JIS the last character of the first row ends in a backslash.
+    rows = f"https://a.test/{'x' * padding}/表\n" + "https://a.test/\n" * 40 + "https://a.test/会社概要のページ\n" * 9
+    assert read(rows.encode("cp932"), "a.txt")[-1] == "https://a.test/会社概要のページ"
+
+
 def test_a_zip_of_tables():
     with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
         archive.writestr("Chart.csv", "Date,Affected pages\n2030-01-01,2")

@@ -68,6 +68,15 @@ def test_drop_a_spreadsheet_and_download_it_back(dashboard, site):
     assert [cell.value for cell in openpyxl.load_workbook("out.xlsx")["Links"][2]][:4:3] == ["Sales", "broken"]
 
 
+def test_a_job_that_was_shut_out_is_not_shown_as_clean(dashboard, site):
+    dashboard.locator("textarea").first.fill(site({"/": Answer(status=401)}).url())
+    click(dashboard, "Start checking")
+    expect(dashboard.locator(".tile.blocked strong")).to_have_text("1")
+    job = dashboard.url.rpartition("/")[2]
+    dashboard.get_by_role("link", name="Jobs", exact=True).click()
+    expect(dashboard.locator("tr", has=dashboard.locator(f"a[href$='{job}']"))).to_contain_text("0, incomplete")
+
+
 def test_schedule_an_audit_run_it_and_see_its_trend(dashboard, site):
     host = site({"/": html(links("/gone"))})
     dashboard.get_by_role("link", name="Schedules").click()

@@ -11,8 +11,7 @@ from linkcheck.core.hosts.circuit_breaker import CircuitBreaker
 from linkcheck.core.hosts.host_state import HostState
 from linkcheck.core.hosts.pacing import Pace
 from linkcheck.core.model.task import Task
-from linkcheck.store import input_chunks, keys
-from tests.store.frontier import Frontier, urls
+from linkcheck.store import keys
 
 STORE = Path(keys.__file__).parent
 
@@ -44,10 +43,3 @@ def test_every_key_of_the_scripts_is_listed():
 )
 def test_a_field_that_is_stored_under_another_name(kind, stored, name):
     assert [msgspec.to_builtins(getattr(msgspec.convert(stored, kind), name))] == list(stored.values())
-
-
-def test_tables_that_come_after_their_job_was_deleted_leave_no_key(store):
-    job = Frontier(store, urls(1)).job
-    job.delete()
-    input_chunks.write_tables(job, [b"a chunk"])
-    assert not store.redis.keys(f"*{job.uid}*")

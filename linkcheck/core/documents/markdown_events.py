@@ -1,7 +1,5 @@
 """One pass of the CommonMark parser, collecting links, headings and the spans of code."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from dataclasses import dataclass, field

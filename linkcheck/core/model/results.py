@@ -1,7 +1,5 @@
 """A result, as users get it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field

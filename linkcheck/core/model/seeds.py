@@ -1,7 +1,5 @@
 """A list's URLs, with the tables that they came in, packed in chunks. Chunks are stored: only add fields."""
 
-from __future__ import annotations
-
 import datetime as dt
 import hashlib
 import zlib

@@ -207,3 +207,5 @@ DECLARATIONS: dict[str, Declaration] = {
 }
 JOB_OPTIONS = frozenset(name for name, declared in DECLARATIONS.items() if declared.group not in (STORE, NODE))
 SECRET_OPTIONS = [name for name, declared in DECLARATIONS.items() if declared.secret]
+LOOK_OPTIONS = ("title", "logo", "append")  # how a report looks
+LOCAL_OPTIONS = ("accepted", *LOOK_OPTIONS)  # not stored with a job: read where it is submitted or reported on

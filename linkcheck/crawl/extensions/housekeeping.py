@@ -1,7 +1,5 @@
 """Background work that any worker without a job of its own does: schedules, start URLs, webhooks and clean-up."""
 
-from __future__ import annotations
-
 import logging
 import threading
 from collections.abc import Callable
@@ -11,7 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy_redis import defaults
 
 from linkcheck.core.model.errors import LinkCheckError
-from linkcheck.crawl.worker.node import WorkerNode
+from linkcheck.crawl.worker.node import Component
 from linkcheck.jobs.intake import start_urls
 from linkcheck.monitoring import schedules, webhooks
 from linkcheck.store import compaction, removal
@@ -20,45 +18,37 @@ from linkcheck.store.connection import OUTAGES
 logger = logging.getLogger(__name__)
 
 
-class Housekeeping:
-    def __init__(self) -> None:
+class Housekeeping(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         self._stopped = threading.Event()
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Housekeeping:
-        extension = cls()
-        crawler.signals.connect(extension._start, signals.spider_opened)
-        crawler.signals.connect(extension._stop, signals.spider_closed)
-        return extension
+        if not self.node.only_job:
+            crawler.signals.connect(self._start, signals.spider_opened)
+            crawler.signals.connect(self._stop, signals.spider_closed)
 
     def _start(self, spider: Spider) -> None:
-        node: WorkerNode = spider.node  # type: ignore[attr-defined]
-        if node.only_job:
-            return
-        store = node.store
-        named = getattr(spider, "redis_key", None) or spider.settings.get(
-            "REDIS_START_URLS_KEY", defaults.START_URLS_KEY
-        )
-        key = named % {"name": spider.name}
+        store, options = self.node.store, self.node.options
+        default_key = spider.settings.get("REDIS_START_URLS_KEY", defaults.START_URLS_KEY)
+        key = (getattr(spider, "redis_key", None) or default_key) % {"name": spider.name}
         chores: list[tuple[float, Callable[[], object]]] = [
             (0.5, lambda: schedules.fire_due(store)),
-            (0.5, lambda: start_urls.take(store, node.options, key)),
+            (0.5, lambda: start_urls.take(store, options, key)),
             (0.5, lambda: webhooks.deliver_due(store)),
             (600.0, lambda: removal.delete_expired(store)),
             (600.0, lambda: compaction.compact_in_turn(store)),
         ]
         # A thread each, so that a slow webhook does not make a schedule late.
         for every, chore in chores:
-            threading.Thread(target=self._repeat, args=(node, every, chore), daemon=True).start()
+            threading.Thread(target=self._repeat, args=(every, chore), daemon=True).start()
 
     def _stop(self) -> None:
         self._stopped.set()
 
-    def _repeat(self, node: WorkerNode, every: float, chore: Callable[[], object]) -> None:
+    def _repeat(self, every: float, chore: Callable[[], object]) -> None:
         last_complaint = ""
         while not self._stopped.is_set():
             try:
-                with node.store.explained(passing=OUTAGES):
+                with self.node.store.explained(passing=OUTAGES):
                     chore()
                 last_complaint = ""
             except OUTAGES:

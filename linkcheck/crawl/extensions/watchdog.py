@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -11,7 +10,7 @@ from scrapy.crawler import Crawler
 from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.pipeline import EndedVisit, pipeline_of
 from linkcheck.crawl.tasks import ending
-from linkcheck.crawl.worker.node import node_of
+from linkcheck.crawl.worker.node import Component, node_of
 
 _TICK = 1.0
 
@@ -35,15 +34,11 @@ def _fail(crawler: Crawler, visit: Visit, error: BaseException) -> None:
         pipeline_of(crawler).process_item(EndedVisit(visit, ending.after_fault(visit, error)))
 
 
-class Watchdog:
+class Watchdog(Component):
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
+        super().__init__(crawler)
         crawler.signals.connect(self._start, signals.spider_opened)
         crawler.signals.connect(self._stop, signals.spider_closed)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     def _start(self) -> None:
         self._watching = asyncio.ensure_future(self._watch())
@@ -55,7 +50,7 @@ class Watchdog:
         """Counts ticks and not clock time, so that no visit is failed because the whole process was suspended."""
         while True:
             await asyncio.sleep(_TICK)
-            for visit in node_of(self._crawler).frontier.under_way():
+            for visit in self.node.frontier.under_way():
                 visit.seconds_left -= _TICK
                 if visit.seconds_left <= 0 and not (visit.runner and visit.runner.cancel()):
-                    _fail(self._crawler, visit, TimeoutError())
+                    _fail(self.crawler, visit, TimeoutError())

@@ -4,8 +4,6 @@ A background task makes one exchange with Redis after another. Each reports the 
 tasks into a local buffer, from which the scheduler takes them. So the event loop never waits for Redis.
 """
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 import logging

@@ -1,7 +1,5 @@
 """A worker's copy of the proxies' health, which it merges with the other workers' about once a second."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 import time

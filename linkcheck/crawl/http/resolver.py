@@ -4,8 +4,6 @@ Locked-down networks deny every name, and broken ones do so for a while. So a na
 resolver then shows that it knows the root or the name's ending (such as "com"), and the name is denied again.
 """
 
-from __future__ import annotations
-
 import asyncio
 import secrets
 import socket

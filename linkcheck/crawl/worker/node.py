@@ -1,9 +1,8 @@
 """`WorkerNode`: the parts that one worker's Scrapy components share. Any component gets it with `node_of`."""
 
-from __future__ import annotations
-
 import resource
 from functools import cached_property
+from typing import Self
 
 from scrapy.crawler import Crawler
 
@@ -47,6 +46,17 @@ class WorkerNode:
         await self.frontier.leave()
         if self.browser:
             await self.browser.close()
+
+
+class Component:
+    """The base of our Scrapy components."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler, self.node = crawler, node_of(crawler)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
 
 
 def node_of(crawler: Crawler) -> WorkerNode:

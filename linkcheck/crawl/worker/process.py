@@ -1,7 +1,5 @@
 """Starting a worker in this process, without the `scrapy` command."""
 
-from __future__ import annotations
-
 import asyncio
 import gc
 import logging

@@ -1,7 +1,5 @@
 """The TOML file of accepted findings. People commit and edit it, so updates keep comments and use relative paths."""
 
-from __future__ import annotations
-
 import datetime as dt
 import json
 import os

@@ -1,7 +1,5 @@
 """A job's results as users see them: compared with the baseline, and with the accepted findings applied."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime

@@ -1,7 +1,5 @@
 """What a job actually covered. An old fault counts as fixed only if the job would have found it again."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Judging a result against its `Plan`: the final URL and the status that a row of a redirect map expects."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from urllib.parse import unquote
 

@@ -1,7 +1,5 @@
 """Reading results from a JSON Lines report, which may have been written in another clone of the repository."""
 
-from __future__ import annotations
-
 import io
 import json
 import os

@@ -1,7 +1,5 @@
 """Choosing a new job's baseline: the earlier job or report that it is compared with."""
 
-from __future__ import annotations
-
 import hashlib
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """Reading and validating a job's input. Nothing here touches the store."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import re

@@ -1,7 +1,5 @@
 """Rechecks: a new job that copies an old job's results and tables, and fetches again only what was not `ok`."""
 
-from __future__ import annotations
-
 import secrets
 from dataclasses import replace
 

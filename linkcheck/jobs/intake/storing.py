@@ -1,7 +1,5 @@
 """Writing a new job's input into Redis, and starting the job. Every step is safe to repeat."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 
 from linkcheck.core.crawling import screening

@@ -1,7 +1,5 @@
 """Submitting a job. If the command is killed on the way, it can simply be run again."""
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,9 +10,8 @@ from linkcheck.core import urls
 from linkcheck.core.model.errors import JobExistsError, JobNotFoundError, UsageError
 from linkcheck.core.model.jobs import JobState, checked_name
 from linkcheck.core.options import logins
-from linkcheck.core.options.declarations import Options
+from linkcheck.core.options.declarations import LOCAL_OPTIONS, Options
 from linkcheck.core.options.job_spec import JobSpec
-from linkcheck.core.options.reporting import LOCAL_OPTIONS
 from linkcheck.jobs.intake import baselines, storing
 from linkcheck.jobs.intake.job_inputs import JobInput
 from linkcheck.store import jobs, removal

@@ -5,7 +5,9 @@ const checkbox = (label, attributes) => el("label", { class: "check" }, el("inpu
 const when = (time, timeZone) => new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short", timeZone });
 const failing = (job) => job.counts.broken + job.counts.unreachable - job.accepted;
 // Whether a run checked so little that its count of failures is meaningless.
-const sawLittle = (job) => job.incomplete || 2 * job.counts.unknown > job.total;
+// The same rule as `JobStatus.saw_little`.
+const sawLittle = ({ incomplete, counts, total }) =>
+  incomplete || 2 * counts.unknown > total || counts.blocked >= Math.max(9 * (counts.ok + counts.broken + counts.unreachable), 1);
 const jobLink = (job, text = job.id) => el("a", { href: `#/jobs/${job.id}` }, text);
 const action = (label, work) => el("button", { type: "button", onclick: oneAtATime(() => work().catch(complain)) }, label);
 

@@ -1,7 +1,5 @@
 """Matches all the links of a crawl with their targets' anchors and results, in whatever order the pages came."""
 
-from __future__ import annotations
-
 from collections import Counter
 from functools import lru_cache, partial
 

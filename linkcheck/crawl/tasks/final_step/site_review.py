@@ -1,7 +1,5 @@
 """Checks that need the whole site: which pages are copies of another, and which sitemap entries are wrong."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 
