@@ -62,7 +62,7 @@ FRONTIER_PARTS = (
     "later",  # sorted set: tasks that wait out a backoff, by due time
     "watches",  # the same, for the checks of hosts that were given up
     "next_level",  # the same, for the tasks of a crawl's next depth
-    "closed",  # hash: queue -> "expiry finding", the finding for all of an origin's URLs
+    "closed",  # hash: queue -> "expiry finding", a HostFinding for all of an origin's URLs
     "facts",  # hash: a fact's name -> its value, or "" while its helper task runs
     "patterns",  # hash: counts for each URL pattern, against crawl traps
     "limits",  # hash: host -> "least delay, most open requests"
@@ -74,6 +74,13 @@ FRONTIER_PARTS = (
 
 
 def job(uid: str, part: JobPart | None = None) -> str:
+    """Without a part: the job's own hash. It has its `spec` and `state`, its limits, a count for each verdict, and
+
+    outstanding   how many of its tasks are queued, waiting or leased
+    idle          how many of those check a host that was given up, or wait for such a check
+    closing_task  its final step, until that is queued
+    has_PART      set once it has that part, which spares the scripts a look
+    """
     return f"{PREFIX}job:{uid}:{part}" if part else f"{PREFIX}job:{uid}"
 
 

@@ -173,7 +173,7 @@ class ExchangeRequest(Struct, omit_defaults=True):
     first_token: int  # the new leases are numbered from here
     holds_suspect: bool = False  # it holds a task that may be what crashes workers
     job: str | None = None  # the only job to work on
-    held: list[int] | None = None  # after a lost connection: the leases that it knows of. Its others are returned
+    known: list[int] | None = None  # after a lost connection: the leases that it knows of. Its others are returned
     hosts: list[HostUpdate] = []
     settlements: list[Settlement] = []
     answered: list[int] = []  # leases whose request is over, so that the host can be asked again
@@ -194,7 +194,7 @@ class Lease(Struct):
     job: str
     queue: str
     task: str  # see `pack_task` in common.lua
-    paced: bool = False  # it counts against its host's rate, and so may send a request
+    paced: bool = False  # it counts against its host's rate and open requests
     in_parallel: bool = False  # with other requests to its host
     rate: float = 0.0  # how fast the host is really being asked
     host_state: str = ""
@@ -202,7 +202,7 @@ class Lease(Struct):
     spellings: str = ""  # other ways in which the input writes this URL: JSON strings, each followed by a comma
     host_finding: str = ""  # JSON: the finding for its whole origin, if there is one
     is_permit: bool = False
-    job_is_ending: bool = False  # nothing is left but the checks of hosts that were given up
+    job_is_ending: bool = False  # only checks of hosts that were given up are left, in the job or at this depth
 
     @property
     def crashes(self) -> int:

@@ -8,6 +8,8 @@ from linkcheck.core.hosts import proxies, routing
 from linkcheck.core.hosts.host_state import HostState
 from linkcheck.core.hosts.interception import Connectivity, Signature, SignatureLog, signature_of_plain_reply
 from linkcheck.core.hosts.proxy_health import Health
+from linkcheck.core.model.findings import Finding
+from linkcheck.core.model.outcome import Done
 from linkcheck.core.model.reply import Reply, Trouble
 from linkcheck.core.model.task import Task
 from linkcheck.core.options.proxy_urls import proxy_url
@@ -73,6 +75,19 @@ def test_a_portal_is_told_from_a_companys_spare_domains(landing, is_ours):
         signatures.add(signature, f"site{number}.test")
     assert signatures.points_to_interceptor(signature) is is_ours
     assert not signatures.points_to_interceptor(Signature("another certificate", ""))
+
+
+@pytest.mark.parametrize(
+    ("trouble", "reason"),
+    [(Trouble.FORBIDDEN, "forbidden"), (Trouble.NO_IPV6, "no_ipv6"), (Trouble.CONNECT_TIMEOUT, "host_down")],
+)
+def test_a_host_keeps_its_reason_where_the_proxies_do_no_better(trouble, reason):
+    host, other = HostState(), Task()
+    assert routing.falls_back(Done(Finding(reason), Finding(reason)), Task(), host, trouble, 1000.0, 2)
+    assert routing.wants_proxy(other, host, False, 1001.0)
+    through_proxy = Reply(403, trouble=Trouble.FORBIDDEN)
+    outcome = routing.after_fallback(Done(Finding("forbidden")), other, host, through_proxy, 1002.0)
+    assert outcome.finding.reason == (outcome.host_finding or outcome.finding).reason == reason
 
 
 def test_the_way_out_is_shut_only_while_unrelated_domains_fail_and_none_has_answered():

@@ -66,7 +66,7 @@ def test_the_rate_stays_in_bounds_and_never_rises_on_a_429(events):
             pace.told_to_slow_down(attempt)
             assert pace.rate <= before
         else:
-            pace.refused_once(attempt)
+            pace.guess_throttling(attempt)
         assert pacing.LEAST_RATE <= pace.rate <= 30
 
 

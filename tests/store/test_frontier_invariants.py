@@ -81,7 +81,7 @@ class Machine(RuleBasedStateMachine):
     @rule(node=NODES)
     def lose_an_answer(self, node):
         self.frontier.exchange(node, 3)
-        self.frontier.exchange(node, held=[lease.token for holder, lease in self.held if holder == node])
+        self.frontier.exchange(node, known=[lease.token for holder, lease in self.held if holder == node])
 
     @rule(pick=PICKS, links=LINKS, next_level=st.booleans())
     def finish(self, pick, links, next_level):

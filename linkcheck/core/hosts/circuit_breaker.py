@@ -39,6 +39,6 @@ class CircuitBreaker(Struct, omit_defaults=True, rename={"times_opened": "trials
         return _COOL_OFFS[min(self.times_opened, len(_COOL_OFFS)) - 1]
 
     def gives_up(self, sign: Sign, has_answered: bool, unit: float) -> bool:
-        """A host that has answered lately gets most chances, and one that we can't even reach gets fewest."""
+        """A host that `has_answered` gets most chances, and one that we can't even reach gets fewest."""
         allowed = len(_COOL_OFFS) if has_answered else 4 if sign is Sign.ERRING else 2
         return self.times_opened > allowed and self.failed_at - self.failing_since >= _SHORTEST_OUTAGE * unit

@@ -1,6 +1,6 @@
 """Updating a host's state after a reply: whether it throttles us, how long to pause, and when to give it up.
 
-A 403, a 503 or a hang-up may be about that one page, or come from a rate limiter. A canary request tells them apart:
+A 403, a 503 or a reset may be about that one page, or come from a rate limiter. A canary request tells them apart:
 right after the refusal, we ask again for a URL that the host has served. If that is refused alike, it is the limiter.
 """
 
@@ -30,7 +30,7 @@ class Canary(Enum):
     NONE = auto()  # none was sent, or it proved nothing
     SERVED = auto()
     REFUSED = auto()
-    REFUSED_OTHERWISE = auto()  # the limiter refused the canary, but the page's own refusal looked different
+    REFUSED_OTHERWISE = auto()  # refused, but unlike the page, so the page's refusal was its own
 
     @staticmethod
     def of(reply: Reply, refusal: Reply) -> "Canary":
@@ -40,7 +40,7 @@ class Canary(Enum):
             return Canary.NONE
         shorter, longer = sorted((len(reply.body), len(refusal.body)))
         is_alike = reply.status == refusal.status and longer <= 1.25 * shorter + _VARYING_BYTES
-        # A 429 or a hang-up has no page to compare, so any refusal of the canary confirms it.
+        # A 429 or a reset has no page to compare, so any refusal of the canary confirms it.
         is_plain = refusal.trouble in (Trouble.TOO_MANY_REQUESTS, Trouble.RESET)
         return Canary.REFUSED if is_alike or is_plain else Canary.REFUSED_OTHERWISE
 
@@ -130,8 +130,8 @@ def from_trouble(
     if _is_throttling(host, reply, attempt, advice, canary):
         _slow_down(host, groups, reply, attempt, policy, advice)
     elif rule.may_be_throttling and canary is Canary.NONE:
-        # Without a canary, a hang-up is too common to be taken for throttling.
-        advice.is_throttled = reply.trouble is not Trouble.RESET and host.pace.refused_once(attempt)
+        # Without a canary, a reset is too common to be taken for throttling.
+        advice.is_throttled = reply.trouble is not Trouble.RESET and host.pace.guess_throttling(attempt)
         may_be_busy = host.pace.is_answering(attempt.now) or reply.others_open > 0 or host.breaker.score > 0
         advice.is_doubtful = not attempt.refused_at and may_be_busy
         if advice.is_throttled:
@@ -180,11 +180,11 @@ def _slow_down(
     advice.is_throttled = True
     advice.came_too_soon = not names_a_wait and attempt.started - pace.answered_at < 0.9 * pace.recovered_after
     if not _cut_groups(groups, attempt, policy, advice):
-        is_certain = reply.trouble is Trouble.TOO_MANY_REQUESTS or (names_a_wait and reply.is_forbidden)
-        pace.told_to_slow_down(attempt, is_certain, names_its_end=names_a_wait)
+        is_lasting = reply.trouble is Trouble.TOO_MANY_REQUESTS or (names_a_wait and reply.is_forbidden)
+        pace.told_to_slow_down(attempt, is_lasting, names_its_end=names_a_wait)
     if pace.has_refused_for(attempt.now) > _patience(pace, policy, names_a_wait):
         advice.gives_up = True
-        pace.give_up()
+        pace.forget_answers()
 
 
 def _patience(pace: pacing.Pace, policy: Policy, names_a_wait: bool) -> float:
@@ -203,7 +203,7 @@ def _cut_groups(groups: list[HostGroup], attempt: Attempt, policy: Policy, advic
     """Reports the throttling to the host's groups, and says whether the limit is a whole group's."""
     is_shared = False
     for group in groups:
-        if group.state.pace.shares_the_limit(group.attempt):
+        if group.state.pace.cut_if_shared(group.attempt):
             # A group's pause never grows, or members that refuse us at any rate would stop the others.
             advice.group_pauses[group.key] = min(advice.asked_wait or policy.unit, policy.max_retry_after)
             is_shared |= group.state.pace.is_answering(attempt.now)

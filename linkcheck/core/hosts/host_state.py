@@ -24,9 +24,10 @@ class HostState(Struct, omit_defaults=True, rename={"groups": "families", "page_
     groups: list[str] = []  # the keys of the host groups that it belongs to
     route: Route = Route.DIRECT
     routed_at: float = 0.0
+    trial_reason: str = "host_down"  # what its URLs get if the proxies fail too
     proxy_misses: float = 0.0  # how often proxies failed to reach it while its route was TRIAL
     exit: int = 0  # raised when a bot wall blocks a proxy's exit address, so that we get another
-    page_refusals: int = 0  # recent refusals that a canary request showed to be about one page
+    page_refusals: int = 0  # refusals that canaries showed to be about one page; a refused canary lowers it
     took_burst_at: float = 0.0  # when it last served two canary requests in a row
     quiet_until: float = 0.0  # when its latest pause ends; Redis keeps this state at least that long
     refuses_until: float = 0.0  # the end of a Retry-After too long to wait for; till then, one request at a time

@@ -12,7 +12,7 @@ from msgspec import Struct
 START_RATE = 4.0
 GROUP_START_RATE = 8.0
 LEAST_RATE = 0.01
-LEAST_CUTS_TO_GIVE_UP = 6  # a host is given up only after so many cuts in a row without an answer
+LEAST_CUTS_TO_GIVE_UP = 6  # a host that throttles us is given up only after so many cuts without an answer
 
 _THROTTLED_AT_SCORE = 2.4  # of `refusal_score`: three different URLs refused close together
 _SCORE_DECAY = 0.9
@@ -62,7 +62,7 @@ class Pace(Struct, omit_defaults=True, rename=_STORED_NAMES):
     most_open: int = 0  # the host's limit on parallel requests; 0 where it has shown none
     most_open_served: int = 0  # the most parallel requests that it has served
 
-    cut_at: float = 0.0  # when the rate was last cut
+    cut_at: float = 0.0  # the last cut: a round of throttling. Only the first in a row lowers the rate
     cuts: int = 0
     is_tentative: bool = False  # the cut may be due to a restart and not a limit, so the rate recovers quickly
     cuts_since_answer: int = 0
@@ -135,22 +135,25 @@ class Pace(Struct, omit_defaults=True, rename=_STORED_NAMES):
         boldness = min(1 + (now - self.cut_at) / 120, 3.0)
         return self.rate * (1 + _RECOVERY_A_SECOND * boldness * max(seconds, 0.0))
 
-    def told_to_slow_down(self, attempt: Attempt, is_certain: bool = True, names_its_end: bool = False) -> None:
-        """Cuts the rate after throttling. It `is_certain` where the host itself says so, as by a 429."""
+    def told_to_slow_down(self, attempt: Attempt, is_lasting: bool = True, names_its_end: bool = False) -> None:
+        """Cuts the rate after throttling. After a cut that `is_lasting`, as for a 429, the rate recovers only
+        slowly."""
         self.rate_before_guess, self.was_told_when = 0.0, names_its_end
-        # One URL that is always refused cuts the rate once.
+        # No cut if the same URL was refused last time too, and the host has served others since: it is that URL.
         if not (attempt.refused_at and self.answered_at > attempt.refused_at and attempt.subject in self.refused[-1:]):
-            self._cut(attempt, is_certain)
+            self._cut(attempt, is_lasting)
         self._remember(attempt)
 
     def has_refused_for(self, now: float) -> float:
         return now - self.refusing_since if self.cuts_since_answer >= LEAST_CUTS_TO_GIVE_UP else 0.0
 
-    def give_up(self) -> None:
+    def forget_answers(self) -> None:
+        """From now on the host counts as one that has never answered, for the circuit breaker and for proxies."""
         self.answered_at, self.cuts_since_answer = 0.0, 0
 
-    def refused_once(self, attempt: Attempt) -> bool:
-        """Counts a refusal that no canary could test, and says whether it is throttling. Several close together are."""
+    def guess_throttling(self, attempt: Attempt) -> bool:
+        """Counts a refusal that no canary could test. After several close together it cuts the rate, and returns
+        True."""
         if not self.is_answering(attempt.now):
             return False
         if attempt.refused_at and attempt.refused_at < self.answered_at and attempt.started > self.cut_at:
@@ -167,14 +170,15 @@ class Pace(Struct, omit_defaults=True, rename=_STORED_NAMES):
             return False
         if not self.cut_at:
             self.rate_before_guess = self.rate
-        self._cut(attempt, is_certain=True)
+        self._cut(attempt, is_lasting=True)
         return True
 
-    def shares_the_limit(self, attempt: Attempt) -> bool:
-        """For a host group, one of whose members was throttled. The limit is shared if another just was too."""
+    def cut_if_shared(self, attempt: Attempt) -> bool:
+        """A member of this host group was throttled. If another just was too, it cuts the group's rate and returns
+        True."""
         another = self.refused[-1:] != [attempt.subject] and attempt.now - self.refused_at < _GROUP_WINDOW
         if another:
-            self._cut(attempt, is_certain=True)
+            self._cut(attempt, is_lasting=True)
         self._remember(attempt)
         return another or attempt.started < self.cut_at
 
@@ -182,13 +186,13 @@ class Pace(Struct, omit_defaults=True, rename=_STORED_NAMES):
         """The pause after throttling that named no wait. It doubles with each cut that brings no answer."""
         return unit * min(2.0 ** min(max(self.cuts_since_answer - 1, 0), 10), _LONGEST_PAUSE)
 
-    def _cut(self, attempt: Attempt, is_certain: bool) -> None:
+    def _cut(self, attempt: Attempt, is_lasting: bool) -> None:
         if attempt.started < self.cut_at:
             return  # this request was sent at the old rate, which has been cut already
         # Without an answer since the last cut, the host needs a pause and not a lower rate.
         if not self.cuts_since_answer:
             is_repeat = bool(self.cut_at) and (not self.is_tentative or attempt.now - self.cut_at < _ANSWERING_FOR)
-            self.is_tentative, self.refusing_since = not (is_certain or is_repeat), attempt.now
+            self.is_tentative, self.refusing_since = not (is_lasting or is_repeat), attempt.now
             if 0 < self.most_open_served <= attempt.others_open:
                 self.most_open = self.most_open_served  # it refused only when more requests were open than ever before
             else:
@@ -211,7 +215,7 @@ class Pace(Struct, omit_defaults=True, rename=_STORED_NAMES):
         if self.rate_before_guess:
             self.rate, self.cut_at, self.rate_before_guess = self.rate_before_guess, 0.0, 0.0
         if self.cuts_since_answer >= LEAST_CUTS_TO_GIVE_UP - 1:
-            self.give_up()
+            self.forget_answers()
 
     def _remember(self, attempt: Attempt) -> None:
         self.refused = [*self.refused[-3:], attempt.subject]

@@ -24,7 +24,7 @@ class Rule:
 
     reason: str
     sign: Sign
-    backoff: float | None = None  # the first wait before another try, in backoff units; None for no other try
+    backoff: float | None = None  # the first wait before a retry, in backoff units; None: retried only if throttled
     growth: float = 2.0
     may_be_throttling: bool = False  # rate limiters give this too
     proxy_may_help: bool = False

@@ -1,4 +1,4 @@
-"""Which way a request goes: directly, or through which proxy. A proxy's failure never becomes a link's verdict.
+"""Which way a request goes: directly, or through which proxy. A proxy's failure never makes a link broken.
 
 By default a request goes directly. If the host blocks us or can't be reached, that finding is kept in `task.direct`
 while the proxies are tried, and it stands if they do no better. A "miss" is a try in which a proxy did not reach the
@@ -18,7 +18,8 @@ from linkcheck.core.model.reply import Reply, Trouble
 from linkcheck.core.model.task import Task
 
 _ROUTE_KEPT, _TRIAL_LASTS = 3600.0, 120.0
-_MOST_SWITCHES, _TRIAL_SWITCHES = 6, 3  # how many misses a URL allows proxies that have not reached any site yet
+# A URL's tries on proxies that have reached no site yet; fewer if it has a direct finding to fall back on.
+_MOST_SWITCHES, _MOST_SWITCHES_IN_FALLBACK = 6, 3
 _ENOUGH_MISSES, _MOST_EXITS, _MOST_DENIALS = 2, 4, 3
 _LATELY = 5.0  # a proxy that worked this lately is not blamed for one miss
 _POLL, _PATIENCE = 2.0, 20.0  # in backoff units
@@ -44,8 +45,9 @@ def route(host: HostState, now: float) -> Route:
 
 
 def wants_proxy(task: Task, host: HostState, is_mandatory: bool, now: float) -> bool:
+    """On a host that was given up and is now tried through proxies, it also gives the task the host's finding."""
     if route(host, now) is Route.TRIAL and not (task.direct or is_mandatory):
-        task.direct = Finding("host_down", f"The host kept failing: {host.why}.", checked_at=int(now))
+        task.direct = Finding(host.trial_reason, f"The host kept failing: {host.why}.", checked_at=int(now))
     return is_mandatory or task.direct is not None or route(host, now) is Route.PROXY
 
 
@@ -58,7 +60,9 @@ def choose(task: Task, host: HostState, site: str, pool: Pool, now: float, unit:
         why = "The proxy budget is spent"
     elif not allowed or len(task.denied_by) >= _MOST_DENIALS:
         why = "The proxy does not let us reach this host"
-    elif len(task.failed_proxies) - task.proxy_misses >= (_TRIAL_SWITCHES if task.direct else _MOST_SWITCHES):
+    elif len(task.failed_proxies) - task.proxy_misses >= (
+        _MOST_SWITCHES_IN_FALLBACK if task.direct else _MOST_SWITCHES
+    ):
         why = "No proxy that was tried has reached this or any other host"
     elif label is None:
         why, may_wait = "Every proxy is failing", True
@@ -151,6 +155,7 @@ def falls_back(done: Done, task: Task, host: HostState, trouble: Trouble, now: f
     task.failures = 0 if done.finding.verdict is Verdict.BLOCKED else retries
     if done.host_finding:
         host.route, host.routed_at, host.proxy_misses = Route.TRIAL, now, 0
+        host.trial_reason = done.host_finding.reason
     return True
 
 

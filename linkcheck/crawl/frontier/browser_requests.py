@@ -38,7 +38,7 @@ class BrowserRequests:
         self._numbers = itertools.count()
 
     def add(self, request: BrowserRequest) -> asyncio.Future[Fetched]:
-        # The lease brings the task back, and this finds the request again.
+        # This task finds no fact, so the field is free for an id, which its lease brings back.
         request.task.fact = str(next(self._numbers))
         request.result = asyncio.get_running_loop().create_future()
         self._waiting[request.task.fact] = request

@@ -111,8 +111,8 @@ class FrontierClient:
         return await result
 
     def free_slot(self, visit: Visit) -> None:
-        """Lets the host's next request start now. On a busy worker, judging this reply may take longer than fetching
-        it did."""
+        """Lets a host that is being asked in parallel have its next request now, and not only once this reply is
+        judged."""
         if visit.lease.in_parallel:
             self._answered.append(visit.lease.token)
             self._news.set()
@@ -206,7 +206,7 @@ class FrontierClient:
             first_token=self._next_token,
             holds_suspect=any(visit.lease.crashes >= SUSPECT_CRASHES for visit in self._held.values()),
             job=self._only_job.uid if self._only_job else None,
-            held=list(self._held) if self._in_doubt else None,
+            known=list(self._held) if self._in_doubt else None,
             hosts=self._host_updates,
             settlements=batch,
             answered=[token for token in self._answered if token in self._working],

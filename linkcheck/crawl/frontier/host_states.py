@@ -41,7 +41,8 @@ class HostStates:
             theirs = _decoder.decode(stored)
             return ours if ours and ours.version >= theirs.version else theirs
         if ours and (key in self._changed or ours.serial < 20):
-            return ours  # Redis has none since ours is still on its way; a much changed one has expired there
+            # Redis has no state. A young one of ours is still on its way there, but an old one has expired.
+            return ours
         return HostState(pace=Pace(rate=start_rate))
 
     def change(self, key: str, state: HostState, hold_until: float = 0.0) -> None:

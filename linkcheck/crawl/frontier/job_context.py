@@ -1,4 +1,4 @@
-"""What a worker remembers of a job that it serves. All of it can be forgotten without harm."""
+"""What a worker remembers of a job that it serves. Whatever it forgets is fetched or learned again."""
 
 import asyncio
 

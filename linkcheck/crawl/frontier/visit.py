@@ -29,7 +29,10 @@ _SPARE_SECONDS = 45.0  # for the DNS, and for reading the reply
 
 
 class Visit:
-    """It travels in the request's meta, and ends in exactly one outcome. What outlives it is in `task`."""
+    """It travels in the request's meta. What outlives it is in `task`.
+
+    A middleware may set its `outcome` early, by `end`. Otherwise `tasks.ending` works one out from the reply.
+    """
 
     def __init__(self, job: JobContext, lease: Lease, fact: str, hosts: HostStates, clock: Clock) -> None:
         self.job, self.options, self.lease = job, job.options, lease

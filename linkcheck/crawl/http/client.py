@@ -132,6 +132,7 @@ class HttpClient:
 
 
 def _better_mode(request: HttpRequest, reply: Reply, code: int) -> HttpMode | None:
+    """HTTP/1.1 after a fault in HTTP/2. Our own lenient client if libcurl refused a redirect or a page."""
     if code in (pycurl.E_HTTP2, _E_HTTP2_STREAM) and request.http_mode is HttpMode.USUAL:
         return HttpMode.HTTP1
     is_refused_by_curl = code in (pycurl.E_FTP_WEIRD_SERVER_REPLY, pycurl.E_BAD_CONTENT_ENCODING)

@@ -42,7 +42,7 @@ class PolitenessMiddleware(VisitMiddleware):
                 _remember_for_canaries(visit, reply)
             self.node.frontier.free_slot(visit)
         elif reply.ask_again_in or (visit.uses_head and reply.trouble is not Trouble.TOO_MANY_REQUESTS):
-            return response  # only a plain GET counts against a host
+            return response  # it is asked again in another way, and only that counts against the host
         else:
             canary = await self._send_canaries(visit, response, attempt)
             groups = self._groups(visit, attempt)

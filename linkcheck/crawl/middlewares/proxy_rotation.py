@@ -1,4 +1,4 @@
-"""Chooses a request's proxy, and keeps a proxy's failures from becoming a link's verdict."""
+"""Chooses a request's proxy, and keeps a proxy's failures from counting against the link."""
 
 import logging
 import urllib.request

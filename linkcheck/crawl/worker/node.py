@@ -42,7 +42,11 @@ class WorkerNode:
         return Resolver(self.options.dns_server)
 
     async def leave(self) -> None:
-        """Reports the last results, returns the unfinished tasks, and closes the browser."""
+        """Reports the last results, returns the unfinished tasks, and closes the browser.
+
+        `items.processor` calls it when Scrapy closes the spider: at the job's end, or after SIGTERM once the open
+        requests are done.
+        """
         await self.frontier.leave()
         if self.browser:
             await self.browser.close()

@@ -1,14 +1,14 @@
 -- Part of exchange.lua: leases out the tasks that may start now. Workers compute each host's delay; this enforces it.
 --
 -- Each job has a queue for each origin. A queue that no node has started is in the job's `fresh` set. After that it is
--- assigned to one node, in `warm:NODE`, so that the host is served over one connection.
+-- assigned to a node, in `warm:NODE`, so that a connection is reused. That is no lock: two nodes may have one queue.
 
 local SUSPECT = 2 -- a node gets only one task with so many crashes at a time, which shows which task causes them
 local QUEUES_A_CALL = 400
 local FULL_HOST_POLL = 1.0 -- seconds until a host with no free slot is looked at again, unless a slot is freed first
 local SHORT_QUEUE, SHORT_QUEUE_PATIENCE = 5, 0.5 -- a short queue is worth a second connection only on a slow host
 local CATCH_UP = 0.1 -- seconds of lateness that are made up for, or a busy worker could never reach a host's rate
-local RESERVED_AHEAD = 3.0 -- seconds for which a host group's turns are reserved
+local RESERVED_AHEAD = 3.0 -- seconds for which a host group's tickets are handed out in advance
 
 local leases, facts = {}, {}
 local queues_seen = 0
@@ -38,7 +38,8 @@ local function lease_out(job, queue, task, lease)
   return true
 end
 
--- For tasks that need no request: those that waited for a fact, and those whose host has been given up.
+-- Ignores the host's rate: for tasks that waited for a fact, and those of a host that was given up. Of these, only
+-- the occasional check of that host sends a request.
 local function serve_unpaced(job, queue, room, fact, host_finding)
   if fact and not facts[job.uid .. fact] then
     facts[job.uid .. fact] = { job.uid, fact, call('HGET', job.key .. ':facts', fact) or '' }
@@ -77,16 +78,16 @@ local function read_pace(key, start_delay)
     key = key, is_new = not row[1], next = tonumber(row[1]) or 0, delay = tonumber(row[2]) or start_delay,
     last = tonumber(row[3]) or 0, gap = tonumber(row[4]), state = row[5] or nil, open = tonumber(row[6]) or 0,
     one_at_a_time = row[7] == '1', groups = row[8] or '', job = row[9],
-    turn = (tonumber(row[11]) or 0) > now and row[10] or nil, reserved_until = tonumber(row[12]) or 0,
+    turn = (tonumber(row[11]) or 0) > now and row[10] or nil, ticket = tonumber(row[12]) or 0,
     most_open = tonumber(row[13]) or 0,
   }
 end
 
 -- Moves the time of the next request on by one delay. Returns the rate really reached, leaving out pauses.
 local function spend(pace)
-  local idle = now - pace.last
+  local since_last = now - pace.last
   pace.gap = pace.gap or pace.delay
-  if idle < math.max(2 * pace.delay, 0.9) then pace.gap = 0.9 * pace.gap + 0.1 * idle end
+  if since_last < math.max(2 * pace.delay, 0.9) then pace.gap = 0.9 * pace.gap + 0.1 * since_last end
   local catches_up = pace.delay < 0.5 and now - pace.next < CATCH_UP
   pace.next, pace.last = (catches_up and pace.next or now) + pace.delay, now
   return 1 / math.max(pace.gap, 1e-5)
@@ -97,9 +98,9 @@ local function spread()
   return (now * 7919 + queues_seen * 0.618) % 1
 end
 
--- When a host should next try for its group's turn. Each gets a different time, or hundreds would try at once.
-local function reserve_turn(group)
-  local time = math.max(group.reserved_until + group.delay, group.next)
+-- When a host that waits for its group's rate should ask again. Each gets its own time, or hundreds would at once.
+local function next_ticket(group)
+  local time = math.max(group.ticket + group.delay, group.next)
   if time - math.max(now, group.next) > RESERVED_AHEAD then
     return math.max(now, group.next) + RESERVED_AHEAD * (0.5 + spread())
   end
@@ -160,7 +161,7 @@ local function serve_paced(job, queue, room, waiting, host, permit)
       end
     end
     for _, group in ipairs(groups) do
-      if group.next > now then return reserve_turn(group) end
+      if group.next > now then return next_ticket(group) end
     end
     start_request(job, queue, host, groups, permit)
   end
@@ -218,6 +219,7 @@ local function take_over(job)
   local peer = call('SRANDMEMBER', job.key .. ':nodes')
   if not peer or peer == request.node then return end
   local warm, is_alive = job.key .. ':warm:' .. peer, call('ZSCORE', NODES, peer)
+  -- All of a dead node's queues. Of a live one's, those this late; later while unstarted queues are left to take.
   local lateness = not is_alive and -1e9 or call('EXISTS', job.fresh) == 1 and 1.0 or 0.2
   local late = call('ZRANGEBYSCORE', warm, '-inf', now - lateness, 'LIMIT', 0, is_alive and 20 or 200)
   for _, queue in ipairs(late) do

@@ -12,16 +12,16 @@ write_even_if_full()
 call('ZADD', NODES, now + request.lease_seconds, request.node)
 -- If this node is late itself, Redis may have been unreachable, so the others get time to come back.
 if own_expiry and own_expiry - now < request.lease_seconds / 4 then
-  call('SET', GRACE, 1, 'PX', math.ceil(request.lease_seconds * 500))
+  call('SET', GRACE, 1, 'PX', math.ceil(request.lease_seconds * 500)) -- half a lease, in ms
 end
 local dead = call('ZRANGEBYSCORE', NODES, '-inf', now, 'LIMIT', 0, 1)[1]
 if dead and call('EXISTS', GRACE) == 0 then dismiss(dead, true) end
 
-if request.held then
-  local held = {}
-  for _, token in ipairs(request.held) do held[tostring(token)] = true end
+if request.known then
+  local known = {}
+  for _, token in ipairs(request.known) do known[tostring(token)] = true end
   for _, token in ipairs(call('HKEYS', leases_key(request.node))) do
-    if not held[token] then give_back(request.node, token, false) end
+    if not known[token] then give_back(request.node, token, false) end
   end
 end
 
@@ -51,6 +51,7 @@ local function apply_reports()
 end
 
 local function hand_out()
+  -- A node with a browser renews this key once a quarter of its life has passed.
   if request.free_tabs and call('PTTL', BROWSER) < request.lease_seconds * 750 then
     call('SET', BROWSER, 1, 'PX', math.ceil(request.lease_seconds * 1000))
   end

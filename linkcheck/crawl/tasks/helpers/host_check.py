@@ -1,7 +1,8 @@
 """Finds out whether a host that was given up has come back.
 
 Its URLs wait with their findings drafted, while a helper task tries the host now and then. This never keeps the job
-from ending: when nothing else is left, the helper tries one last time, and then the drafts become the results.
+from ending: when nothing else can run, the drafts become the results. A last try comes first only if the previous
+failure was quick, and some time ago.
 """
 
 from linkcheck.core.hosts import feedback
@@ -30,6 +31,7 @@ def ask(visit: Visit, done: Done, host_finding: Finding | None, reply: Reply) ->
         return None
     task.draft = done.finding
     helper = helper_for(visit, Kind.HOST_CHECK, f"{visit.lease.queue}@{host_finding.checked_at}")
+    # The helper's waits count from `refused_at`, and its `elapsed_ms` is how long the last failure took.
     helper.draft, helper.refused_at = host_finding, host_finding.checked_at + (visit.advice.asked_wait or 0.0)
     helper.elapsed_ms = round(reply.elapsed * 1000)
     return AwaitFact(visit.job.canary_urls.get(visit.lease.queue) or visit.url, helper, done.host_finding)
@@ -52,7 +54,7 @@ def instead_of_request(visit: Visit) -> Outcome | None:
 
 
 def _wait(visit: Visit) -> float:
-    wait = min(_FIRST_WAIT * 2.0 ** min(visit.task.failures // 3, 10), _LONGEST_WAIT)
+    wait = min(_FIRST_WAIT * 2.0 ** min(visit.task.failures // 3, 10), _LONGEST_WAIT)  # doubles at every third failure
     return max(wait * visit.options.retry_backoff, 1.0)
 
 

@@ -1,4 +1,4 @@
-"""A probe asks a site for a made-up URL. A suspect page that looks like the answer is a soft 404."""
+"""A probe asks a site for a made-up URL, once for each folder. A suspect page that is like the answer is a soft 404."""
 
 import msgspec
 
