@@ -51,11 +51,12 @@ class CurlDownloadHandler(Component):
         if not reply.status:
             raise NoReplyError(reply, sent)
         request.meta["download_latency"] = reply.latency
-        headers = Headers()
+        headers: dict[bytes, list[bytes]] = {}
         for name, value in transfer.header_lines:
-            if name.lower() != b"content-encoding":  # the body has been decoded
-                headers.appendlist(name, value)
-        kind = HtmlResponse if reply.media_type == "text/html" else responsetypes.from_args(headers, body=reply.body)
+            headers.setdefault(name.title(), []).append(value)
+        headers.pop(b"Content-Encoding", None)  # the body has been decoded
+        is_html = reply.media_type == "text/html"
+        kind = HtmlResponse if is_html else responsetypes.from_args(Headers(headers), body=reply.body)
         response = reply_class(kind)(
             request.url, status=reply.status, headers=headers, body=reply.body, request=request
         )

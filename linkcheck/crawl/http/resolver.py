@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 from typing import Any, Literal
 
 import aiodns
@@ -40,6 +41,7 @@ class Miss(Enum):
 
 
 Resolution = list[str] | Miss
+_Record = Literal["NS", "A"]
 _MISSES = {
     **dict.fromkeys((ares.ARES_ENOTFOUND, ares.ARES_EBADNAME, ares.ARES_ENONAME), Miss.NO_SUCH_NAME),
     ares.ARES_ENODATA: Miss.NO_ADDRESS,
@@ -105,22 +107,22 @@ class Resolver:
 
     async def _can_be_believed(self, host: str) -> bool:
         """Whether the resolver knows a name that surely exists, so that its denial of this one can be believed."""
-        ending = _ending(host)
-        questions: list[tuple[str, Literal["NS", "A"]]] = [(".", "NS"), (ending, "NS")]
+        ending, since = _ending(host), time.monotonic()
+        questions: list[tuple[str, _Record]] = [(".", "NS"), (ending, "NS")]
         questions += [(name, "A") for name in (_WELL_KNOWN, self._resolved.get(ending)) if name]
+        for name, kind in questions:
+            if await self._test(f"{kind} {name}", partial(self._has_record, name, kind), since):
+                self._has_worked = True
+                self._has_known_the_web |= name in (".", _WELL_KNOWN) or urls.has_public_ending(host)
+                return True
+        return False
 
-        async def knows_a_name() -> bool:
-            # A new client has an empty cache, and c-ares's can't be turned off.
-            async with aiodns.DNSResolver(self._servers, timeout=0.5, tries=3) as client:
-                for name, kind in questions:
-                    with suppress(ares.DNSError):
-                        await client.query_dns(name, kind)
-                        self._has_worked = True
-                        self._has_known_the_web |= name in (".", _WELL_KNOWN) or urls.has_public_ending(host)
-                        return True
-            return False
-
-        return await self._test(f"truth {ending}", knows_a_name, since=time.monotonic())
+    async def _has_record(self, name: str, kind: _Record) -> bool:
+        # A new client has an empty cache, and c-ares's can't be turned off.
+        async with aiodns.DNSResolver(self._servers, timeout=0.5, tries=3) as client:
+            with suppress(ares.DNSError):
+                return bool((await client.query_dns(name, kind)).answer)
+        return False
 
     async def _test(self, name: str, run: Callable[[], Coroutine[None, None, bool]], since: float) -> bool:
         """Runs a test of the resolver, unless one that began after `since`, or a recent failed one, can be reused."""
