@@ -20,6 +20,7 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.utils.defer import deferred_from_coro
 from scrapy.utils.misc import load_object
 from twisted.internet.defer import Deferred
+from twisted.python.failure import Failure
 
 from linkcheck.core.model.outcome import Done
 from linkcheck.core.model.reply import Reply
@@ -69,7 +70,7 @@ class SlotlessDownloader(Downloader):
             return deferred_from_coro(self._through_ours(request))
         return deferred_from_coro(self._users.download_async(self.handlers.download_request_async, request))
 
-    async def _through_ours(self, request: Request) -> Response:
+    async def _through_ours(self, request: Request) -> Response | Failure:
         visit, reply = Visit.of(request), Reply()
         self.active.add(request)
         try:
@@ -80,7 +81,7 @@ class SlotlessDownloader(Downloader):
                     return _as_response_to(request, response)
         finally:
             self.active.remove(request)
-        raise NoFinalResponse(reply)
+        return Failure(NoFinalResponse(reply))  # type: ignore[no-untyped-call]
 
     async def _below_ours(self, request: Request) -> Response:
         try:

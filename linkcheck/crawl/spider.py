@@ -86,6 +86,8 @@ class LinkCheckSpider(Spider):
         with guarding(self.crawler, visit):
             if not isinstance(error, NoFinalResponse):  # a user's spider middleware has raised it
                 failure.raiseException()
+            # Twisted's frames refer back to the error, and that cycle would keep the reply's body in memory.
+            error.__traceback__ = failure.tb = None
             outcome = await ending.outcome_of(visit, error.reply)
             pipeline_of(self.crawler).process_item(EndedVisit(visit, outcome, error.reply))
 
