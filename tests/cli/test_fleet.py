@@ -136,16 +136,23 @@ def test_the_schedule_commands(site, run):
     assert (run("schedule", "remove", "weekly").returncode, run("schedule", "remove", "weekly").returncode) == (0, 2)
 
 
-def test_the_webhook_is_signed_and_tried_again(site, client):
-    receiver = site(missing=in_turn(status(500), status(204)))
-    found = client.check_urls(
-        [site().url()], webhook=f"http://{receiver.address}:{receiver.port}/s3cret", webhook_secret="key"
-    )
-    assert len(receiver.requests) == 2 and "s3cret" not in repr(found.status)
+@pytest.mark.parametrize("sender", ["command", "worker"])
+def test_the_webhook_is_signed_and_tried_again(site, client, sender):
+    receiver, listed = site(missing=in_turn(status(500), status(204))), [site().url()]
+    hook = {"webhook": f"http://{receiver.address}:{receiver.port}/s3cret", "webhook_secret": "key"}
+    # Where a command and a standing worker share a Redis, either may send it. So each case has only one of them.
+    if sender == "command":
+        with Client(**QUICK) as alone:
+            ended = alone.status(alone.check_urls(listed, **hook).job)
+    else:
+        job = client.submit(listed, **hook)
+        until(lambda: "The webhook was delivered on try 2." in client.status(job).notices)
+        ended = client.status(job)
+    assert len(receiver.requests) == 2 and "s3cret" not in repr(ended)
     call = receiver.requests[1]
     signed = call.headers["x-linkcheck-timestamp"].encode() + b"." + call.body
     assert call.headers["x-linkcheck-signature"] == "sha256=" + hmac.new(b"key", signed, hashlib.sha256).hexdigest()
-    assert (json.loads(call.body)["job"]["id"], json.loads(call.body)["changes"]["newly_broken"]) == (found.job, 1)
+    assert (json.loads(call.body)["job"]["id"], json.loads(call.body)["changes"]["newly_broken"]) == (ended.id, 1)
 
 
 def test_a_slack_message_can_not_be_made_to_mention_anyone(site, client):
@@ -153,7 +160,8 @@ def test_a_slack_message_can_not_be_made_to_mention_anyone(site, client):
     client.check_urls(
         ["<!channel> hello"], webhook=f"http://{receiver.address}:{receiver.port}/", webhook_format="slack"
     )
-    assert "&lt;!channel&gt; hello (invalid_url)" in json.loads(receiver.requests[0].body)["text"]
+    (call,) = until(lambda: receiver.requests)
+    assert "&lt;!channel&gt; hello (invalid_url)" in json.loads(call.body)["text"]
 
 
 @pytest.mark.slow
