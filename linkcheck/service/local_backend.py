@@ -118,23 +118,22 @@ class LocalBackend:
     def poll(self, job: str, with_hosts: bool) -> JobStatus:
         if failure := self._workers.failure(job):
             raise failure
-        return self.with_retries(lambda store: stored_source.status_of(self._find_or_restore(store, job), with_hosts))
+        return self.with_retries(lambda store: self._status_or_restore(store, job, with_hosts))
 
-    def _find_or_restore(self, store: Store, name: str) -> Job:
-        """Finds the job. If it is the one last submitted here, and a failover lost all or part of it, resubmits it."""
+    def _status_or_restore(self, store: Store, name: str, with_hosts: bool) -> JobStatus:
+        """If the job is the one last submitted here, and a failover lost all or part of it, resubmits it first."""
         job_input, options, own_name = self._last_submitted or (None, self.options, None)
-        if job_input is None or name != own_name:
-            return jobs.find(store, name)
-        with suppress(JobNotFoundError):
-            if (job := jobs.find(store, name)).state() is not JobState.LOADING:
-                return job
-        if jobs.was_deleted(store, name):
-            return jobs.find(store, name)
-        logger.warning("Redis has lost job %s, as in a failover, so it is submitted again", name)
-        job = submitting.submit(store, job_input, options, name)
-        self._workers.stop(name)
-        self._workers.start(name, partial(self._start_workers, name, options))
-        return job
+        if job_input is not None and name == own_name:
+            with suppress(JobNotFoundError):
+                status = stored_source.status_of(jobs.find(store, name), with_hosts)
+                if status.state is not JobState.LOADING:
+                    return status
+            if not jobs.was_deleted(store, name):
+                logger.warning("Redis has lost job %s, as in a failover, so it is submitted again", name)
+                submitting.submit(store, job_input, options, name)
+                self._workers.stop(name)
+                self._workers.start(name, partial(self._start_workers, name, options))
+        return stored_source.status_of(jobs.find(store, name), with_hosts)
 
     def with_retries(self, work: Callable[[Store], T]) -> T:
         """Calls `work`, and retries for up to ten minutes while Redis is unreachable."""

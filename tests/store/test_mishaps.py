@@ -8,12 +8,13 @@ import redis
 from linkcheck import Client, JobNotFoundError
 from linkcheck.core.model.findings import Finding
 from linkcheck.core.options.job_spec import JobSpec
+from linkcheck.jobs.assessment import stored_source
 from linkcheck.store import jobs, keys, mailboxes
 from linkcheck.store.jobs import Job
 from linkcheck.store.messages import NewUrl
 from tests.conftest import QUICK
 from tests.store.test_compaction import finished_job
-from tests.support.processes import PATIENCE
+from tests.support.processes import PATIENCE, until
 from tests.support.sites import Answer, hang
 
 
@@ -62,6 +63,25 @@ def test_results_that_a_dead_node_had_taken_for_pipelines_go_to_another(store):
     assert [mailboxes.take_results(job, "lives", 2, 5) for _ in range(3)] == [range(2, 4), range(4, 5), range(0)]
     jobs.dismiss_node(store, "lives", died=True)
     assert not mailboxes.has_undelivered(job)
+
+
+def test_a_job_that_is_lost_while_its_status_is_read_is_submitted_again(site, store, own_redis, monkeypatch):
+    read_status = stored_source.status_of
+
+    def lose_it_first(job, with_hosts=False):
+        monkeypatch.setattr(stored_source, "status_of", read_status)
+        store.redis.flushall()
+        return read_status(job, with_hosts)
+
+    def progress(status):
+        if not seen:
+            monkeypatch.setattr(stored_source, "status_of", lose_it_first)
+        seen.append(status)
+
+    seen, host = [], site(missing=lambda _: until(lambda: len(seen) > 1) and Answer())
+    with Client(own_redis.url, **QUICK) as client:
+        assert [result.verdict for result in client.check_urls(host.urls(2), progress=progress)] == ["ok", "ok"]
+    assert stored_source.status_of is read_status
 
 
 def test_a_waiting_caller_submits_a_lost_job_again_but_not_a_deleted_one(site, store, own_redis):
