@@ -83,6 +83,7 @@ class ClientOptions(ReportOptions, total=False):
     sitemap: Several
     include_action: Several
     follow_actions: bool
+    include_view: Several
     pattern_budget: int
 
     offline: bool

@@ -50,6 +50,9 @@ JobPart = Literal[
     "extras",  # hash: data for its reports; see attachments.py
     "unread",  # hash: an audited site's own page -> why its links were not seen
     "held",  # hash: URL -> finding, for a link that is left alone unless another page links to it plainly
+    "views",  # hash: crawled page -> "view" or "copy", if it had nothing new; see views.lua
+    "cut",  # hash: URL -> the link, for one that may lead to a view and has not been fetched
+    "doubted",  # hash: URL that was found on a view -> "", or its finding while that is kept back
     "cached",  # hash: URL -> an `ok` finding of an earlier audit, which a crawl records in place of a fetch
     "scripted",  # hash: an audited page with scripts -> the task that would render it to find its anchors
     "proxy_bytes",  # hash: proxy label -> bytes
@@ -65,6 +68,11 @@ FRONTIER_PARTS = (
     "closed",  # hash: queue -> "expiry finding", a HostFinding for all of an origin's URLs
     "facts",  # hash: a fact's name -> its value, or "" while its helper task runs
     "patterns",  # hash: counts for each URL pattern, against crawl traps
+    "seen",  # set: digests of the texts and the parts of URLs that a crawl has met
+    "waiting",  # sorted set: "pattern, line break, URL" for each link in `cut`
+    "next_samples",  # the same, for those that their pattern has credit for
+    "credits",  # hash: pattern -> how many more of its links may be fetched
+    "samples",  # hash: URL -> the pattern on whose credit it is fetched
     "limits",  # hash: host -> "least delay, most open requests"
     "undelivered",  # list: ranges of the log that a dead node had taken for pipelines
 )

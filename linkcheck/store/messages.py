@@ -55,6 +55,11 @@ class NewUrl(Struct, omit_defaults=True):
     budget: int | None = None
     sitemap: str | None = None
     next_level: bool = False  # it waits until the crawl's present depth is done
+    # For views.lua:
+    parts: list[int] | None = None  # digests of the names in its URL
+    view: str | None = None  # its pattern, unless it is to be fetched whatever page it is on
+    is_suspect: bool = False  # it may lead to a view, even where it is on a content page
+    is_paging: bool = False
 
     @classmethod
     def decided(cls, url: str, finding: Finding) -> NewUrl:
@@ -100,6 +105,11 @@ class PageRecord(Struct, omit_defaults=True):
     record: str | None = None
     pattern: str | None = None
     blocks: dict[str, str] = {}  # see core.documents.link_index
+    # For views.lua:
+    gist: list[int] = []  # see core.documents.gist
+    is_unlisted: bool = False  # it asks not to be indexed, unlike the start page
+    is_view: bool = False  # whatever it says
+    is_content: bool = False  # likewise
 
 
 class Settlement(Struct, omit_defaults=True):
@@ -133,7 +143,8 @@ class Settlement(Struct, omit_defaults=True):
         """Splits a large settlement. Only the last part releases the lease; the others are safe to repeat."""
         last = (max(len(self.rows), len(self.links), len(self.helpers), 1) - 1) // PART_SIZE * PART_SIZE
         for start in range(0, last, PART_SIZE):
-            part, page = slice(start, start + PART_SIZE), self.page and PageRecord(self.page.url)
+            part = slice(start, start + PART_SIZE)
+            page = self.page and msgspec.structs.replace(self.page, record=None, pattern=None, blocks={})
             yield Settlement(self.token, True, None, self.rows[part], self.links[part], page, self.helpers[part])
         rest = {"rows": self.rows[last:], "links": self.links[last:], "helpers": self.helpers[last:]}
         yield msgspec.structs.replace(self, **rest) if last else self
@@ -228,6 +239,7 @@ class ExchangeReply(Struct):
     leases: list[Lease]
     facts: list[tuple[str, str, str]]  # job, name, value
     dropped: list[int]  # the tokens of settlements that came after their lease was lost
+    put_off: list[int]  # the tokens of those whose links were not all taken, and so are worth offering again
     job_is_over: bool
 
 

@@ -9,7 +9,7 @@ _PARTS = {
     "write_part": ("fence",),
     "start_job": ("rows",),
     "dismiss_node": ("leases",),
-    "exchange": ("rows", "leases", "settle", "claim"),
+    "exchange": ("rows", "leases", "views", "settle", "claim"),
 }
 _FOLDER = files("linkcheck.store") / "lua"
 _SHARED = {"common", *(part for parts in _PARTS.values() for part in parts)}

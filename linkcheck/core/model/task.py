@@ -46,6 +46,19 @@ class CrawlPath(Struct, omit_defaults=True):
     depth: int = 0
     scope: str = ""  # what counts as the site: the start URL's host and folder, after its redirects
     patterns: dict[str, int] = {}  # how often each recent URL pattern occurs among the pages that led here
+    robots: list[str] = []  # the start page's `noindex` and `nofollow`, which then say nothing of any one page
+    nofollow: str = ""  # if the page before said `nofollow`: the path at which such pages began
+    is_suspect: bool = False  # the link names the page that it is on, as that to a page's history does
+
+
+class Traits(Struct, omit_defaults=True):
+    """What a crawl needs to know of a page besides its links."""
+
+    robots: list[str] = []  # `noindex` and `nofollow`, if it says so
+    gist: list[int] = []  # see core.documents.gist
+    heading: str = ""
+    canonical: str | None = None
+    unwritten: list[str] = []  # the URLs that it marks as pages that nobody has written
 
 
 class Task(Struct, omit_defaults=True, rename={"crawl_path": "trail", "http_mode": "dialect"}):
@@ -100,6 +113,7 @@ class Task(Struct, omit_defaults=True, rename={"crawl_path": "trail", "http_mode
     inquiry: Inquiry | None = None  # while it waits for a probe, or for a browser that may fail
     hides_referrer: bool = False  # the page tells other sites nothing of itself when it loads their files
     links: list[Link] | None = None  # the page's links, which count only if it proves real
+    traits: Traits | None = None  # with `links`
 
     # For its result.
     sitemaps: list[str] = []  # for a start page, those that robots.txt names

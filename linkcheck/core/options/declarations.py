@@ -127,6 +127,8 @@ class Options:
         "Also fetch links that seem to delete, approve or sign out, and administration areas")
     include_action: tuple[str, ...] = option((), CRAWL, v.several(v.pattern), "REGEX",
         "Fetch the URLs that match, although they look like actions or settings")
+    include_view: tuple[str, ...] = option((), CRAWL, v.several(v.pattern), "REGEX",
+        "Treat the URLs that match as content, although they look like other views of a page")
     pattern_budget: int = option(500, CRAWL, v.integer(1, 10**9), "N",
         "How many URLs of one pattern are followed when only that pattern leads to them")
 

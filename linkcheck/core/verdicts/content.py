@@ -47,6 +47,7 @@ class Content:
     shared_as: str | None = None  # its Open Graph URL
     is_published: bool = False  # its metadata call it an article, a product or the like
     noindex: bool = False
+    nofollow: bool = False
 
     @property
     def text(self) -> str:

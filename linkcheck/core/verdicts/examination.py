@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from linkcheck.core.documents import links
+from linkcheck.core.documents import gist, links
 from linkcheck.core.documents.page import Page
 from linkcheck.core.model.findings import Link, PageFacts
 from linkcheck.core.model.inquiry import Inquiry, Sketch
 from linkcheck.core.model.reply import PAGE_TYPES, Reply
+from linkcheck.core.model.task import Traits
 from linkcheck.core.options.declarations import Options
 from linkcheck.core.text import excerpt
 from linkcheck.core.urls import Location
@@ -23,6 +24,7 @@ from linkcheck.core.verdicts import (
     sketches,
     skimming,
     soft404,
+    unwritten,
     walls,
 )
 from linkcheck.core.verdicts.content import Content
@@ -61,6 +63,7 @@ class Examination:
     inquiry: Inquiry | None = None  # what only the site can tell
     is_script_only: bool = False
     links: list[Link] | None = None  # None where they were not wanted, or it is no HTML
+    traits: Traits | None = None  # likewise
     anchors: list[str] | None = None  # likewise, and where they can't be known
     facts: PageFacts | None = None  # where links or the title were wanted
 
@@ -83,13 +86,22 @@ def examine(question: Question, reply: Reply) -> Examination:
     examination = _judge_by_skimming(question, reader) or _judge_closely(question, reply, page, reader.read_all())
     if examination.reason or examination.onward:
         return examination
-    examination.links = found
+    if found is not None:
+        examination.links, examination.traits = found, _traits(page, seen)
     if anchors is not None and not (examination.is_script_only or reply.truncated or reply.flaw):
         is_for_scripts = known_sites.scripts_read_fragments(question.url, reply, question.options.known_sites)
         examination.anchors = None if is_for_scripts else anchors
     if question.wants_links or question.wants_title:
         examination.facts = PageFacts(reply.media_type, seen.title, seen.canonical, seen.noindex)
     return examination
+
+
+def _traits(page: Page, seen: Content) -> Traits:
+    robots = ["noindex"] * seen.noindex + ["nofollow"] * seen.nofollow
+    heading = " ".join([seen.title, *seen.headings[:1]])
+    return Traits(
+        robots, unwritten=unwritten.links(page), gist=gist.of(page), heading=heading, canonical=seen.canonical
+    )
 
 
 def examine_probe(question: Question, reply: Reply) -> Sketch | str:

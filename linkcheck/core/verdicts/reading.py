@@ -164,7 +164,8 @@ class Reader:
         for meta in outline["meta"]:
             name = (meta.attr("property") or meta.attr("name") or "").lower()
             if name == "robots":
-                content.noindex = "noindex" in (meta.attr("content") or "").lower()
+                said = (meta.attr("content") or "").lower()
+                content.noindex, content.nofollow = "noindex" in said, "nofollow" in said
             elif name == "description":
                 content.description = (meta.attr("content") or "")[:300]
             elif name == "og:url":

@@ -226,7 +226,7 @@ class FrontierClient:
         self._clock.set(reply.now)
         self._jobs.expire()
         self._host_updates = []
-        self._confirm(request.settlements, set(reply.dropped))
+        self._confirm(request.settlements, {*reply.dropped, *reply.put_off})
         if not self._leaving:
             await self._accept(reply)
         if self._in_doubt:
@@ -236,11 +236,11 @@ class FrontierClient:
             self._wake()
         return reply.due
 
-    def _confirm(self, settlements: list[Settlement], dropped: set[int]) -> None:
+    def _confirm(self, settlements: list[Settlement], not_taken: set[int]) -> None:
         for settlement in settlements:
             self._settlements.popleft()
             visit = None if settlement.partial else self._held.pop(settlement.token, None)
-            if visit and visit.offered and settlement.token not in dropped:
+            if visit and visit.offered and settlement.token not in not_taken:
                 visit.job.confirm_offered(visit.offered)
 
     async def _accept(self, reply: ExchangeReply) -> None:

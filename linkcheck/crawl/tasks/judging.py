@@ -56,10 +56,10 @@ def conclude(visit: Visit, reply: Reply, seen: Examination, is_rendered: bool = 
         task.hides_referrer = embedding.hides_referrer(reply)
     task.draft, task.inquiry = _ok_finding(visit, reply, seen), seen.inquiry
     if seen.inquiry and not task.needs_browser:
-        seen.inquiry.is_rendered, task.links = is_rendered, seen.links
+        seen.inquiry.is_rendered, task.links, task.traits = is_rendered, seen.links, seen.traits
         return probe.ask(visit, reply)
     if seen.links is not None:
-        following.follow_links(visit, seen.links)
+        following.follow_links(visit, seen.links, seen.traits)
     if not task.needs_browser:
         return Done(task.draft)
     if seen.inquiry:
@@ -111,7 +111,7 @@ async def _follow_document(visit: Visit, reply: Reply) -> None:
     except (registry.UnreadableError, TimeoutError) as error:
         visit.task.warn(Notice("unreadable_document", str(error) or "Reading its links takes too long."))
     else:
-        following.follow_links(visit, document.links, is_page_part)
+        following.follow_links(visit, document.links, is_page_part=is_page_part)
 
 
 def _warn(visit: Visit, reply: Reply, seen: Examination) -> None:

@@ -248,6 +248,7 @@ end
 local function claim_from(job, quota)
   local warm = job.key .. ':warm:' .. request.node
   requeue_due(job, job.key .. ':later', now)
+  local has_more_samples = job.has_views and release_samples(job)
   if job.idle > 0 then -- if only hosts that were given up are left, their checks run now and don't delay the end
     local outstanding = call('HGET', job.key, 'outstanding') + (job.counts.outstanding or 0)
     job.is_ending = outstanding <= job.idle + (job.counts.idle or 0) or nil
@@ -269,6 +270,6 @@ local function claim_from(job, quota)
     if not queue then break end
     serve(job, queue, quota)
   end
-  if call('EXISTS', job.fresh) == 1 then return now end
+  if has_more_samples or call('EXISTS', job.fresh) == 1 then return now end
   return math.min(first_due(warm), first_due(job.key .. ':later'))
 end

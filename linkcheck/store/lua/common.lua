@@ -36,13 +36,13 @@ local function load_job(uid)
   if jobs[uid] == nil then
     local key = PREFIX .. 'job:' .. uid
     local row = call('HMGET', key, 'state', 'least_delay', 'start_delay', 'most_open', 'most_pages', 'has_limits',
-      'has_spellings', 'has_closed', 'has_cache', 'idle', 'touched')
+      'has_spellings', 'has_closed', 'has_cache', 'idle', 'touched', 'has_views')
     if row[1] and row[1] ~= 'done' and row[11] - now > CLOCK_SLACK then follow_clock(key, row[11] - now) end
     jobs[uid] = row[1] and {
       uid = uid, key = key, rows = key .. ':rows', fresh = key .. ':fresh', state = row[1],
       least_delay = tonumber(row[2]), start_delay = tonumber(row[3]), most_open = tonumber(row[4]),
       most_pages = tonumber(row[5]), has_limits = row[6], has_spellings = row[7], has_closed = row[8],
-      has_cache = row[9], idle = tonumber(row[10]) or 0, counts = {},
+      has_cache = row[9], has_views = row[12], idle = tonumber(row[10]) or 0, counts = {},
     }
   end
   return jobs[uid] or nil
@@ -89,7 +89,8 @@ local function finish(job)
   for _, node in ipairs(call('SMEMBERS', job.key .. ':nodes')) do
     call('UNLINK', job.key .. ':warm:' .. node)
   end
-  for _, part in ipairs({ 'nodes', 'fresh', 'closed', 'facts', 'spellings', 'patterns', 'limits', 'cached' }) do
+  for _, part in ipairs({ 'nodes', 'fresh', 'closed', 'facts', 'spellings', 'patterns', 'limits', 'cached', 'seen',
+    'credits', 'waiting', 'samples', 'cut', 'doubted' }) do
     call('UNLINK', job.key .. ':' .. part)
   end
   local row = call('HMGET', job.key, 'series', 'has_webhook', 'incomplete', 'unknown', 'total', 'blocked', 'ok',
@@ -108,7 +109,8 @@ local function write_counts()
     if job and next(job.counts) then
       for field, amount in pairs(job.counts) do call('HINCRBY', job.key, field, amount) end
       call('HSET', job.key, 'touched', now)
-      if job.state == 'running' and call('HGET', job.key, 'outstanding') == '0' then
+      local is_idle = job.state == 'running' and call('HGET', job.key, 'outstanding') == '0'
+      if is_idle and call('EXISTS', job.key .. ':next_samples') == 0 then
         local final_task = call('HGET', job.key, 'closing_task')
         local next_level = call('ZCARD', job.key .. ':next_level')
         if next_level > 0 then

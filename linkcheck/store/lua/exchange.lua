@@ -92,6 +92,6 @@ local fact_list = {}
 for _, fact in pairs(facts) do fact_list[#fact_list + 1] = fact end
 local only = request.job and load_job(request.job)
 return cmsgpack.pack({
-  now = now, due = due, leases = leases, facts = fact_list, dropped = dropped,
+  now = now, due = due, leases = leases, facts = fact_list, dropped = dropped, put_off = put_off_some,
   job_is_over = request.job and not (only and only.state == 'running') or false,
 })

@@ -42,20 +42,47 @@ local function admit_page(job, page)
   return true
 end
 
-local function store_links(job, settlement)
-  local page = settlement.page
+local put_off_some = {} -- the tokens of settlements with links that were put off, though the worker did not expect it
+
+local function store_links(job, target, settlement)
+  local page, links = settlement.page, settlement.links or NONE
+  local is_first = page and call('HEXISTS', job.key .. ':pages', page.url) == 0
   if page and not admit_page(job, page) then return end
+  local standing = page and standing_of(job, target, page, links, is_first)
   local found_new_links = false
-  for _, link in ipairs(settlement.links or NONE) do
-    found_new_links = (accept(job, link) and not link.pattern and not link.finding) or found_new_links
+  for _, link in ipairs(links) do
+    local is_added
+    if not must_wait(link, standing) then
+      is_added = accept(job, link)
+      if is_added and standing == 'view' then call('HSET', job.key .. ':doubted', link.url, '') end
+    elseif call('HEXISTS', job.rows, link.url) == 0 then
+      is_added = link.is_new
+      put_off(job, link, not standing and not page.is_unlisted)
+      if not link.is_suspect then put_off_some[#put_off_some + 1] = settlement.token end
+    end
+    found_new_links = (is_added and not link.pattern and not link.finding) or found_new_links
   end
+  if standing == 'view' then set_flag(job, 'has_views') end
   -- A page that leads to something new raises its pattern's budget; see `within_budget`.
   if found_new_links and page and page.pattern then call('HINCRBY', job.key .. ':patterns', '+' .. page.pattern, 1) end
 end
 
-local function store_findings(job, queue, settlement)
-  for _, row in ipairs(settlement.rows or NONE) do record(job, row.url, row.verdict, row.finding) end
-  store_links(job, settlement)
+-- A fault that was found by way of a view is kept back, until the final step knows whether content links to it too.
+local function store_row(job, queue, row)
+  local doubted = job.key .. ':doubted'
+  if row.verdict == 'broken' then reward(job, row.url, true) end
+  local is_a_fault = job.has_views and row.verdict ~= 'ok' and row.verdict ~= 'skipped' and queue ~= '~closing'
+  if is_a_fault and call('HEXISTS', doubted, row.url) == 1 then
+    call('HSET', doubted, row.url, row.finding)
+  else
+    record(job, row.url, row.verdict, row.finding)
+  end
+end
+
+local function store_findings(job, lease, settlement)
+  local queue = lease.queue
+  for _, row in ipairs(settlement.rows or NONE) do store_row(job, queue, row) end
+  store_links(job, string.match(lease.task, '^.([^\n]*)'), settlement)
   for _, helper in ipairs(settlement.helpers or NONE) do start_helper(job, helper) end
   for _, part in ipairs({ 'anchors', 'held', 'scripted', 'unread', 'notices', 'limits' }) do
     for name, value in pairs(settlement[part] or NONE) do call('HSET', job.key .. ':' .. part, name, value) end
@@ -115,7 +142,7 @@ local function settle(settlement)
   local lease = read_lease(request.node, settlement.token)
   if not lease then return false end
   local job = load_job(lease.job)
-  if job then store_findings(job, lease.queue, settlement) end
+  if job then store_findings(job, lease, settlement) end
   if settlement.partial then return true end
   local due = free_slot(lease)
   if job and settlement.requeue then requeue(job, lease, settlement.requeue) end

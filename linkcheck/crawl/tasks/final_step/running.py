@@ -34,9 +34,9 @@ def _join(visit: Visit, job: Job) -> None:
     settlement = visit.settlement
     # URLs that were held back as actions get that finding now, unless a harmless link has had them fetched.
     job.add([NewUrl.decided(url, decode_finding(finding)) for url, finding in sorted(job.read("held"))])
-    settlement.links, settlement.notices = joining.join(job, visit.job.spec)
+    settlement.rows, settlement.links, settlement.notices = joining.join(job, visit.job.spec)
     if visit.options.renders and not visit.task.attempts and (helpers := _for_missing_anchors(job, settlement.links)):
-        settlement.links, settlement.notices, settlement.helpers = [], {}, helpers
+        settlement.rows, settlement.links, settlement.notices, settlement.helpers = [], [], {}, helpers
         settlement.final_task = to_json(Task(Kind.FINAL_STEP, attempts=1))
     elif unread := {url: why.decode() for url, why in job.read("unread")}:
         settlement.notices["unread"], settlement.incomplete = coverage.summary(

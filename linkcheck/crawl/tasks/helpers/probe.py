@@ -39,7 +39,7 @@ def ask(visit: Visit, reply: Reply | None = None) -> Outcome:
         if ending := _take_answer(visit, inquiry, known):
             return ending
     if task.links is not None:
-        following.follow_links(visit, task.links)
+        following.follow_links(visit, task.links, task.traits)
     return Done(task.draft)
 
 

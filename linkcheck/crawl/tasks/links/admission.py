@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from linkcheck.core import urls
 from linkcheck.core.crawling import actions, scope, screening, shapes, sign_out, traps
 from linkcheck.core.crawling.shapes import Doubt
@@ -12,9 +14,11 @@ from linkcheck.core.options.host_rules import login_for
 from linkcheck.core.urls import Location, routes
 from linkcheck.core.urls.words import words_of
 from linkcheck.crawl.frontier.visit import Visit
+from linkcheck.crawl.tasks.links.page_views import PageView
 from linkcheck.store.messages import NewUrl, to_json
 
 _UNREADABLE = "A browser can't read it."
+_NEVER_WRITTEN = Finding("never_written", "The site marks it as a page that does not exist.")
 
 
 def is_signed_in(visit: Visit, url: str) -> bool:
@@ -56,10 +60,11 @@ def may_act(visit: Visit, url: str) -> bool:
 class Admission:
     """Turns the targets found on one page, or in one sitemap, into URLs for the job."""
 
-    def __init__(self, visit: Visit, crawl_path: CrawlPath, parent_pattern: str) -> None:
+    def __init__(self, visit: Visit, crawl_path: CrawlPath, parent_pattern: str, page: PageView | None = None) -> None:
         self._visit, self._crawl_path, self._parent_pattern = visit, crawl_path, parent_pattern
+        self._page = page
         self._scopes = visit.job.scopes(crawl_path)
-        self._states: dict[tuple[str, str], str] = {}  # a new task as JSON, for each `expects` and `referrer`
+        self._states: dict[tuple[str, str, bool], str] = {}  # a new task as JSON, for each way in which those differ
         depth = visit.options.depth
         self._is_last_step = depth is not None and crawl_path.depth >= depth
         # With a limit, the crawl goes level by level, so that each page is found by its shortest way.
@@ -67,9 +72,15 @@ class Admission:
 
     def add(self, target: str, places: Sequence[Link]) -> None:
         """`places` are all the page's links to that target."""
-        visit = self._visit
+        visit, page = self._visit, self._page
+        assert page is not None
+        is_crawled = places[0].valid and self._is_crawled(target)
+        if page.is_view and not (is_crawled and places[0].element == "a"):
+            return  # it can be no finding, and leads to no other page
         if not places[0].valid:
             self._collect(NewUrl.decided(target, screening.screen_invalid(target, _UNREADABLE, visit.job.spec.ignore)))
+        elif page.is_unwritten(target) and not visit.job.spec.ignore.url_reason(target):
+            self._collect(NewUrl.decided(target, _NEVER_WRITTEN))
         elif finding := self._screen(target):
             self._collect(NewUrl.decided(target, finding))
         elif finding := self._by_text_or_markup(target, places) or self._by_shape(target, places):
@@ -78,7 +89,10 @@ class Admission:
             visit.settlement.held[target] = to_json(finding)
         else:
             expects = places[0].expects if all(place.expects for place in places) else ""
-            self._collect(self._with_trap_budget(self._to_fetch(target, expects)))
+            link = self._to_fetch(target, expects)
+            if page.mark(link, places[0], is_crawled):
+                link.state = self._state(target, expects, is_suspect=True)
+            self._collect(self._with_trap_budget(link) if is_crawled else link)
 
     def add_from_sitemap(self, target: str, sitemap: str) -> None:
         finding = self._screen(target)
@@ -90,20 +104,30 @@ class Admission:
         self._collect(link)
 
     def _collect(self, link: NewUrl) -> None:
-        # A URL that its pattern's budget may refuse is not remembered, since another page may add it without a budget.
-        if not link.pattern:
+        # A URL that may be refused or put off is not remembered, since another page may add it outright.
+        if not (link.pattern or link.is_suspect):
             self._visit.offered.add(link.url)
         self._visit.settlement.links.append(link)
 
     def _to_fetch(self, target: str, expects: str) -> NewUrl:
-        parent, origin = self._visit.task, self._visit.location.origin
-        referrer = origin if expects and (not parent.hides_referrer or target.startswith(f"{origin}/")) else ""
-        if (expects, referrer) not in self._states:
-            task = Task(crawl_path=self._crawl_path, expects=expects, referrer=referrer, private=parent.private)
-            self._states[expects, referrer] = to_json(task)
-        link = NewUrl.to_fetch(target, target, self._states[expects, referrer])
+        link = NewUrl.to_fetch(target, target, self._state(target, expects))
         link.next_level = self._waits_for_its_level
         return link
+
+    def _state(self, target: str, expects: str, is_suspect: bool = False) -> str:
+        parent, origin = self._visit.task, self._visit.location.origin
+        referrer = origin if expects and (not parent.hides_referrer or target.startswith(f"{origin}/")) else ""
+        if (key := (expects, referrer, is_suspect)) not in self._states:
+            crawl_path = replace(self._crawl_path, is_suspect=is_suspect)
+            task = Task(crawl_path=crawl_path, expects=expects, referrer=referrer, private=parent.private)
+            self._states[key] = to_json(task)
+        return self._states[key]
+
+    def _is_crawled(self, url: str) -> bool:
+        """Whether its links will be followed in turn. If not, it can be no trap."""
+        job = self._visit.job
+        is_in_scope = urls.is_web(url) and scope.contains(self._scopes, url, job.options.subdomains)
+        return is_in_scope and not self._is_last_step and job.includes(url)
 
     def _screen(self, url: str) -> Finding | None:
         visit, options = self._visit, self._visit.options
@@ -133,8 +157,6 @@ class Admission:
 
     def _with_trap_budget(self, link: NewUrl) -> NewUrl:
         options = self._visit.options
-        if self._is_last_step or not scope.contains(self._scopes, link.url, options.subdomains):
-            return link  # its links are not followed, so it can't be a trap
         if common := traps.without_session(link.url):
             link.pattern, link.budget = common, 1
         elif traps.is_charged(pattern := traps.pattern(link.url), self._parent_pattern, self._crawl_path):

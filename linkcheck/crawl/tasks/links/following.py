@@ -7,11 +7,12 @@ from linkcheck.core import urls
 from linkcheck.core.crawling import scope, screening, traps
 from linkcheck.core.documents import embedding, link_index
 from linkcheck.core.model.findings import Link
-from linkcheck.core.model.task import CrawlPath, Kind, Task
+from linkcheck.core.model.task import CrawlPath, Kind, Task, Traits
 from linkcheck.core.urls import routes
 from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.tasks.links import coverage
 from linkcheck.crawl.tasks.links.admission import Admission
+from linkcheck.crawl.tasks.links.page_views import PageView
 from linkcheck.store.messages import Helper, NewUrl, PageRecord, to_json
 
 
@@ -25,15 +26,19 @@ def takes_links(visit: Visit, is_page_part: bool = False) -> bool:
     return scope.contains(visit.job.scopes(crawl_path), visit.url, options.subdomains) and visit.job.includes(visit.url)
 
 
-def follow_links(visit: Visit, found: list[Link], is_page_part: bool = False) -> None:
+def follow_links(visit: Visit, found: list[Link], traits: Traits | None = None, is_page_part: bool = False) -> None:
     crawl_path, job, renders = visit.task.crawl_path or CrawlPath(), visit.job, visit.options.renders
     pattern = traps.pattern(visit.url)
     onward = traps.onward(crawl_path, pattern, crawl_path.scope or _scope_of_start(visit))
+    onward.robots = traits.robots if traits and crawl_path.depth == 0 else crawl_path.robots
     blocks = list(link_index.blocks(found))
     new_blocks = {block.digest: block.encoded for block in blocks if block.digest not in job.offered}
     visit.settlement.page = PageRecord(
         urls.without_userinfo(visit.url), link_index.encode_page(blocks), pattern, new_blocks
     )
+    page = PageView(visit, traits)
+    page.describe(visit.settlement.page)
+    onward.nofollow = page.nofollow_path
     visit.offered.update(new_blocks)
     places: defaultdict[str, list[Link]] = defaultdict(list)
     for link in found:
@@ -41,7 +46,7 @@ def follow_links(visit: Visit, found: list[Link], is_page_part: bool = False) ->
             continue  # the final step gives it a finding, with no request
         if (target := routes.split(link.url, renders)[0] if link.valid else link.url) not in job.offered:
             places[target].append(link)
-    admission = Admission(visit, onward, "" if is_page_part else pattern)
+    admission = Admission(visit, onward, "" if is_page_part else pattern, page)
     for target, its_places in places.items():
         admission.add(target, its_places)
     if crawl_path.depth == 0 and job.spec.audit:

@@ -1,0 +1,118 @@
+"""Telling from URLs alone whether a link may lead to another view of a page: its history, print version or a filter.
+
+These are only suspicions. A suspect is fetched for as long as others of its pattern bring something new, which
+`store/lua/views.lua` keeps track of.
+"""
+
+import re
+from functools import lru_cache
+from urllib.parse import unquote, unquote_plus
+
+from linkcheck.core.urls import Location, routes
+from linkcheck.core.urls.words import ID, SCRIPT_ENDING, path_segments, query_pairs
+
+DATE = re.compile(r"(?<![0-9])(?:(?:19|20)[0-9]{2}(?:[01][0-9](?:[0-3][0-9])?)?|1[0-9]{9}(?:[0-9]{3})?)(?![0-9])")
+
+_REVISION_OR_FORM = re.compile(
+    r"/(?:commits?|blob|blame|tree|rev|revisions?|changeset)/(?=[a-f]*[0-9])[0-9a-f]{7,}(?![^/?.])"
+    r"|[?&;](?:(?:oldid|rev|revision|diff)=\w|(?:h|hb|commit)=[0-9a-f]{40}"
+    r"|(?:action|do|a|mode|view)=(?:edit|history|revisions|diff)(?![^&;]))",
+    re.I,
+)
+_PAGING_KEY = re.compile(r"^(?:p|pg|start|limitstart|skip|from|after|before)$|page|pagin|seite|offset|cursor", re.I)
+_NO_PAGING_KEY = re.compile(r"size|per|^limit$|count|num$|year|month|week|day|date|sort|order|id$", re.I)
+_NEXT = re.compile(r"\W*(?:next|older|more|weiter|nächste|suivant|siguiente|próxim|successiv|volgende)|[›»→>]+$", re.I)
+_SEPARATORS, _DIGIT = re.compile(r"[/?&=;]"), re.compile("[0-9]")
+_KEY = re.compile(r"(?:^|[&;])([^&;=]+)=")
+_FOLDERS_IN_A_PATTERN = 3
+
+
+def is_revision_or_form(url: str) -> bool:
+    """By the conventions that wikis and forges share."""
+    return _REVISION_OR_FORM.search(url) is not None
+
+
+def names_a_record(url: str) -> bool:
+    """Whether one id tells the page from its like, as in `/product/7` and `?sku=A7`."""
+    location = Location(routes.as_path(url))
+    names = [value for _, value in query_pairs(location)] or path_segments(location)[-1:]
+    return len(names) == 1 and _DIGIT.search(names[0]) is not None
+
+
+def pattern(url: str) -> str:
+    """The kind of URL, for people to read: its first folders and the keys of its query."""
+    location = Location(routes.as_path(url))
+    *folders, last = location.path.strip("/").split("/")
+    path = ["*" if ID.fullmatch(each) else each[:40] for each in folders[:_FOLDERS_IN_A_PATTERN]]
+    path.append(last[:40] if not last or SCRIPT_ENDING.search(last) else "*")
+    keys = sorted({_DIGIT.sub("", key)[:30] for key in _KEY.findall(location.query)})
+    return f"{location.authority}/{'/'.join(path)}" + ("?" + "&".join(f"{key}=*" for key in keys[:12])) * bool(keys)
+
+
+@lru_cache(maxsize=1024)
+def parts(url: str) -> frozenset[str]:
+    """The names that a URL is made of. An application combines the same few without end.
+
+    A number means little alone, so it comes with the name before it. Dates are left out, since they never run out.
+    """
+    words = _words(url.partition("://")[2])
+    return frozenset(
+        f"{before}/{word}" if word.isdigit() else word
+        for before, word in zip(["", *words], words, strict=False)
+        if not DATE.fullmatch(word[:10] if word[4:5] != "-" else word[:4])
+    )
+
+
+def _words(text: str) -> list[str]:
+    # Twice, since a way back is a URL within a URL.
+    return [word for word in _SEPARATORS.split(unquote_plus(unquote(text)).lower().replace("_", " ")) if word]
+
+
+class Subject:
+    """What a page is about, as its URL names it."""
+
+    def __init__(self, url: str) -> None:
+        self._location = Location(routes.as_path(url))
+        self._pairs = _pairs(self._location)
+        self._kept = {(key, value) for key, value in self._pairs if not _is_paging_key(key)}
+        last = "".join(path_segments(self._location)[-1:])
+        is_a_name = not (SCRIPT_ENDING.search(last) or last.lower().startswith(("index.", "default.")))
+        self._name = {word for _, value in self._kept for word in _words(value)} or set(_words(last * is_a_name))
+
+    @property
+    def has_a_name(self) -> bool:
+        """A front page has none, so a query on it may well name another page."""
+        return bool(self._name)
+
+    def is_continued_by(self, url: str, text: str) -> bool:
+        """Whether the link leads to another page of the same list."""
+        location = Location(routes.as_path(url))
+        changed = _pairs(location) - self._pairs
+        named = [(key, value) for key, value in changed if not self._name.issuperset(_words(value))] or [*changed]
+        if len(named) != 1 or not (self._is_at(location) or self.is_in(url)) or DATE.match(named[0][1]):
+            return False
+        key, value = named[0]
+        return _is_paging_key(key) or (not _NO_PAGING_KEY.search(key) and bool(text == value or _NEXT.match(text)))
+
+    def is_in(self, url: str) -> bool:
+        """Whether the link is about this page too: the same path with another query, or its name in another URL."""
+        location = Location(routes.as_path(url))
+        if self._is_at(location):
+            pairs = _pairs(location)
+            dropped = len(self._kept - pairs)
+            return not pairs <= self._pairs and dropped <= (len(self._kept) > 1)
+        is_below = f"{location.path}/".startswith(f"{self._location.path.rstrip('/')}/")
+        said = _words(location.query if is_below else f"{location.path}?{location.query}")
+        is_above = self._location.path.startswith(f"{location.path.rstrip('/')}/") and not location.query
+        return self.has_a_name and not is_above and self._name.issubset(said)
+
+    def _is_at(self, location: Location) -> bool:
+        return location.path.rstrip("/") == self._location.path.rstrip("/")
+
+
+def _pairs(location: Location) -> set[tuple[str, str]]:
+    return {(key, value) for key, value in query_pairs(location) if value}
+
+
+def _is_paging_key(key: str) -> bool:
+    return _PAGING_KEY.search(key) is not None and not _NO_PAGING_KEY.search(key)

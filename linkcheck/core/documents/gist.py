@@ -1,0 +1,28 @@
+"""A page's gist: digests of its longest texts, by which a crawl tells whether the page says anything new."""
+
+import heapq
+import re
+import zlib
+
+from linkcheck.core.crawling.views import DATE
+from linkcheck.core.documents.page import Page
+
+ENOUGH = 60  # new characters that make a page one of its own, as in views.lua
+_TEXTS, _SHORTEST, _LONGEST = 32, 12, 300
+_NOT_SAID = "head, script, style, svg, noscript, template, select, textarea"
+# What changes by itself: counts, times and hashes.
+_CHANGING = re.compile(r"[a-f]*[0-9][0-9a-f]*")
+
+
+def of(page: Page) -> list[int]:
+    """It changes the tree."""
+    page.root.remove(_NOT_SAID)
+    longest = heapq.nlargest(_TEXTS, set(page.root.stripped_strings), key=lambda text: (len(text), text))
+    texts = (text[:_LONGEST] for text in longest if len(text) >= ENOUGH or not DATE.search(text))
+    steady = {" ".join(_CHANGING.sub("", text).split()) for text in texts}
+    return sorted(digest(text, len(text)) for text in steady if len(text) >= _SHORTEST)
+
+
+def digest(text: str, weight: int = 0) -> int:
+    """A checksum, times 100, plus what the text counts for if it is new."""
+    return zlib.crc32(text.encode(errors="replace")) * 100 + min(weight, ENOUGH)

@@ -1,0 +1,101 @@
+-- Part of exchange.lua: keeps a crawl from spending its requests on other views of pages that it knows.
+--
+-- The worker marks the links that may lead to a view (core/crawling/views.py). They wait by pattern. Each pattern has
+-- credit for a few samples, and gets more for each that brings something new. What still waits at the end is cut.
+
+local ENOUGH = 60 -- new characters that make a page one of its own, as in gist.py
+local CREDIT_ON_CONTENT, CREDIT_ELSEWHERE = 10, 4
+local RELEASED_AT_ONCE, LOOKED_AT_ONCE = 8, 500
+
+-- A pattern's name starts with 0 for the links on content pages and with 1 for others, which sorts those last.
+local function credit_of(name)
+  return string.sub(name, 1, 1) == '0' and CREDIT_ON_CONTENT or CREDIT_ELSEWHERE
+end
+
+-- Adds to a pattern's credit, and spends what it has on its waiting links.
+local function spend_credit(job, name, gain)
+  local credits, waiting = job.key .. ':credits', job.key .. ':waiting'
+  local credit = (tonumber(call('HGET', credits, name)) or credit_of(name)) + gain
+  local entries = call('ZRANGEBYLEX', waiting, '[' .. name .. '\n', '(' .. name .. '\v', 'LIMIT', 0, math.min(credit, 100))
+  for _, entry in ipairs(entries) do
+    call('ZREM', waiting, entry)
+    call('ZADD', job.key .. ':next_samples', 0, entry)
+  end
+  call('HSET', credits, name, credit - #entries)
+end
+
+local function put_off(job, link, is_on_content)
+  -- The keys of a query combine without end, so beyond content all queries on a path are one pattern.
+  local name = is_on_content and '0' .. link.view or '1' .. string.match(link.view, '^[^?]*%??')
+  link.parts = nil
+  call(is_on_content and 'HSET' or 'HSETNX', job.key .. ':cut', link.url, cjson.encode(link))
+  call('ZADD', job.key .. ':waiting', 0, name .. '\n' .. link.url)
+  set_flag(job, 'has_views')
+  spend_credit(job, name, 0)
+end
+
+-- If the URL was a sample, it has brought something new.
+local function reward(job, url, only_on_content)
+  local name = job.has_views and call('HGET', job.key .. ':samples', url)
+  if name and not (only_on_content and string.sub(name, 1, 1) ~= '0') then
+    call('HDEL', job.key .. ':samples', url)
+    spend_credit(job, name, credit_of(name))
+  end
+end
+
+-- Content comes first: samples are queued only when their host has nothing else. Returns true if more could be now.
+local function release_samples(job)
+  local next_samples, cut, released = job.key .. ':next_samples', job.key .. ':cut', 0
+  for _ = 1, LOOKED_AT_ONCE do
+    local entry = call('ZRANGE', next_samples, 0, 0)[1]
+    if not entry or released == RELEASED_AT_ONCE then return false end
+    local name, url = string.match(entry, '^(.-)\n(.*)')
+    local stored = call('HGET', cut, url)
+    local link = stored and cjson.decode(stored)
+    if link and released == 0 and call('EXISTS', queue_key(job, link.queue)) == 1 then return false end
+    call('ZREM', next_samples, entry)
+    call('HDEL', cut, url)
+    count(job, 'outstanding', 0) -- makes `with_counts` see whether the job is over
+    if link and accept(job, link) then
+      released = released + 1
+      call('HSET', job.key .. ':samples', url, name)
+      if string.sub(name, 1, 1) ~= '0' then call('HSET', job.key .. ':doubted', url, '') end
+    else
+      spend_credit(job, name, 1) -- a plain link has had it fetched meanwhile
+    end
+  end
+  return true
+end
+
+-- Marks the links whose URLs have a part that the job has not met. True if one of them is no suspect.
+local function mark_new_links(job, links)
+  local has_new = false
+  for _, link in ipairs(links) do
+    link.is_new = link.parts and call('SADD', job.key .. ':seen', unpack(link.parts)) > 0
+    has_new = has_new or (link.is_new and not link.is_suspect)
+  end
+  return has_new
+end
+
+local function says_something_new(job, gist)
+  local new = 0
+  for _, digest in ipairs(gist) do new = new + call('SADD', job.key .. ':seen', digest) * (digest % 100) end
+  return new >= ENOUGH
+end
+
+-- 'view' for another view of a page, 'copy' for any other page that has nothing new, and else false.
+local function standing_of(job, target, page, links, is_first)
+  if not is_first then return call('HGET', job.key .. ':views', page.url) end
+  local has_new_links = mark_new_links(job, links)
+  local is_new = says_something_new(job, page.gist or NONE) or has_new_links or page.is_content
+  local is_suspect = page.is_unlisted or (job.has_views and call('HEXISTS', job.key .. ':samples', page.url) == 1)
+  local standing = (page.is_view or (is_suspect and not is_new)) and 'view' or not is_new and 'copy'
+  if standing then call('HSET', job.key .. ':views', page.url, standing) end
+  if has_new_links or not standing then reward(job, target) end
+  return standing
+end
+
+local function must_wait(link, standing)
+  if link.view == nil or link.is_suspect then return link.is_suspect end
+  return standing and not link.is_new and (standing == 'view' or not link.is_paging)
+end
