@@ -43,6 +43,10 @@ def describe_host(host: WaitingHost) -> str:
     return for_a_log(f"{host.host} ({host.queued:,} left{rate}{why})")
 
 
+def _describe_growth(status: JobStatus) -> str:
+    return for_a_log(f"growing: {status.growing}")
+
+
 @contextmanager
 def display(quiet: bool) -> Iterator[Show]:
     if quiet:
@@ -63,7 +67,8 @@ def _lines() -> Show:
         if time.monotonic() >= due and not status.is_over:
             due = time.monotonic() + _LINE_EVERY
             waiting = f"; waiting for {describe_host(status.waiting[0])}" if status.waiting else ""
-            tell(f"{figures}  {status.tally}{waiting}")
+            growing = f"; {_describe_growth(status)}" if status.growing else ""
+            tell(f"{figures}  {status.tally}{waiting}{growing}")
 
     return show
 
@@ -82,9 +87,10 @@ def _live() -> Iterator[Show]:
         top = Table.grid(padding=(0, 2))
         bar = ProgressBar(max(status.total, 1), status.finished, width=28)
         top.add_row(bar, Text(meter.describe(status), no_wrap=True))
-        hosts = (f"waiting for {describe_host(host)}" for host in status.waiting[:_HOSTS_SHOWN])
-        host_lines = (Text(host, "dim", no_wrap=True, overflow="ellipsis") for host in hosts)
-        live.update(Group(top, Text(status.tally), *host_lines))
+        notes = [f"waiting for {describe_host(host)}" for host in status.waiting[:_HOSTS_SHOWN]]
+        notes += [_describe_growth(status)] if status.growing else []
+        lines = (Text(note, "dim", no_wrap=True, overflow="ellipsis") for note in notes)
+        live.update(Group(top, Text(status.tally), *lines))
 
     with Live(console=Console(stderr=True), transient=True, redirect_stdout=False) as live:
         yield show

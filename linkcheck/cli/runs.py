@@ -139,7 +139,7 @@ def finish(backend: LocalBackend, job: str, outputs: Outputs, fail_on: tuple[str
 
 
 def conclude(backend: LocalBackend, job: str, outputs: Outputs, fail_on: tuple[str, ...] | None = None) -> int:
-    return backend.with_retries(lambda store: outputs.conclude(stored_source.of(jobs.find(store, job)), fail_on))
+    return backend.with_retries(lambda store: outputs.conclude(stored_source.so_far(jobs.find(store, job)), fail_on))
 
 
 def _wait(backend: LocalBackend, job: str, quiet: bool) -> None:

@@ -8,7 +8,7 @@ from linkcheck.cli.terminal import duration, say, styled
 from linkcheck.core.model.findings import REASONS, WARNINGS, Verdict
 from linkcheck.core.model.results import Result, shown, shown_place
 from linkcheck.core.text import counted, excerpt
-from linkcheck.reports.source import Report, shown_text
+from linkcheck.reports.source import Report, by_group, likes, shown_text
 
 _SHOW_ALL_UP_TO = 20  # with more findings than this, each cause shows only a few examples
 _EXAMPLES = 3
@@ -16,7 +16,7 @@ _HINTS = {"action_link": ". These were left alone; --include-action REGEX fetche
 
 
 def show(report: Report, files: Sequence[str], out: IO[str]) -> None:
-    causes, new_causes, warnings = Counter[str](), Counter[str](), Counter[str]()
+    causes, new_causes, lone, warnings = (Counter[str]() for _ in range(4))
     examples: dict[str, list[Result]] = defaultdict(list)
     accepted: list[Result] = []
     for result in report.results(all_referrers=True):
@@ -29,19 +29,26 @@ def show(report: Report, files: Sequence[str], out: IO[str]) -> None:
         if result.change == "new":
             examples[result.reason].insert(new_causes[result.reason], result)
             new_causes[result.reason] += 1
-        elif report.only or len(examples[result.reason]) < _SHOW_ALL_UP_TO:
+        elif report.only or result.group or lone[result.reason] <= _SHOW_ALL_UP_TO:
             examples[result.reason].append(result)
+            lone[result.reason] += not result.group
     ranked = sorted(causes, key=lambda reason: (list(Verdict).index(REASONS[reason][0]), -causes[reason]))
     quiet = () if report.only else (Verdict.OK, Verdict.SKIPPED)
     listed = [reason for reason in ranked if REASONS[reason][0] not in quiet and reason != "not_checked"]
-    most = None if report.only or sum(causes[reason] for reason in listed) <= _SHOW_ALL_UP_TO else _EXAMPLES
+    groups = {
+        reason: [[each] for each in examples[reason]] if report.only else [*by_group(examples[reason])]
+        for reason in listed
+    }
+    most = None if report.only or sum(map(len, groups.values())) <= _SHOW_ALL_UP_TO else _EXAMPLES
     for reason in listed:
         verdict, meaning = REASONS[reason]
         print(f"{styled(verdict, verdict, out)}: {meaning} ({causes[reason]:,})", file=out)
-        for result in examples[reason][:most]:
-            _example(result, report.all_referrers, out)
-        if most and causes[reason] > most:
-            say(f"  and {causes[reason] - most:,} more", "quiet", out)
+        for group in groups[reason][:most]:
+            _example(group[0], report.all_referrers, out)
+            if len(group) > 1:
+                say(f"    {likes(group)}", "quiet", out)
+        if left_out := causes[reason] - sum(map(len, groups[reason][:most])):
+            say(f"  and {left_out:,} more", "quiet", out)
     for reason in ranked:
         if REASONS[reason][0] is Verdict.SKIPPED and reason not in listed:
             say(f"skipped: {REASONS[reason][1]} ({causes[reason]:,}){_HINTS.get(reason, '')}", "quiet", out)

@@ -6,7 +6,7 @@ from typing import IO
 
 from linkcheck.core.model.results import Result, position, shown
 from linkcheck.core.text import printable
-from linkcheck.reports.source import Report
+from linkcheck.reports.source import Report, by_group, likes
 
 _MARKUP = re.compile(r"[\\`*_\[\]|~$#!]")
 _PLACES_SHOWN = 3
@@ -36,12 +36,13 @@ def write(report: Report, out: IO[str]) -> None:
 
 
 def _table(report: Report, results: Iterable[Result], heading: str, out: IO[str]) -> None:
-    for number, result in enumerate(results):
+    for number, group in enumerate(by_group(results)):
+        result = group[0]
         if not number:
             out.write(f"{heading}| Verdict | URL | Evidence | Suggestion | Found on | Change | Failing since |\n")
             out.write("|---|---|---|---|---|---|---|\n")
         note = [f"Accepted: {result.accepted}"] if result.accepted not in (None, "accepted") else []
-        evidence = " ".join([result.detail, *(each.detail for each in result.warnings), *note])
+        evidence = " ".join([result.detail, *(each.detail for each in result.warnings), *note, likes(group)]).strip()
         cells = [result.verdict, *map(_text, (shown(result.url), evidence, shown(result.suggestion or "")))]
         cells += [_places(report, result), result.change or "", _text((result.failing_since or "")[:10])]
         out.write(f"| {' | '.join(cells)} |\n")

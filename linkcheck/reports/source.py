@@ -1,6 +1,6 @@
 """`Report`, the filtered view of a job's results that every writer reads."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from linkcheck.core import urls
@@ -29,6 +29,22 @@ def checked_filter(only: str | Collection[str]) -> frozenset[str]:
 def shown_text(place: Referrer) -> str:
     """A link's text without any password, since the text of a bare link is its URL."""
     return urls.without_password(place.text) if "://" in place.text else place.text
+
+
+def by_group(results: Iterable[Result]) -> Iterator[list[Result]]:
+    """Each lone result in a list of its own, and then the groups, the smallest first."""
+    groups: dict[tuple[str, str], list[Result]] = {}
+    for result in results:
+        if result.group:
+            groups.setdefault((result.reason, result.group), []).append(result)
+        else:
+            yield [result]
+    yield from sorted(groups.values(), key=len)
+
+
+def likes(group: list[Result]) -> str:
+    """What to say of the rest of a group, where only its first result is shown."""
+    return f"And {len(group) - 1:,} more with the same cause: {group[0].group}." if len(group) > 1 else ""
 
 
 class Report:

@@ -15,7 +15,7 @@ from linkcheck.core.model.results import Result, shown
 from linkcheck.core.model.seeds import Value, from_cell
 from linkcheck.reports import grids
 from linkcheck.reports.sheets import Book, Table
-from linkcheck.reports.source import Report, shown_text
+from linkcheck.reports.source import Report, by_group, likes, shown_text
 
 _SITE_WIDE = 10  # pages
 _WARNINGS_TO_FIX = ("permanent_redirect", "redirected_to_home", "https_downgrade")
@@ -87,7 +87,7 @@ def _add_places(book: Book, report: Report) -> None:
 
     found = list(filter(needs_fixing, report.results(all_referrers=True)))
     found.sort(key=lambda result: (not result.is_broken, -result.referrer_count))
-    site_wide = [result for result in found if _templates(result)]
+    site_wide = [result for result in found if result.group or _templates(result)]
     headings = [*map(_in_words, _PLACE_HEADINGS)] if report.source.spec.audit else list(_PLACE_HEADINGS)
     book.add_table(Table("Where to fix", headings, _where_to_fix(found), verdicts_at=[5], links_at=[0, 4, 7]))
     if site_wide:
@@ -102,20 +102,27 @@ def _templates(result: Result) -> dict[tuple[str, str], int]:
 
 
 def _where_to_fix(found: Iterable[Result]) -> Iterator[list[Value]]:
-    for result in found:
+    # The faults come before the warnings, whether they are in groups or not.
+    for group in sorted(by_group(found), key=lambda each: not each[0].is_broken):
+        result = group[0]
+        if len(group) > 1:
+            pages = len({page for each in group for page in each.pages})
+            yield _row(result, result.referrers[0], pages, f"{likes(group)} See “Site-wide links”.")
+            continue
         templates, said = _templates(result), set()
         for place in result.referrers or [Referrer("")]:
             key = (place.text, place.element)
             if key not in said:
-                yield _row(result, place, templates.get(key, 1))
+                pages = templates.get(key, 1)
+                note = f"On {pages:,} pages, so probably in a template; see “Site-wide links”." if pages > 1 else ""
+                yield _row(result, place, pages, note)
             if key in templates:
                 said.add(key)
 
 
-def _row(result: Result, place: Referrer, pages: int) -> list[Value]:
+def _row(result: Result, place: Referrer, pages: int, note: str = "") -> list[Value]:
     detail = result.detail if result.is_broken else " ".join(notice.detail for notice in result.warnings)
-    if pages > 1:
-        detail = f"On {pages:,} pages, so probably in a template; see “Site-wide links”. {detail}"
+    detail = f"{note} {detail}".lstrip()
     where: list[Value] = [shown(place.url), place.line, place.element, shown_text(place)]
     what: list[Value] = [shown(result.url), result.verdict.value, detail, shown(result.suggestion or "")]
     return [*where, *what, pages, result.change, result.failing_since]

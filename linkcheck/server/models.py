@@ -126,6 +126,7 @@ class Result(BaseModel):
     content_type: str | None
     canonical: str | None
     noindex: bool | None
+    group: str | None
     trace: list[str] = []
 
 

@@ -212,7 +212,7 @@ class LocalBackend:
 
     def results(self, job: str, all_referrers: bool) -> Iterator[Result]:
         with self.job(job) as found:
-            yield from Assessment(stored_source.of(found)).results(all_referrers)
+            yield from Assessment(stored_source.so_far(found)).results(all_referrers)
 
     def listed(self, job: str) -> list[str]:
         with self.job(job) as found:
@@ -229,7 +229,7 @@ class LocalBackend:
     ) -> None:
         look = Look.of(self._options(options))
         with self.job(job) as found:
-            source = stored_source.of(found)
+            source = stored_source.so_far(found)
             named = self._options(options).accepted if options.get("accepted") else None
             accepted = accepted_file.in_force(source, accepted_file.load(named) if named else [])
             formats.write(Report(Assessment(source, accepted), only, all_referrers, look), format_name, out)
@@ -274,7 +274,7 @@ def _final_notices(job: Job, accepted: tuple[AcceptedLink, ...]) -> list[str]:
 def _page(
     job: Job, cursor: int, limit: int, verdicts: Collection[str] = (), search: str = "", all_referrers: bool = False
 ) -> tuple[list[Result], int]:
-    source = stored_source.of(job)
+    source = stored_source.so_far(job) if job.state() is JobState.CANCELLED else stored_source.of(job)
     found, next_cursor = source.after(cursor, limit, verdicts, search)
     run = Assessment(source)
     return [run.marked(result, all_referrers) for result in found], next_cursor

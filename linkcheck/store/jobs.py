@@ -12,6 +12,7 @@ from itertools import islice
 
 import msgspec
 
+from linkcheck.core.crawling import views
 from linkcheck.core.hosts.host_state import HostState
 from linkcheck.core.hosts.pacing import START_RATE
 from linkcheck.core.model.errors import JobNotFoundError, RunError, UsageError
@@ -30,6 +31,7 @@ from linkcheck.store.parts import Parts
 from linkcheck.store.vault import Vault
 
 _LATELY_THROTTLED = 600.0
+_NEWEST = 100
 _ADDED_AT_ONCE = 250  # kept small, since Redis serves no other client while a script runs
 
 
@@ -202,7 +204,12 @@ class Job:
             incomplete="incomplete" in fields,
             proxy_bytes={label.decode(): int(amount) for label, amount in sorted(proxy_bytes.items())},
             waiting=self._waiting(clock[0]) if with_hosts and not ended else [],
+            growing=self._growing() if with_hosts and not ended and spec.crawls else None,
         )
+
+    def _growing(self) -> str | None:
+        newest = [url.decode() for url in self.store.redis.lrange(keys.job(self.uid, "order"), -_NEWEST, -1)]
+        return next((name for name, count in views.patterns(newest).most_common(1) if count >= _NEWEST / 4), None)
 
     def _waiting(self, now: float) -> list[WaitingHost]:
         waiting = []

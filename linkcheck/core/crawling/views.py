@@ -5,14 +5,18 @@ These are only suspicions. A suspect is fetched for as long as others of its pat
 """
 
 import re
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import unquote, unquote_plus
 
-from linkcheck.core.urls import Location, routes
+from linkcheck.core.urls import InvalidUrlError, Location, is_web, routes
 from linkcheck.core.urls.words import ID, SCRIPT_ENDING, path_segments, query_pairs
 
 DATE = re.compile(r"(?<![0-9])(?:(?:19|20)[0-9]{2}(?:[01][0-9](?:[0-3][0-9])?)?|1[0-9]{9}(?:[0-9]{3})?)(?![0-9])")
 
+_DATE_OR_HASH = re.compile(rf"{DATE.pattern}(?:-[0-9][0-9t :z-]*)?|[0-9a-f]{{40,}}")
 _REVISION_OR_FORM = re.compile(
     r"/(?:commits?|blob|blame|tree|rev|revisions?|changeset)/(?=[a-f]*[0-9])[0-9a-f]{7,}(?![^/?.])"
     r"|[?&;](?:(?:oldid|rev|revision|diff)=\w|(?:h|hb|commit)=[0-9a-f]{40}"
@@ -49,17 +53,26 @@ def pattern(url: str) -> str:
     return f"{location.authority}/{'/'.join(path)}" + ("?" + "&".join(f"{key}=*" for key in keys[:12])) * bool(keys)
 
 
+def patterns(urls: Iterable[str]) -> Counter[str]:
+    found = Counter[str]()
+    for url in urls:
+        with suppress(InvalidUrlError):
+            found[pattern(url)] += is_web(url)
+    return +found
+
+
 @lru_cache(maxsize=1024)
 def parts(url: str) -> frozenset[str]:
     """The names that a URL is made of. An application combines the same few without end.
 
-    A number means little alone, so it comes with the name before it. Dates are left out, since they never run out.
+    A number means little alone, so it comes with the name before it. Dates and hashes never run out, so they are
+    left out.
     """
-    words = _words(url.partition("://")[2])
+    words = [word for each in _words(url.partition("://")[2]) for word in each.split(".") if word]
     return frozenset(
         f"{before}/{word}" if word.isdigit() else word
         for before, word in zip(["", *words], words, strict=False)
-        if not DATE.fullmatch(word[:10] if word[4:5] != "-" else word[:4])
+        if not _DATE_OR_HASH.fullmatch(word)
     )
 
 

@@ -59,6 +59,7 @@ class JobStatus:
     proxy_bytes: dict[str, int]
     waiting: list[WaitingHost]
     accepted: int = 0  # how many of the broken and unreachable are accepted
+    growing: str | None = None  # while a crawl runs: the commonest pattern among its newest URLs
 
     @property
     def tally(self) -> str:

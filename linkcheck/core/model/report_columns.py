@@ -7,8 +7,8 @@ USUAL = (
     *("verdict", "reason", "detail", "status_code", "final_url", "redirects", "warnings", "suggestion", "attempts"),
     *("elapsed_ms", "checked_at", "referrer_count", "referrers", "hyperlink", "change", "failing_since", "accepted"),
 )
-OF_PAGES = ("title", "content_type", "canonical", "noindex")
-ALL = (*USUAL, *OF_PAGES)
+OF_CRAWLS = ("title", "content_type", "canonical", "noindex", "group")
+ALL = (*USUAL, *OF_CRAWLS)
 
 SUMMARY_TITLE = "Link check"
 PLACE_HEADINGS = ("page", "line", "element", "text", "link", "verdict", "detail")

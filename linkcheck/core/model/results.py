@@ -43,6 +43,7 @@ class Result:
     change: str | None = None  # "new", "still" or "fixed", against the baseline
     failing_since: str | None = None
     accepted: str | None = None  # the note with which it was accepted
+    group: str | None = None  # in a crawl, the name that it shares with the other findings of the same cause
     # Set only for an audited site's own pages:
     title: str | None = None
     content_type: str | None = None
@@ -98,6 +99,7 @@ class Result:
             "content_type": self.content_type,
             "canonical": self.canonical,
             "noindex": self.noindex,
+            "group": self.group,
         }
         return row | {"trace": self.trace} if self.trace else row
 

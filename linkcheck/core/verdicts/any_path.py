@@ -16,6 +16,9 @@ def reason(made_up: str, page: Page, content: Content, reply: Reply, has_fragmen
     has_lost_the_path = naming.is_home(page.url) and not has_fragment
     if has_lost_the_path or absence.weigh(content, "/").is_suspect:
         return "soft_404"
+    is_above = naming.address(made_up).startswith(f"{naming.address(page.url)}/")
+    if is_above and not (has_fragment or content.has_password_field or naming.is_in_query(made_up, page.url)):
+        return "soft_404"  # such as a wiki's list of pages, whose scripts can't know what was asked for
     if not reply.truncated and (shells.is_shell(page, content) or shells.may_be_filled_in(page, content)):
         return "needs_browser"
     # A server that hands out one stored file for any path has not looked at the path, and leaves that to the app.

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from linkcheck.core import urls
+from linkcheck.core.crawling import groups
 from linkcheck.core.model.accepted import AcceptedLink
 from linkcheck.core.model.changes import Change, Diff
 from linkcheck.core.model.findings import FAILING, Verdict
@@ -19,6 +20,7 @@ from linkcheck.jobs.assessment.source import Baseline, Source, with_results
 
 SHOWN_REFERRERS = 20
 _LINKS_NAMED = 10
+_GROUPED = (*FAILING, Verdict.BLOCKED)
 
 
 class Assessment:
@@ -46,20 +48,26 @@ class Assessment:
         return bool(self._accepted)
 
     def marked(self, result: Result, all_referrers: bool = False) -> Result:
-        """Returns the result with `change`, `failing_since` and `accepted` filled in, and its referrers capped."""
+        """Returns the result with its standing and its group filled in, and its referrers capped."""
         is_cut = not all_referrers and len(result.referrers) > SHOWN_REFERRERS
-        if not (is_cut or result.is_broken or self._accepted or result.url in self._comparison.faults):
+        group = self._groups.get(result.url) if result.referrers and result.verdict in _GROUPED else None
+        if not (is_cut or group or result.is_broken or self._accepted or result.url in self._comparison.faults):
             return result
         return replace(
             result,
             change=self._comparison.change(result) if self.has_baseline else None,
             failing_since=self._comparison.failing_since(result),
             accepted=self._note_for(result),
+            group=group,
             referrers=result.referrers[:SHOWN_REFERRERS] if is_cut else result.referrers,
         )
 
     def results(self, all_referrers: bool = False) -> Iterator[Result]:
         return (self.marked(result, all_referrers) for result in self.source.results())
+
+    @cached_property
+    def _groups(self) -> dict[str, str]:
+        return groups.of(self.source.with_verdicts(_GROUPED))
 
     def _note_for(self, result: Result) -> str | None:
         entry = self._accepted.get(urls.without_userinfo(result.url))

@@ -7,6 +7,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from linkcheck.core import urls
+from linkcheck.core.crawling import views
 from linkcheck.core.model.findings import FAILING, Verdict
 from linkcheck.core.model.jobs import JobState
 from linkcheck.core.model.results import Result
@@ -40,6 +41,7 @@ class _Pages:
     listed: set[str] = field(default_factory=set)
     sites: set[str] = field(default_factory=set)  # sites with at least one page read
     partial_sites: set[str] = field(default_factory=set)  # sites where a page failed, which may hide further pages
+    cut: set[str] = field(default_factory=set)  # the patterns of which the crawl left out some URLs
 
 
 class Coverage:
@@ -78,6 +80,8 @@ class Coverage:
             return page in pages.gone or (page in pages.read and self._extracts_links)
         if page.startswith("file:"):
             return _site(page) in pages.sites and not os.path.exists(unquote(page.removeprefix("file://")))
+        if urls.is_web(page) and views.pattern(page) in pages.cut:
+            return False
         is_site_complete = _site(page) in pages.sites - pages.partial_sites
         return is_site_complete and self._is_complete and self._extracts_links and not self._may_hide_pages
 
@@ -125,6 +129,8 @@ class Coverage:
                 pages.gone |= names
             elif result.verdict in (Verdict.UNREACHABLE, Verdict.UNKNOWN):
                 pages.partial_sites.add(_site(result.url))
+            elif result.reason in ("crawl_trap", "only_on_views"):
+                pages.cut.update(views.patterns([result.url]))
             elif result.verdict is Verdict.BLOCKED:
                 blocked.append(result.url)
         # A page that was blocked in the baseline too, such as a sign-in page, hides no links that were known.

@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 
 import msgspec
 
+from linkcheck.core.documents.link_index import Referrers
 from linkcheck.core.model.accepted import AcceptedLink
 from linkcheck.core.model.errors import JobNotFoundError
 from linkcheck.core.model.findings import FAILING
@@ -18,6 +19,7 @@ from linkcheck.core.model.seeds import Chunk, Plan
 from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.core.urls import has_userinfo
 from linkcheck.jobs.assessment import redirect_maps
+from linkcheck.jobs.assessment.referrers import CrawlIndex
 from linkcheck.jobs.assessment.source import Baseline, with_results
 from linkcheck.store import attachments, input_chunks, results, schedules
 from linkcheck.store.jobs import Job, UnreadableJobError
@@ -28,6 +30,14 @@ _plans_decoder = msgspec.json.Decoder(list[Plan | None])
 
 def of(job: Job) -> StoredSource:
     return RedirectMapSource(job) if job.spec().planned else StoredSource(job)
+
+
+def so_far(job: Job) -> StoredSource:
+    """Like `of`, but a crawl that has not ended gets the referrers that it has. That reads all of its links."""
+    spec = job.spec()
+    return (
+        UnfinishedCrawlSource(job) if spec.crawls and not spec.planned and job.state() is not JobState.DONE else of(job)
+    )
 
 
 def status_of(job: Job, with_hosts: bool = False) -> JobStatus:
@@ -120,6 +130,29 @@ class StoredSource:
         self.job.write("before", ((fault.url, msgspec.json.encode(fault).decode()) for fault in faults))
 
 
+class UnfinishedCrawlSource(StoredSource):
+    def results(self) -> Iterator[Result]:
+        return map(self._with_referrers, super().results())
+
+    def after(
+        self, cursor: int, most: int, verdicts: Collection[str] = (), search: str = ""
+    ) -> tuple[list[Result], int]:
+        found, next_cursor = super().after(cursor, most, verdicts, search)
+        return [*map(self._with_referrers, found)], next_cursor
+
+    def look_up(self, urls: Sequence[str]) -> list[Result | None]:
+        return [result and self._with_referrers(result) for result in super().look_up(urls)]
+
+    @cached_property
+    def _referrers(self) -> dict[str, Referrers]:
+        return _referrers_after(self.job, self.job.status().finished)
+
+    def _with_referrers(self, result: Result) -> Result:
+        if found := self._referrers.get(result.url):
+            result.referrer_count, result.referrers = found.count, found.places
+        return result
+
+
 class RedirectMapSource(StoredSource):
     """A job that checks a redirect map. Workers store ordinary findings; the plans are applied on reading."""
 
@@ -165,6 +198,12 @@ class RedirectMapSource(StoredSource):
 
         plans = self.job.look_up("plans", [result.url if result else "" for result in found])
         return [result and worst(result, stored) for result, stored in zip(found, plans, strict=True)]
+
+
+@lru_cache(maxsize=1)
+def _referrers_after(job: Job, _finished: int) -> dict[str, Referrers]:
+    """Cached, since a stopped job is read page by page."""
+    return CrawlIndex(job).referrers
 
 
 @lru_cache(maxsize=256)

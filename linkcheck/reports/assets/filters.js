@@ -13,7 +13,7 @@ const SHOWN = {
 
 const lowered = (...texts) => texts.filter(Boolean).join(" ").toLowerCase();
 const textOfRow = (row) =>
-  (row.text ??= lowered(row.url, row.detail, row.reason, row.final_url, row.title, row.accepted, ...(row.warnings ?? []).map((each) => each.detail)));
+  (row.text ??= lowered(row.url, row.detail, row.reason, row.final_url, row.title, row.accepted, row.group, ...(row.warnings ?? []).map((each) => each.detail)));
 const textOfPlace = (place) => lowered(place.url, place.text);
 
 // Each word must occur in the row's text or in one referrer's. `host:NAME` matches exactly that host.
@@ -38,6 +38,17 @@ class Search {
     const places = row.referrers ?? [];
     return words.length ? places.filter((place) => words.every((word) => textOfPlace(place).includes(word))) : places;
   }
+}
+
+// Each lone row in a list of its own, and then the rows that share a cause, the smallest group first.
+function groupByCause(rows) {
+  const groups = new Map();
+  for (const row of rows) {
+    const key = row.group ? `${row.reason} ${row.group}` : row;
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(row);
+  }
+  return [...groups.values()].sort((one, other) => one.length - other.length);
 }
 
 function groupByPage(rows, search) {

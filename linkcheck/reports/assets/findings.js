@@ -84,14 +84,15 @@ class Findings {
     const matching = this.rows.filter((row) => keeps(row) && (!reason || row.reason === reason) && search.finds(row));
     const columns = byPage ? PAGE_COLUMNS : LINK_COLUMNS.slice(0, this.hasPlaces ? 4 : 3);
     const keyOf = columns[this.sort.column][1];
-    const entries = (byPage ? groupByPage(matching, search) : matching).map((entry) => [keyOf(entry), entry]);
+    const entries = (byPage ? groupByPage(matching, search) : groupByCause(matching)).map((entry) => [keyOf(byPage ? entry : entry[0]), entry]);
     entries.sort(([one], [other]) => this.sort.direction * (one < other ? -1 : one > other ? 1 : 0));
-    this.page = this.pager.show(page, PAGE_SIZE, entries.length, byPage ? "page" : "link");
+    const noun = byPage ? "page" : entries.length < matching.length ? "finding" : "link";
+    this.page = this.pager.show(page, PAGE_SIZE, entries.length, noun);
     const visible = this.folds.allOpen ? entries : entries.slice(this.page * PAGE_SIZE, (this.page + 1) * PAGE_SIZE);
     const drawn = visible.map(([, entry]) => (byPage ? pageRow(entry, this.folds) : this.linkRow(entry, search)));
     redraw(this.table, el("thead", {}, el("tr", {}, columns.map(([label], n) => this.heading(label, n)))), el("tbody", {}, drawn));
     const filters = [SHOWN[this.shown.value]?.[0], this.meanings[reason], this.search.value && `matching “${this.search.value}”`];
-    this.caption.textContent = `${filters.filter(Boolean).join(" · ")}: ${plural(entries.length, byPage ? "page" : "link")}`;
+    this.caption.textContent = `${filters.filter(Boolean).join(" · ")}: ${plural(entries.length, noun)}`;
   }
 
   heading(label, column) {
@@ -100,10 +101,10 @@ class Findings {
       el("button", { type: "button", onclick: () => this.sortBy(column, -direction || 1) }, label));
   }
 
-  linkRow(row, search) {
+  linkRow([row, ...likes], search) {
     return el("tr", {},
       el("td", {}, standing(row), this.actionsOf(row)),
-      el("td", {}, target(row)),
+      el("td", {}, target(row), likes.length > 0 && sameCause(likes, this.folds, this.actionsOf)),
       el("td", {}, evidence(row, this.folds)),
       this.hasPlaces && el("td", {}, places(row, search, this.folds)));
   }

@@ -44,6 +44,12 @@ function target(row) {
   return [link(row.url), facts.some(Boolean) && el("small", {}, facts.filter(Boolean).join(" · "))];
 }
 
+function sameCause(rows, folds, actionsOf) {
+  const entry = (row) => el("li", {}, link(row.url), el("small", {}, "on ", link(row.referrers[0].url)), actionsOf(row));
+  const summary = `And ${number(rows.length)} more with the same cause: ${rows[0].group}`;
+  return folds.details(`group ${rows[0].reason} ${rows[0].group}`, summary, () => el("ul", {}, rows.map(entry)));
+}
+
 function describe(place) {
   const isInPagedDocument = /^(page|slide) /.test(place.element);
   const where = isInPagedDocument ? [place.element] : [place.line && `line ${place.line}`, place.element && `<${place.element}>`];

@@ -29,8 +29,8 @@ function jobView(root, id) {
     const job = await get(path);
     redrawIfChanged(head, [job.state, job.notices, job.accepted, job.state === "cancelled" && job.finished], () => jobHead(job, path, readAnew));
     redraw(progress, job.state === "running" && progressCard(job, earlier[0] ?? job));
-    // An audit's results only get their referrers when it ends, so they are fetched again then.
-    const hasJustEnded = job.state === "done" && earlier.length > 0 && earlier.at(-1).state !== "done";
+    // An audit's results only get their referrers when it ends or is cancelled, so they are fetched again then.
+    const hasJustEnded = job.state !== "running" && earlier.length > 0 && earlier.at(-1).state !== job.state;
     if (isStale || (hasJustEnded && job.kind === "audit")) [rows, cursor, isComplete, isStale] = [[], 0, false, false];
     earlier = [...earlier.slice(-5), job];
     if (isComplete && job.finished === rows.length) return;
@@ -91,6 +91,7 @@ function progressCard(job, before) {
   const waiting = [...job.waiting].sort((one, other) => (one.state === "steady") - (other.state === "steady")).slice(0, 8);
   return el("div", { class: "progress" }, card("Progress",
     el("p", {}, `${number(job.finished)} of ${plural(job.total, "URL")} · ${number(rate)} a second`),
+    job.growing && el("p", { class: "quiet" }, `Growing: ${job.growing}`),
     meter(job.finished / (job.total || 1), "running"),
     waiting.length > 0 && table(["Waiting for", "State", "URLs left", "Rate", "Why"], waiting.map(host))));
 }

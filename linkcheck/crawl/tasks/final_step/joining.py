@@ -15,11 +15,11 @@ from linkcheck.store.messages import NewUrl, Row, to_json
 def join(job: Job, spec: JobSpec) -> tuple[list[Row], list[NewUrl], dict[str, str]]:
     """Returns the findings that were kept back, the rows to add, and the notices."""
     index = CrawlIndex(job)
-    kept_back, added = left_out.of_kept_back(job, index), left_out.of_added(job, index)
+    kept_back, added = left_out.decide(job, index)
     site_review.review(job, index.referrers)
     _mark_orphans(job, spec, index.referrers)
     job.write("referrers", ((url, to_json((found.count, found.places))) for url, found in index.referrers.items()))
-    rows = [Row.of(url, finding) for url, finding in sorted(kept_back.items())]
+    rows = [Row.of(url, finding) for url, finding in kept_back.items()]
     return rows, [NewUrl.decided(url, finding) for url, finding in added.items()], left_out.notices(job, added)
 
 

@@ -1,15 +1,12 @@
 """Decides what a crawl leaves out of its findings, and says so: what was cut, and what only views link to."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from linkcheck.core.crawling import views
+from linkcheck.core.crawling import groups, views
 from linkcheck.core.documents.join import CUT
-from linkcheck.core.documents.link_index import Referrers
-from linkcheck.core.model.findings import Finding, Verdict
-from linkcheck.core.model.groups import twin_key
+from linkcheck.core.model.findings import FAILING, Finding, Verdict
 from linkcheck.core.text import counted
 from linkcheck.jobs.assessment.referrers import CrawlIndex
 from linkcheck.store import results
@@ -22,40 +19,35 @@ _A_VIEW = Finding(
 )
 
 
-def of_added(job: Job, index: CrawlIndex) -> dict[str, Finding]:
-    """The findings of the links that have no row yet: they were not fetched, or lack their anchor."""
-    suspects = {url for url, _ in job.read("cut")}
+def decide(job: Job, index: CrawlIndex) -> tuple[dict[str, Finding], dict[str, Finding]]:
+    """The findings that were kept back, and those of the links without a row: not fetched, or lacking their anchor."""
+    suspects, added = {url for url, _ in job.read("cut")}, index.join.added
+    faults = {url for url, finding in (index.kept_back | added).items() if finding.verdict is not Verdict.SKIPPED}
+    no_findings = index.only_on_views | _repeated_by_copies(job, index, faults)
 
-    def finding_of(url: str, found: Finding) -> Finding:
-        if url in index.only_on_views:
+    def final(url: str, found: Finding) -> Finding:
+        if url in no_findings:
             return Finding("only_on_views", _ON_VIEWS) if found is CUT else _left_out(found)
         return _A_VIEW if found is CUT and url in suspects else found
 
-    return {url: finding_of(url, found) for url, found in sorted(index.join.added.items())}
+    kept_back, added = ({url: final(url, each[url]) for url in sorted(each)} for each in (index.kept_back, added))
+    return kept_back, added
 
 
-def of_kept_back(job: Job, index: CrawlIndex) -> dict[str, Finding]:
-    """Such a fault counts if content links to it too. On a copy of a page, it counts unless the original has it."""
-    if not index.kept_back:
-        return {}
-    faults = [result.url for result in results.with_verdicts(job, [Verdict.BROKEN])] + sorted(index.kept_back)
-    on_copies = {url for url in faults if _is_only_on(index.copies, index.referrers[url])}
-    of_originals = {
-        twin_key(url, place.text)
-        for url in faults
-        if url not in on_copies and url not in index.only_on_views
-        for place in index.referrers[url].places
-    }
+def _repeated_by_copies(job: Job, index: CrawlIndex, undecided: set[str]) -> set[str]:
+    """The faults that only copies of pages have, where a page of its own has the same link and that fails too."""
 
-    def counts(url: str) -> bool:
-        twins = (twin_key(url, place.text) for place in index.referrers[url].places)
-        return url not in index.only_on_views and (url not in on_copies or of_originals.isdisjoint(twins))
+    def links(url: str) -> set[tuple[str, str]]:
+        return {(place.text, groups.last_name(url)) for place in index.referrers[url].places}
 
-    return {url: found if counts(url) else _left_out(found) for url, found in index.kept_back.items()}
+    def is_on_copies(url: str) -> bool:
+        return all(place.url in index.copies for place in index.referrers[url].places)
 
-
-def _is_only_on(pages: Collection[str], referrers: Referrers) -> bool:
-    return bool(referrers.places) and all(place.url in pages for place in referrers.places)
+    if not (on_copies := set(filter(is_on_copies, undecided))):
+        return set()
+    faults = undecided | {each.url for each in results.with_verdicts(job, [*FAILING, Verdict.BLOCKED])}
+    known = {link for url in faults - index.only_on_views if not is_on_copies(url) for link in links(url)}
+    return {url for url in on_copies if not known.isdisjoint(links(url))}
 
 
 def _left_out(finding: Finding) -> Finding:
@@ -82,7 +74,7 @@ def notices(job: Job, added: dict[str, Finding]) -> dict[str, str]:
 
 
 def _named(urls: Iterable[str]) -> str:
-    patterns = Counter(map(views.pattern, sorted(urls)))
+    patterns = views.patterns(sorted(urls))
     named = ", ".join(f"{pattern[:100]} ({count:,})" for pattern, count in patterns.most_common(_PATTERNS_NAMED))
     more = len(patterns) - _PATTERNS_NAMED
     return named + (f", and {counted(more, 'more pattern')}" if more > 0 else "")

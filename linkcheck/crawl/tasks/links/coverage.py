@@ -28,6 +28,10 @@ def note_unread(visit: Visit, finding: Finding, reply: Reply) -> None:
         why = "cut short"
     if crawl_path and crawl_path.depth == 0:
         _note_start(visit, finding, why)
+    elif (crawl_path and crawl_path.is_suspect and not why) or (
+        visit.settlement.page and visit.settlement.page.is_view
+    ):
+        return  # another view of a page hides nothing
     elif why or (finding.verdict is Verdict.BLOCKED and not visit.task.expects):
         visit.settlement.unread[urls.without_userinfo(visit.target)] = why or "blocked"
 
