@@ -59,7 +59,8 @@ class NewUrl(Struct, omit_defaults=True):
     parts: list[int] | None = None  # digests of the names in its URL
     view: str | None = None  # its pattern, unless it is to be fetched whatever page it is on
     is_suspect: bool = False  # it may lead to a view, even where it is on a content page
-    is_paging: bool = False
+    is_paging: bool = False  # it leads to another page of the same list
+    is_below: bool = False  # it adds to its page's path, as a tool link such as `/reviews/add` does
 
     @classmethod
     def decided(cls, url: str, finding: Finding) -> NewUrl:
@@ -107,6 +108,9 @@ class PageRecord(Struct, omit_defaults=True):
     blocks: dict[str, str] = {}  # see core.documents.link_index
     # For views.lua:
     gist: list[int] = []  # see core.documents.gist
+    heading: int | None = None  # a digest
+    is_record: bool = False  # a new heading is enough to make it a page of its own
+    is_suspect: bool = False  # see `CrawlPath.is_suspect`
     is_unlisted: bool = False  # it asks not to be indexed, unlike the start page
     is_view: bool = False  # whatever it says
     is_content: bool = False  # likewise

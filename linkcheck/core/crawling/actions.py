@@ -87,7 +87,7 @@ def _in_query(query: list[tuple[str, str]], segments: list[str], is_signed_in: b
     for action in actions:
         if _acts(action):
             yield _STRONG, f"its action is “{action[:40]}”"
-        elif is_signed_in and not action.lower().startswith(tuple(_DATA["reading_actions"])):
+        elif is_signed_in and not action.lower().lstrip("_").startswith(tuple(_DATA["reading_actions"])):
             yield _WEAK, f"its action “{action[:40]}” is not known only to read"
 
 

@@ -27,6 +27,7 @@ _PAGING_KEY = re.compile(r"^(?:p|pg|start|limitstart|skip|from|after|before)$|pa
 _NO_PAGING_KEY = re.compile(r"size|per|^limit$|count|num$|year|month|week|day|date|sort|order|id$", re.I)
 _NEXT = re.compile(r"\W*(?:next|older|more|weiter|nächste|suivant|siguiente|próxim|successiv|volgende)|[›»→>]+$", re.I)
 _SEPARATORS, _DIGIT = re.compile(r"[/?&=;]"), re.compile("[0-9]")
+_NUMBER = re.compile(r"(?<![^/])[0-9]+(?![^/])")
 _KEY = re.compile(r"(?:^|[&;])([^&;=]+)=")
 _FOLDERS_IN_A_PATTERN = 3
 
@@ -118,6 +119,15 @@ class Subject:
         said = _words(location.query if is_below else f"{location.path}?{location.query}")
         is_above = self._location.path.startswith(f"{location.path.rstrip('/')}/") and not location.query
         return self.has_a_name and not is_above and self._name.issubset(said)
+
+    def pattern_below(self, url: str) -> str:
+        """The pattern of a link to a page below this one's path, such as `example.com/…/reviews/add`; else ""."""
+        location, own = Location(routes.as_path(url)), f"{self._location.path.rstrip('/')}/"
+        added = location.path.removeprefix(own).rstrip("/")
+        is_below = location.path.startswith(own) and added and "." not in added
+        if self._pairs or location.query or not (self.has_a_name and is_below):
+            return ""
+        return f"{location.authority}/…/{_NUMBER.sub('*', added[:100])}"
 
     def _is_at(self, location: Location) -> bool:
         return location.path.rstrip("/") == self._location.path.rstrip("/")

@@ -4,12 +4,12 @@
 -- credit for a few samples, and gets more for each that brings something new. What still waits at the end is cut.
 
 local ENOUGH = 60 -- new characters that make a page one of its own, as in gist.py
-local CREDIT_ON_CONTENT, CREDIT_ELSEWHERE = 10, 4
+-- A pattern's name starts with its rank: 0 for links on content, 1 for others that name something new, 2 for the rest.
+local CREDITS = { ['0'] = 10, ['1'] = 10, ['2'] = 3 }
 local RELEASED_AT_ONCE, LOOKED_AT_ONCE = 8, 500
 
--- A pattern's name starts with 0 for the links on content pages and with 1 for others, which sorts those last.
 local function credit_of(name)
-  return string.sub(name, 1, 1) == '0' and CREDIT_ON_CONTENT or CREDIT_ELSEWHERE
+  return CREDITS[string.sub(name, 1, 1)]
 end
 
 -- Adds to a pattern's credit, and spends what it has on its waiting links.
@@ -26,7 +26,7 @@ end
 
 local function put_off(job, link, is_on_content)
   -- The keys of a query combine without end, so beyond content all queries on a path are one pattern.
-  local name = is_on_content and '0' .. link.view or '1' .. string.match(link.view, '^[^?]*%??')
+  local name = is_on_content and '0' .. link.view or (link.is_new and '1' or '2') .. string.match(link.view, '^[^?]*%??')
   link.parts = nil
   call(is_on_content and 'HSET' or 'HSETNX', job.key .. ':cut', link.url, cjson.encode(link))
   call('ZADD', job.key .. ':waiting', 0, name .. '\n' .. link.url)
@@ -87,9 +87,14 @@ end
 local function standing_of(job, target, page, links, is_first)
   if not is_first then return call('HGET', job.key .. ':views', page.url) end
   local has_new_links = mark_new_links(job, links)
-  local is_new = says_something_new(job, page.gist or NONE) or has_new_links or page.is_content
-  local is_suspect = page.is_unlisted or (job.has_views and call('HEXISTS', job.key .. ':samples', page.url) == 1)
-  local standing = (page.is_view or (is_suspect and not is_new)) and 'view' or not is_new and 'copy'
+  local has_new_heading = page.heading and call('SADD', job.key .. ':seen', page.heading) == 1
+  local has_new_text = says_something_new(job, page.gist or NONE) or (has_new_heading and page.is_record)
+  local is_new = has_new_text or has_new_links or page.is_content
+  local is_sample = job.has_views and call('HEXISTS', job.key .. ':samples', page.url) == 1
+  -- An old revision may differ from its page in nothing but a link.
+  local is_view = page.is_view or (page.is_suspect and not (has_new_text or has_new_heading))
+    or ((is_sample or page.is_unlisted) and not is_new)
+  local standing = is_view and 'view' or not is_new and 'copy'
   if standing then call('HSET', job.key .. ':views', page.url, standing) end
   if has_new_links or not standing then reward(job, target) end
   return standing
@@ -97,5 +102,5 @@ end
 
 local function must_wait(link, standing)
   if link.view == nil or link.is_suspect then return link.is_suspect end
-  return standing and not link.is_new and (standing == 'view' or not link.is_paging)
+  return not link.is_new and (link.is_below or standing == 'view' or (standing and not link.is_paging))
 end

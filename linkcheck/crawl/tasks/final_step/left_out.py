@@ -1,7 +1,8 @@
 """Decides what a crawl leaves out of its findings, and says so: what was cut, and what only views link to."""
 
-from collections.abc import Iterable
+from collections import Counter
 
+import msgspec
 from msgspec.structs import replace
 
 from linkcheck.core.crawling import groups, views
@@ -21,7 +22,7 @@ _A_VIEW = Finding(
 
 def decide(job: Job, index: CrawlIndex) -> tuple[dict[str, Finding], dict[str, Finding]]:
     """The findings that were kept back, and those of the links without a row: not fetched, or lacking their anchor."""
-    suspects, added = {url for url, _ in job.read("cut")}, index.join.added
+    suspects, added = dict(job.read("cut")), index.join.added
     faults = {url for url, finding in (index.kept_back | added).items() if finding.verdict is not Verdict.SKIPPED}
     no_findings = index.only_on_views | _repeated_by_copies(job, index, faults)
 
@@ -62,19 +63,19 @@ def notices(job: Job, added: dict[str, Finding]) -> dict[str, str]:
     found = {}
     if traps:
         found["traps"] = (
-            f"The crawl left out {counted(len(traps), 'URL')} as likely traps, and all behind them: {_named(traps)}. "
-            "--pattern-budget raises the limit."
+            f"The crawl left out {counted(len(traps), 'URL')} as likely traps, and all behind them: "
+            f"{_named(views.patterns(sorted(traps)))}. --pattern-budget raises the limit."
         )
-    if cut := [url for url, finding in added.items() if finding is _A_VIEW]:
+    cut = [url for url, finding in added.items() if finding is _A_VIEW]
+    if patterns := Counter(msgspec.json.decode(link)["view"] for link in job.look_up("cut", cut) if link):
         found["views"] = (
             f"The crawl left out {counted(len(cut), 'URL')} as further views of pages, since others like them had "
-            f"nothing new: {_named(cut)}. --include-view REGEX fetches those that match."
+            f"nothing new: {_named(patterns)}. --include-view REGEX fetches those that match."
         )
     return found
 
 
-def _named(urls: Iterable[str]) -> str:
-    patterns = views.patterns(sorted(urls))
+def _named(patterns: Counter[str]) -> str:
     named = ", ".join(f"{pattern[:100]} ({count:,})" for pattern, count in patterns.most_common(_PATTERNS_NAMED))
     more = len(patterns) - _PATTERNS_NAMED
     return named + (f", and {counted(more, 'more pattern')}" if more > 0 else "")

@@ -17,7 +17,7 @@ class PageView:
         self._url, self._wanted = urls.without_userinfo(visit.url), visit.options.include_view
         self._traits, self._subject = traits or Traits(), views.Subject(visit.url)
         # A redirect to a plain address has left the suspicion behind.
-        is_suspect = crawl_path.is_suspect and (not visit.task.hops or bool(visit.location.query))
+        self._is_suspect = is_suspect = crawl_path.is_suspect and (not visit.task.hops or bool(visit.location.query))
         self._is_content = crawl_path.depth == 0 or self._is_wanted(self._url) or not (traits or is_suspect)
         robots = () if self._is_content else set(self._traits.robots).difference(crawl_path.robots)
         self._is_unlisted, self._is_nofollow = "noindex" in robots, "nofollow" in robots
@@ -35,8 +35,9 @@ class PageView:
             return  # what it says must still be new when the page itself says it
         names_another = traits.canonical is not None and not _is_same(traits.canonical, self._url)
         # Two products may differ in nothing but a number in their headings. Those of months and filters don't count.
-        is_a_record = views.names_a_record(self._url) and not views.DATE.search(traits.heading)
-        record.gist = [gist.digest(traits.heading, gist.ENOUGH * is_a_record), *([] if names_another else traits.gist)]
+        record.is_record = views.names_a_record(self._url) and not views.DATE.search(traits.heading)
+        record.heading, record.gist = gist.digest(traits.heading), [] if names_another else traits.gist
+        record.is_suspect = self._is_suspect and not self._is_content
 
     def is_unwritten(self, target: str) -> bool:
         return target in self._traits.unwritten and not (self.is_view or self._is_nofollow)
@@ -44,12 +45,15 @@ class PageView:
     def mark(self, link: NewUrl, place: Link, is_crawled: bool) -> bool:
         """Returns whether the link names this page, and so is likely to be a view of it."""
         url, subject = link.url, self._subject
-        link.parts = [gist.digest(part) for part in sorted(views.parts(url))[:100]] or None
+        if place.element not in ("link", "script", "style"):  # each kind of view has style sheets of its own
+            link.parts = [gist.digest(part) for part in sorted(views.parts(url))[:100]] or None
         if not is_crawled or place.expects or url == self._traits.canonical or self._is_wanted(url):
             return False
         link.view, link.is_paging = views.pattern(url), subject.is_continued_by(url, place.text)
         is_about_it = (self.is_view or self._is_nofollow) if link.is_paging else subject.is_in(url)
         link.is_suspect = is_about_it or views.is_revision_or_form(url) or (self.is_view and self._is_nofollow)
+        if not (link.is_suspect or link.is_paging) and (added := subject.pattern_below(url)):
+            link.view, link.is_below = added, True
         return is_about_it and subject.has_a_name
 
     def _is_wanted(self, url: str) -> bool:
