@@ -6,7 +6,7 @@ from linkcheck.core import urls
 from linkcheck.core.crawling import redirects
 from linkcheck.core.documents import embedding, fragments, registry
 from linkcheck.core.model.findings import Finding, Notice
-from linkcheck.core.model.outcome import Done, Outcome, Render, Retry
+from linkcheck.core.model.outcome import Outcome, Render, Retry
 from linkcheck.core.model.reply import PAGE_TYPES, REDIRECT_STATUSES, Reply
 from linkcheck.core.model.status_names import describe
 from linkcheck.core.model.task import Kind, Task
@@ -55,16 +55,15 @@ def conclude(visit: Visit, reply: Reply, seen: Examination, is_rendered: bool = 
         seen.links = embedding.as_loaded(seen.links, visit.url, reply)
         task.hides_referrer = embedding.hides_referrer(reply)
     task.draft, task.inquiry = _ok_finding(visit, reply, seen), seen.inquiry
-    if seen.inquiry and not task.needs_browser:
-        seen.inquiry.is_rendered, task.links, task.traits = is_rendered, seen.links, seen.traits
-        return probe.ask(visit, reply)
-    if seen.links is not None:
-        following.follow_links(visit, seen.links, seen.traits)
-    if not task.needs_browser:
-        return Done(task.draft)
+    task.links, task.traits = seen.links, seen.traits
     if seen.inquiry:
-        probe.draw(visit, seen.inquiry, reply)  # for the case that the browser fails
-    return Render()
+        seen.inquiry.is_rendered = is_rendered
+    # The HTML of a shell or a route says nothing of this page, so it is judged only if the browser fails.
+    if task.needs_browser and (seen.links is None or seen.is_script_only or routes.is_routed(visit.target)):
+        if seen.inquiry:
+            probe.draw(visit, seen.inquiry, reply)
+        return Render()
+    return probe.ask(visit, reply)
 
 
 def _needs_rendering(visit: Visit, reply: Reply, seen: Examination) -> bool:

@@ -22,12 +22,15 @@ _REFUSALS = ("not_found", "gone", "client_error", "forbidden")  # storage servic
 
 
 def ask(visit: Visit, reply: Reply | None = None) -> Outcome:
-    """Takes the task's inquiry as far as the known answers allow. Its `draft` holds if the page proves real."""
+    """Takes the task's inquiry, if any, as far as the known answers allow.
+
+    Its `draft` and its `links` count only if the page proves real.
+    """
     task, inquiry = visit.task, visit.task.inquiry
-    assert inquiry is not None and task.draft is not None
-    if reply:
+    assert task.draft is not None
+    if inquiry and reply:
         _sections(visit, visit.url).note_link(visit.lease.others_waiting)
-    while inquiry.places:
+    while inquiry and inquiry.places:
         url, subject = _next_probe(visit, inquiry)
         known = visit.job.probes.get(fact_name(Kind.PROBE, subject)) if _is_allowed(visit, url) else Sketch()
         if reply and not inquiry.page and (known is None or known.is_success):
@@ -40,7 +43,8 @@ def ask(visit: Visit, reply: Reply | None = None) -> Outcome:
             return ending
     if task.links is not None:
         following.follow_links(visit, task.links, task.traits)
-    return Done(task.draft)
+    task.inquiry = task.links = task.traits = None
+    return Render() if task.needs_browser else Done(task.draft)
 
 
 def draw(visit: Visit, inquiry: Inquiry, reply: Reply) -> None:
@@ -92,7 +96,7 @@ def _take_answer(visit: Visit, inquiry: Inquiry, answer: Sketch) -> Done | Rende
     task.warnings = [notice for notice in task.draft.warnings if notice.code == "render_failed"]
     if reason == "needs_browser" and not visit.options.renders:
         evidence += ". --render auto opens it in a browser"
-    elif reason == "needs_browser" and not (inquiry.is_rendered or task.warnings):
+    elif (reason == "needs_browser" or task.needs_browser) and not (inquiry.is_rendered or task.warnings):
         task.links, task.warnings = None, list(task.draft.warnings)
         return Render()
     return visit.done(reason, f"{evidence}.", task.draft.status_code)

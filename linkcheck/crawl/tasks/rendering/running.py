@@ -11,7 +11,7 @@ from linkcheck.core.documents import fragments, registry
 from linkcheck.core.model.errors import LinkCheckError
 from linkcheck.core.model.findings import Hop, Notice, Verdict
 from linkcheck.core.model.inquiry import Sketch
-from linkcheck.core.model.outcome import Done, FactFound, Outcome
+from linkcheck.core.model.outcome import FactFound, Outcome
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import Kind
 from linkcheck.core.text import excerpt
@@ -104,7 +104,7 @@ def _follow_navigation(visit: Visit, reply: Reply, onward: str, doubt: str) -> O
     if doubt:  # apps send their visitors to an error page when their data does not come
         return _unrendered(visit, doubt)
     task = visit.task
-    task.draft, task.inquiry, task.missing_fragments = None, None, {}
+    task.draft, task.inquiry, task.links, task.missing_fragments = None, None, None, {}
     task.warnings = [notice for notice in task.warnings if notice.code != "script_only"]
     task.needs_browser = task.kind is Kind.PROBE
     return redirecting.follow(visit, reply, onward)
@@ -171,4 +171,4 @@ def _unrendered(visit: Visit, why: str) -> Outcome:
     if finding is None or finding.verdict is not Verdict.OK:
         return visit.done("internal_error", f"{why}.")  # a helper task; its fact will say that nothing is known
     finding.warnings = (*finding.warnings, Notice("render_failed", f"{why}."))
-    return probe.ask(visit) if visit.task.inquiry else Done(finding)
+    return probe.ask(visit)
