@@ -33,3 +33,32 @@ def test_a_real_page_gives_the_links_that_its_scripts_remove_or_that_it_has_thou
     host = site({"/": html(links("/news", "/blank")), "/news": removes, "/blank": SHELL + links("/terms")})
     host.routes["/app.js"] = script("")
     assert reasons(rendering.audit(host.url(), render="always").broken, host).keys() == {"/older", "/terms"}
+
+
+def test_the_empty_route_and_anchors_in_a_query_are_no_pages_of_their_own(site, rendering):
+    def section(route, name):
+        return f'<h2 id="{name}"><a href="#{route}?at={name}">{name}</a></h2>'
+
+    views = {
+        "/": view("Home", section("/", "café") + links("#/walk?at=mill", "#/walk?at=weir", "#/?at=no", "#/swim")),
+        "/walk": view("A walk", section("/walk", "mill") + links("#/", "#/?at=café", "#/walk?page=2")),
+        "/walk?page=2": view("The way back"),
+    }
+    host = app(site, views, first="location.hash ||= '/';")
+    audit = rendering.audit(host.url("/#/"))
+    assert reasons(audit, host) == {
+        **dict.fromkeys(["/", "/app.js", "/#/walk", "/#/walk?page=2"], "ok"),
+        **dict.fromkeys(["/#no", "/#/walk#weir"], "missing_fragment"),
+        "/#/swim": "soft_404",
+    }
+    assert [[each.written for each in result.referrers] for result in audit if result.url.endswith("weir")] == [
+        ["#/walk?at=weir"]
+    ]
+    assert referrers(audit, host)["/#/swim"] == ["/"]
+
+
+def test_an_id_in_a_routes_query_may_name_a_page(site, rendering):
+    orders = '<h2 id="4"><a href="#/order?id=4">Order 4</a></h2>' + links("#/order?id=5")
+    host = app(site, {"/": view("Home", orders), "/order?id=4": view("Order 4")})
+    found = reasons(rendering.audit(host.url()), host)
+    assert (found["/#/order?id=4"], found["/#/order?id=5"]) == ("ok", "soft_404")

@@ -10,18 +10,21 @@ def is_routed(url: str) -> bool:
 
 
 def split(url: str, renders: bool) -> tuple[str, str]:
-    """Splits into page and fragment. When rendering, a route is part of the page and may have its own fragment."""
+    """Splits into page and fragment. When rendering, a route is part of the page and may have its own fragment.
+
+    The empty route is the page itself, since that is where a router starts.
+    """
     page, _, fragment = url.partition("#")
     if not (renders and is_routed(url)):
         return page, fragment
     route, _, fragment = fragment.partition("#")
-    return f"{page}#{route}", fragment
+    return (f"{page}#{route}" if route.strip("!/") else page), fragment
 
 
 def as_path(url: str) -> str:
     """The URL as it would be without fragment routing, for the rules that read paths."""
     page, _, route = split(url, renders=True)[0].partition("#")
-    return f"{page.partition('?')[0].rpartition('/')[0]}/{route.lstrip('!').lstrip('/')}" if route else page
+    return _folder(page) + route.lstrip("!").lstrip("/") if route else page
 
 
 def beside(url: str, path_like: str) -> str:
@@ -29,6 +32,10 @@ def beside(url: str, path_like: str) -> str:
     route = _ROUTE.search(url) if is_routed(url) else None
     if route is None:
         return path_like
-    folder = as_path(url[: route.end()])
+    folder = _folder(url[: route.start()])
     rest = path_like.removeprefix(folder) if path_like.startswith(folder) else path_like.rpartition("/")[2]
     return url[: route.end()] + rest
+
+
+def _folder(page: str) -> str:
+    return page.partition("?")[0].rpartition("/")[0] + "/"

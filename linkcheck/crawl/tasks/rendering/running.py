@@ -7,7 +7,8 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from linkcheck.core import urls
-from linkcheck.core.documents import fragments, registry
+from linkcheck.core.documents import fragments, links, registry, route_anchors
+from linkcheck.core.documents.page import Page
 from linkcheck.core.model.errors import LinkCheckError
 from linkcheck.core.model.findings import Hop, Notice, Verdict
 from linkcheck.core.model.inquiry import Sketch
@@ -144,7 +145,8 @@ def _judge(visit: Visit, reply: Reply, shown_url: str, losses: Losses) -> Outcom
         task.url = routes.split(shown_url, renders=True)[0]
     if seen.links is not None:
         # Read the links again, relative to the real address. Line numbers are dropped, since no file has these lines.
-        found = registry.HTML.read(shown_url, reply.body, reply.headers["content-type"]).links
+        page = Page(shown_url, reply.body, reply.headers["content-type"])
+        found = route_anchors.as_fragments(page, links.from_page(page))
         seen.links = [replace(link, line=None, column=None) for link in found]
         if losses.own and visit.job.spec.audit:
             visit.settlement.unread[urls.without_userinfo(visit.target)] = "shown without some of their scripts or data"
