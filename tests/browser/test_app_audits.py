@@ -54,7 +54,9 @@ def test_the_empty_route_and_anchors_in_a_query_are_no_pages_of_their_own(site, 
     assert [[each.written for each in result.referrers] for result in audit if result.url.endswith("weir")] == [
         ["#/walk?at=weir"]
     ]
-    assert referrers(audit, host)["/#/swim"] == ["/"]
+    found = referrers(audit, host)
+    assert (found["/"], found["/#/walk"], found["/#/swim"]) == (["/", "/#/walk"], ["/", "/#/walk"], ["/"])
+    assert all(result.referrer_count == len(result.referrers) for result in audit)
 
 
 def test_an_id_in_a_routes_query_may_name_a_page(site, rendering):

@@ -55,7 +55,7 @@ class Join:
         rows = [target] if target in self.verdicts else self.spellings.get(target, [url] if has_own_row else [])
         if not rows:
             self.added[target], rows = CUT, [target]
-        linked = [self._linked_row(row, is_for_route="#" in target) for row in rows]
+        linked = [self._linked_row(row) for row in rows]
         if fragment and url not in rows and (has_own_row or url in self.added or self._adds_row(url, rows[0])):
             linked.append(LinkedRow(url, in_full=True, is_for_fragment=True))
         return linked
@@ -70,9 +70,9 @@ class Join:
         self.added[row] = finding
         return LinkedRow(row, in_full=True, is_for_fragment=True)
 
-    def _linked_row(self, row: str, is_for_route: bool = False) -> LinkedRow:
+    def _linked_row(self, row: str) -> LinkedRow:
         is_wanted_in_full = row in self.warned or self.verdicts.get(row) not in (Verdict.OK, Verdict.SKIPPED, None)
-        return LinkedRow(row, is_wanted_in_full, is_for_route)
+        return LinkedRow(row, is_wanted_in_full)
 
     def _adds_row(self, url: str, row: str) -> bool:
         target, fragment = routes.split(url, self.routes_are_pages)

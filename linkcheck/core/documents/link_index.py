@@ -17,6 +17,7 @@ from typing import NamedTuple
 import msgspec
 
 from linkcheck.core.model.findings import Link, Referrer
+from linkcheck.core.urls import routes
 
 SAMPLE = 5  # referrers kept for a link that works
 _MEAN_BLOCK = 16
@@ -46,14 +47,14 @@ class Block:
     first_column: int = 0
 
 
-def blocks(links: list[Link]) -> Iterator[Block]:
+def blocks(links: list[Link], routes_are_pages: bool = False) -> Iterator[Block]:
     targets: set[str] = set()
     urls: set[str] = set()
     entries: list[_Entry] = []
     spellings: list[_Spelling] = []
     first_line = first_column = 0
     for n, link in enumerate(links, 1):
-        target = link.url.partition("#")[0] if link.valid else link.url
+        target = routes.split(link.url, routes_are_pages)[0] if link.valid else link.url
         if not entries:
             first_line, first_column = link.line or 0, link.column or 0
         lines_down = link.line and link.line - first_line

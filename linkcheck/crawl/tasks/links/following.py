@@ -31,7 +31,7 @@ def follow_links(visit: Visit, found: list[Link], traits: Traits | None = None, 
     pattern = traps.pattern(visit.url)
     onward = traps.onward(crawl_path, pattern, crawl_path.scope or _scope_of_start(visit))
     onward.robots = traits.robots if traits and crawl_path.depth == 0 else crawl_path.robots
-    blocks = list(link_index.blocks(found))
+    blocks = list(link_index.blocks(found, renders))
     new_blocks = {block.digest: block.encoded for block in blocks if block.digest not in job.offered}
     visit.settlement.page = PageRecord(
         urls.without_userinfo(visit.url), link_index.encode_page(blocks), pattern, new_blocks
