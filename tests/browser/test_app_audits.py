@@ -4,7 +4,7 @@ import pytest
 
 from tests.crawl.test_audits import reasons
 from tests.support.apps import SHELL, app, script, view
-from tests.support.sites import Answer, html, links
+from tests.support.sites import Answer, html, links, status
 
 
 def referrers(audit, host):
@@ -64,3 +64,16 @@ def test_an_id_in_a_routes_query_may_name_a_page(site, rendering):
     host = app(site, {"/": view("Home", orders), "/order?id=4": view("Order 4")})
     found = reasons(rendering.audit(host.url()), host)
     assert (found["/#/order?id=4"], found["/#/order?id=5"]) == ("ok", "soft_404")
+
+
+def test_a_data_file_that_is_answered_with_the_app_itself_is_missing(site, rendering):
+    reads = """
+    fetch(`${location.hash.slice(1) || "/home"}.md`).then(async (reply) => {
+      root.innerHTML = reply.ok ? await reply.text() : "<h1>Page not found</h1>";
+    });
+    """
+    files = {"/app.js": script(reads), "/home.md": view("Home", links("#/swim")), "/robots.txt": status(404)}
+    host = site(files, any_path=SHELL)
+    audit = rendering.audit(host.url())
+    assert reasons(audit.broken, host) == {"/#/swim": "soft_404"}
+    assert referrers(audit, host)["/app.js"] == ["/"]

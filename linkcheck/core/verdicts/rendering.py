@@ -13,6 +13,7 @@ _STUB = 3000  # bytes; a longer page that sets its location mostly does so on a 
 _TIME_OR_RANDOM = re.compile(r"(?<![0-9.])(?:([0-9]{10})(?:[0-9]{3})?|0\.[0-9]{10,})(?![0-9])")
 _JUST_NOW = 300  # seconds
 _RELATIVE_IMPORT = re.compile(rb"""\b(?:from|import)\s*["']\.{0,2}/""")
+_DATA_FILE = re.compile(r"\.(?:md|markdown|json|ya?ml|txt|csv|xml)$", re.I)
 _METHOD_OVERRIDES = ("x-http-method-override", "x-http-method", "x-method-override")
 _CODE_AND_DATA = ("script", "xhr", "fetch")
 _NOT_FOUND_STATUSES = (404, 410, 400, 422)  # statuses that mean "no such thing" from an API, and not a failed request
@@ -42,6 +43,11 @@ def stand_in_for_module(body: bytes, final_url: str) -> bytes | None:
         return None
     there = json.dumps(final_url)
     return f"export * from {there}; import * as all from {there}; export default all.default;".encode()
+
+
+def is_a_missing_file(url: str, body: bytes, page: bytes) -> bool:
+    """Whether the app has asked for a data file and got its own page, which its server gives for any path it lacks."""
+    return body == page and _DATA_FILE.search(urls.Location(url).path) is not None
 
 
 def meant_method(method: str, headers: dict[str, str]) -> str:

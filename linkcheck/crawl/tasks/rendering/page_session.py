@@ -140,6 +140,8 @@ class PageSession:
             body = request.post_data_buffer or b""
             reply = await self._fetcher.fetch(request.method, request.url, await request.all_headers(), body)
             await cookies.hand_over(reply.cookies, self._context)
+            if reply.status == 200 and rendering.is_a_missing_file(request.url, reply.body, self._document.body):
+                reply.status, reply.evidence = 404, "It is answered with the app's page, and so counts as 404"
         self._note(request, reply)
         return reply
 
