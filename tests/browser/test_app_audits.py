@@ -77,3 +77,9 @@ def test_a_data_file_that_is_answered_with_the_app_itself_is_missing(site, rende
     audit = rendering.audit(host.url())
     assert reasons(audit.broken, host) == {"/#/swim": "soft_404"}
     assert referrers(audit, host)["/app.js"] == ["/"]
+
+
+def test_a_rendered_page_keeps_its_import_map(site, rendering):
+    host = site({"/": SHELL + '<script type="importmap">{"imports": {"chart": "/chart.js"}}</script>'})
+    host.routes["/app.js"] = script(f"root.innerHTML = '{view('Home')}'")
+    assert referrers(rendering.audit(host.url()).broken, host) == {"/chart.js": ["/"]}

@@ -65,6 +65,29 @@ def found(markup, encoding="utf-8"):
             '"publisher": {"logo": "/c?d&amp;e"}}</script><script type="application/ld+json">{"image": "/no"</script>',
             ["/a", "/b", "/c?d&e"],
         ),
+        (
+            "<body background=/a><table background=b.gif><tr><td background=#fff><th background=red>",
+            ["/a", "/dir/b.gif"],
+        ),
+        ("<div background=/no.png></div><template><table background=/no.png></table></template>", []),
+        (
+            """<base href=/o/><iframe srcdoc="<img src=a><a href='#b'>&lt;a href=&quot;?c&amp;amp;d&quot;>">""",
+            ["/o/a", "/o/?c&d"],
+        ),
+        (
+            "<iframe srcdoc='<base href=/o/><img src=a>'></iframe><iframe srcdoc></iframe><img src=a>",
+            ["/o/a", "/dir/a"],
+        ),
+        ("<iframe data-linkcheck-ignore srcdoc='<img src=/no>'></iframe><p srcdoc='<img src=/no>'>", []),
+        (
+            '<script type=importmap>{"imports": {"a": "./a.js", "/b.js": "/c.js", "d/": "/d/", "e": "e", "f": null},'
+            '"scopes": {"/no/": {"a": "/b.js"}}, "integrity": {"/c.js": "sha384-/x"}}</script>',
+            ["/dir/a.js", "/c.js", "/b.js"],
+        ),
+        (
+            '<script type=importmap>{"imports": ["/no"]}</script><script type=importmap>{"imports": {"a": "/no"',
+            [],
+        ),
         ('<link rel=shortlink href="/?p=1"><link rel=alternate type="text/xml+oembed" href="/o">', []),
         ("<style>@namespace url(no); a{content:'url(no)';b:myurl(no);c:url(/a\\)b)}</style>", ["/a)b"]),
         ("""<style>a{b:image-set("/a" type("image/avif"), "/b" 2x);content:"no"}</style>""", ["/a", "/b"]),
@@ -95,6 +118,17 @@ def test_each_place_has_its_spelling_line_and_column():
     ]
 
 
+def test_places_in_a_frames_document_are_those_in_the_outer_page():
+    inner = '<p title="é.png">\r\n<img src="é.png" alt="A kiln"><iframe srcdoc="<a href=/a?b&amp;amp;c>Go</a>">'
+    markup = f'<p>\n<iframe srcdoc="{html.escape(inner)}"></iframe>'
+    taken = read(markup)
+    assert [(link.url, link.element, link.text, link.written, link.line) for link in taken] == [
+        ("https://a.test/dir/%C3%A9.png", "img", "A kiln", "é.png", 3),
+        ("https://a.test/a?b&c", "a", "Go", "/a?b&amp;amp;amp;c", 3),
+    ]
+    assert [link.column for link in taken] == [markup.split("\n")[2].index(link.written) + 1 for link in taken]
+
+
 @given(st.lists(st.tuples(st.text("<p>\né ", max_size=5), st.text("a&é'\"/;,", min_size=1, max_size=6)), max_size=5))
 def test_a_spelling_stands_where_it_is_said_to(parts):
     markup = "".join(f'{html.escape(before)}<a href="{html.escape(href)}">' for before, href in parts)
@@ -122,6 +156,9 @@ def test_a_style_sheet_gives_every_place():
         ("<link rel=preload as=fetch href=a>", ""),
         ("<script src=a></script>", "script"),
         ("<link rel=StyleSheet href=a>", "style sheet"),
+        ("<body background=a.gif>", "image"),
+        ("<iframe srcdoc='<img src=a>'>", "image"),
+        ('<script type=importmap>{"imports": {"a": "/a"}}</script>', "script"),
         ("<link rel=next href=a>", ""),
         ("<iframe src=a>", ""),
         ("<script type=text/template src=a></script>", ""),

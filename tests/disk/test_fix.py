@@ -225,3 +225,13 @@ def test_no_address_is_made_up_for_a_site_whose_rules_are_not_known():
     write({"b.mdx": "## Clay"})
     fix()
     assert Path("a.mdx").read_text() == "[a](./b/#firing-the-kiln) [a](c.mdx#firing-the-kiln)"
+
+
+def test_links_in_a_background_a_frames_document_and_an_import_map_are_fixed():
+    page = (
+        '<body background="{0}.png">\n<iframe srcdoc="&lt;img alt=&quot;Kiln.png&quot; src=&quot;{0}.png&quot;&gt;">'
+        '</iframe>\n<script type="importmap">{{"imports": {{"kiln": "./{0}.js", "lib/": "./lib/"}}}}</script>'
+    )
+    write({"index.html": page.format("Kiln"), "kiln.png": "", "kiln.js": ""})
+    fix()
+    assert text_of("index.html") == page.format("kiln")

@@ -2,7 +2,8 @@
 
 import html
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
 
 from turbohtml import Element
 
@@ -22,11 +23,13 @@ _SLACK = 2000  # how far past its expected place a value is looked for
 
 
 def places(page: Page, elements: list[Element]) -> Iterator[Place]:
-    """The references in the given elements and in all `style` attributes."""
+    """The references in the given elements and in all `style` and `background` attributes."""
     for element in elements:
         yield from _locate(page.source, element, list(html_references.in_element(element)))
     for element in page.root.select("[style*='(']"):
         yield from _locate(page.source, element, list(html_references.in_css("style", element.attr("style") or "")))
+    for element in page.root.select(html_references.WITH_BACKGROUND):
+        yield from _locate(page.source, element, list(html_references.in_background(element)))
 
 
 def _locate(source: str, element: Element, references: list[Reference]) -> Iterator[Place]:
@@ -40,8 +43,7 @@ def _locate(source: str, element: Element, references: list[Reference]) -> Itera
         if reference.attribute != attribute:
             attribute = reference.attribute
             if span := location.attrs.get(attribute):
-                opening = _VALUE_START.match(source, span.start_offset, span.end_offset)
-                start, end = (opening.end(), span.end_offset - len(opening[1])) if opening else (0, 0)
+                start, end = value_span(source, span.start_offset, span.end_offset)
             else:
                 start = location.start_tag.end_offset
                 end = location.end_tag.start_offset if location.end_tag else len(source)
@@ -65,17 +67,33 @@ def _spelling(source: str, start: int, end: int, value: str) -> tuple[int, str]:
     # Past an ampersand, an earlier place may hold the same value in another spelling.
     if (found := source.find(usual, start, end)) >= 0 and (usual == value or source.find("&", start, found) < 0):
         return found, usual
-    # For each character of the decoded text, where it starts in the source.
-    decoded, offsets, at = [], list[int](), start
+    text, in_source = unescaped(source, start, end)
+    found = text.find(value)
+    return (in_source(found), source[in_source(found) : in_source(found + len(value))]) if found >= 0 else (start, "")
+
+
+def value_span(source: str, start: int, end: int) -> tuple[int, int]:
+    """Narrows an attribute's offsets to those of its value."""
+    opening = _VALUE_START.match(source, start, end)
+    return (opening.end(), end - len(opening[1])) if opening else (0, 0)
+
+
+def unescaped(source: str, start: int, end: int) -> tuple[str, Callable[[int], int]]:
+    """That part of the source with its character references decoded, and the way from its offsets to the source's."""
+    # Where the text goes on after each reference, in the decoded text and in the source.
+    parts, marks, origins = [], [0], [start]
     for match in _CHARACTER_REFERENCE.finditer(source, start, end):
         characters = html.unescape(match[0])
         characters = characters if len(characters) <= 2 else match[0]
-        decoded += [source[at : match.start()], characters]
-        offsets += range(at, match.start() + len(characters))
-        at = match.end()
-    offsets += range(at, end + 1)
-    found = "".join([*decoded, source[at:end]]).find(value)
-    return (offsets[found], source[offsets[found] : offsets[found + len(value)]]) if found >= 0 else (start, "")
+        parts.append(source[origins[-1] : match.start()] + characters)
+        marks.append(marks[-1] + len(parts[-1]))
+        origins.append(match.end())
+
+    def in_source(offset: int) -> int:
+        last = bisect_right(marks, offset) - 1
+        return origins[last] + offset - marks[last]
+
+    return "".join([*parts, source[origins[-1] : end]]), in_source
 
 
 def _acts(element: Element) -> bool:

@@ -31,12 +31,15 @@ _ATTRIBUTES = {
     "video": ("src", "poster"),
 }
 TAGS = ("meta", "style", *_ATTRIBUTES)
+WITH_BACKGROUND = ":is(body, table, thead, tbody, tfoot, tr, th, td)[background]"
 _LAZY = ("data-src", "data-srcset", "data-lazy-src", "data-lazy-srcset", "data-original", "data-lazy")
 # Skips values with {placeholders}, and plain ids, which these attributes also hold.
 _LAZY_URL = re.compile(r"(?=[^{}]*+$)(?:[^/]*+/|.*\.(?:avif|gif|jpe?g|png|svg|webp)\b)", re.I | re.S)
 _PREVIEW_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"})
 _JSON_LD_IMAGES = frozenset({"image", "logo", "thumbnailUrl"})
-_JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+_JSON_STRING = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?')  # with the colon, if it is a key
+# Browsers ignore a bare name in an import map, and a final slash makes a prefix.
+_MAPPED_FILE = re.compile(r"(?:https?:|\.{0,2}/).*[^/]", re.I)
 # These `rel` values name an origin or an API endpoint, which readers never open.
 _NOT_FETCHED = frozenset(
     {"preconnect", "dns-prefetch", "pingback", "profile", "webmention", "edituri", "https://api.w.org/", "shortlink"}
@@ -59,7 +62,7 @@ class Reference(NamedTuple):
 
 
 def in_element(element: Element) -> Iterator[Reference]:
-    """The element's references, apart from those in its `style` attribute."""
+    """The element's references, apart from those in its `style`, `background` and `srcdoc` attributes."""
     tag = element.tag
     if tag == "style":
         yield from in_css("", element.text)
@@ -67,6 +70,8 @@ def in_element(element: Element) -> Iterator[Reference]:
         yield from _in_meta(element)
     elif tag == "script" and element.attr("type") == "application/ld+json":
         yield from _in_json_ld(element.text)
+    elif tag == "script" and (element.attr("type") or "").lower() == "importmap":
+        yield from _in_import_map(element.text)
     elif tag != "link" or _is_fetched(element):
         for name in _ATTRIBUTES[tag]:
             if value := element.attr(name):
@@ -74,6 +79,12 @@ def in_element(element: Element) -> Iterator[Reference]:
         for name in _LAZY if tag in ("img", "source", "iframe") else ():
             if (value := element.attr(name)) and _LAZY_URL.match(value):
                 yield from _in_attribute(element, name, value)
+
+
+def in_background(element: Element) -> Iterator[Reference]:
+    value = (element.attr("background") or "").strip(_SPACE)
+    if "." in value or "/" in value:  # not a colour, which is often put here by mistake
+        yield Reference("background", value, IMAGE)
 
 
 def in_css(attribute: str, text: str) -> Iterator[Reference]:
@@ -155,10 +166,26 @@ def _in_json_ld(text: str) -> Iterator[Reference]:
         _collect_images(json.loads(text, strict=False), images, is_image=False)
     except (ValueError, RecursionError):
         return
-    for literal in _JSON_STRING.finditer(text) if images else ():
-        if (value := json.loads(literal[0], strict=False)) in images:
-            # CMSs escape this as if it were HTML, and search engines undo that.
-            yield Reference("", re.sub("&(?:amp|#0?38);", "&", value), IMAGE, literal[0][1:-1], literal.start() + 1)
+    for found in _in_json(text, images, IMAGE):
+        # CMSs escape this as if it were HTML, and search engines undo that.
+        yield found._replace(value=re.sub("&(?:amp|#0?38);", "&", found.value))
+
+
+def _in_import_map(text: str) -> Iterator[Reference]:
+    try:
+        whole = json.loads(text)
+        maps = [whole.get("imports", {}), *whole.get("scopes", {}).values()]
+        files = {to for each in maps for to in each.values() if isinstance(to, str) and _MAPPED_FILE.fullmatch(to)}
+    except (ValueError, RecursionError, AttributeError):  # a browser refuses such a map too
+        return
+    yield from _in_json(text, files, SCRIPT)
+
+
+def _in_json(text: str, wanted: set[str], expects: str) -> Iterator[Reference]:
+    """Each place where valid JSON has one of the wanted strings as a value."""
+    for literal in _JSON_STRING.finditer(text) if wanted else ():
+        if not literal[2] and (value := json.loads(literal[1], strict=False)) in wanted:
+            yield Reference("", value, expects, literal[1][1:-1], literal.start() + 1)
 
 
 def _collect_images(node: object, images: set[str], is_image: bool) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import accumulate
 from operator import attrgetter
 
@@ -20,9 +21,10 @@ _PLAIN_LINK = re.compile(
     rf'<a{_HARMLESS} href="(?!#?")([^"&#\s\0]{{0,2000}}+)((?:#[A-Za-z0-9_.:/%-]{{1,200}}+)?)"{_HARMLESS}>'
 )
 _TEXT_LENGTH = 80
+_DEEPEST_SRCDOC = 3  # each level is parsed anew
 
 
-def from_page(page: Page) -> list[Link]:
+def from_page(page: Page, depth: int = 0) -> list[Link]:
     """The page's links in source order. Line and column count from 1 and point at the start of `written`."""
     own_url = page.url.partition("#")[0]
     resolve, ignored, starts = Resolver(page.base, page.encoding), Ignored(page), _line_starts(page.source)
@@ -34,6 +36,10 @@ def from_page(page: Page) -> list[Link]:
             # A placeholder such as src="#none" is the page itself, which must not be taken for a faulty image.
             expects = "" if url.partition("#")[0] == own_url else reference.expects
             found.append(Link(url, _label(element), element.tag, line, valid, written, column, acts, expects))
+    for frame in others if depth < _DEEPEST_SRCDOC else ():
+        if frame.tag == "iframe":
+            inner = _in_srcdoc(page, frame, starts, depth + 1)
+            found += [link for link in inner if not ignored.covers(frame, link.line or 0, link.column or 0)]
     found.sort(key=attrgetter("line", "column"))
     return [link if link.written and page.has_true_columns else replace(link, column=None) for link in found]
 
@@ -62,6 +68,23 @@ def _plain_links(
             text = " ".join(text.split()) if len(text := element.text) <= _TEXT_LENGTH else ""
             found.append(Link(url + fragment, text or _label(element), "a", line, valid, target + fragment, column))
     return found, others
+
+
+def _in_srcdoc(page: Page, frame: Element, starts: list[int], depth: int) -> Iterator[Link]:
+    """The links of the document that a frame holds as an attribute, each at its place in the outer page."""
+    if not (span := frame.source_location and frame.source_location.attrs.get("srcdoc")):
+        return
+    start, end = html_places.value_span(page.source, span.start_offset, span.end_offset)
+    text, in_source = html_places.unescaped(page.source, start, end)
+    # Page would make a CR LF one character, and so shift the offsets.
+    inner = Page(page.base, text.replace("\r", " ").encode(errors="replace"), "text/html; charset=utf-8")
+    inner_starts = _line_starts(inner.source)
+    for link in from_page(inner, depth):
+        if not link.written.startswith("#"):  # such a link is meant for the frame's own anchors
+            offset = inner_starts[link.line - 1] + link.column - 1 if link.line and link.column else 0
+            written = page.source[in_source(offset) : in_source(offset + len(link.written))] if link.column else ""
+            line, column = _position(starts, in_source(offset))
+            yield replace(link, line=line, column=column, written=written)
 
 
 def from_style_sheet(url: str, text: str) -> list[Link]:

@@ -29,7 +29,7 @@
   // With the content of shadow roots in its place, and without what a browser that runs scripts does not show.
   function flattened(node, inert) {
     const copy = inert.importNode(node, false);
-    const isData = node.nodeName === "SCRIPT" && node.type === "application/ld+json";
+    const isData = node.nodeName === "SCRIPT" && ["application/ld+json", "importmap"].includes(node.type);
     if (!isData && ["SCRIPT", "NOSCRIPT"].includes(node.nodeName)) return copy;
     for (const child of [...(node.shadowRoot?.childNodes ?? []), ...node.childNodes]) copy.appendChild(flattened(child, inert));
     return copy;
