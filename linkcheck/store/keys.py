@@ -42,6 +42,7 @@ JobPart = Literal[
     "runs",  # hash: digest -> block of links
     "anchors",  # hash: target -> its anchors
     "sitemap",  # hash: URL -> the sitemap that lists it
+    "attached",  # hash: a sitemap entry's image, video or alternate -> that sitemap, as a Referrer
     "referrers",  # hash: URL -> count and places
     "spellings",  # hash: target -> the other ways in which it was listed
     "since",  # hash: failing URL -> when it was first seen to fail

@@ -54,6 +54,7 @@ class NewUrl(Struct, omit_defaults=True):
     pattern: str | None = None  # for a URL that may be part of a crawl trap: only `budget` of its pattern are taken
     budget: int | None = None
     sitemap: str | None = None
+    attached: str | None = None  # a Referrer as JSON, where a sitemap gives it as an entry's image, video or alternate
     next_level: bool = False  # it waits until the crawl's present depth is done
     # For views.lua:
     parts: list[int] | None = None  # digests of the names in its URL

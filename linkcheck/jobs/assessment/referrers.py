@@ -8,7 +8,7 @@ import msgspec
 from linkcheck.core.documents import link_index
 from linkcheck.core.documents.join import Join
 from linkcheck.core.documents.link_index import Referrers
-from linkcheck.core.model.findings import Finding
+from linkcheck.core.model.findings import Finding, Referrer
 from linkcheck.store import results
 from linkcheck.store.jobs import Job
 from linkcheck.store.messages import decode_finding
@@ -29,8 +29,11 @@ class CrawlIndex:
         self._views = {page for page, standing in standings.items() if standing == b"view"}
         self.copies = standings.keys() - self._views
         self.referrers = self._invert(of_views=False)
+        for url, place in job.read("attached"):
+            self.referrers[url].count += 1
+            self.referrers[url].places.append(msgspec.json.decode(place, type=Referrer))
         of_views = self._invert(of_views=True) if self._views else {}
-        self.only_on_views = of_views.keys() - self.referrers.keys()
+        self.only_on_views = of_views.keys() - self.referrers.keys() - {url for url, _ in job.read("sitemap")}
         for row, found in of_views.items():
             self.referrers.setdefault(row, found).from_elsewhere |= found.from_elsewhere
 

@@ -30,6 +30,7 @@ end
 -- Adds a link to the job, with its finding or as a task. False if the job has it already, or it is over its budget.
 local function accept(job, link)
   if link.sitemap then call('HSETNX', job.key .. ':sitemap', link.url, link.sitemap) end
+  if link.attached then call('HSETNX', job.key .. ':attached', link.url, link.attached) end
   if call('HEXISTS', job.rows, link.url) == 1 or (link.pattern and not within_budget(job, link)) then return false end
   add_row(job, link.url)
   local cached = not link.finding and job.has_cache and call('HGET', job.key .. ':cached', link.url)
