@@ -15,11 +15,16 @@ _BARE_AMPERSAND = re.compile(
     rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)", re.S
 )
 _END = re.compile(rb"</(?:\w+:)?(?:urlset|sitemapindex|rss|RDF|feed)\s*>")
+# By local names, since sites use several versions of these namespaces.
+_IMAGES = etree.XPath("*[local-name()='image']/*[local-name()='loc']/text() | */*[local-name()='thumbnail_loc']/text()")
+_OTHERS = etree.XPath("*[@hreflang]/@href | */*[local-name()='content_loc' or local-name()='player_loc']/text()")
 
 
 class Entry(NamedTuple):
     url: str
     is_sitemap: bool
+    images: tuple[str, ...] = ()
+    others: tuple[str, ...] = ()  # its videos, and its alternates in other languages
 
 
 def from_body(body: bytes, is_whole: bool = True) -> tuple[list[Entry], str]:
@@ -62,7 +67,7 @@ def entries(stream: IO[bytes], encoding: str | None = None) -> Iterator[Entry]:
                 root, wanted = element, _ENTRIES[name]
             elif event == "end" and name == wanted:
                 if url := _url_of(element):
-                    yield Entry(url, name == "sitemap")
+                    yield Entry(url, name == "sitemap", _texts(_IMAGES, element), _texts(_OTHERS, element))
                 next(element.iterancestors()).remove(element)
     except etree.XMLSyntaxError as error:
         raise ValueError(f"its XML is damaged at line {error.lineno}") from None
@@ -74,3 +79,7 @@ def _url_of(entry: Any) -> str:
     pages = (each for each in entry.iterfind("{*}link") if each.get("rel", "alternate") == "alternate")
     linked = next((each.text or each.get("href") for each in pages), "")
     return str(entry.findtext("{*}loc") or linked or "").strip()
+
+
+def _texts(path: Any, entry: Any) -> tuple[str, ...]:
+    return tuple(filter(None, (str(each).strip() for each in path(entry))))

@@ -2,13 +2,16 @@
 
 from linkcheck.core import urls
 from linkcheck.core.crawling import scope, screening, sitemaps
-from linkcheck.core.model.findings import Finding, Verdict
+from linkcheck.core.documents.html_references import IMAGE
+from linkcheck.core.documents.html_resolving import Resolver
+from linkcheck.core.model.findings import Finding, Link, Referrer, Verdict
 from linkcheck.core.model.outcome import FactFound
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.text import counted
 from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.tasks.links import following
 from linkcheck.crawl.tasks.links.admission import Admission
+from linkcheck.store.messages import to_json
 
 _READ = "read"
 
@@ -21,16 +24,35 @@ def read(visit: Visit, reply: Reply) -> FactFound:
         _note(visit, f"{fault[0].upper()}{fault[1:]}.", len(entries), hides_pages=not is_absent)
     crawl_path = visit.task.crawl_path
     following.ask_for_sitemaps(visit, [entry.url for entry in entries if entry.is_sitemap], crawl_path)
-    listed = [entry.url for entry in entries if not entry.is_sitemap]
+    listed = [entry for entry in entries if not entry.is_sitemap]
     if crawl_path is None:
-        following.add_as_listed(visit, listed)
+        following.add_as_listed(visit, (entry.url for entry in listed))
         return FactFound(_READ)
     admission, scopes = Admission(visit, crawl_path, ""), visit.job.scopes(crawl_path)
-    for reference in listed:
-        target = screening.screen_listed(reference, visit.job.spec.ignore)
+    admitted = []
+    for entry in listed:
+        target = screening.screen_listed(entry.url, visit.job.spec.ignore)
         if isinstance(target, str) and scope.contains(scopes, target, visit.options.subdomains):
             admission.add_from_sitemap(target, urls.without_userinfo(visit.target))
+            admitted.append(entry)
+    _add_attached(visit, admission, admitted)
     return FactFound(_READ)
+
+
+def _add_attached(visit: Visit, admission: Admission, entries: list[sitemaps.Entry]) -> None:
+    """Adds the entries' images, videos and alternates as links, unless the sitemap lists them too."""
+    sitemap, added = urls.without_userinfo(visit.target), visit.settlement.links
+    resolve, seen = Resolver(urls.without_userinfo(visit.url)), {link.url for link in added}
+    for entry in entries:
+        for written in (*entry.images, *entry.others):
+            url, valid = resolve(written)
+            target = urls.split_fragment(url)[0] if valid else url
+            if target and target not in seen:
+                seen.add(target)
+                expects, before = IMAGE if written in entry.images else "", len(added)
+                admission.add(target, [Link(target, "", "loc", None, valid, expects=expects)])
+                for link in added[before:]:
+                    link.attached = to_json(Referrer(sitemap, entry.url, "loc", written=written))
 
 
 def without_reply(visit: Visit, finding: Finding) -> str:
