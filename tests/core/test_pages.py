@@ -226,6 +226,26 @@ def test_app_shells(markup, is_shell):
     assert not examined(markup).is_script_only
 
 
+@pytest.mark.parametrize(
+    ("middle", "is_shell"),
+    [
+        ("<h1>Tags</h1><ul><li><a href=/v1>v1</a></ul>", False),
+        ("<table><tr><td><a href=/a>Ann</a><td><a href=/b>Bo</a></table>", False),
+        ("{menu}<h1>Tags</h1><p>0 tags</p><div id=tooltip></div>", False),
+        ("{menu}<a href=/ann><img src=ann.png>Ann</a>", False),
+        ("{menu}<div class=list></div><div id=dialog hidden></div>", False),
+        ("{menu}<div id=chart></div>", True),
+        ("{menu}<h1>Tags</h1><div id=app></div>", True),
+        ("{menu}<h1>Tags</h1><p>Loading…</p>", True),
+        ("<footer><ul><li><a href=/terms>Terms</a></ul></footer>", True),
+    ],
+)
+def test_a_short_list_is_no_shell_though_its_site_asks_for_scripts(middle, is_shell):
+    menu = "<nav>" + "".join(f"<a href=/{name}>{name}</a>" for name in "abcdef") + "</nav>"
+    start = "<title>Tags</title><script src=a.js></script><body><noscript>This site needs JavaScript.</noscript>"
+    assert examined(start + middle.format(menu=menu)).is_script_only == is_shell
+
+
 @pytest.mark.parametrize("markup", ["<h1>Acme</h1><div id=shop></div>", "<acme-shop><h1>Acme</h1></acme-shop>"])
 def test_beside_a_bundle_the_apps_element_may_have_any_name(markup):
     assert examined(markup + "<script src=/assets/index-B4x9kQ2a.js></script>").is_script_only

@@ -6,6 +6,7 @@ from linkcheck.core import data_files
 from linkcheck.core.documents.page import Page
 from linkcheck.core.verdicts import phrases
 from linkcheck.core.verdicts.content import Content, is_small_print
+from linkcheck.core.verdicts.visibility import Visibility
 
 _DATA = data_files.load("shells")
 _MOUNT_POINTS = ", ".join(_DATA["mount_points"])
@@ -19,6 +20,7 @@ _NEXT_TO_NOTHING = 30  # characters
 _LITTLE = 200
 _FEW_LINKS = 15
 _MANY_HEADINGS = 8
+_MENU = 5  # links to other pages of the site
 
 
 def is_shell(page: Page, content: Content) -> bool:
@@ -32,9 +34,23 @@ def is_shell(page: Page, content: Content) -> bool:
     headings = [each for each in content.headings if each not in placeholders]
     if text >= _NEXT_TO_NOTHING or content.fields or any(each not in content.title for each in headings):
         return False
+    if not placeholders and _is_a_short_list(page, content):
+        return False
     if placeholders or _JAVASCRIPT.search(content.noscript):
         return len(content.link_texts) <= _FEW_LINKS
     return not (text or headings or content.images) and len(content.link_texts) < 3
+
+
+def _is_a_short_list(page: Page, content: Content) -> bool:
+    """Whether the server has written all there is: a list's few entries, or a menu around a list that has none.
+
+    A request to enable scripts says nothing then, since such a site has it on every page.
+    """
+    shows = Visibility().shows
+    if any(map(shows, page.root.select(":is(li, td) a[href]:not([href^='#'])")[:200])):
+        return True
+    is_left_for_a_script = not content.lines and any(map(shows, page.root.select("div[id]:empty")[:50]))
+    return content.own_links >= _MENU and not is_left_for_a_script
 
 
 def may_be_filled_in(page: Page, content: Content) -> bool:
