@@ -61,7 +61,7 @@ class NewUrl(Struct, omit_defaults=True):
     view: str | None = None  # its pattern, unless it is to be fetched whatever page it is on
     is_suspect: bool = False  # it may lead to a view, even where it is on a content page
     is_paging: bool = False  # it leads to another page of the same list
-    is_below: bool = False  # it adds to its page's path, as a tool link such as `/reviews/add` does
+    needs_new_part: bool = False  # it is a suspect unless its URL has a part that the job has not met
 
     @classmethod
     def decided(cls, url: str, finding: Finding) -> NewUrl:

@@ -17,7 +17,9 @@ _WEAK, _STRONG = 1, 2
 _DATA = data_files.load("actions")
 _VERBS, _NOUNS, _TEXTS, _SIGN_IN = (frozenset(_DATA[name]) for name in ("verbs", "nouns", "texts", "sign_in"))
 
-_TOKEN = re.compile(r"nonce|csrf|xsrf|^(?:sesskey|sectok|authenticity_token|_token|form_key|form_token|sesc)$", re.I)
+_TOKEN = re.compile(
+    r"nonce|csrf|xsrf|^(?:sesskey|sectok|authenticity_token|_token|form_key|form_token|sesc)$|post_?key$", re.I
+)
 _ACTION_KEY = re.compile(r"(?:\w+[_-])?(?:action2?|do|act|op|cmd|task|mode|func|_method)", re.I)
 _PAGE_KEYS = frozenset({"title", "route", "r", "controller"})  # their values are paths
 _WEAK_PAGE_KEYS = frozenset({"q", "p", "page", "view", "module", "go"})  # their values are paths or searches

@@ -30,7 +30,9 @@ def from_page(page: Page, depth: int = 0) -> list[Link]:
     resolve, ignored, starts = Resolver(page.base, page.encoding), Ignored(page), _line_starts(page.source)
     found, others = _plain_links(page, resolve, ignored, starts)
     for offset, written, reference, element, acts in html_places.places(page, others):
-        url, valid = resolve(reference.value)
+        # A script looks for a tab's or a dialog's target in this very page, whatever <base> says.
+        is_a_toggle = reference.value.startswith("#") and any(name.endswith("-toggle") for name in element.attrs)
+        url, valid = resolve(own_url + reference.value if is_a_toggle and reference.value[1:] else reference.value)
         line, column = _position(starts, offset)
         if url and (ignored.is_empty or not ignored.covers(element, line, column)):
             # A placeholder such as src="#none" is the page itself, which must not be taken for a faulty image.

@@ -29,6 +29,8 @@ class CrawlIndex:
         self._views = {page for page, standing in standings.items() if standing == b"view"}
         self.copies = standings.keys() - self._views
         self.referrers = self._invert(of_views=False)
+        for found in self.referrers.values() if self.copies else ():
+            found.places.sort(key=lambda place: place.url in self.copies)  # the first one is shown the most
         for url, place in job.read("attached"):
             self.referrers[url].count += 1
             self.referrers[url].places.append(msgspec.json.decode(place, type=Referrer))

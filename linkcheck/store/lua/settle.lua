@@ -58,7 +58,7 @@ local function store_links(job, target, settlement)
     elseif call('HEXISTS', job.rows, link.url) == 0 then
       is_added = link.is_new
       put_off(job, link, not standing and not page.is_unlisted)
-      if not (link.is_suspect or link.is_below) then put_off_some[#put_off_some + 1] = settlement.token end
+      if not (link.is_suspect or link.needs_new_part) then put_off_some[#put_off_some + 1] = settlement.token end
     end
     found_new_links = (is_added and not link.pattern and not link.finding) or found_new_links
   end

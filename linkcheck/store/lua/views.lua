@@ -69,8 +69,10 @@ end
 
 -- Marks the links whose URLs have a part that the job has not met. True if one of them is no suspect.
 local function mark_new_links(job, links)
-  local has_new = false
-  for _, link in ipairs(links) do
+  local has_new, shortest_first = false, {}
+  for n, link in ipairs(links) do shortest_first[n] = link end
+  table.sort(shortest_first, function(one, other) return #one.url < #other.url end) -- a page before its views
+  for _, link in ipairs(shortest_first) do
     link.is_new = link.parts and call('SADD', job.key .. ':seen', unpack(link.parts)) > 0
     has_new = has_new or (link.is_new and not link.is_suspect)
   end
@@ -102,5 +104,5 @@ end
 
 local function must_wait(link, standing)
   if link.view == nil or link.is_suspect then return link.is_suspect end
-  return not link.is_new and (link.is_below or standing == 'view' or (standing and not link.is_paging))
+  return not link.is_new and (link.needs_new_part or standing == 'view' or (standing and not link.is_paging))
 end

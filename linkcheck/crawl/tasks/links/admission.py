@@ -105,7 +105,7 @@ class Admission:
 
     def _collect(self, link: NewUrl) -> None:
         # A URL that may be refused or put off is not remembered, since another page may add it outright.
-        if not (link.pattern or link.is_suspect or link.is_below):
+        if not (link.pattern or link.is_suspect or link.needs_new_part):
             self._visit.offered.add(link.url)
         self._visit.settlement.links.append(link)
 

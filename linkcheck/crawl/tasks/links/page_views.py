@@ -35,9 +35,11 @@ class PageView:
             return  # what it says must still be new when the page itself says it
         names_another = traits.canonical is not None and not _is_same(traits.canonical, self._url)
         # Two products may differ in nothing but a number in their headings. Those of months and filters don't count.
-        record.is_record = views.names_a_record(self._url) and not views.DATE.search(traits.heading)
-        record.heading, record.gist = gist.digest(traits.heading), [] if names_another else traits.gist
         record.is_suspect = self._is_suspect and not self._is_content
+        record.is_record = views.names_a_record(self._url) and not (
+            self._is_suspect or views.DATE.search(traits.heading)
+        )
+        record.heading, record.gist = gist.digest(traits.heading), [] if names_another else traits.gist
 
     def is_unwritten(self, target: str) -> bool:
         return target in self._traits.unwritten and not (self.is_view or self._is_nofollow)
@@ -52,8 +54,10 @@ class PageView:
         link.view, link.is_paging = views.pattern(url), subject.is_continued_by(url, place.text)
         is_about_it = (self.is_view or self._is_nofollow) if link.is_paging else subject.is_in(url)
         link.is_suspect = is_about_it or views.is_revision_or_form(url) or (self.is_view and self._is_nofollow)
-        if not (link.is_suspect or link.is_paging) and (added := subject.pattern_below(url)):
-            link.view, link.is_below = added, True
+        if not (link.is_suspect or link.is_paging):
+            # Tool links add to a page's path, as /reviews/add does, or to its query, as in ?topic=5&goto=last.
+            below = subject.pattern_below(url)
+            link.view, link.needs_new_part = below or link.view, bool(below) or url.count("=") > 1
         return is_about_it and subject.has_a_name
 
     def _is_wanted(self, url: str) -> bool:
