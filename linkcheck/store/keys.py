@@ -51,7 +51,7 @@ JobPart = Literal[
     "extras",  # hash: data for its reports; see attachments.py
     "unread",  # hash: an audited site's own page -> why its links were not seen
     "held",  # hash: URL -> finding, for a link that is left alone unless another page links to it plainly
-    "views",  # hash: crawled page -> "view" or "copy", if it had nothing new; see views.lua
+    "views",  # hash: crawled page -> its standing, unless it is a page of its own; see views.lua
     "cut",  # hash: URL -> the link, for one that may lead to a view and has not been fetched
     "doubted",  # hash: URL that was found on a view -> "", or its finding while that is kept back
     "cached",  # hash: URL -> an `ok` finding of an earlier audit, which a crawl records in place of a fetch
@@ -69,7 +69,8 @@ FRONTIER_PARTS = (
     "closed",  # hash: queue -> "expiry finding", a HostFinding for all of an origin's URLs
     "facts",  # hash: a fact's name -> its value, or "" while its helper task runs
     "patterns",  # hash: counts for each URL pattern, against crawl traps
-    "seen",  # set: digests of the texts and the parts of URLs that a crawl has met
+    "parts",  # set: digests of the names in the URLs that a crawl has met
+    "texts",  # hash: digest of a text -> the fewest steps in the address of a page that has it
     "waiting",  # sorted set: "pattern, line break, URL" for each link in `cut`
     "next_samples",  # the same, for those that their pattern has credit for
     "credits",  # hash: pattern -> how many more of its links may be fetched

@@ -109,6 +109,7 @@ class PageRecord(Struct, omit_defaults=True):
     blocks: dict[str, str] = {}  # see core.documents.link_index
     # For views.lua:
     gist: list[int] = []  # see core.documents.gist
+    steps: int | None = None  # how many segments and query keys its URL has
     heading: int | None = None  # a digest
     is_record: bool = False  # a new heading is enough to make it a page of its own
     is_suspect: bool = False  # see `CrawlPath.is_suspect`

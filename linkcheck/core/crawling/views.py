@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
+from itertools import pairwise
 from urllib.parse import unquote, unquote_plus
 
 from linkcheck.core.urls import InvalidUrlError, Location, is_web, routes
@@ -16,13 +17,15 @@ from linkcheck.core.urls.words import ID, SCRIPT_ENDING, path_segments, query_pa
 
 DATE = re.compile(r"(?<![0-9])(?:(?:19|20)[0-9]{2}(?:[01][0-9](?:[0-3][0-9])?)?|1[0-9]{9}(?:[0-9]{3})?)(?![0-9])")
 
-_DATE_OR_HASH = re.compile(rf"{DATE.pattern}(?:-[0-9][0-9t :z-]*)?|[0-9a-f]{{40,}}")
+_WHOLE_DATE = re.compile(rf"(?:[0-9]{{1,2}}[-.]){{0,2}}{DATE.pattern}(?:[-.][0-9w][0-9t :.z-]*)?")
+_HASH = re.compile("[0-9a-f]{40,}")
 _REVISION_OR_FORM = re.compile(
     r"/(?:commits?|blob|blame|tree|rev|revisions?|changeset)/(?=[a-f]*[0-9])[0-9a-f]{7,}(?![^/?.])"
     r"|[?&;](?:(?:oldid|rev|revision|diff)=\w|(?:h|hb|commit)=[0-9a-f]{40}"
     r"|(?:action|do|a|mode|view)=(?:edit|history|revisions|diff)(?![^&;]))",
     re.I,
 )
+_REVISION = re.compile(r"\b(?:r[eé]vis|vers)i[oó]ne? #?[0-9]", re.I)
 _PAGING_KEY = re.compile(r"^(?:p|pg|start|limitstart|skip|from|after|before)$|page|pagin|seite|offset|cursor", re.I)
 _NO_PAGING_KEY = re.compile(r"size|per|^limit$|count|num$|year|month|week|day|date|sort|order|id$", re.I)
 _NEXT = re.compile(r"\W*(?:next|older|more|weiter|nächste|suivant|siguiente|próxim|successiv|volgende)|[›»→>]+$", re.I)
@@ -37,11 +40,20 @@ def is_revision_or_form(url: str) -> bool:
     return _REVISION_OR_FORM.search(url) is not None
 
 
-def names_a_record(url: str) -> bool:
-    """Whether one id tells the page from its like, as in `/product/7` and `?sku=A7`."""
+def names_a_revision(heading: str) -> bool:
+    return _REVISION.search(heading) is not None
+
+
+def steps(url: str) -> int:
+    location = Location(routes.as_path(url))
+    return len(path_segments(location)) + len(query_pairs(location))
+
+
+def names_a_record(url: str, heading: str) -> bool:
+    """Whether one id tells the page from its like, as in `/product/7` and `?sku=A7`, and that id is no date."""
     location = Location(routes.as_path(url))
     names = [value for _, value in query_pairs(location)] or path_segments(location)[-1:]
-    return len(names) == 1 and _DIGIT.search(names[0]) is not None
+    return len(names) == 1 and _DIGIT.search(names[0]) is not None and not DATE.search(heading)
 
 
 def pattern(url: str) -> str:
@@ -69,12 +81,9 @@ def parts(url: str) -> frozenset[str]:
     A number means little alone, so it comes with the name before it. Dates and hashes never run out, so they are
     left out.
     """
-    words = [word for each in _words(url.partition("://")[2]) for word in each.split(".") if word]
-    return frozenset(
-        f"{before}/{word}" if word.isdigit() else word
-        for before, word in zip(["", *words], words, strict=False)
-        if not _DATE_OR_HASH.fullmatch(word)
-    )
+    undated = ("date" if _WHOLE_DATE.fullmatch(each) else each for each in _words(url.partition("://")[2]))
+    words = [word for each in undated for word in re.split("[.,:|]", each) if word and not _HASH.fullmatch(word)]
+    return frozenset(f"{before}/{word}" if word.isdigit() else word for before, word in pairwise(["", *words]))
 
 
 def _words(text: str) -> list[str]:

@@ -58,6 +58,7 @@ class Traits(Struct, omit_defaults=True):
     gist: list[int] = []  # see core.documents.gist
     heading: str = ""
     canonical: str | None = None
+    is_download: bool = False  # a browser saves it, and does not show it
     unwritten: list[str] = []  # the URLs that it marks as pages that nobody has written
 
 

@@ -87,7 +87,7 @@ def examine(question: Question, reply: Reply) -> Examination:
     if examination.reason or examination.onward:
         return examination
     if found is not None:
-        examination.links, examination.traits = found, _traits(page, seen)
+        examination.links, examination.traits = found, _traits(page, seen, reply)
     if anchors is not None and not (examination.is_script_only or reply.truncated or reply.flaw):
         is_for_scripts = known_sites.scripts_read_fragments(question.url, reply, question.options.known_sites)
         examination.anchors = None if is_for_scripts else anchors
@@ -96,12 +96,12 @@ def examine(question: Question, reply: Reply) -> Examination:
     return examination
 
 
-def _traits(page: Page, seen: Content) -> Traits:
+def _traits(page: Page, seen: Content, reply: Reply) -> Traits:
     robots = ["noindex"] * seen.noindex + ["nofollow"] * seen.nofollow
     heading = " ".join([seen.title, *seen.headings[:1]])
-    return Traits(
-        robots, unwritten=unwritten.links(page), gist=gist.of(page), heading=heading, canonical=seen.canonical
-    )
+    is_download = reply.headers.get("content-disposition", "").lower().startswith("attachment")
+    missing = unwritten.links(page)  # before the gist, which changes the tree
+    return Traits(robots, gist.of(page), heading, seen.canonical, is_download, missing)
 
 
 def examine_probe(question: Question, reply: Reply) -> Sketch | str:

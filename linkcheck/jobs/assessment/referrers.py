@@ -1,10 +1,10 @@
 """Matches the links that a crawl has stored with its results, in whatever order the pages came."""
 
-from collections.abc import Iterator
 from functools import lru_cache, partial
 
 import msgspec
 
+from linkcheck.core.crawling import views
 from linkcheck.core.documents import link_index
 from linkcheck.core.documents.join import Join
 from linkcheck.core.documents.link_index import Referrers
@@ -25,27 +25,32 @@ class CrawlIndex:
         self._job = job
         self.kept_back = {url: decode_finding(finding) for url, finding in job.read("doubted") if finding}
         self.join = self._join()
-        standings = dict(job.read("views"))
-        self._views = {page for page, standing in standings.items() if standing == b"view"}
-        self.copies = standings.keys() - self._views
-        self.referrers = self._invert(of_views=False)
+        self._standings = {page: standing.decode() for page, standing in job.read("views")}
+        self.copies = {page for page, standing in self._standings.items() if standing != "view"}
+        self.referrers = self._invert(None, "copy")
         for found in self.referrers.values() if self.copies else ():
             found.places.sort(key=lambda place: place.url in self.copies)  # the first one is shown the most
         for url, place in job.read("attached"):
             self.referrers[url].count += 1
             self.referrers[url].places.append(msgspec.json.decode(place, type=Referrer))
-        of_views = self._invert(of_views=True) if self._views else {}
-        self.only_on_views = of_views.keys() - self.referrers.keys() - {url for url, _ in job.read("sitemap")}
-        for row, found in of_views.items():
-            self.referrers.setdefault(row, found).from_elsewhere |= found.from_elsewhere
+        self._add_rows_of("repeat")
+        self.only_on_views = self._add_rows_of("view").difference(url for url, _ in job.read("sitemap"))
 
-    def _invert(self, of_views: bool) -> dict[str, Referrers]:
+    def _add_rows_of(self, standing: str) -> set[str]:
+        """Lets such pages be the referrers of the rows that have none so far, and returns those rows."""
+        of_these = self._invert(standing) if standing in self._standings.values() else {}
+        added = of_these.keys() - self.referrers.keys()
+        for row, found in of_these.items():
+            known = self.referrers.setdefault(row, found)
+            known.from_elsewhere |= found.from_elsewhere
+            if standing == "repeat" and known is not found:
+                _add_simpler(known, found)
+        return added
+
+    def _invert(self, *standings: str | None) -> dict[str, Referrers]:
         job = self._job
-
-        def pages() -> Iterator[tuple[str, bytes]]:
-            return (entry for entry in job.read("pages") if (entry[0] in self._views) == of_views)
-
-        return link_index.invert(pages(), job.read("runs"), partial(job.look_up, "runs"), self.join.rows_of)
+        pages = (entry for entry in job.read("pages") if self._standings.get(entry[0]) in standings)
+        return link_index.invert(pages, job.read("runs"), partial(job.look_up, "runs"), self.join.rows_of)
 
     def _join(self) -> Join:
         job, spec = self._job, self._job.spec()
@@ -69,3 +74,11 @@ class CrawlIndex:
         spellings = {target: msgspec.json.decode(b"[%s]" % listed[:-1]) for target, listed in job.read("spellings")}
         verdicts = {url: finding.verdict.value for url, finding in self.kept_back.items()} | dict(results.verdicts(job))
         return Join(verdicts, warned, finding_of, spec.ignore, anchors_of, spellings, spec.options.renders)
+
+
+def _add_simpler(known: Referrers, repeats: Referrers) -> None:
+    """A page with a simpler address than all the others is rather their original."""
+    fewest = min((views.steps(place.url) for place in known.places), default=0)
+    simpler = [place for place in repeats.places if views.steps(place.url) < fewest]
+    known.places[:0] = simpler
+    known.count += len({place.url for place in simpler})

@@ -89,8 +89,8 @@ local function finish(job)
   for _, node in ipairs(call('SMEMBERS', job.key .. ':nodes')) do
     call('UNLINK', job.key .. ':warm:' .. node)
   end
-  for _, part in ipairs({ 'nodes', 'fresh', 'closed', 'facts', 'spellings', 'patterns', 'limits', 'cached', 'seen',
-    'credits', 'waiting', 'samples', 'cut', 'doubted' }) do
+  for _, part in ipairs({ 'nodes', 'fresh', 'closed', 'facts', 'spellings', 'patterns', 'limits', 'cached', 'parts',
+    'texts', 'credits', 'waiting', 'samples', 'cut', 'doubted' }) do
     call('UNLINK', job.key .. ':' .. part)
   end
   local row = call('HMGET', job.key, 'series', 'has_webhook', 'incomplete', 'unknown', 'total', 'blocked', 'ok',

@@ -73,30 +73,42 @@ local function mark_new_links(job, links)
   for n, link in ipairs(links) do shortest_first[n] = link end
   table.sort(shortest_first, function(one, other) return #one.url < #other.url end) -- a page before its views
   for _, link in ipairs(shortest_first) do
-    link.is_new = link.parts and call('SADD', job.key .. ':seen', unpack(link.parts)) > 0
+    link.is_new = link.parts and call('SADD', job.key .. ':parts', unpack(link.parts)) > 0
     has_new = has_new or (link.is_new and not link.is_suspect)
   end
   return has_new
 end
 
-local function says_something_new(job, gist)
+-- A text is also new if only pages with longer addresses have had it: a revision may come before its page.
+local function is_new_text(job, page, digest)
+  local simplest = tonumber(call('HGET', job.key .. ':texts', digest))
+  if simplest and simplest <= page.steps then return false end
+  call('HSET', job.key .. ':texts', digest, page.steps)
+  return true
+end
+
+local function has_new_text(job, page)
   local new = 0
-  for _, digest in ipairs(gist) do new = new + call('SADD', job.key .. ':seen', digest) * (digest % 100) end
+  for _, digest in ipairs(page.gist or NONE) do new = new + (is_new_text(job, page, digest) and digest % 100 or 0) end
   return new >= ENOUGH
 end
 
--- 'view' for another view of a page, 'copy' for any other page that has nothing new, and else false.
+-- False for a page of its own. Else one of these, from the most doubtful to the least:
+--   'view'    another view of a page. What only views link to is no finding
+--   'repeat'  it was a suspect, and has nothing new but its heading. It is blamed only where no simpler page is
+--   'copy'    it was plainly linked, and has nothing new. Like the others, its links must name something new
 local function standing_of(job, target, page, links, is_first)
   if not is_first then return call('HGET', job.key .. ':views', page.url) end
   local has_new_links = mark_new_links(job, links)
-  local has_new_heading = page.heading and call('SADD', job.key .. ':seen', page.heading) == 1
-  local has_new_text = says_something_new(job, page.gist or NONE) or (has_new_heading and page.is_record)
-  local is_new = has_new_text or has_new_links or page.is_content
-  local is_sample = job.has_views and call('HEXISTS', job.key .. ':samples', page.url) == 1
-  -- An old revision may differ from its page in nothing but a link.
-  local is_view = page.is_view or (page.is_suspect and not (has_new_text or has_new_heading))
-    or ((is_sample or page.is_unlisted) and not is_new)
-  local standing = is_view and 'view' or not is_new and 'copy'
+  local has_new_heading = page.heading and is_new_text(job, page, page.heading)
+  local says_more = has_new_text(job, page) or (has_new_heading and page.is_record) or page.is_content
+  local standing = false
+  if page.is_view or (page.is_suspect and not (says_more or has_new_heading)) then
+    standing = 'view' -- even with a new link, since an old revision may differ in nothing else
+  elseif not (says_more or has_new_links) then
+    local is_doubtful = page.is_unlisted or (job.has_views and call('HEXISTS', job.key .. ':samples', page.url) == 1)
+    standing = is_doubtful and 'repeat' or 'copy'
+  end
   if standing then call('HSET', job.key .. ':views', page.url, standing) end
   if has_new_links or not standing then reward(job, target) end
   return standing
@@ -104,5 +116,5 @@ end
 
 local function must_wait(link, standing)
   if link.view == nil or link.is_suspect then return link.is_suspect end
-  return not link.is_new and (link.needs_new_part or standing == 'view' or (standing and not link.is_paging))
+  return not link.is_new and (link.needs_new_part or (standing and (standing ~= 'copy' or not link.is_paging)))
 end

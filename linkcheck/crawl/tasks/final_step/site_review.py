@@ -1,6 +1,6 @@
 """Checks that need the whole site: which pages are copies of another, and which sitemap entries are wrong."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import msgspec
@@ -31,7 +31,7 @@ def _findings(job: Job, urls: list[str]) -> Iterator[tuple[str, Finding]]:
 
 
 def _originals(job: Job) -> dict[str, str]:
-    """For each page that is a copy, the URL of the original that it names as canonical."""
+    """For each page that is a copy, the URL of its original: the one that it names as canonical, or its parent."""
     titles, named = {}, {}
     for batch in results.url_batches(job):
         for url, finding in _findings(job, batch):
@@ -40,6 +40,9 @@ def _originals(job: Job) -> dict[str, str]:
                 titles[page] = finding.page.title
                 if finding.page.canonical and finding.page.canonical != page:
                     named[page] = finding.page.canonical
+    # A wiki shows its latest revision at /Page/12 too. A title that more pages share says nothing.
+    uses = Counter(titles.values())
+    named = {page: page.rpartition("/")[0] for page, title in titles.items() if uses[title] == 2} | named
     # Some templates give every page the same canonical URL, so a copy must also have the original's title.
     return {page: original for page, original in named.items() if titles.get(original) == titles[page]}
 

@@ -14,7 +14,7 @@ from linkcheck.core.options.host_rules import login_for
 from linkcheck.core.urls import Location, routes
 from linkcheck.core.urls.words import words_of
 from linkcheck.crawl.frontier.visit import Visit
-from linkcheck.crawl.tasks.links.page_views import PageView
+from linkcheck.crawl.tasks.links.crawled_page import CrawledPage
 from linkcheck.store.messages import NewUrl, to_json
 
 _UNREADABLE = "A browser can't read it."
@@ -60,7 +60,9 @@ def may_act(visit: Visit, url: str) -> bool:
 class Admission:
     """Turns the targets found on one page, or in one sitemap, into URLs for the job."""
 
-    def __init__(self, visit: Visit, crawl_path: CrawlPath, parent_pattern: str, page: PageView | None = None) -> None:
+    def __init__(
+        self, visit: Visit, crawl_path: CrawlPath, parent_pattern: str, page: CrawledPage | None = None
+    ) -> None:
         self._visit, self._crawl_path, self._parent_pattern = visit, crawl_path, parent_pattern
         self._page = page
         self._scopes = visit.job.scopes(crawl_path)

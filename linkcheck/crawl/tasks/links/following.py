@@ -12,7 +12,7 @@ from linkcheck.core.urls import routes
 from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.tasks.links import coverage
 from linkcheck.crawl.tasks.links.admission import Admission
-from linkcheck.crawl.tasks.links.page_views import PageView
+from linkcheck.crawl.tasks.links.crawled_page import CrawledPage
 from linkcheck.store.messages import Helper, NewUrl, PageRecord, to_json
 
 
@@ -36,7 +36,7 @@ def follow_links(visit: Visit, found: list[Link], traits: Traits | None = None, 
     visit.settlement.page = PageRecord(
         urls.without_userinfo(visit.url), link_index.encode_page(blocks), pattern, new_blocks
     )
-    page = PageView(visit, traits)
+    page = CrawledPage(visit, traits)
     page.describe(visit.settlement.page)
     onward.nofollow = page.nofollow_path
     visit.offered.update(new_blocks)
