@@ -28,6 +28,7 @@ _REVISION_OR_FORM = re.compile(
 _REVISION = re.compile(r"\b(?:r[eé]vis|vers)i[oó]ne? #?[0-9]", re.I)
 _PAGING_KEY = re.compile(r"^(?:p|pg|start|limitstart|skip|from|after|before)$|page|pagin|seite|offset|cursor", re.I)
 _NO_PAGING_KEY = re.compile(r"size|per|^limit$|count|num$|year|month|week|day|date|sort|order|id$", re.I)
+_PAGED_PATH = re.compile(r"(?P<list>.*?)/(?P<word>(?:page|pagina|seite)[/_-]?)?(?P<number>[0-9]{1,6})/?", re.I)
 _NEXT = re.compile(r"\W*(?:next|older|more|weiter|nächste|suivant|siguiente|próxim|successiv|volgende)|[›»→>]+$", re.I)
 _SEPARATORS, _DIGIT = re.compile(r"[/?&=;]"), re.compile("[0-9]")
 _NUMBER = re.compile(r"(?<![^/])[0-9]+(?![^/])")
@@ -111,11 +112,14 @@ class Subject:
         """Whether the link leads to another page of the same list."""
         location = Location(routes.as_path(url))
         changed = _pairs(location) - self._pairs
+        if not changed and (paged := _PAGED_PATH.fullmatch(location.path)):
+            is_said = paged["word"] or (_says_next(text, paged["number"]) and not DATE.search(location.path))
+            return bool(is_said) and f"{self._location.path}/".startswith(f"{paged['list']}/")
         named = [(key, value) for key, value in changed if not self._name.issuperset(_words(value))] or [*changed]
         if len(named) != 1 or not (self._is_at(location) or self.is_in(url)) or DATE.match(named[0][1]):
             return False
         key, value = named[0]
-        return _is_paging_key(key) or (not _NO_PAGING_KEY.search(key) and bool(text == value or _NEXT.match(text)))
+        return _is_paging_key(key) or (not _NO_PAGING_KEY.search(key) and _says_next(text, value))
 
     def is_in(self, url: str) -> bool:
         """Whether the link is about this page too: the same path with another query, or its name in another URL."""
@@ -144,6 +148,10 @@ class Subject:
 
 def _pairs(location: Location) -> set[tuple[str, str]]:
     return {(key, value) for key, value in query_pairs(location) if value}
+
+
+def _says_next(text: str, number: str) -> bool:
+    return text == number or _NEXT.match(text) is not None
 
 
 def _is_paging_key(key: str) -> bool:

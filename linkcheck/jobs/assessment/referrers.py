@@ -26,10 +26,10 @@ class CrawlIndex:
         self.kept_back = {url: decode_finding(finding) for url, finding in job.read("doubted") if finding}
         self.join = self._join()
         self._standings = {page: standing.decode() for page, standing in job.read("views")}
-        self.copies = {page for page, standing in self._standings.items() if standing != "view"}
+        self.repeats = {page for page, standing in self._standings.items() if standing == "repeat"}
         self.referrers = self._invert(None, "copy")
-        for found in self.referrers.values() if self.copies else ():
-            found.places.sort(key=lambda place: place.url in self.copies)  # the first one is shown the most
+        for found in self.referrers.values() if self._standings else ():
+            found.places.sort(key=lambda place: place.url in self._standings)  # the first one is shown the most
         for url, place in job.read("attached"):
             self.referrers[url].count += 1
             self.referrers[url].places.append(msgspec.json.decode(place, type=Referrer))

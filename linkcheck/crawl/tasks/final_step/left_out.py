@@ -24,31 +24,31 @@ def decide(job: Job, index: CrawlIndex) -> tuple[dict[str, Finding], dict[str, F
     """The findings that were kept back, and those of the links without a row: not fetched, or lacking their anchor."""
     suspects, added = dict(job.read("cut")), index.join.added
     faults = {url for url, finding in (index.kept_back | added).items() if finding.verdict is not Verdict.SKIPPED}
-    no_findings = index.only_on_views | _repeated_by_copies(job, index, faults)
+    no_findings = index.only_on_views | _repeated(job, index, faults)
 
     def final(url: str, found: Finding) -> Finding:
-        if url in no_findings:
-            return Finding("only_on_views", _ON_VIEWS) if found is CUT else _left_out(found)
-        return _A_VIEW if found is CUT and url in suspects else found
+        if found is CUT:
+            return _A_VIEW if url in suspects else Finding("only_on_views", _ON_VIEWS) if url in no_findings else CUT
+        return _left_out(found) if url in no_findings else found
 
     kept_back, added = ({url: final(url, each[url]) for url in sorted(each)} for each in (index.kept_back, added))
     return kept_back, added
 
 
-def _repeated_by_copies(job: Job, index: CrawlIndex, undecided: set[str]) -> set[str]:
-    """The faults that only copies of pages have, where a page of its own has the same link and that fails too."""
+def _repeated(job: Job, index: CrawlIndex, undecided: set[str]) -> set[str]:
+    """The faults that only repeats of pages have, as a file has at each tag, where the original has them too."""
 
     def links(url: str) -> set[tuple[str, str]]:
         return {(place.text, groups.last_name(url)) for place in index.referrers[url].places}
 
-    def is_on_copies(url: str) -> bool:
-        return all(place.url in index.copies for place in index.referrers[url].places)
+    def is_on_repeats(url: str) -> bool:
+        return all(place.url in index.repeats for place in index.referrers[url].places)
 
-    if not (on_copies := set(filter(is_on_copies, undecided))):
+    if not (on_repeats := set(filter(is_on_repeats, undecided))):
         return set()
     faults = undecided | {each.url for each in results.with_verdicts(job, [*FAILING, Verdict.BLOCKED])}
-    known = {link for url in faults - index.only_on_views if not is_on_copies(url) for link in links(url)}
-    return {url for url in on_copies if not known.isdisjoint(links(url))}
+    known = {link for url in faults - index.only_on_views if not is_on_repeats(url) for link in links(url)}
+    return {url for url in on_repeats if not known.isdisjoint(links(url))}
 
 
 def _left_out(finding: Finding) -> Finding:

@@ -60,11 +60,8 @@ def may_act(visit: Visit, url: str) -> bool:
 class Admission:
     """Turns the targets found on one page, or in one sitemap, into URLs for the job."""
 
-    def __init__(
-        self, visit: Visit, crawl_path: CrawlPath, parent_pattern: str, page: CrawledPage | None = None
-    ) -> None:
+    def __init__(self, visit: Visit, crawl_path: CrawlPath, parent_pattern: str) -> None:
         self._visit, self._crawl_path, self._parent_pattern = visit, crawl_path, parent_pattern
-        self._page = page
         self._scopes = visit.job.scopes(crawl_path)
         self._states: dict[tuple[str, str, bool], str] = {}  # a new task as JSON, for each way in which those differ
         depth = visit.options.depth
@@ -72,16 +69,12 @@ class Admission:
         # With a limit, the crawl goes level by level, so that each page is found by its shortest way.
         self._waits_for_its_level = depth is not None and not self._is_last_step
 
-    def add(self, target: str, places: Sequence[Link]) -> None:
-        """`places` are all the page's links to that target."""
-        visit, page = self._visit, self._page
-        assert page is not None
-        is_crawled = places[0].valid and self._is_crawled(target)
-        if page.is_view and not (is_crawled and places[0].element == "a"):
-            return  # it can be no finding, and leads to no other page
+    def add(self, target: str, places: Sequence[Link], page: CrawledPage | None = None) -> None:
+        """`places` are all the links to that target on the page, or else in a sitemap."""
+        visit = self._visit
         if not places[0].valid:
             self._collect(NewUrl.decided(target, screening.screen_invalid(target, _UNREADABLE, visit.job.spec.ignore)))
-        elif page.is_unwritten(target) and not visit.job.spec.ignore.url_reason(target):
+        elif page and page.is_unwritten(target) and not visit.job.spec.ignore.url_reason(target):
             self._collect(NewUrl.decided(target, _NEVER_WRITTEN))
         elif finding := self._screen(target):
             self._collect(NewUrl.decided(target, finding))
@@ -90,11 +83,21 @@ class Admission:
             # both "Show" and "Delete" for one URL.
             visit.settlement.held[target] = to_json(finding)
         else:
-            expects = places[0].expects if all(place.expects for place in places) else ""
-            link = self._to_fetch(target, expects)
-            if page.mark(link, places[0], is_crawled):
-                link.state = self._state(target, expects, is_suspect=True)
-            self._collect(self._with_trap_budget(link) if is_crawled else link)
+            self._add_to_fetch(target, places, page)
+
+    def add_from_view(self, target: str, places: Sequence[Link], page: CrawledPage) -> None:
+        """A view's links can be no findings, so only those are taken that may lead to more pages."""
+        if not (places[0].valid and places[0].element == "a" and self._is_crawled(target)):
+            return
+        if not (self._screen(target) or self._by_text_or_markup(target, places) or self._by_shape(target, places)):
+            self._add_to_fetch(target, places, page)
+
+    def _add_to_fetch(self, target: str, places: Sequence[Link], page: CrawledPage | None) -> None:
+        expects = places[0].expects if all(place.expects for place in places) else ""
+        link, is_crawled = self._to_fetch(target, expects), self._is_crawled(target)
+        if page and page.mark(link, places[0], is_crawled):
+            link.state = self._state(target, expects, is_suspect=True)
+        self._collect(self._with_trap_budget(link) if is_crawled else link)
 
     def add_from_sitemap(self, target: str, sitemap: str) -> None:
         finding = self._screen(target)

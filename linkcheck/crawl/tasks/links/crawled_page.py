@@ -52,7 +52,7 @@ class CrawledPage:
         record.is_record = views.names_a_record(self._url, traits.heading) and not self._is_suspect
 
     def is_unwritten(self, target: str) -> bool:
-        return target in self._traits.unwritten and not (self.is_view or self._is_nofollow)
+        return target in self._traits.unwritten and not self._is_nofollow
 
     def mark(self, link: NewUrl, place: Link, is_crawled: bool) -> bool:
         """Returns whether the link names this page, and so is likely to lead to a view of it."""

@@ -46,9 +46,9 @@ def follow_links(visit: Visit, found: list[Link], traits: Traits | None = None, 
             continue  # the final step gives it a finding, with no request
         if (target := routes.split(link.url, renders)[0] if link.valid else link.url) not in job.offered:
             places[target].append(link)
-    admission = Admission(visit, onward, "" if is_page_part else pattern, page)
+    admission = Admission(visit, onward, "" if is_page_part else pattern)
     for target, its_places in places.items():
-        admission.add(target, its_places)
+        (admission.add_from_view if page.is_view else admission.add)(target, its_places, page)
     if crawl_path.depth == 0 and job.spec.audit:
         ask_for_sitemaps(visit, [*visit.options.sitemap, *visit.task.sitemaps], onward)
         coverage.note_signed_out(visit, found)
