@@ -131,6 +131,18 @@ def test_ctrl_c_writes_a_partial_report_and_resume_finishes_it(site, spawn, run)
     assert {row["reason"] for row in rows()} == {"ok"} and len(host.requests) <= 64
 
 
+def test_ctrl_c_in_an_audit_gives_referrers_and_groups_in_the_summary(site, spawn):
+    tools = {f"/wiki/{name}": html(f'<a href="/backlinks/{name}">Backlinks</a>') for name in ("ant", "bee", "cow")}
+    chain = {f"/{n}": html(links(f"/{n + 1}")) for n in range(400)}
+    host = site({"/": html(links("/gone", *tools, "/0"))} | tools | chain)
+    command = spawn("audit", host.url(), "-o", "out.jsonl", "--host-rate", 20, stdout=subprocess.PIPE)
+    until(lambda: any(request.path == "/20" for request in host.requests))
+    command.send_signal(signal.SIGINT)
+    summary = command.communicate(timeout=PATIENCE)[0]
+    assert summary.index("/gone") < summary.index("And 2 more with the same cause: “Backlinks” links")
+    assert [row["referrers"][0]["url"] for row in rows() if row["url"] == host.url("/gone")] == [host.url()]
+
+
 def test_the_same_command_finishes_a_run_whose_server_was_killed_too(site, spawn, run, tmp_path):
     host = site(missing=Answer())
     words = ("check", listed(host.urls(60)), "-o", "out.jsonl", "--job", "big", "--host-rate", 15)

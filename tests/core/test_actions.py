@@ -10,6 +10,7 @@ SITE = "https://a.test"
     [
         "/wp-admin/post.php?post=4&action=trash&_wpnonce=ab12",
         "/themes.php?stylesheet=x&_wpnonce=ab12",
+        "/ratethread.php?tid=4&rating=5&my_post_key=ab12",
         "/comment.php?action=approvecomment&c=3",
         "/course/mod.php?sesskey=Zx9&hide=4",
         "/doku.php?id=start&do=logout&sectok=1f",

@@ -26,6 +26,7 @@ def found(markup, encoding="utf-8"):
     ("markup", "expected"),
     [
         ('<base href="/other/"><a href="x">', ["/other/x"]),
+        ('<base href="/"><a href="#x"></a><a href="#y" data-bs-toggle="tab"></a>', ["/#x", "/dir/page#y"]),
         (
             '<img srcset="/w_1,h_2/a.png 1x,b.png 2x, data:image/png;base64,AA 3x, c.png,">',
             ["/w_1,h_2/a.png", "/dir/b.png", "/dir/c.png"],

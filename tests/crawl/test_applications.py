@@ -2,11 +2,13 @@
 
 import random
 import re
+import threading
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import openpyxl
 import pytest
 
+from tests.support.processes import until
 from tests.support.sites import Answer, html, links, redirect, status
 
 NOINDEX = '<meta name="robots" content="noindex, nofollow">'
@@ -251,3 +253,44 @@ def test_a_fault_on_a_page_that_is_now_cut_is_not_called_fixed(site, client):
     before, now = client.audit(host.url(), include_view="."), client.audit(host.url())
     assert len(before.broken) > len(now.broken)
     assert not client.diff(before.job, now.job).fixed
+
+
+def test_a_missing_record_that_gets_the_page_of_a_made_up_id(site, client):
+    frame = "".join(f"<p>Welcome back. You have no new messages in folder {name}.</p>" for name in "abcdef")
+
+    def thread(request):
+        if query_of(request).get("tid") == "5":
+            return page("Beans")
+        notice = f"<title>Forum</title><main><p>The specified thread does not exist.</p>{frame}</main>"
+        return notice if request.path.startswith("/thread.php") else status(404)
+
+    host = site({"/": html(links("/thread.php?tid=5", "/thread.php?tid=6"))}, missing=thread)
+    assert faults(client.audit(host.url()), host) == {"/thread.php?tid=6": {"/"}}
+
+
+def test_signed_in_the_language_that_all_links_carry_is_no_switch(site, client):
+    products = [f"/shop?id={n}&language=en" for n in range(8)]
+    routes = {"/": html(links(*products, "/shop?id=1&language=de"))} | {path: page(path) for path in products}
+    host = site(routes)
+    found = client.audit(host.url(), cookie="session=1")
+    assert [found[host.url(path)].reason for path in products] == ["ok"] * 8
+    assert found[host.url("/shop?id=1&language=de")].reason == "action_link"
+
+
+def test_a_stopped_audit_has_its_referrers_and_a_running_one_names_what_grows(site, client):
+    gate = threading.Event()
+
+    def item(request):
+        gate.wait(20)
+        return html()
+
+    items = {f"/shop/item/{n}": item for n in range(120)}
+    host = site({"/": html(links("/gone", *items))} | items)
+    job = client.submit(sites=host.url())
+    try:
+        until(lambda: client.status(job).counts["broken"])
+        assert client.status(job).growing == host.url("/shop/item/*").partition("://")[2]
+        client.cancel(job)
+        assert faults(client.results(job), host) == {"/gone": {"/"}}
+    finally:
+        gate.set()

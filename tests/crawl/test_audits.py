@@ -159,7 +159,7 @@ def test_traps_are_cut_and_named_but_a_large_honest_section_is_not(site, client)
     assert all(paths[f"/product/{number}"] == "ok" for number in range(60))
     assert {path[1:4] for path, reason in paths.items() if reason == "crawl_trap"} == {"cal", "dee", "fac"}
     assert sum(request.path.startswith("/ses") for request in host.requests) == 2
-    assert "likely traps" in found.status.notices[0]
+    assert any("likely traps" in notice for notice in found.status.notices)
 
 
 def test_a_short_pages_links_count_once_it_proves_real(site, client):

@@ -92,3 +92,15 @@ def test_every_place_is_reached_and_every_finding_printed(client, site, page):
     expect(page.get_by_role("button", name="Next")).to_be_focused()
     page.get_by_label("Search").fill("page69")
     expect(rows(page)).to_have_count(1)
+
+
+def test_findings_with_one_cause_are_one_row_after_the_others(client, site, page):
+    articles = {f"/wiki/{name}": html(f'<a href="/backlinks/{name}">Backlinks</a>') for name in ("ant", "bee", "cow")}
+    articles["/wiki/cow"] += links("/mistyped")
+    host = site({"/": html(links(*articles))} | articles)
+    client.report(client.audit(host.url()).job, "report.html")
+    page.goto(Path("report.html").resolve().as_uri())
+    expect(rows(page)).to_contain_text(["/mistyped", "And 2 more with the same cause"])
+    expect(page.get_by_role("status")).to_have_text("1–2 of 2 findings")
+    rows(page).last.get_by_text("And 2 more").click()
+    expect(rows(page).last.locator("li")).to_have_count(2)

@@ -5,7 +5,8 @@ A `Doubt` is the suspicious word and an explanation for the user.
 """
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 
 from linkcheck.core import data_files
 from linkcheck.core.urls.parsing import Location
@@ -23,6 +24,18 @@ _RANDOM = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[\w+/=.:-]{8,}")
 _YEAR, _YES_OR_NO = re.compile(r"(?:19|20)[0-9]{2}"), re.compile(r"0|1|true|false|yes|no|on|off", re.I)
 _SETTINGS_WORD = re.compile("(?:settings|preferences|tokens?|[-_]keys|password|password_(?:change|reset))$", re.I)
 _PREPOSITIONS = ("as", "to", "from")  # as in mark-as-paid
+
+
+def switches_in(url: str) -> set[str]:
+    """The parts of its query that would choose a language, a theme or the like, as written."""
+    pairs = url.partition("#")[0].partition("?")[2].split("&")
+    return {pair for pair in pairs if pair.partition("=")[0].lower() in _DATA["switching_keys"]}
+
+
+def present_switches(links: Collection[str]) -> set[str]:
+    """Those that most of a page's links carry along. They are the present choice, so they change nothing."""
+    counts = Counter(switch for url in links for switch in switches_in(url))
+    return {switch for switch, count in counts.items() if 2 * count > len(links) > 4}
 
 
 def of_an_action(location: Location) -> Iterator[Doubt]:

@@ -21,8 +21,8 @@ _WHOLE_DATE = re.compile(rf"(?:[0-9]{{1,2}}[-.]){{0,2}}{DATE.pattern}(?:[-.][0-9
 _HASH = re.compile("[0-9a-f]{40,}")
 _REVISION_OR_FORM = re.compile(
     r"/(?:commits?|blob|blame|tree|rev|revisions?|changeset)/(?=[a-f]*[0-9])[0-9a-f]{7,}(?![^/?.])"
-    r"|[?&;](?:(?:oldid|rev|revision|diff)=\w|(?:h|hb|commit)=[0-9a-f]{40}"
-    r"|(?:action|do|a|mode|view)=(?:edit|history|revisions|diff)(?![^&;]))",
+    r"|/print(?:thread|topic|page|view)?\.\w+\?|[?&;](?:(?:oldid|rev|revision|diff|printable)=\w|(?:h|hb|commit)=[0-9a-f]{40}"
+    r"|(?:action|do|a|mode|view)=(?:edit|history|revisions|diff|print)(?![^&;]))",
     re.I,
 )
 _REVISION = re.compile(r"\b(?:r[eé]vis|vers)i[oó]ne? #?[0-9]", re.I)
@@ -37,7 +37,7 @@ _FOLDERS_IN_A_PATTERN = 3
 
 
 def is_revision_or_form(url: str) -> bool:
-    """By the conventions that wikis and forges share."""
+    """An old revision, an edit form or a print version, by the conventions that wikis, forums and forges share."""
     return _REVISION_OR_FORM.search(url) is not None
 
 

@@ -17,13 +17,17 @@ _NUMBER = re.compile(
 )
 _INDEX = re.compile(r"(?<=/)(?:index|default)\.[\w.-]+$", re.I)
 _ENDING = re.compile(r"(?:\.[a-z][a-z0-9]{1,4}|/)?$", re.I)
+_ID_IN_QUERY = re.compile(r"(?<![^&;])((?:[a-z]*_?id|p|t)=)[0-9]+(?![^&;])", re.I)
 _DEAD = ("soft_404", "parked")
 _LINKS_A_SECTION = 40
 _SECTIONS_OF_AN_AUDITED_SITE = 20
 
 
-def made_up_url(link: str, seed: str, at_root: bool = False) -> str:
-    """A URL shaped like the link, since a site's router may go by an ending or an id. Like links get the same one."""
+def made_up_url(link: str, seed: str, at_root: bool = False, in_query: bool = False) -> str:
+    """A URL shaped like the link, since a site's router may go by an ending or an id. Like links get the same one.
+
+    With `in_query`, a link that names its page by an id in the query keeps its path.
+    """
     location = Location(link)
     folder, name, ending = _parts(location)
     digest = hashlib.sha256(f"{seed} {location.origin}".encode()).hexdigest()
@@ -31,6 +35,8 @@ def made_up_url(link: str, seed: str, at_root: bool = False) -> str:
     number = f"9{int(digest[20:28], 16) % 10**8:08}"
     if at_root:
         return f"{location.origin}/{word}{ending}"
+    if in_query and _ID_IN_QUERY.search(location.query):
+        return f"{location.origin}{location.path}?{_ID_IN_QUERY.sub(lambda key: key[1] + number, location.query)}"
     before, after = (re.search(pattern, name) for pattern in (r"^[0-9]{3,}[-_]", r"[-_][0-9]{3,}$"))
     name = number if name.isdigit() else f"{number}-{word}" if before else f"{word}-{number}" if after else word
     # Many sites go by an id in the folder, and ignore the rest. A date stays a date, in case it is none.
@@ -103,7 +109,11 @@ def _cannot_be_a_view(link: str) -> bool:
 def _likeness(inquiry: Inquiry, probe: Sketch) -> str:
     page = inquiry.page
     assert page is not None
-    if naming.address(probe.url) == naming.address(inquiry.places[0]):
+    link = inquiry.places[0]
+    asks_for_another_id = (
+        bool(_ID_IN_QUERY.search(Location(link).query)) and Location(probe.url).query != Location(link).query
+    )
+    if naming.address(probe.url) == naming.address(link) and not asks_for_another_id:
         return ""  # the link points straight at the page to which unknown URLs redirect
     if probe.reason == "parked" and inquiry.is_placeholder:
         return "a made-up URL gets a placeholder too"  # whose advertisements may differ each time

@@ -52,9 +52,9 @@ local function store_links(job, target, settlement)
   local found_new_links = false
   for _, link in ipairs(links) do
     local is_added
+    link.is_doubted = standing == 'view' or standing == 'repeat' or nil
     if not must_wait(link, standing) then
-      is_added = accept(job, link)
-      if is_added and standing == 'view' then call('HSET', job.key .. ':doubted', link.url, '') end
+      is_added = accept_from_page(job, link)
     elseif call('HEXISTS', job.rows, link.url) == 0 then
       is_added = link.is_new
       put_off(job, link, not standing and not page.is_unlisted)
@@ -62,7 +62,6 @@ local function store_links(job, target, settlement)
     end
     found_new_links = (is_added and not link.pattern and not link.finding) or found_new_links
   end
-  if standing == 'view' then set_flag(job, 'has_views') end
   -- A page that leads to something new raises its pattern's budget; see `within_budget`.
   if found_new_links and page and page.pattern then call('HINCRBY', job.key .. ':patterns', '+' .. page.pattern, 1) end
 end

@@ -43,6 +43,15 @@ local function reward(job, url, only_on_content)
   end
 end
 
+local function accept_from_page(job, link)
+  if not accept(job, link) then return false end
+  if link.is_doubted then
+    call('HSET', job.key .. ':doubted', link.url, '')
+    set_flag(job, 'has_views')
+  end
+  return true
+end
+
 -- Content comes first: samples are queued only when their host has nothing else. Returns true if more could be now.
 local function release_samples(job)
   local next_samples, cut, released = job.key .. ':next_samples', job.key .. ':cut', 0
@@ -56,10 +65,9 @@ local function release_samples(job)
     call('ZREM', next_samples, entry)
     call('HDEL', cut, url)
     count(job, 'outstanding', 0) -- makes `with_counts` see whether the job is over
-    if link and accept(job, link) then
+    if link and accept_from_page(job, link) then
       released = released + 1
       call('HSET', job.key .. ':samples', url, name)
-      if string.sub(name, 1, 1) ~= '0' then call('HSET', job.key .. ':doubted', url, '') end
     else
       spend_credit(job, name, 1) -- a plain link has had it fetched meanwhile
     end

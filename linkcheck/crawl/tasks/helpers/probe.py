@@ -63,7 +63,10 @@ def resume(visit: Visit) -> Outcome:
 def _next_probe(visit: Visit, inquiry: Inquiry) -> tuple[str, str]:
     """The URL to ask for, and the subject of its fact."""
     link, crawl_path = inquiry.places[0], visit.task.crawl_path
-    url = probes.made_up_url(link, visit.job.uid, at_root=inquiry.stage is Stage.ROOT)
+    # Many pages ignore their query, so an id there is made up only for a page that looks missing.
+    url = probes.made_up_url(
+        link, visit.job.uid, inquiry.stage is Stage.ROOT, inquiry.is_certain and not inquiry.is_shell
+    )
     url = routes.beside(visit.target, url) if inquiry.is_rendered else url
     own = _subject(url, inquiry.is_rendered)
     if inquiry.stage is not Stage.SHARED or fact_name(Kind.PROBE, own) in visit.job.probes:

@@ -45,6 +45,8 @@ def doubt(visit: Visit, url: str, find: Callable[[Location], Iterator[Doubt]] = 
     # `--include /app/` only narrows the crawl, but `--include /settings/` asks for the very word that is in doubt.
     included = " ".join(pattern for pattern in visit.options.include if patterns.is_found(pattern, url))
     asked_for = set(words_of(included))
+    for present in shapes.switches_in(url) & (visit.present_switches | shapes.switches_in(visit.url)):
+        url = url.replace(present, "")
     for word, clause in find(Location(routes.as_path(url))):
         if not (words_of(word) and asked_for.issuperset(words_of(word))):
             return Finding("action_link", f"With credentials, fetching it might change something: {clause}.")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from linkcheck.core import urls
-from linkcheck.core.crawling import scope, screening, traps
+from linkcheck.core.crawling import scope, screening, shapes, traps
 from linkcheck.core.documents import embedding, link_index
 from linkcheck.core.model.findings import Link
 from linkcheck.core.model.task import CrawlPath, Kind, Task, Traits
@@ -46,6 +46,10 @@ def follow_links(visit: Visit, found: list[Link], traits: Traits | None = None, 
             continue  # the final step gives it a finding, with no request
         if (target := routes.split(link.url, renders)[0] if link.valid else link.url) not in job.offered:
             places[target].append(link)
+    if visit.is_signed_in:
+        origin = f"{visit.location.origin}/"
+        own = {link.url for link in found if link.element == "a" and link.url.startswith(origin)}
+        visit.present_switches = shapes.present_switches(own)
     admission = Admission(visit, onward, "" if is_page_part else pattern)
     for target, its_places in places.items():
         (admission.add_from_view if page.is_view else admission.add)(target, its_places, page)
