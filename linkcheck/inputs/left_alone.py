@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from linkcheck.core.model import report_columns
 from linkcheck.inputs.columns import HEADER_WITHIN, Row
 
-REASONS = ("action_link", "sign_out")
+REASONS = ("action_link", "sign_out", "only_on_views")  # views have action links too, which are not told apart
 
 
 def reason_columns(sample: Sequence[Row]) -> set[int]:

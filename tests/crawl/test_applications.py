@@ -72,6 +72,13 @@ def test_filters_are_cut_and_named_but_every_page_of_the_list_is_read(site, clie
     assert re.search(r"/\*\?brand=\*&\w+=\* \(\d+\)", notice)
 
 
+def test_a_link_that_many_pages_repeat_uses_up_one_sample(site, client):
+    posts = {f"/post/{name}": page(name, links("/doc?title=a&rev=1")) for name in "abcdefghijklmnop"}
+    posts["/post/p"] += links("/doc?title=b&rev=1")
+    host = site({"/": html(links(*posts)), "/doc?title=a&rev=1": html()} | posts)
+    assert faults(client.audit(host.url()), host) == {"/doc?title=b&rev=1": {"/post/p"}}
+
+
 def test_content_comes_before_views(site, client):
     host = site({"/": html(links("/list"))}, missing=shop)
     found = client.audit(host.url(), max_pages=80)
@@ -154,6 +161,13 @@ def test_include_view_makes_views_content(site, client):
     assert sum("/mended" in url for url in faults(found, host)) == 15
 
 
+def test_an_action_on_a_view_is_not_fetched_when_the_report_is_checked_again(site, client):
+    host = site({"/": html(links("/?rev=1")), "/?rev=1": html(links("/?action=delete&id=1"))})
+    client.report(client.audit(host.url()).job, "out.csv")
+    assert client.check_files("out.csv")[host.url("/?action=delete&id=1")].verdict == "skipped"
+    assert not any("delete" in request.path for request in host.requests)
+
+
 def test_a_fault_counts_although_a_view_led_to_it_first(site, client):
     old, slow = page("Post", links("/gone", "/mended")), Answer(page("Slow", links("/gone")), delay=1)
     host = site({"/": html(links("/post", "/slow")), "/slow": slow, "/post?rev=1": old})
@@ -209,11 +223,13 @@ def test_a_files_fault_is_one_group_whatever_tags_and_commits_there_are(site, cl
     [
         '<a href="/w?title=Growers&action=edit" class="new" title="Growers (page does not exist)">Growers</a>',
         '<a href="/w?title=Growers&action=edit" title="Growers (Seite nicht vorhanden)">Growers</a>',
+        '<a href="/w?title=Growers&action=edit" class="new" title="Growers (ukurasa haupo)">Growers</a>',
         '<a href="/wiki/Growers?parent=Suppliers" class="wiki-page new">Growers</a>',
     ],
 )
 def test_a_page_that_was_never_written(site, client, login, link):
     harmless = '<a href="/offer" class="new">Offer</a><a href="/faq" title="File not found: why?">Help</a>'
+    harmless += '<a href="/w?do=edit" class="btn-new">Write</a><a href="/wiki/new" class="new-wiki-page">Neue Seite</a>'
     menu = link.replace("Growers", "Talk")
     routes = {"/": html(links("/suppliers")), "/suppliers": page("Suppliers", f"{link}{harmless}<nav>{menu}</nav>")}
     host = site(routes, missing=lambda request: page(request.path))

@@ -29,7 +29,9 @@ local function put_off(job, link, is_on_content)
   local name = is_on_content and '0' .. link.view or (link.is_new and '1' or '2') .. string.match(link.view, '^[^?]*%??')
   link.parts = nil
   call(is_on_content and 'HSET' or 'HSETNX', job.key .. ':cut', link.url, cjson.encode(link))
-  call('ZADD', job.key .. ':waiting', 0, name .. '\n' .. link.url)
+  local entry = name .. '\n' .. link.url
+  if call('ZSCORE', job.key .. ':next_samples', entry) then return end -- it has had its credit
+  call('ZADD', job.key .. ':waiting', 0, entry)
   set_flag(job, 'has_views')
   spend_credit(job, name, 0)
 end
@@ -106,8 +108,8 @@ end
 --   'repeat'  it was a suspect, and has nothing new but its heading. It is blamed only where no simpler page is
 --   'copy'    it was plainly linked, and has nothing new. Like the others, its links must name something new
 local function standing_of(job, target, page, links, is_first)
-  if not is_first then return call('HGET', job.key .. ':views', page.url) end
   local has_new_links = mark_new_links(job, links)
+  if not is_first then return call('HGET', job.key .. ':views', page.url) end
   local has_new_heading = page.heading and is_new_text(job, page, page.heading)
   local says_more = has_new_text(job, page) or (has_new_heading and page.is_record) or page.is_content
   local standing = false

@@ -26,6 +26,7 @@ class CrawledPage:
         self._is_suspect = is_suspect and not self._is_content
         robots = () if self._is_content else set(self._traits.robots).difference(crawl_path.robots)
         self._is_unlisted, self._is_nofollow = "noindex" in robots, "nofollow" in robots
+        self._unwritten = frozenset(() if self._is_nofollow else self._traits.unwritten)
         path = naming.address(self._url).rstrip("/") + "/"
         self.nofollow_path = (crawl_path.nofollow or path) if self._is_nofollow else ""
         self.is_view = not self._is_content and (
@@ -52,7 +53,7 @@ class CrawledPage:
         record.is_record = views.names_a_record(self._url, traits.heading) and not self._is_suspect
 
     def is_unwritten(self, target: str) -> bool:
-        return target in self._traits.unwritten and not self._is_nofollow
+        return target in self._unwritten
 
     def mark(self, link: NewUrl, place: Link, is_crawled: bool) -> bool:
         """Returns whether the link names this page, and so is likely to lead to a view of it."""
