@@ -19,6 +19,7 @@ SITE = "https://a.test"
         ("/wiki/Dark_roast", "/login?next=%2Fwiki%2FDark_roast", True),
         ("/repo/src/main/a.md", "/repo/blame/main/a.md", True),
         ("/thread.php?tid=5", "/reply.php?tid=5&quote=9", True),
+        ("/w.php?title=Beans", "/w.php/Backlinks/Beans", True),
         ("/item?id=7", "/item?id=8", False),
         ("/shoes?sort=price", "/shoes", False),
         ("/docs", "/docs/install", False),

@@ -128,7 +128,7 @@ class Subject:
             pairs = _pairs(location)
             dropped = len(self._kept - pairs)
             return not pairs <= self._pairs and dropped <= (len(self._kept) > 1)
-        is_below = f"{location.path}/".startswith(f"{self._location.path.rstrip('/')}/")
+        is_below = not self._kept and location.path.startswith(f"{self._location.path.rstrip('/')}/")
         said = _words(location.query if is_below else f"{location.path}?{location.query}")
         is_above = self._location.path.startswith(f"{location.path.rstrip('/')}/") and not location.query
         return self.has_a_name and not is_above and self._name.issubset(said)

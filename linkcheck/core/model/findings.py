@@ -71,7 +71,7 @@ REASONS: dict[str, tuple[Verdict, str]] = {
     "private_address": (Verdict.SKIPPED, "It leads to a private address"),
     "needs_tor": (Verdict.SKIPPED, "Only a Tor proxy can reach it"),
     "robots": (Verdict.SKIPPED, "Disallowed by robots.txt"),
-    "crawl_trap": (Verdict.SKIPPED, "Cut as a crawl trap"),
+    "crawl_trap": (Verdict.SKIPPED, "Cut as a crawl trap, or as one more view of a page"),
     "only_on_views": (Verdict.SKIPPED, "Linked only from other views of pages, such as old revisions"),
     "generated": (Verdict.SKIPPED, "Only the built site can tell"),
     "action_link": (Verdict.SKIPPED, "Fetching it might change something"),
