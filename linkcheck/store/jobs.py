@@ -12,7 +12,7 @@ from itertools import islice
 
 import msgspec
 
-from linkcheck.core.crawling import views
+from linkcheck.core.crawling import scope, views
 from linkcheck.core.hosts.host_state import HostState
 from linkcheck.core.hosts.pacing import START_RATE
 from linkcheck.core.model.errors import JobNotFoundError, RunError, UsageError
@@ -204,12 +204,15 @@ class Job:
             incomplete="incomplete" in fields,
             proxy_bytes={label.decode(): int(amount) for label, amount in sorted(proxy_bytes.items())},
             waiting=self._waiting(clock[0]) if with_hosts and not ended else [],
-            growing=self._growing() if with_hosts and not ended and spec.crawls else None,
+            growing=self._growing(spec) if with_hosts and not ended and spec.starts else None,
         )
 
-    def _growing(self) -> str | None:
+    def _growing(self, spec: JobSpec) -> str | None:
         newest = [url.decode() for url in self.store.redis.lrange(keys.job(self.uid, "order"), -_NEWEST, -1)]
-        return next((name for name, count in views.patterns(newest).most_common(1) if count >= _NEWEST / 4), None)
+        for name, count in views.patterns(newest).most_common(1):
+            is_own = scope.is_same_site(map(scope.of_site, spec.starts), f"http://{name}", subdomains=True)
+            return name if is_own and count >= _NEWEST / 4 else None
+        return None
 
     def _waiting(self, now: float) -> list[WaitingHost]:
         waiting = []

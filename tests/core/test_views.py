@@ -76,9 +76,10 @@ def test_only_findings_with_one_cause_are_grouped():
         [fault(f"/backlinks/{name}", f"/wiki/{name}", "Backlinks") for name in ("ant", "bee")],
         [fault(f"/{name}/contact.html", f"/{name}/", "Contact") for name in ("ant", "bee")],
         [fault(f"https://gone.test/{name}", "/", name, "no_such_domain") for name in ("ant", "bee")],
+        [fault(f"/edit?message={n}", f"/all?page={n % 2}", f"Message {n}") for n in range(25)],
     ]
     apart = [fault(f"/news/{name}", "/news", "Read more") for name in ("ant", "bee")]
     apart += [fault(f"/item?id={number}", "/list", "Details") for number in (1, 2)]
     names = groups.of([*apart, *(each for group in together for each in group)])
-    assert [len({names[each.url] for each in group}) for group in together] == [1, 1, 1]
-    assert (len(names), len(set(names.values()))) == (6, 3)
+    assert [len({names[each.url] for each in group}) for group in together] == [1, 1, 1, 1]
+    assert (len(names), len(set(names.values()))) == (31, 4)

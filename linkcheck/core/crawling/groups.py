@@ -1,7 +1,7 @@
 """Grouping a crawl's findings that have one cause, and so one mend."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from linkcheck.core import urls
 from linkcheck.core.crawling import views
@@ -9,6 +9,7 @@ from linkcheck.core.model.results import Result
 from linkcheck.core.text import excerpt
 from linkcheck.core.urls.words import FILE
 
+_A_FLOOD = 25
 _OF_A_WHOLE_HOST = (
     *("no_such_domain", "parked", "certificate_", "connection_refused", "dns_error", "tls_error", "host_down"),
     *("bot_wall", "consent_wall", "rate_limited", "login_required", "incomplete_chain", "legacy_tls"),
@@ -17,11 +18,18 @@ _OF_A_WHOLE_HOST = (
 
 def of(findings: Iterable[Result]) -> dict[str, str]:
     """The name of each URL's group. Findings with the same name and reason belong together; a lone one has none."""
-    left = {each.url: [(each.reason, name) for name in _names(each)] for each in findings if _is_groupable(each)}
-    sizes = Counter(key for keys in left.values() for key in keys)
-    chosen = {url: max(keys, key=sizes.__getitem__) for url, keys in left.items() if keys}
+    left = [each for each in findings if _is_groupable(each)]
+    grouped = _by(_causes, left, fewest=2)
+    return grouped | _by(_lists, [each for each in left if each.url not in grouped], fewest=_A_FLOOD)
+
+
+def _by(names: Callable[[Result], Iterable[str]], findings: list[Result], fewest: int) -> dict[str, str]:
+    """Each finding joins the largest of the groups that it could."""
+    possible = {each.url: [(each.reason, name) for name in names(each)] for each in findings}
+    sizes = Counter(key for keys in possible.values() for key in keys)
+    chosen = {url: max(keys, key=sizes.__getitem__) for url, keys in possible.items() if keys}
     sizes = Counter(chosen.values())
-    return {url: key[1] for url, key in chosen.items() if sizes[key] > 1}
+    return {url: key[1] for url, key in chosen.items() if sizes[key] >= fewest}
 
 
 def last_name(url: str) -> str:
@@ -36,7 +44,7 @@ def _is_groupable(result: Result) -> bool:
     return result.reason != "invalid_url" and urls.is_web(result.url) and bool(result.referrers)
 
 
-def _names(result: Result) -> Iterator[str]:
+def _causes(result: Result) -> Iterator[str]:
     url, place = urls.without_userinfo(result.url), result.referrers[0]
     host = urls.Location(url).authority
     if result.reason.startswith(_OF_A_WHOLE_HOST):
@@ -47,3 +55,9 @@ def _names(result: Result) -> Iterator[str]:
     yield f"{links} to {host}/…/{excerpt(last_name(url), 200)}"
     if text and "#" not in url and urls.is_web(place.url) and views.Subject(place.url).is_in(url):
         yield f"{links} to {views.pattern(url)}"
+
+
+def _lists(result: Result) -> Iterator[str]:
+    """So many like queries on one page, or on the pages of one list, were put there by a program."""
+    if "?" in result.url and urls.is_web(page := result.referrers[0].url):
+        yield f"Links to {views.pattern(result.url)} on {views.pattern(page) if '?' in page else excerpt(page, 200)}"
