@@ -60,6 +60,7 @@ class NewUrl(Struct, omit_defaults=True):
     parts: list[int] | None = None  # digests of the names in its URL
     view: str | None = None  # its pattern, unless it is to be fetched whatever page it is on
     is_suspect: bool = False  # it may lead to a view, even where it is on a content page
+    is_owed: bool = False  # as a suspect on a content page, it is fetched whatever its pattern has brought
     is_paging: bool = False  # it leads to another page of the same list
     needs_new_part: bool = False  # it is a suspect unless its URL has a part that the job has not met
 
@@ -112,7 +113,7 @@ class PageRecord(Struct, omit_defaults=True):
     steps: int | None = None  # how many segments and query keys its URL has
     heading: int | None = None  # a digest
     is_record: bool = False  # a new heading is enough to make it a page of its own
-    is_suspect: bool = False  # see `CrawlPath.is_suspect`
+    may_be_a_revision: bool = False
     is_unlisted: bool = False  # it asks not to be indexed, unlike the start page
     is_view: bool = False  # whatever it says
     is_content: bool = False  # likewise

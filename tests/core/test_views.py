@@ -66,6 +66,21 @@ def test_a_url_with_a_new_part(known, url, is_new):
     assert bool(views.parts(SITE + url) - views.parts(SITE + known)) is is_new
 
 
+@pytest.mark.parametrize(
+    ("url", "is_past"),
+    [
+        ("/w?title=Beans&oldid=4", True),
+        ("/wiki/Beans?action=history", True),
+        (f"/repo/src/commit/{'a1' * 20}/README.md", True),
+        ("/index.php?view=history", False),
+        ("/parts/gear?rev=B", False),
+        (f"/download/{'a1' * 20}", False),
+    ],
+)
+def test_a_revision_or_form(url, is_past):
+    assert views.is_revision_or_form(SITE + url) is is_past
+
+
 def test_only_findings_with_one_cause_are_grouped():
     def fault(url, page, text, reason="not_found"):
         result = result_from_finding(url if "://" in url else SITE + url, Finding(reason, "Dead."))
@@ -79,6 +94,7 @@ def test_only_findings_with_one_cause_are_grouped():
         [fault(f"/edit?message={n}", f"/all?page={n % 2}", f"Message {n}") for n in range(25)],
     ]
     apart = [fault(f"/news/{name}", "/news", "Read more") for name in ("ant", "bee")]
+    apart += [fault(f"/{name}/index.html", "/news", "Read more") for name in ("cow", "dog")]
     apart += [fault(f"/item?id={number}", "/list", "Details") for number in (1, 2)]
     names = groups.of([*apart, *(each for group in together for each in group)])
     assert [len({names[each.url] for each in group}) for group in together] == [1, 1, 1, 1]

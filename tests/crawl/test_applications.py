@@ -69,7 +69,9 @@ def test_filters_are_cut_and_named_but_every_page_of_the_list_is_read(site, clie
     cut = sum(each.reason == "crawl_trap" for each in found)
     (notice,) = found.status.notices
     assert f"left out {cut:,} URLs" in notice and "--include-view" in notice
-    assert re.search(r"/\*\?brand=\*&\w+=\* \(\d+\)", notice)
+    pattern = re.search(r"nothing new: (\S+) \(\d+\)", notice)[1]
+    lifted = client.audit(host.url(), include_view=pattern, max_pages=400)
+    assert lifted.status.counts["ok"] > found.status.counts["ok"] and f" {pattern} " not in lifted.status.notices[-1]
 
 
 def test_a_link_that_many_pages_repeat_uses_up_one_sample(site, client):
@@ -113,6 +115,33 @@ def test_a_second_page_is_read_however_many_others_had_nothing_new(site, client,
     assert faults(client.audit(host.url()), host) == {"/gone": {f"/topic/39{onward}"}}
 
 
+@pytest.mark.parametrize(
+    ("page_path", "onward", "head"),
+    [
+        ("/en/{}", "/de/{}", '<meta name="robots" content="noindex">'),
+        ("/products/{}", "/buy/{}", ""),
+        ("/papers/{}", "/papers/{}/gallery", ""),
+        ("/{}?lang=en", "/more-{}?lang=en", NOINDEX),
+        ("/blog/{}", "/blog/{}/page/2", NOINDEX),
+    ],
+)
+def test_content_that_looks_like_a_view_is_read(site, client, page_path, onward, head):
+    names = [f"topic-{one}{other}" for one in "ghijk" for other in "ghijk"]
+    routes = {"/": html(links(*map(page_path.format, names)))}
+    for name in names:
+        routes[page_path.format(name)] = page(name, links(onward.format(name)))
+        routes[onward.format(name)] = html(links("/gone") * (name == names[-1]), name, head)
+    host = site(routes)
+    assert faults(client.audit(host.url()), host) == {"/gone": {onward.format(names[-1])}}
+
+
+def test_pages_that_differ_only_in_their_picture_are_content(site, client):
+    photos = {f"/album?name=summer&photo={n}": html(f'<img src="/photos/{n}.png">') for n in range(30)}
+    images = {f"/photos/{n}.png": Answer("png", type="image/png") for n in range(29)}
+    host = site({"/": html(links("/album?name=summer")), "/album?name=summer": html(links(*photos))} | photos | images)
+    assert faults(client.audit(host.url()), host) == {"/photos/29.png": {"/album?name=summer&photo=29"}}
+
+
 def test_a_calendar_ends_soon(site, client):
     def calendar(request):
         query = query_of(request)
@@ -153,6 +182,7 @@ def test_only_the_current_page_is_blamed(site, client, says_noindex):
     assert found[host.url("/mistyped")].referrer_count == 1
     assert {each.verdict for each in found if "/mended" in each.url} == {"skipped"}
     assert found.status.counts["broken"] == len(found.broken)
+    assert any("that only other views of pages have" in notice for notice in found.status.notices)
 
 
 def test_include_view_makes_views_content(site, client):
@@ -232,10 +262,10 @@ def test_a_page_that_was_never_written(site, client, login, link):
     harmless += '<a href="/w?do=edit" class="btn-new">Write</a><a href="/wiki/new" class="new-wiki-page">Neue Seite</a>'
     menu = link.replace("Growers", "Talk")
     routes = {"/": html(links("/suppliers")), "/suppliers": page("Suppliers", f"{link}{harmless}<nav>{menu}</nav>")}
-    host = site(routes, missing=lambda request: page(request.path))
+    host = site(routes | {"/wiki/Growers?parent=Suppliers": status(404)}, missing=lambda request: page(request.path))
     (fault,) = client.audit(host.url(), **login).broken
-    assert ("Growers" in fault.url, fault.reason, fault.pages) == (True, "never_written", {host.url("/suppliers")})
-    assert not any("Growers" in request.path for request in host.requests)
+    assert ("Growers" in fault.url, fault.pages) == (True, {host.url("/suppliers")})
+    assert fault.reason == ("not_found" if "/wiki/" in link and not login else "never_written")
 
 
 @pytest.mark.parametrize("login", [{}, {"cookie": "session=1"}], ids=["anonymous", "signed in"])

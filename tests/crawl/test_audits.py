@@ -157,8 +157,7 @@ def test_traps_are_cut_and_named_but_a_large_honest_section_is_not(site, client)
     found = client.audit(host.url(), pattern_budget=5)
     paths = reasons(found, host)
     assert all(paths[f"/product/{number}"] == "ok" for number in range(60))
-    assert {path[1:4] for path, reason in paths.items() if reason == "crawl_trap"} == {"cal", "dee", "fac"}
-    assert sum(request.path.startswith("/ses") for request in host.requests) == 2
+    assert {path[1:4] for path, reason in paths.items() if reason == "crawl_trap"} == {"cal", "dee", "ses", "fac"}
     assert any("likely traps" in notice for notice in found.status.notices)
 
 

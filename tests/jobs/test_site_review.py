@@ -18,9 +18,9 @@ def test_copies_are_folded_and_the_sitemap_is_reviewed(client, site):
         "/map.xml": Answer(f"<urlset>{listed}</urlset>", type="text/xml"),
     }
     found = client.audit(host.url(), sitemap=host.url("/map.xml"))
-    assert found[host.url("/only-here")].reason == "only_on_views"
     assert {each.url: (each.pages, each.referrer_count) for each in found.broken} == {
         host.url("/dead"): ({host.url("/post")}, 1),
+        host.url("/only-here"): ({host.url("/post?copy=2")}, 1),
     }
     assert {each.url: [notice.code for notice in each.warnings] for each in found if each.warnings} == {
         host.url("/moved"): ["sitemap_redirect"],

@@ -1,5 +1,6 @@
 """Grouping a crawl's findings that have one cause, and so one mend."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
@@ -35,7 +36,7 @@ def _by(names: Callable[[Result], Iterable[str]], findings: list[Result], fewest
 def last_name(url: str) -> str:
     """What a relative link keeps when its page is shown at another address."""
     target, mark, fragment = url.partition("#")
-    name = target.rstrip("/").rpartition("/")[2]
+    name = re.sub(r"/index\.\w+$|/$", "", target).rpartition("/")[2]
     file = name.partition("?")[0]
     return mark + fragment or (file if FILE.search(file) else name)
 

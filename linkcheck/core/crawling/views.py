@@ -19,30 +19,38 @@ DATE = re.compile(r"(?<![0-9])(?:(?:19|20)[0-9]{2}(?:[01][0-9](?:[0-3][0-9])?)?|
 
 _WHOLE_DATE = re.compile(rf"(?:[0-9]{{1,2}}[-.]){{0,2}}{DATE.pattern}(?:[-.][0-9w][0-9t :.z-]*)?")
 _HASH = re.compile("[0-9a-f]{40,}")
-_REVISION_OR_FORM = re.compile(
+_OF_A_COMMIT = re.compile(
     r"/(?:commits?|blob|blame|tree|rev|revisions?|changeset)/(?=[a-f]*[0-9])[0-9a-f]{7,}(?![^/?.])"
-    r"|/print(?:thread|topic|page|view)?\.\w+\?|[?&;](?:(?:oldid|rev|revision|diff|printable)=\w|(?:h|hb|commit)=[0-9a-f]{40}"
-    r"|(?:action|do|a|mode|view)=(?:edit|history|revisions|diff|print)(?![^&;]))",
+    r"|[?&;](?:h|hb|commit)=[0-9a-f]{40}|/print(?:thread|topic|page|view)\.\w+\?",
     re.I,
 )
-_REVISION = re.compile(r"\b(?:r[eé]vis|vers)i[oó]ne? #?[0-9]", re.I)
+_OF_A_REVISION_OR_FORM = re.compile(
+    r"(?<=[?&;])(?:(?:oldid|rev|revision|diff)=[0-9]+|printable=\w+"
+    r"|(?:action|do|a|mode|view)=(?:edit|history|revisions|diff|print))(?![^&;])",
+    re.I,
+)
+_VERSION = re.compile(r"[?&;]version=[0-9]+(?![^&;])")
+_REVISION_HEADING = re.compile(r"\br[eé]visi[oó]ne? #?[0-9]", re.I)
 _PAGING_KEY = re.compile(r"^(?:p|pg|start|limitstart|skip|from|after|before)$|page|pagin|seite|offset|cursor", re.I)
 _NO_PAGING_KEY = re.compile(r"size|per|^limit$|count|num$|year|month|week|day|date|sort|order|id$", re.I)
 _PAGED_PATH = re.compile(r"(?P<list>.*?)/(?P<word>(?:page|pagina|seite)[/_-]?)?(?P<number>[0-9]{1,6})/?", re.I)
+_CARRIED_KEY = re.compile(r"^(?:sid|lang|language|locale|hl|currency)$|sess", re.I)  # these name no page
 _NEXT = re.compile(r"\W*(?:next|older|more|weiter|nächste|suivant|siguiente|próxim|successiv|volgende)|[›»→>]+$", re.I)
 _SEPARATORS, _DIGIT = re.compile(r"[/?&=;]"), re.compile("[0-9]")
-_NUMBER = re.compile(r"(?<![^/])[0-9]+(?![^/])")
 _KEY = re.compile(r"(?:^|[&;])([^&;=]+)=")
 _FOLDERS_IN_A_PATTERN = 3
 
 
 def is_revision_or_form(url: str) -> bool:
     """An old revision, an edit form or a print version, by the conventions that wikis, forums and forges share."""
-    return _REVISION_OR_FORM.search(url) is not None
+    rest, count = _OF_A_REVISION_OR_FORM.subn("", url)
+    # With no page that it could be a view of, `/?view=history` is rather the history of a firm.
+    return _OF_A_COMMIT.search(url) is not None or (count > 0 and Subject(rest).has_a_name)
 
 
-def names_a_revision(heading: str) -> bool:
-    return _REVISION.search(heading) is not None
+def may_be_a_revision(url: str, heading: str = "") -> bool:
+    """Products have versions too, so this counts only beside another sign."""
+    return bool(_VERSION.search(url) or _REVISION_HEADING.search(heading))
 
 
 def steps(url: str) -> int:
@@ -127,27 +135,24 @@ class Subject:
         if self._is_at(location):
             pairs = _pairs(location)
             dropped = len(self._kept - pairs)
-            return not pairs <= self._pairs and dropped <= (len(self._kept) > 1)
+            is_another = not pairs <= self._pairs or (pairs == self._pairs and location.query != self._location.query)
+            return is_another and dropped <= (len(self._kept) > 1)
         is_below = not self._kept and location.path.startswith(f"{self._location.path.rstrip('/')}/")
         said = _words(location.query if is_below else f"{location.path}?{location.query}")
         is_above = self._location.path.startswith(f"{location.path.rstrip('/')}/") and not location.query
         return self.has_a_name and not is_above and self._name.issubset(said)
 
-    def pattern_below(self, url: str) -> str:
-        """The pattern of a link to a page below this one's path, such as `example.com/…/reviews/add`; else ""."""
-        location, own = Location(routes.as_path(url)), f"{self._location.path.rstrip('/')}/"
-        added = location.path.removeprefix(own).rstrip("/")
-        is_below = location.path.startswith(own) and added and "." not in added
-        if self._pairs or location.query or not (self.has_a_name and is_below):
-            return ""
-        return f"{location.authority}/…/{_NUMBER.sub('*', added[:100])}"
+    def is_above(self, url: str) -> bool:
+        """Whether the link adds to this page's path, as that to `/reviews/add` does."""
+        own = f"{self._location.path.rstrip('/')}/"
+        return self.has_a_name and not self._pairs and Location(routes.as_path(url)).path.startswith(own)
 
     def _is_at(self, location: Location) -> bool:
         return location.path.rstrip("/") == self._location.path.rstrip("/")
 
 
 def _pairs(location: Location) -> set[tuple[str, str]]:
-    return {(key, value) for key, value in query_pairs(location) if value}
+    return {(key, value) for key, value in query_pairs(location) if value and not _CARRIED_KEY.search(key)}
 
 
 def _says_next(text: str, number: str) -> bool:

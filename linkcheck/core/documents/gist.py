@@ -7,7 +7,7 @@ import zlib
 from linkcheck.core.crawling.views import DATE
 from linkcheck.core.documents.page import Page
 
-ENOUGH = 60  # new characters that make a page one of its own, as in views.lua
+ENOUGH = 60  # new bytes that make a page one of its own, as in views.lua
 _TEXTS, _SHORTEST, _LONGEST = 32, 12, 300
 _NOT_SAID = "head, script, style, svg, noscript, template, select, textarea"
 # What changes by itself: counts, times and hashes.
@@ -20,7 +20,7 @@ def of(page: Page) -> list[int]:
     longest = heapq.nlargest(_TEXTS, set(page.root.stripped_strings), key=lambda text: (len(text), text))
     texts = (text[:_LONGEST] for text in longest if len(text) >= ENOUGH or not DATE.search(text))
     steady = {" ".join(_CHANGING.sub("", text).split()) for text in texts}
-    return sorted(digest(text, len(text)) for text in steady if len(text) >= _SHORTEST)
+    return sorted(digest(text, size) for text in steady if (size := len(text.encode(errors="replace"))) >= _SHORTEST)
 
 
 def digest(text: str, weight: int = 0) -> int:

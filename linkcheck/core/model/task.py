@@ -59,7 +59,7 @@ class Traits(Struct, omit_defaults=True):
     heading: str = ""
     canonical: str | None = None
     is_download: bool = False  # a browser saves it, and does not show it
-    unwritten: list[str] = []  # the URLs that it marks as pages that nobody has written
+    unwritten: dict[str, bool] = {}  # the URLs that it marks as unwritten pages, and whether beyond doubt
 
 
 class Task(Struct, omit_defaults=True, rename={"crawl_path": "trail", "http_mode": "dialect"}):

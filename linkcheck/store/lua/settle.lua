@@ -57,7 +57,7 @@ local function store_links(job, target, settlement)
       is_added = accept_from_page(job, link)
     elseif call('HEXISTS', job.rows, link.url) == 0 then
       is_added = link.is_new
-      put_off(job, link, not standing and not page.is_unlisted)
+      put_off(job, link, page, standing)
       if not (link.is_suspect or link.needs_new_part) then put_off_some[#put_off_some + 1] = settlement.token end
     end
     found_new_links = (is_added and not link.pattern and not link.finding) or found_new_links
@@ -69,12 +69,12 @@ end
 -- A fault that was found by way of a view is kept back, until the final step knows whether content links to it too.
 local function store_row(job, queue, row)
   local doubted = job.key .. ':doubted'
-  if row.verdict == 'broken' then reward(job, row.url, true) end
   local is_a_fault = job.has_views and row.verdict ~= 'ok' and row.verdict ~= 'skipped' and queue ~= '~closing'
   if is_a_fault and call('HEXISTS', doubted, row.url) == 1 then
     call('HSET', doubted, row.url, row.finding)
   else
     record(job, row.url, row.verdict, row.finding)
+    if is_a_fault and row.verdict == 'broken' then reward(job, row.url) end
   end
 end
 

@@ -3,19 +3,20 @@
 -- The worker marks the links that may lead to a view (core/crawling/views.py). They wait by pattern. Each pattern has
 -- credit for a few samples, and gets more for each that brings something new. What still waits at the end is cut.
 
-local ENOUGH = 60 -- new characters that make a page one of its own, as in gist.py
--- A pattern's name starts with its rank: 0 for links on content, 1 for others that name something new, 2 for the rest.
-local CREDITS = { ['0'] = 10, ['1'] = 10, ['2'] = 3 }
+local ENOUGH = 60 -- new bytes of text that make a page one of its own, as in gist.py
+local AMPLE, SCANT = 10, 3 -- credits
 local RELEASED_AT_ONCE, LOOKED_AT_ONCE = 8, 500
 
+-- A pattern's name starts with its rank: 0 for links on content, 1 for others that name something new, 2 for the rest.
 local function credit_of(name)
-  return CREDITS[string.sub(name, 1, 1)]
+  return string.sub(name, 1, 1) == '2' and SCANT or AMPLE
 end
 
 -- Adds to a pattern's credit, and spends what it has on its waiting links.
 local function spend_credit(job, name, gain)
   local credits, waiting = job.key .. ':credits', job.key .. ':waiting'
-  local credit = (tonumber(call('HGET', credits, name)) or credit_of(name)) + gain
+  local is_of_filters = string.find(name, '=.*=.*=') -- each set of keys is a pattern, so there are many such
+  local credit = (tonumber(call('HGET', credits, name)) or (is_of_filters and SCANT) or credit_of(name)) + gain
   local entries = call('ZRANGEBYLEX', waiting, '[' .. name .. '\n', '(' .. name .. '\v', 'LIMIT', 0, math.min(credit, 100))
   for _, entry in ipairs(entries) do
     call('ZREM', waiting, entry)
@@ -24,22 +25,23 @@ local function spend_credit(job, name, gain)
   call('HSET', credits, name, credit - #entries)
 end
 
-local function put_off(job, link, is_on_content)
+local function put_off(job, link, page, standing)
+  local is_on_content = not (standing or page.is_unlisted)
   -- The keys of a query combine without end, so beyond content all queries on a path are one pattern.
   local name = is_on_content and '0' .. link.view or (link.is_new and '1' or '2') .. string.match(link.view, '^[^?]*%??')
   link.parts = nil
-  call(is_on_content and 'HSET' or 'HSETNX', job.key .. ':cut', link.url, cjson.encode(link))
+  call(link.is_doubted and 'HSETNX' or 'HSET', job.key .. ':cut', link.url, cjson.encode(link))
   local entry = name .. '\n' .. link.url
   if call('ZSCORE', job.key .. ':next_samples', entry) then return end -- it has had its credit
-  call('ZADD', job.key .. ':waiting', 0, entry)
+  call('ZADD', job.key .. (link.is_owed and not standing and ':next_samples' or ':waiting'), 0, entry)
   set_flag(job, 'has_views')
   spend_credit(job, name, 0)
 end
 
 -- If the URL was a sample, it has brought something new.
-local function reward(job, url, only_on_content)
+local function reward(job, url)
   local name = job.has_views and call('HGET', job.key .. ':samples', url)
-  if name and not (only_on_content and string.sub(name, 1, 1) ~= '0') then
+  if name then
     call('HDEL', job.key .. ':samples', url)
     spend_credit(job, name, credit_of(name))
   end
@@ -113,8 +115,8 @@ local function standing_of(job, target, page, links, is_first)
   local has_new_heading = page.heading and is_new_text(job, page, page.heading)
   local says_more = has_new_text(job, page) or (has_new_heading and page.is_record) or page.is_content
   local standing = false
-  if page.is_view or (page.is_suspect and not (says_more or has_new_heading)) then
-    standing = 'view' -- even with a new link, since an old revision may differ in nothing else
+  if page.is_view or (page.may_be_a_revision and not has_new_heading) then
+    standing = 'view'
   elseif not (says_more or has_new_links) then
     local is_doubtful = page.is_unlisted or (job.has_views and call('HEXISTS', job.key .. ':samples', page.url) == 1)
     standing = is_doubtful and 'repeat' or 'copy'

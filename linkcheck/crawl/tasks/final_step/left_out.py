@@ -1,8 +1,5 @@
 """Decides what a crawl leaves out of its findings, and says so: what was cut, and what only views link to."""
 
-from collections import Counter
-
-import msgspec
 from msgspec.structs import replace
 
 from linkcheck.core.crawling import groups, views
@@ -22,7 +19,7 @@ _A_VIEW = Finding(
 
 def decide(job: Job, index: CrawlIndex) -> tuple[dict[str, Finding], dict[str, Finding]]:
     """The findings that were kept back, and those of the links without a row: not fetched, or lacking their anchor."""
-    suspects, added = dict(job.read("cut")), index.join.added
+    suspects, added = {url for url, _ in job.read("cut")}, index.join.added
     faults = {url for url, finding in (index.kept_back | added).items() if finding.verdict is not Verdict.SKIPPED}
     no_findings = index.only_on_views | _repeated(job, index, faults)
 
@@ -57,25 +54,31 @@ def _left_out(finding: Finding) -> Finding:
     return replace(finding, reason="only_on_views", detail=f"{_ON_VIEWS} It is {finding.verdict} ({finding.reason}).")
 
 
-def notices(job: Job, added: dict[str, Finding]) -> dict[str, str]:
-    traps = [url for url, finding in added.items() if finding is CUT]
+def notices(job: Job, decided: dict[str, Finding]) -> dict[str, str]:
+    traps = [url for url, finding in decided.items() if finding is CUT]
     traps += [each.url for each in results.with_verdicts(job, [Verdict.SKIPPED]) if each.reason == "crawl_trap"]
     found = {}
     if traps:
         found["traps"] = (
-            f"The crawl left out {counted(len(traps), 'URL')} as likely traps, and all behind them: "
-            f"{_named(views.patterns(sorted(traps)))}. --pattern-budget raises the limit."
+            f"The crawl left out {counted(len(traps), 'URL')} as likely traps, and all behind them: {_named(traps)}. "
+            "--pattern-budget raises the limit."
         )
-    cut = [url for url, finding in added.items() if finding is _A_VIEW]
-    if patterns := Counter(msgspec.json.decode(link)["view"] for link in job.look_up("cut", cut) if link):
+    if cut := [url for url, finding in decided.items() if finding is _A_VIEW]:
         found["views"] = (
             f"The crawl left out {counted(len(cut), 'URL')} as further views of pages, since others like them had "
-            f"nothing new: {_named(patterns)}. --include-view REGEX fetches those that match."
+            f"nothing new: {_named(cut)}. --include-view fetches those of a pattern or regular expression."
+        )
+    if on_views := sum(finding.reason == "only_on_views" for finding in decided.values()):
+        pages = [page for page, standing in job.read("views") if standing == b"view"]
+        found["views' links"] = (
+            f"The findings leave out {counted(on_views, 'link')} that only other views of pages have"
+            f"{f': {_named(pages)}' if pages else ''}. --include-view makes such pages count as content."
         )
     return found
 
 
-def _named(patterns: Counter[str]) -> str:
+def _named(urls: list[str]) -> str:
+    patterns = views.patterns(sorted(urls))
     named = ", ".join(f"{pattern[:100]} ({count:,})" for pattern, count in patterns.most_common(_PATTERNS_NAMED))
     more = len(patterns) - _PATTERNS_NAMED
     return named + (f", and {counted(more, 'more pattern')}" if more > 0 else "")

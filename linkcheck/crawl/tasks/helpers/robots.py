@@ -65,15 +65,20 @@ def _apply(visit: Visit, robots: Robots) -> Done | None:
 
 
 def _without_rules(visit: Visit, crawl_path: CrawlPath) -> Done | None:
-    """robots.txt is unreadable. The start page, and links to the site's other hosts, which may be dead, are still
-    checked."""
+    """robots.txt is unreadable. The start page, and links to the site's other hosts or by its other scheme,
+    which may be dead, are still checked."""
     location, notices = visit.location, visit.settlement.notices
     unread = f"robots.txt of {location.authority} could not be read"
     if crawl_path.depth == 0:
         if not visit.options.robots:
             notices[f"robots {location.origin}"] = f"{unread}, so its sitemaps are not known."
         return None
-    if location.authority != crawl_path.scope.partition("/")[0]:
+    by_other_scheme = visit.job.robots.get(
+        f"{'http' if location.scheme == 'https' else 'https'}://{location.authority}"
+    )
+    if location.authority != crawl_path.scope.partition("/")[0] or (
+        by_other_scheme and not by_other_scheme.is_unreadable
+    ):
         visit.task.crawl_path = None
         return None
     notices[f"robots {location.origin}"] = (

@@ -65,7 +65,7 @@ class Admission:
     def __init__(self, visit: Visit, crawl_path: CrawlPath, parent_pattern: str) -> None:
         self._visit, self._crawl_path, self._parent_pattern = visit, crawl_path, parent_pattern
         self._scopes = visit.job.scopes(crawl_path)
-        self._states: dict[tuple[str, str, bool], str] = {}  # a new task as JSON, for each way in which those differ
+        self._states: dict[tuple[object, ...], str] = {}  # a new task as JSON, for each way in which those differ
         depth = visit.options.depth
         self._is_last_step = depth is not None and crawl_path.depth >= depth
         # With a limit, the crawl goes level by level, so that each page is found by its shortest way.
@@ -97,8 +97,8 @@ class Admission:
     def _add_to_fetch(self, target: str, places: Sequence[Link], page: CrawledPage | None) -> None:
         expects = places[0].expects if all(place.expects for place in places) else ""
         link, is_crawled = self._to_fetch(target, expects), self._is_crawled(target)
-        if page and page.mark(link, places[0], is_crawled):
-            link.state = self._state(target, expects, is_suspect=True)
+        if page:
+            link.state = self._state(target, expects, *page.mark(link, places[0], is_crawled))
         self._collect(self._with_trap_budget(link) if is_crawled else link)
 
     def add_from_sitemap(self, target: str, sitemap: str) -> None:
@@ -121,11 +121,11 @@ class Admission:
         link.next_level = self._waits_for_its_level
         return link
 
-    def _state(self, target: str, expects: str, is_suspect: bool = False) -> str:
+    def _state(self, target: str, expects: str, is_suspect: bool = False, nofollow: str = "") -> str:
         parent, origin = self._visit.task, self._visit.location.origin
         referrer = origin if expects and (not parent.hides_referrer or target.startswith(f"{origin}/")) else ""
-        if (key := (expects, referrer, is_suspect)) not in self._states:
-            crawl_path = replace(self._crawl_path, is_suspect=is_suspect)
+        if (key := (expects, referrer, is_suspect, nofollow)) not in self._states:
+            crawl_path = replace(self._crawl_path, is_suspect=is_suspect, nofollow=nofollow)
             task = Task(crawl_path=crawl_path, expects=expects, referrer=referrer, private=parent.private)
             self._states[key] = to_json(task)
         return self._states[key]

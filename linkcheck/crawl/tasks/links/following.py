@@ -38,7 +38,6 @@ def follow_links(visit: Visit, found: list[Link], traits: Traits | None = None, 
     )
     page = CrawledPage(visit, traits)
     page.describe(visit.settlement.page)
-    onward.nofollow = page.nofollow_path
     visit.offered.update(new_blocks)
     places: defaultdict[str, list[Link]] = defaultdict(list)
     for link in found:
