@@ -65,6 +65,7 @@ def test_what_only_reads_is_checked(link, text, is_signed_in):
     ("link", "text"),
     [
         ("/wp-admin/post-new.php", "Post"),
+        ("/admin_users.php", "Users"),
         ("/administrator/index.php", ""),
         ("/node/4/edit", "Change"),
         ("/doku.php?id=start&do=edit", ""),

@@ -307,7 +307,8 @@ def test_a_missing_record_that_gets_the_page_of_a_made_up_id(site, client):
     def thread(request):
         if query_of(request).get("tid") == "5":
             return page("Beans")
-        notice = f"<title>Forum</title><main><p>The specified thread does not exist.</p>{frame}</main>"
+        timing = f"<p>This page of the forum was put together for you in {len(request.path)} ms.</p>"
+        notice = f"<title>Forum</title><main><p>The specified thread does not exist.</p>{frame}</main>{timing}"
         return notice if request.path.startswith("/thread.php") else status(404)
 
     host = site({"/": html(links("/thread.php?tid=5", "/thread.php?tid=6"))}, missing=thread)
@@ -340,3 +341,32 @@ def test_a_stopped_audit_has_its_referrers_and_a_running_one_names_what_grows(si
         assert faults(client.results(job), host) == {"/gone": {"/"}}
     finally:
         gate.set()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_on_any_site_each_link_of_content_has_a_row_and_each_plain_one_a_verdict(site, client, seed):
+    plain = [f"/{folder}/{name}" for folder in ("news", "shop") for name in ("ash", "box", "elm", "fir", "oak", "yew")]
+    queries = ["?page=2", "?rev=1", "?sort=a&size=b", "?sort=b", "?tab=more"]
+    linked = {}
+
+    def answer(request):
+        rng = random.Random(f"{seed} {request.path}")
+        if request.path != "/" and (rng.random() < 0.2 or request.path.partition("?")[0] not in plain):
+            return status(404)
+        linked[request.path] = rng.sample(plain, 3) + [rng.choice(plain) + rng.choice(queries) for _ in range(6)]
+        is_content = "?" not in request.path
+        return page(
+            request.path if is_content else "A view",
+            links(*linked[request.path]),
+            rng.choice(["", NOINDEX]) * (not is_content),
+        )
+
+    host = site(missing=answer)
+    found = client.audit(host.url(), depth=[None, 4][seed % 2])
+    assert found.status.finished == found.status.total == len(found)
+    assert not found.status.counts["unknown"]
+    for target in linked["/"]:
+        assert found[host.url(target)].verdict != "skipped" or "?" in target
+    for path, targets in linked.items() if seed % 2 == 0 else ():
+        for result in (found[host.url(target)] for target in targets if "?" not in path + target):
+            assert result.verdict == ("ok" if result.url.removeprefix(host.url("")) in linked else "broken")

@@ -98,6 +98,14 @@ def test_depth_page_limit_include_and_internal_only(site, client):
     assert not other.requests
 
 
+def test_a_link_to_the_site_by_its_other_scheme_is_checked_and_stops_nothing(site, client):
+    host = site()
+    by_https = host.url("/a").replace("http:", "https:")
+    host.routes["/"] = html(links(by_https))
+    found = client.audit(host.url())
+    assert (found[by_https].verdict, found.status.notices, found.status.incomplete) == ("unreachable", [], False)
+
+
 def test_several_start_urls(site, client):
     hosts = [site({"/": html(links("/a")), "/a": html(links("/gone"))}) for _ in range(2)]
     assert {result.url for result in client.audit([host.url() for host in hosts]).broken} == {

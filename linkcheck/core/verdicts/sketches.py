@@ -15,7 +15,8 @@ _LONGEST_PIECE = 255  # its length is kept in one byte
 _MOST_TEXT = 200_000
 _NOT_SHOWN = "script, style, svg, noscript, template"
 _DESCRIPTIONS = "meta[property='og:title'], meta[name='twitter:title'], meta[name=description]"
-_CHANGING = re.compile(r"[0-9](?:[0-9]*+(?:[:.,][0-9]++)++|[0-9a-f-]{7,}+)")  # times and the ids of requests
+# Times, durations and the ids of requests.
+_CHANGING = re.compile(r"[0-9](?:[0-9]*+(?:(?:[:.,][0-9]++)++|(?= ?ms\b))|[0-9a-f-]{7,}+)")
 _ECHO = "*"  # stands for the URL that was asked for
 _BREAK = "\0"  # the parser leaves none in text
 # How much of a page's text the other may lack:
