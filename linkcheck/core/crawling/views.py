@@ -19,12 +19,12 @@ DATE = re.compile(r"(?<![0-9])(?:(?:19|20)[0-9]{2}(?:[01][0-9](?:[0-3][0-9])?)?|
 
 _WHOLE_DATE = re.compile(rf"(?:[0-9]{{1,2}}[-.]){{0,2}}{DATE.pattern}(?:[-.][0-9w][0-9t :.z-]*)?")
 _HASH = re.compile("[0-9a-f]{40,}")
-_OF_A_COMMIT = re.compile(
+_COMMIT_OR_PRINT = re.compile(
     r"/(?:commits?|blob|blame|tree|rev|revisions?|changeset)/(?=[a-f]*[0-9])[0-9a-f]{7,}(?![^/?.])"
     r"|[?&;](?:h|hb|commit)=[0-9a-f]{40}|/print(?:thread|topic|page|view)\.\w+\?",
     re.I,
 )
-_OF_A_REVISION_OR_FORM = re.compile(
+_VIEW_IN_QUERY = re.compile(
     r"(?<=[?&;])(?:(?:oldid|rev|revision|diff)=[0-9]+|printable=\w+"
     r"|(?:action|do|a|mode|view)=(?:edit|history|revisions|diff|print))(?![^&;])",
     re.I,
@@ -43,9 +43,9 @@ _FOLDERS_IN_A_PATTERN = 3
 
 def is_revision_or_form(url: str) -> bool:
     """An old revision, an edit form or a print version, by the conventions that wikis, forums and forges share."""
-    rest, count = _OF_A_REVISION_OR_FORM.subn("", url)
+    rest, count = _VIEW_IN_QUERY.subn("", url)
     # With no page that it could be a view of, `/?view=history` is rather the history of a firm.
-    return _OF_A_COMMIT.search(url) is not None or (count > 0 and Subject(rest).has_a_name)
+    return _COMMIT_OR_PRINT.search(url) is not None or (count > 0 and Subject(rest).has_a_name)
 
 
 def may_be_a_revision(url: str, heading: str = "") -> bool:

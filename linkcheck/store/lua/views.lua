@@ -107,7 +107,7 @@ end
 
 -- False for a page of its own. Else one of these, from the most doubtful to the least:
 --   'view'    another view of a page. What only views link to is no finding
---   'repeat'  it was a suspect, and has nothing new but its heading. It is blamed only where no simpler page is
+--   'repeat'  a sample or `noindex`, with nothing new but its heading. It is blamed only where no simpler page is
 --   'copy'    it was plainly linked, and has nothing new. Like the others, its links must name something new
 local function standing_of(job, target, page, links, is_first)
   local has_new_links = mark_new_links(job, links)

@@ -26,13 +26,11 @@ def note_unread(visit: Visit, finding: Finding, reply: Reply) -> None:
     why = next((_BY_WARNING[code] for code in codes if code in _BY_WARNING), "")
     if not why and reply.flaw and visit.settlement.page:
         why = "cut short"
+    page = visit.settlement.page
+    is_a_view = page.is_view if page else crawl_path is not None and crawl_path.is_suspect  # and so hides nothing
     if crawl_path and crawl_path.depth == 0:
         _note_start(visit, finding, why)
-    elif (crawl_path and crawl_path.is_suspect and not why) or (
-        visit.settlement.page and visit.settlement.page.is_view
-    ):
-        return  # another view of a page hides nothing
-    elif why or (finding.verdict is Verdict.BLOCKED and not visit.task.expects):
+    elif not is_a_view and (why or (finding.verdict is Verdict.BLOCKED and not visit.task.expects)):
         visit.settlement.unread[urls.without_userinfo(visit.target)] = why or "blocked"
 
 
