@@ -137,18 +137,21 @@ class Subject:
             dropped = len(self._kept - pairs)
             is_another = not pairs <= self._pairs or (pairs == self._pairs and location.query != self._location.query)
             return is_another and dropped <= (len(self._kept) > 1)
-        is_below = not self._kept and location.path.startswith(f"{self._location.path.rstrip('/')}/")
+        is_below = not self._kept and _is_below(location, self._location)
         said = _words(location.query if is_below else f"{location.path}?{location.query}")
-        is_above = self._location.path.startswith(f"{location.path.rstrip('/')}/") and not location.query
+        is_above = _is_below(self._location, location) and not location.query
         return self.has_a_name and not is_above and self._name.issubset(said)
 
     def is_above(self, url: str) -> bool:
         """Whether the link adds to this page's path, as that to `/reviews/add` does."""
-        own = f"{self._location.path.rstrip('/')}/"
-        return self.has_a_name and not self._pairs and Location(routes.as_path(url)).path.startswith(own)
+        return self.has_a_name and not self._pairs and _is_below(Location(routes.as_path(url)), self._location)
 
     def _is_at(self, location: Location) -> bool:
         return location.path.rstrip("/") == self._location.path.rstrip("/")
+
+
+def _is_below(location: Location, other: Location) -> bool:
+    return location.path.startswith(f"{other.path.rstrip('/')}/")
 
 
 def _pairs(location: Location) -> set[tuple[str, str]]:

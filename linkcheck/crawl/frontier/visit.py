@@ -62,7 +62,6 @@ class Visit:
         self.advice = Advice()
         self.settlement = Settlement(lease.token)  # collects what the visit adds to the job, besides its outcome
         self.offered: set[str] = set()  # the URLs and blocks of links in that settlement
-        self.present_switches: set[str] = set()  # see `shapes.present_switches`
         self.outcome: Outcome | None = None
 
         # For the watchdog.

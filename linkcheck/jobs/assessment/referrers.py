@@ -27,6 +27,7 @@ class CrawlIndex:
         self.join = self._join()
         self._standings = {page: standing.decode() for page, standing in job.read("views")}
         self.repeats = {page for page, standing in self._standings.items() if standing == "repeat"}
+        self.views = {page for page, standing in self._standings.items() if standing == "view"}
         self.referrers = self._invert(None, "copy")
         for found in self.referrers.values() if self._standings else ():
             found.places.sort(key=lambda place: place.url in self._standings)  # the first one is shown the most

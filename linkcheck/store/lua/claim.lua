@@ -31,7 +31,7 @@ local function lease_out(job, queue, task, lease)
   lease.token, lease.job, lease.queue, lease.task = request.first_token + #leases, job.uid, queue, task
   lease.job_is_ending = job.is_ending
   if job.has_spellings then
-    lease.spellings = call('HGET', job.key .. ':spellings', string.match(task, '^.([^\n]*)')) or nil
+    lease.spellings = call('HGET', job.key .. ':spellings', target_of(task)) or nil
   end
   write_lease(lease.token, lease)
   leases[#leases + 1] = lease

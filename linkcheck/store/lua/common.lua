@@ -69,6 +69,10 @@ local function pack_task(target, state)
   return '0' .. target .. '\n' .. (state or '')
 end
 
+local function target_of(task)
+  return string.match(task, '^.([^\n]*)')
+end
+
 -- Queues a task. A queue that was empty is assigned to no node, so it joins `fresh`, where the longest starts first.
 local function push(job, queue, task, at_front)
   local length = call(at_front and 'LPUSH' or 'RPUSH', queue_key(job, queue), task)

@@ -44,11 +44,11 @@ end
 
 local put_off_some = {} -- the tokens of settlements with links that were put off, though the worker did not expect it
 
-local function store_links(job, target, settlement)
+local function store_links(job, lease, settlement)
   local page, links = settlement.page, settlement.links or NONE
   local is_first = page and call('HEXISTS', job.key .. ':pages', page.url) == 0
   if page and not admit_page(job, page) then return end
-  local standing = page and standing_of(job, target, page, links, is_first)
+  local standing = page and standing_of(job, target_of(lease.task), page, links, is_first)
   local found_new_links = false
   for _, link in ipairs(links) do
     local is_added
@@ -81,7 +81,7 @@ end
 local function store_findings(job, lease, settlement)
   local queue = lease.queue
   for _, row in ipairs(settlement.rows or NONE) do store_row(job, queue, row) end
-  store_links(job, string.match(lease.task, '^.([^\n]*)'), settlement)
+  store_links(job, lease, settlement)
   for _, helper in ipairs(settlement.helpers or NONE) do start_helper(job, helper) end
   for _, part in ipairs({ 'anchors', 'held', 'scripted', 'unread', 'notices', 'limits' }) do
     for name, value in pairs(settlement[part] or NONE) do call('HSET', job.key .. ':' .. part, name, value) end

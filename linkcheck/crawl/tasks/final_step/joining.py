@@ -20,11 +20,8 @@ def join(job: Job, spec: JobSpec) -> tuple[list[Row], list[NewUrl], dict[str, st
     _mark_orphans(job, spec, index.referrers)
     job.write("referrers", ((url, to_json((found.count, found.places))) for url, found in index.referrers.items()))
     rows = [Row.of(url, finding) for url, finding in kept_back.items()]
-    return (
-        rows,
-        [NewUrl.decided(url, finding) for url, finding in added.items()],
-        left_out.notices(job, kept_back | added),
-    )
+    links = [NewUrl.decided(url, finding) for url, finding in added.items()]
+    return rows, links, left_out.notices(job, index, kept_back | added)
 
 
 def _mark_orphans(job: Job, spec: JobSpec, index: dict[str, Referrers]) -> None:

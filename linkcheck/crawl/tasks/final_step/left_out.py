@@ -1,5 +1,7 @@
 """Decides what a crawl leaves out of its findings, and says so: what was cut, and what only views link to."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
 from linkcheck.core.crawling import groups, views
@@ -24,8 +26,8 @@ def decide(job: Job, index: CrawlIndex) -> tuple[dict[str, Finding], dict[str, F
     no_findings = index.only_on_views | _repeated(job, index, faults)
 
     def final(url: str, found: Finding) -> Finding:
-        if found is CUT:
-            return _A_VIEW if url in suspects else Finding("only_on_views", _ON_VIEWS) if url in no_findings else CUT
+        if found is CUT and url in suspects:
+            return _A_VIEW
         return _left_out(found) if url in no_findings else found
 
     kept_back, added = ({url: final(url, each[url]) for url in sorted(each)} for each in (index.kept_back, added))
@@ -49,12 +51,14 @@ def _repeated(job: Job, index: CrawlIndex, undecided: set[str]) -> set[str]:
 
 
 def _left_out(finding: Finding) -> Finding:
+    if finding is CUT:
+        return Finding("only_on_views", _ON_VIEWS)
     if finding.verdict is Verdict.SKIPPED:
         return finding
     return replace(finding, reason="only_on_views", detail=f"{_ON_VIEWS} It is {finding.verdict} ({finding.reason}).")
 
 
-def notices(job: Job, decided: dict[str, Finding]) -> dict[str, str]:
+def notices(job: Job, index: CrawlIndex, decided: dict[str, Finding]) -> dict[str, str]:
     traps = [url for url, finding in decided.items() if finding is CUT]
     traps += [each.url for each in results.with_verdicts(job, [Verdict.SKIPPED]) if each.reason == "crawl_trap"]
     found = {}
@@ -69,15 +73,14 @@ def notices(job: Job, decided: dict[str, Finding]) -> dict[str, str]:
             f"nothing new: {_named(cut)}. --include-view fetches those of a pattern or regular expression."
         )
     if on_views := sum(finding.reason == "only_on_views" for finding in decided.values()):
-        pages = [page for page, standing in job.read("views") if standing == b"view"]
         found["views' links"] = (
             f"The findings leave out {counted(on_views, 'link')} that only other views of pages have"
-            f"{f': {_named(pages)}' if pages else ''}. --include-view makes such pages count as content."
+            f"{f': {_named(index.views)}' if index.views else ''}. --include-view makes such pages count as content."
         )
     return found
 
 
-def _named(urls: list[str]) -> str:
+def _named(urls: Iterable[str]) -> str:
     patterns = views.patterns(sorted(urls))
     named = ", ".join(f"{pattern[:100]} ({count:,})" for pattern, count in patterns.most_common(_PATTERNS_NAMED))
     more = len(patterns) - _PATTERNS_NAMED

@@ -1,6 +1,6 @@
 """Decides for each link that a crawl finds whether it is fetched, or gets a finding without a request."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 
 from msgspec.structs import replace
 
@@ -38,14 +38,22 @@ def action(visit: Visit, url: str, link: Link | None = None) -> Finding | None:
     return Finding("action_link", evidence) if evidence else None
 
 
-def doubt(visit: Visit, url: str, find: Callable[[Location], Iterator[Doubt]] = shapes.of_any_kind) -> Finding | None:
-    """With credentials: the finding for a URL that only looks as if it might change something; else None."""
+def doubt(
+    visit: Visit,
+    url: str,
+    find: Callable[[Location], Iterator[Doubt]] = shapes.of_any_kind,
+    switches: Set[str] = frozenset(),
+) -> Finding | None:
+    """With credentials: the finding for a URL that only looks as if it might change something; else None.
+
+    `switches` are the page's `shapes.present_switches`.
+    """
     if not is_signed_in(visit, url) or may_act(visit, url):
         return None
     # `--include /app/` only narrows the crawl, but `--include /settings/` asks for the very word that is in doubt.
     included = " ".join(pattern for pattern in visit.options.include if patterns.is_found(pattern, url))
     asked_for = set(words_of(included))
-    for present in shapes.switches_in(url) & (visit.present_switches | shapes.switches_in(visit.url)):
+    for present in shapes.switches_in(url) & (switches | shapes.switches_in(visit.url)):
         url = url.replace(present, "")
     for word, clause in find(Location(routes.as_path(url))):
         if not (words_of(word) and asked_for.issuperset(words_of(word))):
@@ -62,9 +70,11 @@ def may_act(visit: Visit, url: str) -> bool:
 class Admission:
     """Turns the targets found on one page, or in one sitemap, into URLs for the job."""
 
-    def __init__(self, visit: Visit, crawl_path: CrawlPath, parent_pattern: str) -> None:
+    def __init__(
+        self, visit: Visit, crawl_path: CrawlPath, parent_pattern: str, switches: Set[str] = frozenset()
+    ) -> None:
         self._visit, self._crawl_path, self._parent_pattern = visit, crawl_path, parent_pattern
-        self._scopes = visit.job.scopes(crawl_path)
+        self._scopes, self._switches = visit.job.scopes(crawl_path), switches
         self._states: dict[tuple[object, ...], str] = {}  # a new task as JSON, for each way in which those differ
         depth = visit.options.depth
         self._is_last_step = depth is not None and crawl_path.depth >= depth
@@ -85,20 +95,20 @@ class Admission:
             # both "Show" and "Delete" for one URL.
             visit.settlement.held[target] = to_json(finding)
         else:
-            self._add_to_fetch(target, places, page)
+            self._add_to_fetch(target, places, page, self._is_crawled(target))
 
     def add_from_view(self, target: str, places: Sequence[Link], page: CrawledPage) -> None:
         """A view's links can be no findings, so only those are taken that may lead to more pages."""
         if not (places[0].valid and places[0].element == "a" and self._is_crawled(target)):
             return
         if not (self._screen(target) or self._by_text_or_markup(target, places) or self._by_shape(target, places)):
-            self._add_to_fetch(target, places, page)
+            self._add_to_fetch(target, places, page, is_crawled=True)
 
-    def _add_to_fetch(self, target: str, places: Sequence[Link], page: CrawledPage | None) -> None:
+    def _add_to_fetch(self, target: str, places: Sequence[Link], page: CrawledPage | None, is_crawled: bool) -> None:
         expects = places[0].expects if all(place.expects for place in places) else ""
-        link, is_crawled = self._to_fetch(target, expects), self._is_crawled(target)
-        if page:
-            link.state = self._state(target, expects, *page.mark(link, places[0], is_crawled))
+        link = self._to_fetch(target)
+        is_suspect, nofollow = page.mark(link, places[0], is_crawled) if page else (False, "")
+        link.state = self._state(target, expects, is_suspect, nofollow)
         self._collect(self._with_trap_budget(link) if is_crawled else link)
 
     def add_from_sitemap(self, target: str, sitemap: str) -> None:
@@ -106,7 +116,7 @@ class Admission:
         # A site lists its own pages for anyone to fetch, so only another origin's are in doubt.
         if not finding and Location(target).origin != Location(sitemap).origin:
             finding = doubt(self._visit, target)
-        link = NewUrl.decided(target, finding) if finding else self._to_fetch(target, "")
+        link = NewUrl.decided(target, finding) if finding else self._to_fetch(target, self._state(target, ""))
         link.sitemap = sitemap
         self._collect(link)
 
@@ -116,8 +126,8 @@ class Admission:
             self._visit.offered.add(link.url)
         self._visit.settlement.links.append(link)
 
-    def _to_fetch(self, target: str, expects: str) -> NewUrl:
-        link = NewUrl.to_fetch(target, target, self._state(target, expects))
+    def _to_fetch(self, target: str, state: str | None = None) -> NewUrl:
+        link = NewUrl.to_fetch(target, target, state)
         link.next_level = self._waits_for_its_level
         return link
 
@@ -160,7 +170,7 @@ class Admission:
 
     def _by_shape(self, url: str, places: Sequence[Link]) -> Finding | None:
         """What a page loads by itself, such as an image, is fetched by everybody who looks at that page."""
-        return None if any(place.expects for place in places) else doubt(self._visit, url)
+        return None if any(place.expects for place in places) else doubt(self._visit, url, switches=self._switches)
 
     def _with_trap_budget(self, link: NewUrl) -> NewUrl:
         options = self._visit.options

@@ -45,16 +45,19 @@ def follow_links(visit: Visit, found: list[Link], traits: Traits | None = None, 
             continue  # the final step gives it a finding, with no request
         if (target := routes.split(link.url, renders)[0] if link.valid else link.url) not in job.offered:
             places[target].append(link)
-    if visit.is_signed_in:
-        origin = f"{visit.location.origin}/"
-        own = {link.url for link in found if link.element == "a" and link.url.startswith(origin)}
-        visit.present_switches = shapes.present_switches(own)
-    admission = Admission(visit, onward, "" if is_page_part else pattern)
+    admission = Admission(visit, onward, "" if is_page_part else pattern, _present_switches(visit, found))
     for target, its_places in places.items():
         (admission.add_from_view if page.is_view else admission.add)(target, its_places, page)
     if crawl_path.depth == 0 and job.spec.audit:
         ask_for_sitemaps(visit, [*visit.options.sitemap, *visit.task.sitemaps], onward)
         coverage.note_signed_out(visit, found)
+
+
+def _present_switches(visit: Visit, found: list[Link]) -> set[str]:
+    if not visit.is_signed_in:
+        return set()
+    origin = f"{visit.location.origin}/"
+    return shapes.present_switches({link.url for link in found if link.element == "a" and link.url.startswith(origin)})
 
 
 def _scope_of_start(visit: Visit) -> str:
