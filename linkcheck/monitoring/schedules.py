@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from linkcheck.core import cron, urls
 from linkcheck.core.model.accepted import AcceptedLink
 from linkcheck.core.model.errors import JobExistsError, JobNotFoundError, RunError, UsageError
-from linkcheck.core.model.jobs import JobState, JobStatus, Schedule, checked_name
+from linkcheck.core.model.jobs import JobState, JobStatus, Schedule, checked_name, name_as_text
 from linkcheck.core.model.results import iso_time
 from linkcheck.core.model.seeds import Seeds
 from linkcheck.core.options.declarations import Options
@@ -28,7 +28,7 @@ _RETRY_WAIT = 300
 
 
 def add(store: Store, name: str, job_input: JobInput, options: Options, expression: str, timezone: str) -> Schedule:
-    if len(checked_name(name)) > LONGEST_NAME:
+    if len(name := checked_name(name)) > LONGEST_NAME:
         raise UsageError(f"name: a schedule's may have up to {LONGEST_NAME} characters")
     if job_input.paths:
         raise UsageError("a schedule can't audit files, since the workers don't see them; give a URL")
@@ -55,7 +55,7 @@ def describe(store: Store, stored: StoredSchedule) -> Schedule:
 
 
 def run_now(store: Store, name: str) -> Job:
-    stored = schedules.find(store, name)
+    stored = schedules.find(store, name := name_as_text(name))
     with store.lock(f"schedule:{name}", _LOCK_WAIT) as is_held:
         if not is_held:
             raise RunError(f"the schedule {name!r} is being started by another node")
@@ -84,7 +84,7 @@ def _fire_or_postpone(store: Store, name: str, due: float) -> None:
 
 
 def change_accepted(store: Store, name: str, added: Sequence[AcceptedLink], removed: Collection[str] = ()) -> Schedule:
-    with store.lock(f"schedule:{name}", _LOCK_WAIT) as is_held:
+    with store.lock(f"schedule:{name_as_text(name)}", _LOCK_WAIT) as is_held:
         if not is_held:
             raise RunError(f"the schedule {name!r} is being changed by another node")
         stored = schedules.find(store, name)

@@ -92,7 +92,7 @@ class LocalBackend:
     def work_in_background(self, job: str, options: Mapping[str, object]) -> None:
         """Starts local workers if the embedded server is in use. A shared Redis is left to its own workers."""
         if not self.options.redis:
-            self._workers.queue(job, partial(self._start_workers, job, self._options(options)))
+            self._workers.queue(name_as_text(job), partial(self._start_workers, job, self._options(options)))
 
     def _start_workers(self, name: str, options: Options) -> LocalWorkers | None:
         with self.job(name) as job:
@@ -107,7 +107,8 @@ class LocalBackend:
 
     @contextmanager
     def working_on(self, job: str, options: Mapping[str, object]) -> Iterator[None]:
-        workers = self._workers.start(name_as_text(job), partial(self._start_workers, job, self._options(options)))
+        job = name_as_text(job)
+        workers = self._workers.start(job, partial(self._start_workers, job, self._options(options)))
         try:
             yield
         finally:
@@ -116,7 +117,7 @@ class LocalBackend:
         self.with_retries(lambda store: webhooks.deliver_for(jobs.find(store, job)))
 
     def poll(self, job: str, with_hosts: bool) -> JobStatus:
-        if failure := self._workers.failure(job):
+        if failure := self._workers.failure(job := name_as_text(job)):
             raise failure
         return self.with_retries(lambda store: self._status_or_restore(store, job, with_hosts))
 

@@ -254,7 +254,8 @@ def create(store: Store, name: str, spec: JobSpec) -> tuple[Job, bool]:
 
 
 def find(store: Store, name: str) -> Job:
-    uid = store.redis.hget(keys.NAMES, name_as_text(name).encode(errors="replace"))
+    name = name_as_text(name)
+    uid = store.redis.hget(keys.NAMES, name.encode(errors="replace"))
     if uid is None:
         raise JobNotFoundError(f"there is no job named {name!r}")
     return Job(store, uid.decode(), name)

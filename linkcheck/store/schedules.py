@@ -56,7 +56,7 @@ def update(store: Store, schedule: StoredSchedule) -> None:
 
 
 def remove(store: Store, name: str) -> None:
-    find(store, name)
+    name = find(store, name).name
     pipeline = store.redis.pipeline().hdel(keys.SCHEDULES, name).zrem(keys.SCHEDULES_DUE, name)
     pipeline.hdel(keys.SERIES, f"schedule:{name}")
     pipeline.delete(keys.schedule(name, "input"), keys.schedule(name, "runs")).execute()
