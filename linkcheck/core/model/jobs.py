@@ -1,12 +1,13 @@
 """A job's name and status, as users see them."""
 
-import re
+import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
 
 from linkcheck.core.model.errors import UsageError
 
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
+LONGEST_JOB_NAME = 100
 MOSTLY = 9  # at this many unverified links per verified one, a job has checked almost nothing
 
 
@@ -82,14 +83,25 @@ class JobStatus:
 
 
 def name_as_text(name: object) -> str:
+    """The name as it is stored. "ü" may be typed as one character or as two, and both mean the same name."""
     if not isinstance(name, str):
         raise UsageError(f"give the job's id or the schedule's name as a string, not {type(name).__name__}")
-    return name
+    return unicodedata.normalize("NFC", name)
+
+
+def is_name(text: str) -> bool:
+    """Names need no quotes in a shell. Many scripts write their vowels as marks (category M), so those count too."""
+    are_allowed = (each.isalnum() or each in "._-" or unicodedata.category(each)[0] == "M" for each in text)
+    return len(text) <= LONGEST_JOB_NAME and text[:1].isalnum() and all(are_allowed)
 
 
 def checked_name(name: str) -> str:
-    if not re.fullmatch(NAME_PATTERN, name_as_text(name)):
-        raise UsageError(f"the name {name[:100]!r} must be up to 100 letters, digits, dots, dashes and underscores")
+    """Returns the name as it is stored."""
+    if not is_name(name := name_as_text(name)):
+        raise UsageError(
+            f"the name {name[:LONGEST_JOB_NAME]!r} must be up to {LONGEST_JOB_NAME} letters, digits, dots, dashes "
+            "and underscores, and start with a letter or digit"
+        )
     return name
 
 

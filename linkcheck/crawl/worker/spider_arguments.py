@@ -2,7 +2,6 @@
 
 import inspect
 import logging
-import re
 import sys
 from typing import Any
 
@@ -11,7 +10,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from linkcheck.config import browsers, loading, scrapy_settings, trust_roots
 from linkcheck.core.model.errors import LinkCheckError, UsageError
-from linkcheck.core.model.jobs import NAME_PATTERN
+from linkcheck.core.model.jobs import is_name
 from linkcheck.core.options.declarations import DECLARATIONS
 from linkcheck.core.text import for_a_log
 from linkcheck.crawl.worker.node import WorkerNode
@@ -67,7 +66,7 @@ def _node_for(spider: Spider, arguments: dict[str, Any]) -> WorkerNode:
     job_input = _job_input(spider, column)
     if not (job_input or options.redis):
         raise UsageError("give -a urls=FILE_OR_URL or -a site=URL; or, for a worker, -s REDIS_URL=URL")
-    if name is None and re.fullmatch(NAME_PATTERN, scrapyd_job := str(getattr(spider, "_job", ""))):
+    if name is None and is_name(scrapyd_job := str(getattr(spider, "_job", ""))):
         name = scrapyd_job
     if job_input:
         job_input.accepted = accepted_file.load(options.accepted)
