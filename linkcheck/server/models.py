@@ -6,9 +6,9 @@ from fastapi import UploadFile
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from linkcheck.core.model.findings import Verdict
-from linkcheck.core.model.jobs import NAME_PATTERN, Node, ProxyStatus, checked_name
+from linkcheck.core.model.jobs import LONGEST_JOB_NAME, Node, ProxyStatus, checked_name
 
-Name = Annotated[str, Field(json_schema_extra={"pattern": NAME_PATTERN}), AfterValidator(checked_name)]
+Name = Annotated[str, Field(json_schema_extra={"maxLength": LONGEST_JOB_NAME}), AfterValidator(checked_name)]
 _OPTIONS = 'Options as in the configuration reference, such as `{"host_rate": 5}`'
 
 

@@ -6,7 +6,6 @@ from enum import StrEnum
 
 from linkcheck.core.model.errors import UsageError
 
-NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
 LONGEST_JOB_NAME = 100
 MOSTLY = 9  # at this many unverified links per verified one, a job has checked almost nothing
 
