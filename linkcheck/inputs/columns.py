@@ -61,10 +61,10 @@ def candidates(sample: Sequence[Row]) -> list[Place]:
 
 def likeliest(sample: Sequence[Row], places: list[Place]) -> list[Place]:
     """Picks the only URL column, or the only one with a heading such as "URL". Empty if there is no URL column."""
-    names = [name_of(sample, place) for place in places]
-    plain = [place for place, name in zip(places, names, strict=True) if _PLAIN_HEADING.fullmatch(name)]
+    plain = [place for place in places if _PLAIN_HEADING.fullmatch(_header_row(sample, place).text(place.column))]
     if len(places) > 1 and len(plain) != 1:
-        raise InputError(f"several columns hold URLs: {', '.join(map(repr, names))}; choose with --column")
+        names = ", ".join(repr(name_of(sample, place)) for place in places)
+        raise InputError(f"several columns hold URLs: {names}; choose with --column")
     return (plain or places)[:1]
 
 
@@ -127,17 +127,28 @@ def _is_certain(text: str) -> bool:
     return urls.looks_like_url(text) and ("/" in text or text.startswith("www."))
 
 
+def _header_row(sample: Sequence[Row], place: Place) -> Row:
+    return Row([]) if place.header is None else sample[place.header]
+
+
+def names_in(header: Row) -> dict[int, str]:
+    """The headings, by column. One that is repeated gets its column's letter, as in "URL (C)"."""
+    texts = {column: text for column in range(len(header.cells)) if (text := header.text(column))}
+    uses = Counter(map(str.casefold, texts.values()))
+    return {at: text if uses[text.casefold()] == 1 else f"{text} ({_letters(at)})" for at, text in texts.items()}
+
+
 def name_of(sample: Sequence[Row], place: Place) -> str:
-    heading = "" if place.header is None else sample[place.header].text(place.column)
-    return heading or str(place.column + 1)
+    return names_in(_header_row(sample, place)).get(place.column, str(place.column + 1))
 
 
 def named(sample: Sequence[Row], wanted: str) -> Place:
     """Finds the column that the user named: by its heading, or else by its number or letter."""
     top = sample[:HEADER_WITHIN]
     for index, row in enumerate(top):
-        for column in range(len(row.cells)):
-            if row.text(column).casefold() == wanted.strip().casefold() and not (wanted.isdigit() and index):
+        for column, name in names_in(row).items():
+            is_meant = wanted.strip().casefold() in (name.casefold(), row.text(column).casefold())
+            if is_meant and not (wanted.isdigit() and index):
                 return Place(column, index)
     column = -1
     if re.fullmatch(r"[0-9]{1,5}", wanted):
@@ -147,8 +158,12 @@ def named(sample: Sequence[Row], wanted: str) -> Place:
     if 0 <= column < max((len(row.cells) for row in sample), default=0):
         return Place(column, _header(sample, column))
     widest = max(top, key=lambda row: row.filled, default=Row([]))
-    names = ", ".join(repr(widest.text(each)[:40]) for each in range(len(widest.cells)) if widest.text(each))
+    names = ", ".join(repr(name[:40]) for name in names_in(widest).values())
     raise NoSuchColumnError(f"it has no column {wanted!r}; its columns are {names or 'empty'}")
+
+
+def _letters(index: int) -> str:
+    return "" if index < 0 else _letters(index // 26 - 1) + chr(ord("A") + index % 26)
 
 
 def letters_to_index(letters: str) -> int:

@@ -134,6 +134,13 @@ def test_opendocument():
     assert read(ods([["n", "Page"], ["1", f'<text:a xlink:href="{A}">Home</text:a>'], ["2", B]])) == [A, B]
 
 
+def test_columns_with_one_heading_are_told_apart_by_their_letters():
+    table = f"URL,Owner,url\nhttps://c.test/,Sales,{B}\n"
+    with pytest.raises(UsageError, match=r"hold URLs: 'URL \(A\)', 'url \(C\)'"):
+        read(table, "a.csv")
+    assert (read(table, "a.csv", "URL"), read(table, "a.csv", "URL (C)")) == (["https://c.test/"], [B])
+
+
 def test_an_ambiguous_table_names_its_candidates_and_takes_a_column():
     table = f'From,To\n"{A}",https://c.test/\n{B},https://d.test/\n'
     with pytest.raises(UsageError, match="several columns hold URLs: 'From', 'To'"):
