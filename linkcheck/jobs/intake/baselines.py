@@ -13,6 +13,8 @@ from linkcheck.store.connection import Store
 from linkcheck.store.jobs import Job
 
 _JOBS_SEARCHED = 30
+# What uploads without a name of their own are called: by the dashboard, by the server, and by `curl -F file=@-`.
+_NAMELESS = {"pasted list", "file", "-"}
 
 
 def named(store: Store, given: str | None, may_read_files: bool) -> Job | str | None:
@@ -54,6 +56,8 @@ def last_like(job: Job, series: str) -> Job | None:
 def last_upload_like(job: Job) -> Job | None:
     """Finds an upload's previous job. An upload has no path, so this goes by file name and shared URLs."""
     sources = job.spec().sources
+    if _NAMELESS.issuperset(sources):
+        return None
     for other in jobs.newest(job.store, _JOBS_SEARCHED):
         with suppress(JobNotFoundError):
             status = other.status()
