@@ -50,7 +50,11 @@ class Coverage:
     def __init__(self, source: Source, baseline: Baseline | None) -> None:
         self._source, self._baseline = source, baseline
         self._spec, self._status = source.spec, source.status()
-        self._earlier: JobSpec | None = baseline.run.spec if baseline and baseline.run else None
+        run = baseline and baseline.run
+        # A recheck reads only a few pages, so a full run is measured against the job that was rechecked.
+        while run and run.spec.rechecks and not self._spec.rechecks and (before := run.baseline()) and before.run:
+            run = before.run
+        self._earlier: JobSpec | None = run.spec if run else None
 
     def is_fixed(self, fault: Result, now: Result | None) -> bool:
         if not self._looks_for(fault.reason):

@@ -53,16 +53,20 @@ def _load(job: Job, old: Job, faults: dict[str, Result], pages: set[str]) -> Non
 
 
 def audit_again(old: Job, public_only: bool) -> Job:
-    _require_secrets(old)
-    spec, baseline = old.spec(), old.baseline()
-    if spec.rechecks and baseline:
-        return audit_again(baseline, public_only)
-    if not spec.starts or spec.rechecks:
+    """Repeats the audit that `old` is or rechecks. The baseline is the latest usable job from `old` back to that."""
+    chain = [old]
+    while chain[-1].spec().rechecks:
+        if not (before := chain[-1].baseline()):
+            raise UsageError(f"the job that {chain[-1].name} rechecks has been deleted; start a new audit")
+        chain.append(before)
+    audit, spec = chain[-1], chain[-1].spec()
+    _require_secrets(audit)
+    if not spec.starts:
         raise UsageError(f"job {old.name} is no audit of a site, so it can't be run again from here")
     job_input = JobInput(spec.sources, starts=spec.starts, public_only=public_only or spec.public_only)
-    job_input.accepted = stored_source.of(old).accepted()
-    is_usable = old.state() is JobState.DONE and not old.status().saw_little
-    return submitting.submit(old.store, job_input, replace(spec.options, baseline=old.name if is_usable else None))
+    job_input.accepted = stored_source.of(audit).accepted()
+    usable = (job.name for job in chain if job.state() is JobState.DONE and not job.status().saw_little)
+    return submitting.submit(old.store, job_input, replace(spec.options, baseline=next(usable, None)))
 
 
 def _require_secrets(old: Job) -> None:
