@@ -22,9 +22,11 @@ def accept(backend: LocalBackend, arguments: Namespace) -> int:
 
 
 def _write(path: Path, results: Iterable[Result], arguments: Namespace) -> int:
-    entries = accepting.entries(results, arguments.urls, arguments.note, arguments.until)
+    known = accepted_file.load(str(path)) if path.exists() else []
+    entries = accepting.entries(results, arguments.urls, arguments.note, arguments.until, known)
     if not entries:
-        say(f"Nothing fails in {arguments.job}, so there is nothing to accept.")
+        beyond = f" beyond what {path} accepts" if known else ""
+        say(f"Nothing fails in {arguments.job}{beyond}, so there is nothing to accept.")
         return 0
     text = accepted_file.updated(path, entries)
     with formats.destination(str(path)) as out:

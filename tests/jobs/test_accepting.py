@@ -13,7 +13,7 @@ FILE = Path(accepted_file.DEFAULT_FILE)
 
 
 def accept(*rows, named=(), note="", until=None):
-    FILE.write_text(accepted_file.updated(FILE, accepting.entries(rows, named, note, until)))
+    FILE.write_text(accepted_file.updated(FILE, accepting.entries(rows, named, note, until, accepted_file.load(None))))
 
 
 def assessed(*rows):
@@ -58,6 +58,7 @@ def test_the_file_stays_sorted_and_keeps_comments_and_notes():
     accept(row("/m", "gone"), note="Old")
     FILE.write_text(FILE.read_text().replace('["https', '# Ask Sales first\n["https'))
     accept(row("/z", "gone"), row("/m", "not_found"), row("/a", "gone"))
+    accept(row("/m", "not_found"), named=["https://a.test/m"])
     assert [(entry.url[-1], entry.note) for entry in accepted_file.load(None)] == [("a", ""), ("m", "Old"), ("z", "")]
     assert '# Ask Sales first\n["https://a.test/m"]' in FILE.read_text()
 
@@ -110,6 +111,15 @@ def test_a_report_from_another_machine_is_accepted_for_the_files_here():
     dead = row("/docs/gone.md", "not_found", ["/docs/a.md"], root="file:///no/such/runner/clone")
     Path("ci.jsonl").write_text(json.dumps(dead.to_dict()))
     assert (main(["accept", "ci.jsonl"]), main(["audit", "docs", "--offline"])) == (0, 0)
+
+
+def test_accepting_all_again_leaves_the_entries_that_are_in_force():
+    accept(DEAD, note="Old", until="2999-01-01")
+    FILE.write_text(FILE.read_text() + '["https://a.test/late"]\nnote = "Late"\nuntil = 1969-12-31\n')
+    Path("run.jsonl").write_text("\n".join(json.dumps(each.to_dict()) for each in (DEAD, row("/late", "gone"))))
+    assert main(["accept", "run.jsonl", "--note", "New", "--until", "2998-01-01"]) == 0
+    kept = [(entry.note, entry.until) for entry in accepted_file.load(None)]
+    assert kept == [("Old", "2999-01-01"), ("New", "2998-01-01")]
 
 
 def test_an_unfinished_run_is_not_accepted():

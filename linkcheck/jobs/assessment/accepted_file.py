@@ -115,7 +115,7 @@ def _relative_url(url: str, folder: Path) -> str:
 
 
 def updated(path: Path, entries: Iterable[AcceptedLink]) -> str:
-    """Returns the file's text with `entries` merged in, sorted. An entry keeps its old note and `until` by default."""
+    """Returns the file's text with `entries` merged in, sorted."""
     text, folder = _read(path) if path.exists() else _FILE_HEADER, path.resolve().parent
     known = {entry.url: entry for entry in _parse(text, path)}
     headings = list(_TABLE.finditer(text))
@@ -125,18 +125,17 @@ def updated(path: Path, entries: Iterable[AcceptedLink]) -> str:
     blocks = {url: text[start:end].strip() for url, start, end in zip(known, starts, starts[1:], strict=False)}
     for entry in entries:
         comments = [line for line in blocks.get(entry.url, "").splitlines() if line.lstrip().startswith("#")]
-        blocks[entry.url] = "\n".join([*comments, *_lines(entry, known.get(entry.url), folder)])
+        blocks[entry.url] = "\n".join([*comments, *_lines(entry, folder)])
     ordered = [blocks[url] for url in sorted(blocks, key=lambda url: _relative_url(url, folder))]
     return "\n\n".join(filter(None, [text[: starts[0]].strip(), *ordered])) + "\n"
 
 
-def _lines(entry: AcceptedLink, old: AcceptedLink | None, folder: Path) -> list[str]:
+def _lines(entry: AcceptedLink, folder: Path) -> list[str]:
     lines = [f"[{_quoted(_relative_url(entry.url, folder))}]", f"reason = {_quoted(entry.reason)}"]
-    if note := entry.note or (old and old.note):
-        lines.append(f"note = {_quoted(note)}")
-    is_old_day_ahead = old and old.until and old.until >= dt.datetime.now(dt.UTC).date().isoformat()
-    if until := entry.until or (old and is_old_day_ahead and old.until):
-        lines.append(f"until = {until}")
+    if entry.note:
+        lines.append(f"note = {_quoted(entry.note)}")
+    if entry.until:
+        lines.append(f"until = {entry.until}")
     pages = [_quoted(_relative_url(page, folder)) for page in entry.pages or ()]
     if len(pages) == 1:
         lines.append(f"pages = [{pages[0]}]")

@@ -11,14 +11,31 @@ from linkcheck.core.text import encodable, excerpt
 from linkcheck.jobs.assessment import accepted_file
 
 
-def entries(results: Iterable[Result], named: Sequence[str], note: str, until: object) -> list[AcceptedLink]:
-    """Builds entries for the `named` links (as a report shows them), or for all failing links if none is named."""
-    day = accepted_file.last_day(until) if until else None
-    if day and day < dt.datetime.now(dt.UTC).date().isoformat():
+def entries(
+    results: Iterable[Result],
+    named: Sequence[str],
+    note: str,
+    until: object,
+    known: Iterable[AcceptedLink] = (),
+    as_of: str | None = None,
+) -> list[AcceptedLink]:
+    """Builds entries for the `named` links (as a report shows them), or else for all that still fail the run.
+
+    A link does not fail if one of the `known` entries is in force for it on the day `as_of`, by default today.
+    An entry that replaces a known one keeps its note and a last day that is still ahead, unless others are given.
+    """
+    day, today = accepted_file.last_day(until) if until else None, dt.datetime.now(dt.UTC).date().isoformat()
+    if day and day < today:
         raise UsageError(f"until: {day} has passed")
-    results = _finished(results)
-    chosen = _named(results, named) if named else (result for result in results if result.is_broken)
-    return [AcceptedLink.of(result, encodable(note), day) for result in chosen]
+    by_url, results, built = {entry.url: entry for entry in known}, _finished(results), []
+    for result in _named(results, named) if named else (each for each in results if each.is_broken):
+        old = by_url.get(urls.without_userinfo(result.url))
+        if old is None:
+            built.append(AcceptedLink.of(result, encodable(note), day))
+        elif named or old.lapse(result, as_of or today):
+            day_ahead = old.until if old.until and old.until >= today else None
+            built.append(AcceptedLink.of(result, encodable(note) or old.note, day or day_ahead))
+    return built
 
 
 def _finished(results: Iterable[Result]) -> Iterator[Result]:
