@@ -45,7 +45,8 @@ def run_schedule(backend: Backend, name: str) -> JobStatus:
 @router.post("/{name}/accepted")
 def accept_findings(backend: Backend, name: str, body: models.Acceptance) -> Schedule:
     """Accepts findings of a job for this schedule. They are still checked, but no longer fail its runs."""
-    entries = accepting.entries(backend.results(body.job, all_referrers=True), body.urls, body.note, body.until)
+    results, started = backend.results(body.job, all_referrers=True), backend.status(body.job).created_at[:10]
+    entries = accepting.entries(results, body.urls, body.note, body.until, backend.accepted_by(name), started)
     return backend.change_accepted(name, entries)
 
 

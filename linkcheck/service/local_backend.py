@@ -253,6 +253,10 @@ class LocalBackend:
         with self.opened() as store:
             return [schedules.describe(store, each) for each in stored_schedules.every(store)]
 
+    def accepted_by(self, schedule: str) -> list[AcceptedLink]:
+        with self.opened() as store:
+            return stored_schedules.find(store, schedule).accepted
+
     def change_accepted(self, name: str, added: Sequence[AcceptedLink], removed: Collection[str] = ()) -> Schedule:
         with self.opened() as store:
             return schedules.change_accepted(store, name, added, removed)

@@ -16,7 +16,7 @@ def entries(
     named: Sequence[str],
     note: str,
     until: object,
-    known: Iterable[AcceptedLink] = (),
+    known: Iterable[AcceptedLink],
     as_of: str | None = None,
 ) -> list[AcceptedLink]:
     """Builds entries for the `named` links (as a report shows them), or else for all that still fail the run.
