@@ -2,33 +2,58 @@
 
 import hashlib
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import IO, Annotated
+from urllib.parse import quote
 
 from fastapi import APIRouter, Form, Header, Query, Response
 from fastapi.responses import StreamingResponse
 
+from linkcheck.core.model.errors import JobNotFoundError
 from linkcheck.core.model.findings import Verdict
-from linkcheck.core.model.jobs import JobStatus
+from linkcheck.core.model.jobs import JobState, JobStatus
 from linkcheck.core.urls.userinfo import without_passwords
 from linkcheck.inputs import headings
+from linkcheck.jobs.assessment import stored_source
 from linkcheck.jobs.intake import rechecks
 from linkcheck.reports.formats import FORMATS, format_of
 from linkcheck.reports.json_lines import encode
 from linkcheck.server import models, submissions
 from linkcheck.server.submissions import Backend
 from linkcheck.service.local_backend import LocalBackend
+from linkcheck.store.jobs import UnreadableJobError
 
 router = APIRouter(prefix="/jobs", tags=["jobs"])
 
 IdempotencyKey = Annotated[str | None, Header(max_length=255, description="A repeated key returns the same job")]
 
 
-def _submit(backend: LocalBackend, body: models.NewJob | models.UploadedJob, key: str | None) -> JobStatus:
+def _submit(
+    backend: LocalBackend, response: Response, body: models.NewJob | models.UploadedJob, key: str | None
+) -> JobStatus:
     job_input, options = submissions.read(backend.options, body)
     job_input.trace = body.trace
     name = body.name or (key and f"api-{hashlib.sha256(key.encode()).hexdigest()[:16]}")
-    return backend.status(backend.submit_input(job_input, options, name or None))
+    return _started(backend, response, body.name, lambda: backend.submit_input(job_input, options, name or None))
+
+
+def _started(backend: LocalBackend, response: Response, name: str | None, start: Callable[[], str]) -> JobStatus:
+    """Calls `start`, and returns the status of its job. If the `name` led to an earlier job, the response says so."""
+    earlier = None
+    with suppress(JobNotFoundError):
+        earlier = backend.status(name) if name else None
+    status = backend.status(start())
+    if earlier is None or earlier.state is JobState.LOADING:
+        return status
+    response.headers["X-Job-Existed"] = "true"
+    outcome = "it was resumed" if earlier.state is JobState.CANCELLED else "no new job was started"
+    notice = (
+        f"The job {status.id} exists with this input, so {outcome}. It keeps its original options. "
+        "To check anew, use another name."
+    )
+    return replace(status, notices=[notice, *status.notices])
 
 
 def _json(content: object) -> Response:
@@ -37,19 +62,22 @@ def _json(content: object) -> Response:
 
 
 @router.post("", status_code=202)
-def submit_job(backend: Backend, body: models.NewJob, idempotency_key: IdempotencyKey = None) -> JobStatus:
+def submit_job(
+    backend: Backend, response: Response, body: models.NewJob, idempotency_key: IdempotencyKey = None
+) -> JobStatus:
     """Starts a job that checks a list of `urls` or audits `sites`, and returns its status without waiting."""
-    return _submit(backend, body, idempotency_key)
+    return _submit(backend, response, body, idempotency_key)
 
 
 @router.post("/upload", status_code=202)
 def upload_job(
     backend: Backend,
+    response: Response,
     body: Annotated[models.UploadedJob, Form(media_type="multipart/form-data")],
     idempotency_key: IdempotencyKey = None,
 ) -> JobStatus:
     """Starts a job that checks the URLs in uploaded lists or spreadsheets, and returns its status without waiting."""
-    return _submit(backend, body, idempotency_key)
+    return _submit(backend, response, body, idempotency_key)
 
 
 @router.post("/columns")
@@ -74,9 +102,18 @@ def list_jobs(
 
 
 @router.get("/{job}")
-def job_status(backend: Backend, job: str) -> JobStatus:
-    """Returns the job's state, progress and counts by verdict."""
-    return backend.status(job)
+def job_status(backend: Backend, response: Response, job: str) -> JobStatus:
+    """Returns the job's state, progress and counts by verdict.
+
+    When the `X-Results-Revision` header changes, results that were read earlier may have changed too.
+    """
+    status = backend.status(job)
+    with backend.job(job) as found, suppress(UnreadableJobError):
+        source = stored_source.of(found)
+        # A crawl's results get their referrers when it ends or is cancelled.
+        facts = found.uid, source.accepted(), source.spec.crawls and (status.state, status.finished_at)
+        response.headers["X-Results-Revision"] = hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+    return status
 
 
 @router.get("/{job}/input", response_model=list[str | None])
@@ -124,8 +161,9 @@ def job_report(
     # Write the whole report before sending it, so that a failure gives an error and not a truncated download.
     spool = tempfile.TemporaryFile()  # noqa: SIM115
     backend.write_report(job, spool, format, only, all_referrers, {"title": title or None, "append": append or None})
-    name = job + (chosen.extensions or (".txt",))[0]
-    headers = {"Content-Disposition": f'attachment; filename="{name}"', "Content-Length": str(spool.tell())}
+    name = quote(job + (chosen.extensions or (".txt",))[0])  # a header holds only ASCII
+    disposition = f"attachment; filename=\"{name}\"; filename*=UTF-8''{name}"
+    headers = {"Content-Disposition": disposition, "Content-Length": str(spool.tell())}
     return StreamingResponse(_chunks(spool), media_type=chosen.media_type, headers=headers)
 
 
@@ -157,12 +195,13 @@ def resume_job(backend: Backend, job: str) -> JobStatus:
 
 
 @router.post("/{job}/recheck", status_code=202)
-def recheck_job(backend: Backend, job: str, body: models.Recheck | None = None) -> JobStatus:
+def recheck_job(backend: Backend, response: Response, job: str, body: models.Recheck | None = None) -> JobStatus:
     """Starts a new job that keeps this job's `ok` results, and checks the other URLs again."""
     body = body or models.Recheck(options={})
     with backend.job(job) as old:
         options = submissions.checked_options(backend.options, body.options, old.spec().options)
-        return backend.status(rechecks.start(old, options, body.name, not backend.options.allow_private).name)
+        public_only = not backend.options.allow_private
+        return _started(backend, response, body.name, lambda: rechecks.start(old, options, body.name, public_only).name)
 
 
 @router.post("/{job}/repeat", status_code=202)
