@@ -1,30 +1,30 @@
 // Accepting a schedule's findings. They keep their verdict, but no longer fail its runs.
 
-// Accepts the findings for `urls`, or all failing ones if `urls` is empty.
-function askToAccept(job, urls, onDone) {
+// Accepts the findings for `urls`, or all failing ones if `urls` is empty. It offers to accept the URLs `alike` too.
+function askToAccept(job, urls, alike = []) {
   const fields = [
     el("p", { class: "url" }, urls[0] ?? `All ${plural(failing(job), "failing link")}`),
+    alike.length > 0 && checkbox(`And ${number(alike.length)} more with the same cause`, { name: "alike" }),
     el("p", { class: "quiet" }, "It is still checked, and counts again if a further page links to it."),
     field("Note", { name: "note", maxlength: 2000, placeholder: "Why it may stay" }),
     field("Last day (optional)", { name: "until", type: "date" }),
   ];
   async function accept(data) {
-    await post(`schedules/${job.schedule}/accepted`, { json: { job: job.id, urls, note: data.get("note"), until: data.get("until") || null } });
+    const chosen = data.has("alike") ? [...urls, ...alike] : urls;
+    await post(`schedules/${job.schedule}/accepted`, { json: { job: job.id, urls: chosen, note: data.get("note"), until: data.get("until") || null } });
     dialog.close();
-    onDone();
   }
   const dialog = el("dialog", { "aria-label": "Accept", onclose: () => dialog.remove() },
     el("h2", {}, `Accept for ${job.schedule}`), form("Accept", fields, accept, action("Cancel", async () => dialog.close())));
-  document.body.append(dialog);
+  view.append(dialog); // so that it goes when the view does
   dialog.showModal();
 }
 
-function acceptanceButton(job, row, onDone) {
+function acceptanceButton(job, row, rows) {
   if (!job?.schedule || job.state !== "done" || !(row.accepted || needsAttention(row))) return null;
-  async function withdraw() {
-    await request(`schedules/${job.schedule}/accepted?url=${encodeURIComponent(row.url)}`, { method: "DELETE" });
-    onDone();
-  }
-  const button = row.accepted ? action("Withdraw", withdraw) : action("Accept…", async () => askToAccept(job, [row.url], onDone));
+  const withdraw = () => request(`schedules/${job.schedule}/accepted?url=${encodeURIComponent(row.url)}`, { method: "DELETE" });
+  const isAlike = (other) => row.group && other.group === row.group && other.reason === row.reason && other.url !== row.url;
+  const accept = async () => askToAccept(job, [row.url], rows.filter(isAlike).filter(needsAttention).map((each) => each.url));
+  const button = row.accepted ? action("Withdraw", withdraw) : action("Accept…", accept);
   return fill(button, { class: "small", "data-key": `accept ${row.url}` }, []);
 }

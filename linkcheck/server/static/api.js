@@ -24,7 +24,7 @@ const post = async (path, details) => (await request(path, { method: "POST", ...
 
 async function download(path) {
   const response = await request(path);
-  const name = /filename="(.*)"/.exec(response.headers.get("Content-Disposition"))[1];
+  const name = decodeURIComponent(/filename="(.*)"/.exec(response.headers.get("Content-Disposition"))[1]);
   const href = URL.createObjectURL(await response.blob());
   el("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -47,7 +47,8 @@ function form(label, children, onSubmit, otherButton) {
     try {
       await onSubmit(new FormData(event.target));
     } catch (error) {
-      [problem.textContent, problem.hidden] = [error.message, false];
+      redraw(problem, error.message, error.link && [" ", error.link]);
+      problem.hidden = false;
     }
     button.ariaDisabled = "false";
     return problem.hidden;

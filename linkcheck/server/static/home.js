@@ -20,7 +20,7 @@ function homeView(root) {
     if (asked !== query()) return; // the query has changed, and a newer request is on its way
     page = pager.show(page, JOBS_A_PAGE, total, "job");
     pager.node.hidden = !total && !search.value;
-    const shown = found.map((job) => [job.id, job.state, job.finished, job.total, job.accepted]);
+    const shown = found.map((job) => [job.id, job.created_at, job.state, job.finished, job.total, job.accepted]);
     redrawIfChanged(jobs, [shown, pager.node.hidden], () => (pager.node.hidden ? el("p", { class: "quiet" }, "No jobs yet.") : jobTable(found)));
   }
   redraw(root,

@@ -59,19 +59,27 @@ async function offerColumns(picker, input) {
       field("Base URL, for bare paths", { name: "base_url", placeholder: "https://example.com/" }))));
 }
 
+// A used name with the same input gives the earlier job. The form then stays as it is filled in, and says so.
+async function create(path, details) {
+  const response = await request(path, { method: "POST", ...details });
+  const made = await response.json();
+  if (response.headers.has("X-Job-Existed")) throw Object.assign(new Error(made.notices[0]), { link: jobLink(made, "Open it") });
+  return made;
+}
+
 function send(resource, data) {
   const filled = (names) => Object.fromEntries(names.filter((name) => data.get(name)).map((name) => [name, data.get(name)]));
   const options = filled(["exclude", "ignore_status", "host_rate", "internal_only", "base_url"]);
   const fields = filled(["name", "cron", "timezone", "expect_column", "expect_status_column", "keep_workbook"]);
   if (fields.name) fields.name = fields.name.trim().replace(/\s+/g, "-");
-  if (data.has("site")) return post(resource, { json: { ...fields, options, sites: [data.get("site")] } });
+  if (data.has("site")) return create(resource, { json: { ...fields, options, sites: [data.get("site")] } });
   // Pasted text is uploaded as a file, so that the server parses it like any list, with comments and columns.
   const body = new FormData();
   const files = data.has("urls") ? [new File([data.get("urls")], "pasted list")] : data.getAll("file");
   for (const file of files) body.append("file", file);
   for (const column of data.getAll("column")) body.append("column", column);
   for (const [name, value] of Object.entries({ ...fields, options: JSON.stringify(options) })) body.append(name, value);
-  return post(`${resource}/upload`, { body }).catch((error) => {
+  return create(`${resource}/upload`, { body }).catch((error) => {
     error.message = inFormWords(error.message, data.has("urls"));
     throw error;
   });

@@ -7,13 +7,13 @@ const ROWS_A_PAGE = 4000;
 const openJob = (job) => (location.hash = `#/jobs/${job.id}`);
 
 function jobView(root, id) {
-  const path = `jobs/${id}`;
+  const path = `jobs/${encodeURIComponent(id)}`;
   const [head, progress, overview, list, speed] = [el("div"), el("div"), el("div"), el("div"), el("div")];
   redraw(root, head, progress, overview, list, speed);
   let [rows, cursor, changes, isComplete, earlier] = [[], 0, null, false, []];
-  let isStale = false; // the rows must be fetched again
-  const readAnew = () => (isStale = true);
-  const findings = new Findings(list, MEANINGS, (row) => acceptanceButton(earlier.at(-1), row, readAnew));
+  let revision = null; // of the rows; the server changes it when they must be fetched again
+  const format = el("select", { "aria-label": "Report format" }, Object.entries(REPORTS).map(([value, label]) => el("option", { value }, label)));
+  const findings = new Findings(list, MEANINGS, (row) => acceptanceButton(earlier.at(-1), row, rows));
 
   async function fetchResults() {
     for (let pages = 0; pages < PAGES_A_REFRESH; pages++) {
@@ -26,12 +26,11 @@ function jobView(root, id) {
   }
 
   async function refresh() {
-    const job = await get(path);
-    redrawIfChanged(head, [job.state, job.notices, job.accepted, job.state === "cancelled" && job.finished], () => jobHead(job, path, readAnew));
+    const response = await request(path);
+    const [job, latest] = [await response.json(), response.headers.get("X-Results-Revision")];
+    redrawIfChanged(head, [job.created_at, job.state, job.notices, job.accepted, job.state === "cancelled" && job.finished], () => jobHead(job, path, format));
     redraw(progress, job.state === "running" && progressCard(job, earlier[0] ?? job));
-    // An audit's results only get their referrers when it ends or is cancelled, so they are fetched again then.
-    const hasJustEnded = job.state !== "running" && earlier.length > 0 && earlier.at(-1).state !== job.state;
-    if (isStale || (hasJustEnded && job.kind === "audit")) [rows, cursor, isComplete, isStale] = [[], 0, false, false];
+    if (latest !== revision) [rows, cursor, changes, isComplete, revision] = [[], 0, null, false, latest];
     earlier = [...earlier.slice(-5), job];
     if (isComplete && job.finished === rows.length) return;
     const known = rows.length;
@@ -57,8 +56,7 @@ function changesOf(diff) {
   return { old: diff.old, removed, ...Object.fromEntries(Object.values(CHANGES).map(({ key }) => [key, diff[key].length])) };
 }
 
-function jobHead(job, path, onAccepted) {
-  const format = el("select", { "aria-label": "Report format" }, Object.entries(REPORTS).map(([value, label]) => el("option", { value }, label)));
+function jobHead(job, path, format) {
   async function remove() {
     if (!confirm(`Delete the job ${job.id} and its results?`)) return;
     await request(path, { method: "DELETE" });
@@ -79,7 +77,7 @@ function jobHead(job, path, onAccepted) {
         job.state === "cancelled" && action("Resume", () => post(`${path}/resume`)),
         isDone && action("Recheck failures", async () => openJob(await post(`${path}/recheck`))),
         isDone && job.kind === "audit" && action("Audit again", async () => openJob(await post(again))),
-        isDone && job.schedule && failing(job) > 0 && action("Accept all failing…", async () => askToAccept(job, [], onAccepted)),
+        isDone && job.schedule && failing(job) > 0 && action("Accept all failing…", async () => askToAccept(job, [])),
         action("Delete", remove))),
     [unchecked, ...job.notices].filter(Boolean).map((notice) => el("p", { class: "notice" }, inFormWords(notice))),
   ];
@@ -91,7 +89,7 @@ function progressCard(job, before) {
   const waiting = [...job.waiting].sort((one, other) => (one.state === "steady") - (other.state === "steady")).slice(0, 8);
   return el("div", { class: "progress" }, card("Progress",
     el("p", {}, `${number(job.finished)} of ${plural(job.total, "URL")} · ${number(rate)} a second`),
-    job.growing && el("p", { class: "quiet" }, `Growing: ${job.growing}`),
+    job.growing && el("p", { class: "quiet" }, "Growing: many of the newest URLs look like ", el("code", { class: "url" }, job.growing)),
     meter(job.finished / (job.total || 1), "running"),
     waiting.length > 0 && table(["Waiting for", "State", "URLs left", "Rate", "Why"], waiting.map(host))));
 }

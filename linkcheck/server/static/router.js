@@ -21,9 +21,20 @@ function askForKey() {
   key.lastChild.focus();
 }
 
+function decoded(text) {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text; // a mistyped address, with a stray "%"
+  }
+}
+
 async function route() {
-  const [, section = "", id] = /^#\/(jobs|schedules)(?:\/([\w.-]+))?$/.exec(location.hash) ?? [];
-  const refresh = id ? jobView(view, id) : section === "schedules" ? schedulesView(view) : homeView(view);
+  const [, section = "", id] = /^#\/(jobs|schedules)(?:\/([^/]+))?$/.exec(location.hash) ?? [];
+  // Each view has a root of its own, so that a late answer to the last view can't draw over this one.
+  const root = el("div");
+  view.replaceChildren(root);
+  const refresh = id ? jobView(root, decoded(id)) : section === "schedules" ? schedulesView(root) : homeView(root);
   [current, problem.hidden, signOut.hidden] = [refresh, true, !sessionStorage.getItem(KEY)];
   for (const anchor of document.querySelectorAll("nav a")) anchor.ariaCurrent = anchor.hash === (section === "schedules" ? "#/schedules" : "#/") ? "page" : null;
   let hasFailed = false;
