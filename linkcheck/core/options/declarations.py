@@ -74,7 +74,7 @@ class Options:
     retries: int = option(2, REQUESTS, v.integer(0, 20), "N", "Further tries after a failure")
     retry_backoff: float = option(1.0, REQUESTS, v.number(0, 600), "SECONDS",
         "The unit of all waits after a failure or throttling")
-    user_agent: str = option(f"Mozilla/5.0 (compatible; linkcheck/{VERSION})", REQUESTS, v.text, "TEXT",
+    user_agent: str = option(f"Mozilla/5.0 (compatible; linkcheck/{VERSION})", REQUESTS, v.header_text, "TEXT",
         "The User-Agent header")
     header: tuple[str, ...] = option((), REQUESTS, v.pairs(host_rules.header_line, ": "), "'NAME: VALUE'",
         "A header for the audited site, or for a list's one host", secret=True)

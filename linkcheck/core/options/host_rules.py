@@ -102,21 +102,21 @@ def _rule(host: str, table: object) -> HostRule:
 def _pairs(value: object) -> dict[str, str]:
     if not isinstance(value, Mapping) or not all(_TOKEN.fullmatch(str(name)) for name in value):
         raise ValueError("must be a table whose names hold no spaces or separators")
-    return {name: values.text(content) for name, content in value.items()}
+    return {name: values.header_text(content) for name, content in value.items()}
 
 
 def _cookies(value: object) -> dict[str, str]:
-    if not isinstance(value, Mapping) or any(re.search(r"[\s;=]|^$", values.text(name)) for name in value):
+    if not isinstance(value, Mapping) or any(re.search(r"[\s;=]|^$", values.header_text(name)) for name in value):
         raise ValueError("must be a table whose names hold no spaces, semicolons or equals signs")
-    return {name: values.text(content) for name, content in value.items()}
+    return {name: values.header_text(content) for name, content in value.items()}
 
 
 def header_line(value: object) -> str:
     """Errors here and below must not repeat the value, which is a secret."""
-    name, colon, _ = values.text(value).partition(":")
+    name, colon, _ = values.header_text(value).partition(":")
     if not colon or not _TOKEN.fullmatch(name.strip()):
         raise ValueError("must be like 'X-Token: abc'")
-    return values.text(value)
+    return values.header_text(value)
 
 
 def cookies_in(line: str) -> dict[str, str]:
@@ -128,20 +128,20 @@ def cookies_in(line: str) -> dict[str, str]:
 
 
 def cookie_line(value: object) -> str:
-    cookies_in(values.text(value))
-    return values.text(value)
+    cookies_in(values.header_text(value))
+    return values.header_text(value)
 
 
 def login(value: object) -> str:
-    if ":" not in values.text(value):
+    if ":" not in values.header_text(value):
         raise ValueError("must be user:password")
-    return values.text(value)
+    return values.header_text(value)
 
 
 _PARSERS: dict[str, values.Parser[object]] = {
     "rate": values.rate,
     "concurrency": values.integer(1, 1000),
-    "user_agent": values.text,
+    "user_agent": values.header_text,
     "soft_404": values.boolean,
     "headers": _pairs,
     "cookies": _cookies,

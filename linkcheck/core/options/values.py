@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from linkcheck.core import urls
 from linkcheck.core.model.findings import REASONS, WARNINGS, Verdict
+from linkcheck.core.text import printable
 
 T = TypeVar("T")
 Parser = Callable[[object], T]
@@ -22,9 +23,17 @@ _AMOUNT = re.compile(r"\s*([0-9]{1,12}(?:\.[0-9]+)?)\s*([a-z]*)\s*")
 def text(value: object) -> str:
     if not isinstance(value, str):
         raise ValueError("must be text")
-    if value and not value.replace("\t", " ").isprintable():
+    if any(printable(part) != part for part in value.split("\t")):
         raise ValueError("must not hold line breaks or control characters")
     return value
+
+
+def header_text(value: object) -> str:
+    """Stricter than `text`: in a header, a no-break space or an invisible character is a slip in pasting."""
+    line = text(value)
+    if not line.replace("\t", " ").isprintable():
+        raise ValueError("must not hold no-break spaces or invisible characters")
+    return line
 
 
 def boolean(value: object) -> bool:
