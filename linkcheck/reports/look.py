@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 import struct
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from linkcheck.core.options.declarations import Options
 _LARGEST_LOGO = 2_000_000
 _PICTURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg"}
 SVG = "image/svg+xml"
+_NAMESPACES = {b"xmlns": b"http://www.w3.org/2000/svg", b"xmlns:xlink": b"http://www.w3.org/1999/xlink"}
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,23 @@ def _check_size(path: str, content: bytes) -> None:
         raise UsageError(f"the logo {path} is damaged") from None
 
 
+def _standalone_svg(path: str, content: bytes) -> bytes:
+    """An SVG that was copied out of a web page may lack its namespaces, and a browser shows no such file."""
+    from lxml import etree
+
+    opening = re.search(rb"<svg\b[^>]*", content)
+    for name, address in _NAMESPACES.items():
+        if opening and not re.search(rb"\s%b\s*=" % name, opening[0]):
+            content = re.sub(rb"<svg(?=[\s/>])", b'<svg %b="%b"' % (name, address), content, count=1)
+    try:
+        root = etree.fromstring(content, etree.XMLParser(resolve_entities=False, no_network=True))
+    except etree.XMLSyntaxError:
+        raise UsageError(f"the logo {path} is damaged") from None
+    if etree.QName(root).localname != "svg":
+        raise UsageError(f"the logo {path} is no PNG, JPEG or SVG picture")
+    return content
+
+
 def _logo(path: str) -> Logo:
     try:
         with open(path, "rb") as file:
@@ -56,5 +75,5 @@ def _logo(path: str) -> Logo:
             _check_size(path, content)
             return Logo(media_type, content)
     if b"<svg" in content[:2000]:
-        return Logo(SVG, content)
+        return Logo(SVG, _standalone_svg(path, content))
     raise UsageError(f"the logo {path} is no PNG, JPEG or SVG picture")

@@ -153,7 +153,15 @@ def test_csv_spells_out_what_could_steer_a_terminal(client, hostile_job):
     assert "\x1b" not in Path("out.csv").read_text()
 
 
-@pytest.mark.parametrize(("content", "cause"), [(b"\x89PNG\r\n", "is damaged"), (b"GIF89a", "no PNG, JPEG or SVG")])
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"\x89PNG\r\n", "is damaged"),
+        (b"<svg><g></svg>", "is damaged"),
+        (b"GIF89a", "no PNG, JPEG or SVG"),
+        (b"<html><svg/></html>", "no PNG, JPEG or SVG"),
+    ],
+)
 def test_a_logo_that_can_not_be_shown_is_refused(content, cause):
     Path("logo").write_bytes(content)
     with pytest.raises(UsageError, match=cause):
