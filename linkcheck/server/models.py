@@ -141,10 +141,12 @@ class Change(BaseModel):
     since: str | None
     before: Result | None
     after: Result | None
+    new_pages: list[str]
 
 
 class Diff(BaseModel):
     old: str | None
+    old_at: str | None
     new: str
     newly_broken: list[Change]
     fixed: list[Change]

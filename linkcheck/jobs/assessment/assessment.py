@@ -102,11 +102,12 @@ class Assessment:
     def diff(self) -> Diff:
         def mark(change: Change) -> Change:
             before = change.before and replace(change.before, referrers=change.before.referrers[:SHOWN_REFERRERS])
-            return Change(change.url, change.since, before, change.after and self.marked(change.after))
+            return replace(change, before=before, after=change.after and self.marked(change.after))
 
         raw = self._comparison.diff()
-        kinds = (raw.newly_broken, raw.fixed, raw.still_broken)
-        return Diff(raw.old, raw.new, *([*map(mark, changes)] for changes in kinds))
+        for changes in (raw.newly_broken, raw.fixed, raw.still_broken):
+            changes[:] = map(mark, changes)
+        return raw
 
     @cached_property
     def _entries(self) -> list[tuple[AcceptedLink, Result | None]]:

@@ -41,12 +41,14 @@ class Comparison:
         return (fault and fault.failing_since) or result.failing_since or result.checked_at or self._started
 
     def diff(self) -> Diff:
-        changes = Diff(self.baseline.name if self.baseline else None, self._source.status().id)
+        old, old_at = (self.baseline.name, self.baseline.ran_at) if self.baseline else (None, None)
+        changes = Diff(old, self._source.status().id, old_at=old_at)
         failing = list(self._source.with_verdicts(FAILING))
         earlier = self.baseline.look_up([each.url for each in failing]) if self.baseline else [None] * len(failing)
         for now, before in zip(failing, earlier, strict=True):
             kind = changes.newly_broken if self.change(now) == NEW else changes.still_broken
-            kind.append(Change(now.url, self.failing_since(now), self.faults.get(now.url, before), now))
+            known = self.faults.get(now.url)
+            kind.append(Change(now.url, self.failing_since(now), known or before, now, _new_pages(known, now)))
         for fault, present in self._not_failing_now:
             if self.coverage.is_fixed(fault, present):
                 changes.fixed.append(Change(fault.url, fault.failing_since, fault, present))
@@ -84,6 +86,12 @@ def _has_spread(fault: Result, now: Result) -> bool:
     return not now.pages <= known
 
 
+def _new_pages(fault: Result | None, now: Result) -> list[str]:
+    """The pages that a known fault has spread to. They can be named only if all its earlier pages are known."""
+    return sorted(now.pages - fault.pages) if fault and 0 < fault.referrer_count <= len(fault.pages) else []
+
+
 def as_baseline(source: Source) -> Baseline:
     faults = Comparison(source, source.baseline()).open_faults()
-    return Baseline(source.status().id, {fault.url: fault for fault in faults}, source)
+    status = source.status()
+    return Baseline(status.id, {fault.url: fault for fault in faults}, source, status.created_at)

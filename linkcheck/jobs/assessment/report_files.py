@@ -39,7 +39,7 @@ def read(path: str) -> Iterator[Result]:
 def _result(line: str, number: int, path: str) -> Result:
     try:
         result = result_from_row(json.loads(line))
-        for text in (result.url, result.reason, result.failing_since or "", *result.pages):
+        for text in (result.url, result.reason, result.failing_since or "", result.checked_at or "", *result.pages):
             text.encode()  # raises unless it is a valid string
         result.referrer_count = int(result.referrer_count)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
@@ -50,9 +50,10 @@ def _result(line: str, number: int, path: str) -> Result:
 
 def baseline(path: str, present: Iterable[str]) -> Baseline:
     """Reads a report as a baseline. `present` are the current job's URLs, to which the report's paths are mapped."""
-    faults, files = [], set[str]()
+    faults, files, latest = [], set[str](), ""
     for result in read(path):
         files.update(url for url in (result.url, *result.pages) if url.startswith("file:"))
+        latest = max(latest, result.checked_at or "")
         if result.is_broken:
             faults.append(result)
     move = _relocation(files, present)
@@ -60,7 +61,7 @@ def baseline(path: str, present: Iterable[str]) -> Baseline:
         replace(_moved(fault, move), failing_since=fault.failing_since or fault.checked_at, change=None, accepted=None)
         for fault in faults
     )
-    return Baseline(path, {fault.url: fault for fault in moved})
+    return Baseline(path, {fault.url: fault for fault in moved}, ran_at=latest or None)
 
 
 def in_this_clone(path: str) -> list[Result]:

@@ -61,6 +61,7 @@ class Baseline:
     # By URL, each link that failed and has not been seen fixed since, with its `failing_since` and referrers.
     faults: dict[str, Result]
     run: Source | None = None  # None for a report that was read from a file, and for a job that has been deleted
+    ran_at: str | None = None
 
     def look_up(self, urls: Sequence[str]) -> list[Result | None]:
         return self.run.look_up(urls) if self.run else [self.faults.get(url) for url in urls]

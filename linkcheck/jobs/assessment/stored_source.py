@@ -220,7 +220,7 @@ def _baseline(job: Job, old: Job | None, name: str) -> Baseline | None:
     if not since.keys() <= faults.keys():
         return None  # before format 3, most faults were stored only in the baseline job, which has been deleted
     dated = {url: replace(fault, failing_since=since.get(url) or fault.checked_at) for url, fault in faults.items()}
-    return Baseline(name, dated, run)
+    return Baseline(name, dated, run, job.field("baseline_at") or (old.status().created_at if old else None))
 
 
 # A client that streams a job needs the baseline again for each page of results.

@@ -86,7 +86,8 @@ def adopt(job: Job, chosen: Job | str | None) -> dict[str, str]:
         return {}
     if isinstance(chosen, str):
         present = (url for batch in results.url_batches(job) for url in batch)
-        stored_source.of(job).remember(report_files.baseline(chosen, present))
-        return {"baseline_name": chosen}
+        baseline = report_files.baseline(chosen, present)
+        stored_source.of(job).remember(baseline)
+        return {"baseline_name": chosen, "baseline_at": baseline.ran_at or ""}
     stored_source.of(job).remember(comparison.as_baseline(stored_source.of(chosen)))
-    return {"baseline": chosen.uid, "baseline_name": chosen.name}
+    return {"baseline": chosen.uid, "baseline_name": chosen.name, "baseline_at": chosen.status().created_at}
