@@ -30,7 +30,7 @@ def write(report: Report, out: IO[str]) -> None:
     out.write(f"# {_text(title)}\n\n{status.total:,} URLs: {status.tally}.\n\n")
     out.writelines(f"> **{_text(notice)}**\n\n" for notice in report.notices)
     if changes := report.changes:
-        out.write(f"Since {_text(changes.old or '')}: {changes.tally}.\n\n")
+        out.write(f"{_text(changes.heading)}: {changes.tally}.\n\n")
     _table(report, report.findings(), "", out)
     _table(report, report.accepted_findings(), "\n## Accepted\n\n", out)
 

@@ -145,7 +145,7 @@ def _summary(report: Report, causes: Counter[str]) -> Iterator[tuple[bool, Seque
         ("Reason", "Rows", "Meaning"): ((reason, count, REASONS[reason][1]) for reason, count in causes.most_common()),
     }
     if report.changes:
-        sections[f"Since {report.changes.old}", "URLs", " "] = (
+        sections[report.changes.heading, "URLs", " "] = (
             (kind.replace("_", " "), count) for kind, count in report.changes.counts.items()
         )
     for heading, rows in sections.items():
