@@ -1,7 +1,9 @@
 """One self-contained HTML file. It holds the results as JSON, and its script inserts them only as text."""
 
 import base64
+import dataclasses
 import hashlib
+from collections import Counter
 from importlib.resources import files
 from typing import IO, Any
 
@@ -14,7 +16,7 @@ from linkcheck.reports.json_lines import encode
 from linkcheck.reports.source import Report, shown_text
 
 MEANINGS = {reason: meaning for reason, (_, meaning) in REASONS.items()} | WARNINGS
-SHARED_SCRIPTS = ("dom.js", "overview.js", "filters.js", "rows.js", "findings.js")
+SHARED_SCRIPTS = ("dom.js", "overview.js", "filters.js", "timeline.js", "rows.js", "findings.js")
 _NOT_SHOWN = ("attempts", "elapsed_ms", "trace")
 
 
@@ -33,14 +35,17 @@ def _csp_hash(source: str) -> str:
 def write(report: Report, out: IO[str]) -> None:
     script, style = "\n".join(map(asset, (*SHARED_SCRIPTS, "report.js"))), asset("style.css")
     template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(asset("report.html"))
-    changes = report.changes
-    removed = (
-        [shown(each.url) for each in changes.fixed if each.after is None]
-        if changes and report.only <= {"fixed"}
-        else []
+    # The tiles count the whole job, even where `only` leaves its accepted rows out.
+    accepted = (
+        Counter(each.verdict.value for each in report.run.results() if each.accepted) if report.run.accepts else {}
     )
-    compared = changes and {**changes.counts, "old": changes.old, "removed": removed}
-    about = {"job": report.status, "meanings": MEANINGS, "changes": compared, "isFiltered": bool(report.only)}
+    about = {
+        "job": dataclasses.replace(report.status, baseline=None),  # it may be a local path, and reports are passed on
+        "meanings": MEANINGS,
+        "changes": _changes(report),
+        "accepted": accepted,
+        "isFiltered": bool(report.only),
+    }
     logo = report.look.logo
     page = template.generate(
         status=report.status,
@@ -58,13 +63,33 @@ def write(report: Report, out: IO[str]) -> None:
     out.writelines(page)
 
 
+def _changes(report: Report) -> dict[str, Any] | None:
+    if not (changes := report.changes):
+        return None
+    shows_fixed = not report.only or "fixed" in report.only
+    return {
+        **changes.counts,
+        "old_at": changes.old_at,
+        "removed": [shown(each.url) for each in changes.fixed if shows_fixed and each.after is None],
+        "new_pages": {
+            shown(each.url): [*map(shown, each.new_pages)] for each in changes.newly_broken if each.new_pages
+        },
+    }
+
+
 def _row(result: Result) -> dict[str, Any]:
     row = {name: value for name, value in result.to_dict().items() if value and name not in _NOT_SHOWN}
     if result.final_url == result.url or not result.redirects:
         row.pop("final_url", None)
     if result.referrers:
         row["referrers"] = [
-            {"url": shown(place.url), "text": shown_text(place), "element": place.element, "line": place.line}
+            {
+                "url": shown(place.url),
+                "text": shown_text(place),
+                "element": place.element,
+                "line": place.line,
+                "column": place.column,
+            }
             for place in result.referrers
         ]
     return row | {name: shown(row[name]) for name in ("url", "suggestion") if name in row}

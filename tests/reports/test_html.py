@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -74,15 +75,18 @@ def test_every_place_is_reached_and_every_finding_printed(client, site, page):
     pages = [f"/page{number:02}" for number in range(70)]
     home = html(links(*pages, *(f"/gone{number}" for number in range(309))))
     host = site({"/": home} | dict.fromkeys(pages, html(links("/footer"))))
-    Path("logo.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
+    Path("logo.svg").write_text('<svg width="9" height="9"><use xlink:href="#a"/></svg>')
     client.report(client.audit(host.url(), soft_404=False).job, "report.html", title="March <audit>", logo="logo.svg")
     page.goto(Path("report.html").resolve().as_uri())
     expect(page.get_by_role("heading", level=1)).to_have_text("March <audit>")
     assert page.get_by_alt_text("Logo").evaluate("logo => logo.naturalWidth") == 9
+    page.emulate_media(color_scheme="dark")
+    expect(page.get_by_alt_text("Logo")).to_have_css("background-color", "rgb(255, 255, 255)")
     assert page.pdf().count(b"/Type /Page\n") > 12  # one screen of 50 findings would fill only four pages
     page.emulate_media(media="print")
     expect(rows(page)).to_have_count(310)
-    expect(page.locator(".findings details[open] li")).to_have_count(70)
+    expect(page.locator(".findings details[open] li").last).to_have_text("and 62 more, not printed")
+    expect(page.locator(".findings th button")).to_have_count(0)  # Chromium leaves them blank from the second page on
     expect(page.get_by_text("Needs attention: 310 links")).to_be_visible()
     page.emulate_media(media="screen")
     page.get_by_label("Group").select_option("page")
@@ -104,3 +108,22 @@ def test_findings_with_one_cause_are_one_row_after_the_others(client, site, page
     expect(page.get_by_role("status")).to_have_text("1–2 of 2 findings")
     rows(page).last.get_by_text("And 2 more").click()
     expect(rows(page).last.locator("li")).to_have_count(2)
+
+
+@pytest.mark.parametrize("baseline", [None, "private.jsonl"])
+def test_a_comparison_has_its_date_its_removed_links_and_its_new_pages(client, site, page, baseline):
+    host = site({"/": html(links("/a", "/spreads", "/removed", "/known")), "/a": html("Nothing yet")})
+    first = client.audit(host.url(), soft_404=False)
+    client.report(first.job, "private.jsonl")
+    host.routes |= {"/": html(links("/a", "/spreads", "/known")), "/a": html(links("/spreads"))}
+    Path("linkcheck-accepted.toml").write_text(f'["{host.url("/known")}"]')
+    second = client.audit(host.url(), soft_404=False, baseline=baseline)
+    client.delete(first.job)
+    client.report(second.job, "report.html", only="new,fixed")
+    assert (baseline or first.job) not in Path("report.html").read_text()
+    page.goto(Path("report.html").resolve().as_uri())
+    expect(page.get_by_role("heading", name=re.compile(r"Since the run of [\d-]{10} at \d\d:\d\d UTC"))).to_be_visible()
+    expect(page.locator(".tile.broken strong")).to_have_text("1")
+    expect(rows(page)).to_contain_text(["/removed", "newly broken on 1 page"])
+    rows(page).get_by_text("2 pages").click()
+    expect(rows(page).locator("li", has=page.locator(".badge"))).to_contain_text([f"{host.url('/a')} new"])

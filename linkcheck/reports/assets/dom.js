@@ -4,6 +4,7 @@
 const VERDICTS = ["broken", "unreachable", "blocked", "unknown", "ok", "skipped"];
 const number = (value) => Math.round(value).toLocaleString("en");
 const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const dayOf = (time) => time.slice(0, 10);
 const isFailing = (row) => row.verdict === "broken" || row.verdict === "unreachable";
 
 function fill(node, attributes, children) {
@@ -31,6 +32,8 @@ function redraw(node, ...children) {
   if (focused) (namesakes(keyOf(focused))[rank] ?? focusable()[0])?.focus({ preventScroll: true });
 }
 
+// Marks the days in a text, so that no line breaks at their hyphens.
+const dated = (text) => text.split(/(\d{4}-\d\d-\d\d)/).map((part, n) => (n % 2 ? el("time", {}, part) : part));
 const badge = (verdict) => el("span", { class: `badge ${verdict}` }, verdict);
 const card = (title, ...children) => el("section", { class: "card" }, el("h2", {}, title), children);
 
@@ -55,10 +58,10 @@ class Pager {
   }
 
   // Shows the existing page nearest to `wanted`, and returns its number.
-  show(wanted, size, total, noun) {
+  show(wanted, size, total, noun, none = `No ${noun} matches.`) {
     const last = Math.max(Math.ceil(total / size) - 1, 0);
     const page = Math.min(Math.max(wanted, 0), last);
-    const text = total ? `${number(page * size + 1)}–${number(Math.min((page + 1) * size, total))} of ${plural(total, noun)}` : `No ${noun} matches.`;
+    const text = total ? `${number(page * size + 1)}–${number(Math.min((page + 1) * size, total))} of ${plural(total, noun)}` : none;
     if (this.count.textContent !== text) this.count.textContent = text;
     [this.back.ariaDisabled, this.next.ariaDisabled] = [String(page === 0), String(page === last)];
     this.back.hidden = this.next.hidden = last === 0;

@@ -1,27 +1,51 @@
 // Filters for the findings: by verdict or change, by cause, and by search words.
 
-const needsAttention = (row) => !["ok", "skipped", "removed"].includes(row.verdict) && !row.accepted;
+const isProblem = (row) => !["ok", "skipped", "removed"].includes(row.verdict);
+const needsAttention = (row) => isProblem(row) && !row.accepted;
 const SHOWN = {
-  problems: ["Needs attention", needsAttention],
-  failing: ["Broken or unreachable", (row) => isFailing(row) && !row.accepted],
+  problems: ["Needs attention", isProblem],
+  failing: ["Broken or unreachable", isFailing],
   ...Object.fromEntries(VERDICTS.map((verdict) => [verdict, [`Only ${verdict}`, (row) => row.verdict === verdict]])),
   warnings: ["With warnings", (row) => row.warnings?.length],
+  flaky: ["Flaky", (row) => row.warnings?.some(({ code }) => code === "flaky")],
   accepted: ["Accepted", (row) => row.accepted],
   ...Object.fromEntries(Object.entries(CHANGES).map(([kind, { label }]) => [kind, [`Change: ${label}`, (row) => row.change === kind]])),
   all: ["Everything", () => true],
 };
+// The other filters list what the tiles count, so on the screen they leave accepted rows out.
+const SHOWN_WITH_ACCEPTED = ["accepted", "all", ...Object.keys(CHANGES)];
 
-const lowered = (...texts) => texts.filter(Boolean).join(" ").toLowerCase();
+const folded = (text) => text.toLowerCase().normalize();
+const utf8 = new TextDecoder();
+const unescaped = (text) =>
+  text.replace(/(%[0-9a-f]{2})+/gi, (run) => utf8.decode(Uint8Array.from(run.slice(1).split("%"), (hex) => parseInt(hex, 16))));
+
+// Texts are searched both as they are and as people read them: `%C3%BCber` is also `über`.
+function searchable(...texts) {
+  const text = texts.filter(Boolean).join(" ");
+  return folded(text.includes("%") ? `${text} ${unescaped(text)}` : text);
+}
+
+// A word with its host as URLs spell it: `bücher.de/a` gives `xn--bcher-kva.de/a`.
+function withAsciiHost(word) {
+  try {
+    return word.replace(/[^/:]*[^ -~][^/:]*/, (host) => new URL(`http://${host}`).hostname);
+  } catch {
+    return word;
+  }
+}
+
 const textOfRow = (row) =>
-  (row.text ??= lowered(row.url, row.detail, row.reason, row.final_url, row.title, row.accepted, row.group, ...(row.warnings ?? []).map((each) => each.detail)));
-const textOfPlace = (place) => lowered(place.url, place.text);
+  (row.text ??= searchable(row.url, row.detail, row.reason, row.final_url, row.suggestion, row.title, row.accepted, row.group, ...(row.warnings ?? []).map((each) => each.detail)));
+const textOfPlace = (place) => (place.searched ??= searchable(place.url, place.text));
+const hasWord = (text, spellings) => spellings.some((word) => text.includes(word));
 
 // Each word must occur in the row's text or in one referrer's. `host:NAME` matches exactly that host.
 class Search {
   constructor(text) {
-    const words = text.toLowerCase().split(/\s+/).filter(Boolean);
-    this.host = words.find((word) => word.startsWith("host:"))?.slice(5);
-    this.words = words.filter((word) => !word.startsWith("host:"));
+    const words = folded(text).split(/\s+/).filter(Boolean);
+    this.host = withAsciiHost(words.find((word) => word.startsWith("host:"))?.slice(5) ?? "");
+    this.words = words.filter((word) => !word.startsWith("host:")).map((word) => [...new Set([word, withAsciiHost(word)])]);
   }
 
   finds(row) {
@@ -30,13 +54,13 @@ class Search {
   }
 
   wordsBeyond(row) {
-    return this.words.filter((word) => !textOfRow(row).includes(word));
+    return this.words.filter((word) => !hasWord(textOfRow(row), word));
   }
 
   placesOf(row) {
     const words = this.wordsBeyond(row);
     const places = row.referrers ?? [];
-    return words.length ? places.filter((place) => words.every((word) => textOfPlace(place).includes(word))) : places;
+    return words.length ? places.filter((place) => words.every((word) => hasWord(textOfPlace(place), word))) : places;
   }
 }
 
@@ -51,12 +75,16 @@ function groupByCause(rows) {
   return [...groups.values()].sort((one, other) => one.length - other.length);
 }
 
+const NOWHERE = { url: "" }; // the place of a link that no page has, such as a start page or a removed link
+const isFinding = (row) => !row.accepted && (isProblem(row) || row.warnings?.length > 0);
+
 function groupByPage(rows, search) {
   const pages = new Map();
   for (const row of rows) {
-    for (const place of search.placesOf(row)) {
-      if (!pages.has(place.url)) pages.set(place.url, { url: place.url, links: [] });
+    for (const place of row.referrers?.length ? search.placesOf(row) : [NOWHERE]) {
+      if (!pages.has(place.url)) pages.set(place.url, { url: place.url, links: [], findings: 0 });
       pages.get(place.url).links.push([row, place]);
+      if (isFinding(row)) pages.get(place.url).findings += 1;
     }
   }
   return [...pages.values()];

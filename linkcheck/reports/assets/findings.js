@@ -8,7 +8,7 @@ const LINK_COLUMNS = [
   ["Found on", (row) => -(row.referrer_count ?? 0)],
 ];
 const PAGE_COLUMNS = [
-  ["Findings", (page) => -page.links.length],
+  ["Findings", (page) => -page.findings],
   ["Page", (page) => page.url],
 ];
 
@@ -42,12 +42,14 @@ class Findings {
     printable = this;
   }
 
-  setRows(rows) {
+  // `newPages` has, by URL, the pages that a link has spread to since it was last found broken.
+  setRows(rows, newPages = {}) {
     this.rows = rows;
+    for (const row of rows) if (Object.hasOwn(newPages, row.url)) row.newPages = new Set(newPages[row.url]);
     this.hasPlaces = rows.some((row) => row.referrer_count);
     this.grouping.hidden = !this.hasPlaces;
-    const [hasChanges, hasAccepted] = [rows.some((row) => row.change), rows.some((row) => row.accepted)];
-    const isOffered = (key) => (key in CHANGES ? hasChanges : key !== "accepted" || hasAccepted);
+    const hasChanges = rows.some((row) => row.change);
+    const isOffered = (key) => (key in CHANGES ? hasChanges : !["accepted", "flaky"].includes(key) || rows.some(SHOWN[key][1]));
     setOptions(this.shown, Object.entries(SHOWN).filter(([key]) => isOffered(key)).map(([key, [label]]) => [key, label]));
     const reasons = [...new Set(rows.map((row) => row.reason))].filter((reason) => reason in this.meanings).sort();
     setOptions(this.reason, [["", "Any cause"], ...reasons.map((reason) => [reason, this.meanings[reason]])]);
@@ -78,34 +80,61 @@ class Findings {
     if (this.root.getBoundingClientRect().top < 0) this.root.scrollIntoView();
   }
 
-  draw(page) {
-    const [byPage, search] = [this.grouping.value === "page", new Search(this.search.value)];
+  // Paper has no filter to switch to, so in print the accepted rows always follow the open ones.
+  matching(search) {
     const [keeps, reason] = [SHOWN[this.shown.value]?.[1] ?? (() => false), this.reason.value];
-    const matching = this.rows.filter((row) => keeps(row) && (!reason || row.reason === reason) && search.finds(row));
-    const columns = byPage ? PAGE_COLUMNS : LINK_COLUMNS.slice(0, this.hasPlaces ? 4 : 3);
-    const keyOf = columns[this.sort.column][1];
-    const entries = (byPage ? groupByPage(matching, search) : groupByCause(matching)).map((entry) => [keyOf(byPage ? entry : entry[0]), entry]);
-    entries.sort(([one], [other]) => this.sort.direction * (one < other ? -1 : one > other ? 1 : 0));
-    const noun = byPage ? "page" : entries.length < matching.length ? "finding" : "link";
-    this.page = this.pager.show(page, PAGE_SIZE, entries.length, noun);
-    const visible = this.folds.allOpen ? entries : entries.slice(this.page * PAGE_SIZE, (this.page + 1) * PAGE_SIZE);
-    const drawn = visible.map(([, entry]) => (byPage ? pageRow(entry, this.folds) : this.linkRow(entry, search)));
-    redraw(this.table, el("thead", {}, el("tr", {}, columns.map(([label], n) => this.heading(label, n)))), el("tbody", {}, drawn));
-    const filters = [SHOWN[this.shown.value]?.[0], this.meanings[reason], this.search.value && `matching “${this.search.value}”`];
-    this.caption.textContent = `${filters.filter(Boolean).join(" · ")}: ${plural(entries.length, noun)}`;
+    const rows = this.rows.filter((row) => keeps(row) && (!reason || row.reason === reason) && search.finds(row));
+    const showsAccepted = this.folds.allOpen || SHOWN_WITH_ACCEPTED.includes(this.shown.value);
+    return [rows.filter((row) => !row.accepted), rows.filter((row) => row.accepted && showsAccepted)];
   }
 
+  sorted(entries, keyOf) {
+    const keyed = entries.map((entry) => [keyOf(entry), entry]);
+    return keyed.sort(([one], [other]) => this.sort.direction * (one < other ? -1 : one > other ? 1 : 0)).map(([, entry]) => entry);
+  }
+
+  draw(page) {
+    const [byPage, search] = [this.grouping.value === "page", new Search(this.search.value)];
+    const [open, accepted] = this.matching(search);
+    const columns = byPage ? PAGE_COLUMNS : LINK_COLUMNS.slice(0, this.hasPlaces ? 4 : 3);
+    const keyOf = columns[this.sort.column][1];
+    const entries = byPage
+      ? this.sorted(groupByPage([...open, ...accepted], search), keyOf)
+      : [open, accepted].flatMap((rows) => this.sorted(groupByCause(rows), ([row]) => keyOf(row)));
+    const noun = byPage ? "page" : entries.length < open.length + accepted.length ? "finding" : "link";
+    const none = this.wordsForNone(noun);
+    this.page = this.pager.show(page, PAGE_SIZE, entries.length, noun, none);
+    const visible = this.folds.allOpen ? entries : entries.slice(this.page * PAGE_SIZE, (this.page + 1) * PAGE_SIZE);
+    const isApart = (entry) => !byPage && entry[0].accepted;
+    const draw = (entry) => (byPage ? pageRow(entry, this.folds) : this.linkRow(entry, search));
+    const apart = visible.filter(isApart);
+    const divider = el("tr", {}, el("th", { scope: "rowgroup", colspan: columns.length }, "Accepted"));
+    redraw(this.table,
+      visible.length > 0 && el("thead", {}, el("tr", {}, columns.map(([label], n) => this.heading(label, n)))),
+      el("tbody", {}, visible.filter((entry) => !isApart(entry)).map(draw)),
+      apart.length > 0 && el("tbody", { class: "apart" }, this.shown.value !== "accepted" && divider, apart.map(draw)));
+    const filters = [SHOWN[this.shown.value]?.[0], this.meanings[this.reason.value], this.search.value && `matching “${this.search.value}”`];
+    const counts = [visible.length > apart.length && plural(visible.length - apart.length, noun), apart.length > 0 && `${number(apart.length)} accepted`];
+    this.caption.textContent = visible.length ? `${filters.filter(Boolean).join(" · ")}: ${counts.filter(Boolean).join(", and ")}` : none;
+  }
+
+  wordsForNone(noun) {
+    if (!this.rows.length) return "There are no results to show.";
+    return this.shown.value === "problems" && !this.rows.some(needsAttention) ? "Nothing needs attention." : `No ${noun} matches.`;
+  }
+
+  // Chromium repeats a heading on each printed page, but not a button in it.
   heading(label, column) {
     const direction = this.sort.column === column ? this.sort.direction : 0;
     return el("th", { scope: "col", "aria-sort": direction ? (direction > 0 ? "ascending" : "descending") : null },
-      el("button", { type: "button", onclick: () => this.sortBy(column, -direction || 1) }, label));
+      this.folds.allOpen ? label : el("button", { type: "button", onclick: () => this.sortBy(column, -direction || 1) }, label));
   }
 
   linkRow([row, ...likes], search) {
     return el("tr", {},
       el("td", {}, standing(row), this.actionsOf(row)),
       el("td", {}, target(row), likes.length > 0 && sameCause(likes, this.folds, this.actionsOf)),
-      el("td", {}, evidence(row, this.folds)),
+      el("td", {}, evidence(row), trail(row, this.meanings, this.folds)),
       this.hasPlaces && el("td", {}, places(row, search, this.folds)));
   }
 }

@@ -16,26 +16,30 @@ const CHANGES = {
 };
 const MOST_RANKED = 7;
 
-function drawOverview(root, { job, rows, meanings, changes }, pick) {
+// `accepted` has the job's number of accepted links for each verdict. It is needed only where `rows` is a selection.
+function drawOverview(root, { job, rows, meanings, changes, accepted }, pick) {
   const problems = rows.filter(needsAttention);
-  const accepted = rows.filter((row) => row.accepted).length;
+  const known = rows.filter((row) => row.accepted);
+  const acceptedAs = (verdict) => (accepted ? (accepted[verdict] ?? 0) : known.filter((row) => row.verdict === verdict).length);
   const causes = ranking(problems, (row) => row.reason, (reason) => meanings[reason], (reason) => pick({ show: "problems", reason }));
   const hosts = ranking(problems.filter(isFailing), hostOf, (host) => host, (host) => pick({ show: "failing", search: `host:${host}` }));
   redraw(
     root,
-    el("div", { class: "tiles" }, VERDICTS.map((verdict) => tile(verdict, job.counts[verdict], pick))),
-    (changes || accepted > 0) && el("div", { class: "columns" }, changes && changesCard(changes, pick), accepted > 0 && acceptedCard(accepted, pick)),
+    el("div", { class: "tiles" }, VERDICTS.map((verdict) => tile(verdict, job.counts[verdict], acceptedAs(verdict), pick))),
+    (changes || known.length > 0) && el("div", { class: "columns" }, changes && changesCard(changes, pick), known.length > 0 && acceptedCard(known.length, pick)),
     el("div", { class: "columns" }, card("Causes", causes), card("Worst hosts", hosts)),
   );
 }
 
-function tile(verdict, count, pick) {
+function tile(verdict, total, accepted, pick) {
+  const count = total - accepted;
   return el(
     "button",
     { class: `tile ${verdict}${count ? "" : " none"}`, type: "button", "data-key": verdict, onclick: () => pick({ show: verdict }) },
     el("strong", {}, number(count)),
     el("span", {}, verdict),
     el("small", {}, EXPLAINED[verdict]),
+    accepted > 0 && el("small", { class: "acceptance" }, `+ ${number(accepted)} accepted`),
   );
 }
 
@@ -43,7 +47,8 @@ function changesCard(changes, pick) {
   const button = ([kind, { key, label }]) =>
     el("button", { class: `change ${key}`, type: "button", "data-key": kind, onclick: () => pick({ show: kind }) },
       el("strong", {}, number(changes[key])), ` ${label}`);
-  return card(`Since the last run (${changes.old})`, el("div", { class: "row" }, Object.entries(CHANGES).map(button)));
+  const run = changes.old_at ? `run of ${dayOf(changes.old_at)} at ${changes.old_at.slice(11, 16)} UTC` : "last run";
+  return card(`Since the ${run}`, el("div", { class: "row" }, Object.entries(CHANGES).map(button)));
 }
 
 function acceptedCard(count, pick) {
