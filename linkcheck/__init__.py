@@ -14,8 +14,9 @@ if TYPE_CHECKING:
     from linkcheck.core.model.changes import Change, Diff
     from linkcheck.core.model.errors import JobExistsError, JobNotFoundError, LinkCheckError, RunError, UsageError
     from linkcheck.core.model.findings import Hop, Notice, Referrer, Verdict
-    from linkcheck.core.model.jobs import JobState, JobStatus, Node, Schedule, WaitingHost
-    from linkcheck.core.model.results import Result
+    from linkcheck.core.model.jobs import JobState, JobStatus, Node, WaitingHost
+    from linkcheck.core.model.results import Result, Spell
+    from linkcheck.core.model.schedules import RunSummary, Schedule
     from linkcheck.core.options.ignore import IgnorePolicy
 
 __all__ = [
@@ -42,7 +43,9 @@ __all__ = [
     "Result",
     "Results",
     "RunError",
+    "RunSummary",
     "Schedule",
+    "Spell",
     "UsageError",
     "Verdict",
     "WaitingHost",
@@ -57,6 +60,7 @@ _PUBLIC_MODULES = (
     "core.model.results",
     "core.model.changes",
     "core.model.jobs",
+    "core.model.schedules",
     "client.results",
     "client.option_types",
     "client.client",

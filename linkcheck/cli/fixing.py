@@ -49,7 +49,7 @@ def _url_checker(stack: ExitStack, options: Options, quiet: bool) -> Ask:
     from linkcheck.service.local_backend import LocalBackend
 
     backend = stack.enter_context(closing(LocalBackend(options)))
-    list_options = replace(options, depth=None, webhook=None, baseline=None, base_url=None, remap=())
+    list_options = replace(options, depth=None, webhook=(), notify=(), owner=(), baseline=None, base_url=None, remap=())
 
     def ask(listed: list[str]) -> list[Result]:
         job_input = replace(job_inputs.for_urls(listed), keeps_titles=True, may_bind_credentials=False)

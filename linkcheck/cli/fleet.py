@@ -10,6 +10,7 @@ from linkcheck.cli.terminal import tell
 from linkcheck.config import browsers, trust_roots
 from linkcheck.core.model.errors import RunError, UsageError
 from linkcheck.core.options import values as option_values
+from linkcheck.monitoring.sending import mail
 from linkcheck.service.local_backend import LocalBackend
 from linkcheck.service.local_workers import LocalWorkers
 from linkcheck.store.connection import Store, public_name
@@ -22,6 +23,7 @@ def worker(backend: LocalBackend, arguments: Namespace) -> int:
     if options.browser:
         browsers.require(options.browser)
     trust_roots.bundle()  # fail now if SSL_CERT_FILE is wrong
+    mail.check(options)
     with backend.opened() as store:
         where = public_name(store.url) if options.redis else "the embedded server"
     tell(f"Working on the jobs in {where}. SIGTERM or Ctrl-C drains.")

@@ -7,14 +7,17 @@ from typing import Any, NoReturn
 
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.options import declaring as declared
-from linkcheck.core.options.declarations import DECLARATIONS, LOCAL_OPTIONS, Options
+from linkcheck.core.options.declarations import DECLARATIONS, REPORT_OPTIONS, Options
 from linkcheck.core.version import VERSION
 from linkcheck.reports.formats import FORMATS
 
 STORE = (declared.STORE,)
 WORK = (*STORE, declared.NODE)
-JOB = (declared.REQUESTS, declared.PACE, declared.VERDICTS, declared.CRAWL, declared.PROXIES, declared.JOB)
-_RUN = (*WORK, *JOB)
+JOB = (
+    *(declared.REQUESTS, declared.PACE, declared.VERDICTS, declared.CRAWL),
+    *(declared.PROXIES, declared.JOB, declared.MESSAGES),
+)
+_RUN = (*WORK, *JOB, declared.MAIL)
 _INPUT = "a URL, a file of URLs (text, CSV, XLSX, ODS, JSON, sitemap, bookmarks), or - for standard input"
 _EXIT = "Exit status: 0 nothing is broken; 1 something is; 2 bad usage or input; 3 not finished; 130 interrupted."
 
@@ -35,6 +38,8 @@ class Commands:
         self._add_runs()
         self._add_jobs()
         self._add_fleet()
+        self._add_schedules()
+        self._add_monitoring()
 
     def parse(self, words: Sequence[str]) -> argparse.Namespace:
         for length in (2, 1):
@@ -57,7 +62,7 @@ class Commands:
         if report:
             _add_report_flags(command)
         if self._only in (None, words[0]):
-            _add_option_flags(command, groups, LOCAL_OPTIONS if report else ())
+            _add_option_flags(command, groups, REPORT_OPTIONS if report else ())
         self.by_words[words] = command
         return command
 
@@ -86,7 +91,9 @@ class Commands:
             "submit", "runs.submit", "Start a job for the workers, and print its id", (*STORE, *JOB, declared.FILES)
         )
         _add_list_or_site(submit)
-        resume = self.add("resume", "runs.resume", "Finish an interrupted or cancelled job", WORK, report=True)
+        resume = self.add(
+            "resume", "runs.resume", "Finish an interrupted or cancelled job", (*WORK, declared.MAIL), report=True
+        )
         resume.add_argument("job", metavar="JOB")
         _add_option_flags(resume, (), ["fail_on"])
         _add_column(check)
@@ -133,23 +140,61 @@ class Commands:
             "--allow-host", action="append", default=[], metavar="NAME", help="a name under which it is reached"
         )
         serve.add_argument("--max-upload", default="100MB", metavar="SIZE", help="the largest request (default: 100MB)")
-        group = self._groups[()].add_parser("schedule", help="Manage recurring jobs")
-        self._groups["schedule",] = group.add_subparsers(metavar="ACTION", required=True)
-        add = self.add(
-            "schedule add", "schedules.add", "Store a list or a site to be checked again and again", (*STORE, *JOB)
-        )
-        add.add_argument("name", metavar="NAME")
-        _add_list_or_site(add)
-        _add_option_flags(add, (), ["base_url"])
-        add.add_argument("--cron", required=True, metavar="EXPR", help="when, such as '0 3 * * 1'")
-        add.add_argument("--timezone", default="UTC", metavar="ZONE", help="such as Europe/Berlin (default: UTC)")
-        listing = self.add("schedule list", "schedules.list_schedules", "List the schedules")
-        listing.add_argument("--json", action="store_true", help="print JSON")
+
+    def _add_group(self, name: str, summary: str) -> None:
+        group = self._groups[()].add_parser(name, help=summary)
+        self._groups[name,] = group.add_subparsers(metavar="ACTION", required=True)
+
+    def _add_schedules(self) -> None:
+        self._add_group("schedule", "Manage recurring jobs")
+        sets = (*STORE, *JOB, declared.MAIL)
+        add = self.add("schedule add", "schedules.add", "Store a list or a site to be checked again and again", sets)
+        edit = self.add("schedule edit", "schedules.edit", "Change a schedule, and keep its history", sets)
+        show = self.add("schedule show", "schedules.show", "Show a schedule's settings, runs and problems")
+        pause = self.add("schedule pause", "schedules.pause", "Start no runs of a schedule until it is resumed")
+        resume = self.add("schedule resume", "schedules.resume", "Let a paused schedule run again")
         remove = self.add("schedule remove", "schedules.remove", "Remove a schedule, and keep its jobs")
-        remove.add_argument("name", metavar="NAME")
-        run = self.add("schedule run", "schedules.run", "Run a schedule now, and wait for it", WORK, report=True)
-        run.add_argument("name", metavar="NAME")
+        summary = "Run a schedule now, and wait for it"
+        run = self.add("schedule run", "schedules.run", summary, (*WORK, declared.MAIL), report=True)
         _add_option_flags(run, (), ["fail_on"])
+        for command in (add, edit, show, pause, resume, remove, run):
+            command.add_argument("name", metavar="NAME")
+        for command in (add, edit):
+            _add_list_or_site(command)
+            _add_option_flags(command, (), ["base_url"])
+            reread = "read the inputs, which are paths or URLs of lists, anew for each run"
+            command.add_argument("--reread", action=argparse.BooleanOptionalAction, help=reread)
+            command.add_argument("--cron", required=command is add, metavar="EXPR", help="when, such as '0 3 * * 1'")
+            command.add_argument("--timezone", metavar="ZONE", help="such as Europe/Berlin (at first: UTC)")
+        edit.add_argument("--unset", action="append", default=[], metavar="OPTION", help="reset an option (repeatable)")
+        edit.set_defaults(keep_workbook=None)
+        listing = self.add("schedule list", "schedules.list_schedules", "List the schedules")
+        for command in (listing, show):
+            command.add_argument("--json", action="store_true", help="print JSON")
+        summary = "Add and change schedules as a file has them"
+        apply = self.add("schedule apply", "schedules.apply", summary, (*STORE, declared.MAIL))
+        apply.add_argument("file", metavar="FILE")
+        apply.add_argument("--dry-run", action="store_true", help="only show what would change")
+        apply.add_argument("--prune", action="store_true", help="remove the schedules and options that it lacks")
+        export = self.add("schedule export", "schedules.export", "Write schedules as a file, without their secrets")
+        export.add_argument("names", nargs="*", default=[], metavar="NAME", help="(default: all)")
+        export.add_argument("-o", "--output", default="-", metavar="FILE", help="(default: standard output)")
+
+    def _add_monitoring(self) -> None:
+        history = self.add("history", "history.show", "Show what each check of a link has found")
+        history.add_argument("url", metavar="URL")
+        history.add_argument("--schedule", metavar="NAME", help="only that schedule's checks")
+        history.add_argument("--format", choices=("table", "json"), default="table")
+        _add_option_flags(history, (), ["header", "cookie", "basic_auth"])
+        self._add_group("key", "Manage the keys with which clients see their own schedules")
+        add = self.add("key add", "client_keys.add", "Make a key that opens the named schedules, and print it")
+        add.add_argument("schedules", nargs="+", metavar="SCHEDULE")
+        add.add_argument("--label", default="", metavar="TEXT", help="whose it is")
+        add.add_argument("--may-accept", action="store_true", help="it may also accept findings, and not only read")
+        _add_option_flags(add, (), ["dashboard_url"])
+        listing = self.add("key list", "client_keys.list_keys", "List the keys")
+        listing.add_argument("--json", action="store_true", help="print JSON")
+        self.add("key revoke", "client_keys.revoke", "End a key, and its link").add_argument("id", metavar="ID")
 
 
 def _add_column(command: Parser) -> None:

@@ -13,7 +13,7 @@ from linkcheck.core.model.errors import JobNotFoundError, UsageError
 from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.jobs import JobState
 from linkcheck.core.model.results import shown
-from linkcheck.core.options.declarations import Options
+from linkcheck.core.options.declarations import SILENT, Options
 from linkcheck.inputs.reading import Reading
 from linkcheck.jobs.assessment import exit_status, stored_source
 from linkcheck.jobs.intake import audit_inputs, job_inputs
@@ -89,7 +89,7 @@ def submit(backend: LocalBackend, arguments: Namespace) -> int:
 
 
 def explain(backend: LocalBackend, arguments: Namespace) -> int:
-    options = {"cache": 0, "depth": 0} | ({"render": "always"} if arguments.screenshot else {})
+    options = {"cache": 0, "depth": 0, **SILENT} | ({"render": "always"} if arguments.screenshot else {})
     job = backend.submit(Submission([arguments.url], trace=True, options=options))
     try:
         list(waiting.follow(backend, job, {}))

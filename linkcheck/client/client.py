@@ -4,15 +4,17 @@ import os
 import time
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from typing import Self, Unpack
+from typing import Any, Self, Unpack
 
 from linkcheck.client.option_types import ClientOptions, JobOptions, ReportOptions
 from linkcheck.client.results import Results
 from linkcheck.config import loading
 from linkcheck.core.model.changes import Diff
 from linkcheck.core.model.errors import RunError, UsageError
-from linkcheck.core.model.jobs import JobState, JobStatus, Node, Schedule
-from linkcheck.core.model.results import Result
+from linkcheck.core.model.jobs import JobState, JobStatus, Node
+from linkcheck.core.model.results import Result, Spell
+from linkcheck.core.model.schedules import Schedule
+from linkcheck.core.options.declarations import SILENT
 from linkcheck.inputs.reading import PLAINLY, Column, Reading
 from linkcheck.reports import formats
 from linkcheck.reports.source import checked_filter
@@ -95,7 +97,7 @@ class Client:
 
     def explain(self, url: str, **options: Unpack[JobOptions]) -> Result:
         """Checks one URL, bypassing the cache. The result's `trace` lists every redirect, attempt and observation."""
-        found = self._run(Submission([url], trace=True, options={**options, "cache": 0, "depth": 0}), None)
+        found = self._run(Submission([url], trace=True, options={**options, "cache": 0, "depth": 0, **SILENT}), None)
         self.delete(found.job)
         return found[0]
 
@@ -213,11 +215,46 @@ class Client:
         expect_column: Column | None = None,
         expect_status_column: Column | None = None,
         keep_workbook: bool = False,
+        reread: bool = False,
         **options: Unpack[JobOptions],
     ) -> Schedule:
-        """Creates a recurring job from a copy of the input as it is now. It fires only while a worker is running."""
-        reading = Reading.of(column, expect_column, expect_status_column, keep_workbook)
-        return self._backend.add_schedule(_submission(urls, files, sites, reading, name, options), cron, timezone)
+        """Creates a recurring job. It fires only while a worker is running.
+
+        It keeps a copy of the input. With `reread`, `files` are paths or URLs that it reads anew for each run.
+        """
+        table = _input_table(urls, files, sites, column, expect_column, expect_status_column, keep_workbook, reread)
+        return self._backend.add_schedule(name, {**table, **options, "cron": cron, "timezone": timezone})
+
+    def edit_schedule(
+        self,
+        name: str,
+        urls: Urls | None = None,
+        *,
+        cron: str | None = None,
+        timezone: str | None = None,
+        paused: bool | None = None,
+        files: Paths | None = None,
+        sites: Paths | None = None,
+        column: Column | Sequence[Column] | None = None,
+        expect_column: Column | None = None,
+        expect_status_column: Column | None = None,
+        keep_workbook: bool | None = None,
+        reread: bool | None = None,
+        unset: str | Collection[str] = (),
+        **options: Unpack[JobOptions],
+    ) -> Schedule:
+        """Changes what is given, and resets the options named in `unset`. History and acceptances are kept."""
+        table = _input_table(urls, files, sites, column, expect_column, expect_status_column, keep_workbook, reread)
+        table |= {**options, "cron": cron, "timezone": timezone, "paused": paused}
+        return self._backend.edit_schedule(name, table, [unset] if isinstance(unset, str) else unset)
+
+    def schedule_settings(self, name: str) -> dict[str, Any]:
+        """Returns the schedule's table, as in an export: what differs from the defaults, with tokens for secrets."""
+        return self._backend.schedule_settings(name)
+
+    def history(self, url: str, *, schedule: str | None = None) -> list[Spell]:
+        """Returns what the link's checks have found, oldest first: those of all jobs, or of one schedule."""
+        return self._backend.history(url, schedule)
 
     def schedules(self) -> list[Schedule]:
         return self._backend.schedules()
@@ -265,6 +302,16 @@ def _submission(
         raise UsageError("give one of urls, files and sites, and not an empty one")
     if files is None and (reading.is_map or reading.keep_workbook):
         raise UsageError("expect_column, expect_status_column and keep_workbook are for files")
-    cells = [urls] if isinstance(urls, str) else urls
-    entries = None if cells is None else (None if cell != cell else cell for cell in cells)  # NaN != NaN
-    return Submission(entries, listed[0], listed[1], reading, name, options=options)
+    return Submission(None if urls is None else _entries(urls), listed[0], listed[1], reading, name, options=options)
+
+
+def _entries(urls: Urls) -> Iterator[str | None]:
+    return (None if cell != cell else cell for cell in ([urls] if isinstance(urls, str) else urls))  # NaN != NaN
+
+
+def _input_table(urls: Urls | None, files: Paths | None, sites: Paths | None, *how: object) -> dict[str, Any]:
+    def texts(paths: Paths | None) -> list[str] | None:
+        return None if paths is None else [*map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+    table = dict(zip(("column", "expect_column", "expect_status_column", "keep_workbook", "reread"), how, strict=True))
+    return table | {"urls": None if urls is None else [*_entries(urls)], "files": texts(files), "site": texts(sites)}

@@ -99,9 +99,17 @@ class ClientOptions(ReportOptions, total=False):
     unreachable_grace: Duration
     baseline: Path
     retention: Duration
-    webhook: str
+
+    notify: Several
+    owner: Several
+    confirm_after: Duration
+    webhook: Several
     webhook_format: Literal["json", "slack"]
     webhook_secret: str
+
+    smtp: str
+    mail_from: str
+    dashboard_url: str
 
 
 class JobOptions(ClientOptions, total=False):

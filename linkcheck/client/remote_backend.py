@@ -4,7 +4,7 @@ import json
 import os
 import secrets
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import IO, Any
 from urllib.parse import quote
@@ -15,11 +15,13 @@ import msgspec
 from linkcheck.core import urls
 from linkcheck.core.model.changes import Diff, diff_from_dict
 from linkcheck.core.model.errors import JobExistsError, JobNotFoundError, RunError, UsageError
-from linkcheck.core.model.jobs import JobStatus, Node, Schedule, name_as_text
-from linkcheck.core.model.results import Result, result_from_row
+from linkcheck.core.model.jobs import JobStatus, Node, name_as_text
+from linkcheck.core.model.results import Result, Spell, result_from_row
+from linkcheck.core.model.schedules import Schedule
 from linkcheck.core.options import values as option_values
-from linkcheck.core.options.declarations import JOB_OPTIONS, LOOK_OPTIONS, Options
-from linkcheck.service.backend import Submission
+from linkcheck.core.options.declarations import JOB_OPTIONS, Options
+from linkcheck.inputs.reading import Reading
+from linkcheck.service.backend import FilePath, Submission
 
 _ERRORS = {404: JobNotFoundError, 409: JobExistsError}
 _RETRY_SECONDS = 120.0  # long enough for a server to restart
@@ -72,39 +74,37 @@ class RemoteBackend:
                     raise
                 time.sleep(0.5)
 
-    def _job_options(self, given: Mapping[str, object]) -> dict[str, Any]:
+    def _job_options(self, given: Mapping[str, object], with_defaults: bool = True) -> dict[str, Any]:
         """Validates the options, and returns the job's as plain data. The server decides the rest, like `workers`."""
-        merged = {**self._defaults, **given}
+        merged = {**(self._defaults if with_defaults else {}), **given}
         parsed = Options().updated(merged).for_job()
-        return {name: parsed[name] for name in merged if name in JOB_OPTIONS and name not in LOOK_OPTIONS}
+        return {name: parsed[name] for name in merged if name in JOB_OPTIONS and name not in ("logo", "append")}
 
-    def _send(self, resource: str, submission: Submission, **fields: object) -> Any:
-        options = self._job_options(submission.options)
-        fields = {name: value for name, value in (fields | {"name": submission.name}).items() if value is not None}
+    def _send(self, method: str, path: Sequence[str], fields: dict[str, Any], files: Sequence[FilePath] | None) -> Any:
+        """Sends the fields that are not None: as JSON, or with `files` as a form."""
+        fields = {name: value for name, value in fields.items() if value is not None}
         headers = {"Idempotency-Key": secrets.token_hex(16)}
-        if submission.files is None:
-            sites = submission.sites and [os.fspath(site) for site in submission.sites]
-            listed = {"sites": sites} if sites else {"urls": list(submission.urls or ())}
-            body = json.dumps(fields | listed | {"options": options}, default=repr)
-            return self._call("POST", resource, content=body, headers=headers | {"Content-Type": "application/json"})
+        if files is None:
+            body = json.dumps(fields, default=repr)
+            return self._call(method, *path, content=body, headers=headers | {"Content-Type": "application/json"})
         with ExitStack() as stack:
             try:
-                streams = [stack.enter_context(open(path, "rb")) for path in submission.files]
+                streams = [stack.enter_context(open(each, "rb")) for each in files]
             except OSError as error:
                 raise UsageError(f"can't read {error.filename}: {error.strerror}") from None
-            files = [("file", (os.path.basename(stream.name), stream)) for stream in streams]
-            reading = submission.reading
-            asked = {
-                "column": list(reading.columns),
-                "expect_column": reading.expect_column,
-                "expect_status_column": reading.expect_status_column,
-                "keep_workbook": reading.keep_workbook,
-            }
-            form = fields | {"options": json.dumps(options)} | {name: value for name, value in asked.items() if value}
-            return self._call("POST", resource, "upload", data=form, files=files, headers=headers)
+            parts = [("file", (os.path.basename(stream.name), stream)) for stream in streams]
+            form = fields | {"options": json.dumps(fields["options"])}
+            return self._call(method, *path, "upload", data=form, files=parts, headers=headers)
 
     def submit(self, submission: Submission) -> str:
-        return str(self._send("jobs", submission, trace=submission.trace or None)["id"])
+        fields = {"name": submission.name, "trace": submission.trace, "options": self._job_options(submission.options)}
+        if submission.files is not None:
+            fields |= _reading_fields(submission.reading)
+        elif submission.sites:
+            fields["sites"] = [*map(os.fspath, submission.sites)]
+        else:
+            fields["urls"] = list(submission.urls or ())
+        return str(self._send("POST", ["jobs"], fields, submission.files)["id"])
 
     def recheck(self, job: str, name: str | None, options: Mapping[str, object]) -> str:
         body = {"name": name, "options": self._job_options(options)}
@@ -171,8 +171,30 @@ class RemoteBackend:
         params = _WITH_PASSWORDS | ({} if old is None else {"old": old})
         return diff_from_dict(self._call("GET", "jobs", new, "diff", params=params))
 
-    def add_schedule(self, submission: Submission, cron: str, timezone: str) -> Schedule:
-        return msgspec.convert(self._send("schedules", submission, cron=cron, timezone=timezone), Schedule)
+    def history(self, url: str, schedule: str | None) -> list[Spell]:
+        query = {"url": url} | ({"schedule": schedule} if schedule else {})
+        return msgspec.convert(self._call("GET", "history", params=query), list[Spell])
+
+    def add_schedule(self, name: str, table: Mapping[str, Any]) -> Schedule:
+        return self._send_schedule("POST", ["schedules"], {"name": name}, table)
+
+    def edit_schedule(self, name: str, table: Mapping[str, Any], unset: Collection[str]) -> Schedule:
+        return self._send_schedule("PATCH", ["schedules", name], {"unset": list(unset)}, table)
+
+    def _send_schedule(
+        self, method: str, path: list[str], fields: dict[str, Any], table: Mapping[str, Any]
+    ) -> Schedule:
+        own = dict(table)
+        fields |= {name: own.pop(name, None) for name in ("cron", "timezone", "paused", "urls")}
+        fields["sites"], files, is_reread = own.pop("site"), own.pop("files"), own.pop("reread")
+        how = [own.pop(name) for name in ("column", "expect_column", "expect_status_column", "keep_workbook")]
+        fields |= _reading_fields(Reading.of(*how)) | {"options": self._job_options(own, method == "POST")}
+        if files and (is_reread or any("://" in each for each in files)):
+            fields["lists"], files = files, None
+        return msgspec.convert(self._send(method, path, fields, files), Schedule)
+
+    def schedule_settings(self, name: str) -> dict[str, Any]:
+        return dict(self._call("GET", "schedules", name, "settings"))
 
     def schedules(self) -> list[Schedule]:
         return msgspec.convert(self._call("GET", "schedules"), list[Schedule])
@@ -182,6 +204,15 @@ class RemoteBackend:
 
     def run_schedule(self, name: str) -> str:
         return str(self._call("POST", "schedules", name, "run")["id"])
+
+
+def _reading_fields(reading: Reading) -> dict[str, Any]:
+    return {
+        "column": list(reading.columns) or None,
+        "expect_column": reading.expect_column,
+        "expect_status_column": reading.expect_status_column,
+        "keep_workbook": reading.keep_workbook or None,
+    }
 
 
 def _error(response: httpx.Response, server: str) -> Exception:

@@ -35,11 +35,11 @@ def load(
         path = Path(named or DEFAULT_FILE)
         if not named:
             found_files.require_inside_folder(DEFAULT_FILE, "--config")
-        table = _read(path)
+        table = read_toml(path, "the config file")
         secrets = {key: value for key, value in table.items() if key.replace("-", "_") in SECRET_OPTIONS}
         if not named:
             found_files.require_harmless(DEFAULT_FILE, table, sorted(set(_VARIABLE.findall(repr(secrets)))))
-        options = options.updated(with_proxy_list(table | _expanded(secrets, path), path.parent), str(path))
+        options = options.updated(with_proxy_list(table | expanded(secrets, path), path.parent), str(path))
         found_include = options.include if "include" in table and not named else ()
     for name, declared in DECLARATIONS.items():
         if (declared.flag or name != "hosts") and (value := os.environ.get(variable(name))):
@@ -60,16 +60,18 @@ def for_command(given: Mapping[str, object], file: str | None) -> Options:
     return options
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_toml(path: Path, what: str) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
-        raise UsageError(f"can't read the config file {path}: {error.strerror}") from None
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise UsageError(f"the config file {path} is not valid TOML: {error}") from None
+        raise UsageError(f"can't read {what} {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{what} {path} is not saved as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{what} {path} is not valid TOML: {error}") from None
 
 
-def _expanded(value: Any, path: Path) -> Any:
+def expanded(value: Any, path: Path) -> Any:
     """Replaces ${NAME} with the environment variable, so that secrets can stay out of the file."""
 
     def fill(match: re.Match[str]) -> str:

@@ -7,7 +7,15 @@ from cronsim import CronSim, CronSimError
 
 from linkcheck.core.model.errors import UsageError
 
-_SHORTHANDS = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
+_SHORTHANDS = {
+    "@hourly": "0 * * * *",
+    "@daily": "0 0 * * *",
+    "@midnight": "0 0 * * *",
+    "@weekly": "0 0 * * 0",
+    "@monthly": "0 0 1 * *",
+    "@yearly": "0 0 1 1 *",
+    "@annually": "0 0 1 1 *",
+}
 
 
 def next_due(expression: str, timezone: str, after: float) -> float:
@@ -16,7 +24,7 @@ def next_due(expression: str, timezone: str, after: float) -> float:
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise UsageError(f"timezone: {timezone[:60]!r} is not a time zone such as UTC or Europe/Berlin") from None
     try:
-        times = CronSim(_SHORTHANDS.get(expression, expression), datetime.fromtimestamp(after, zone))
+        times = CronSim(_SHORTHANDS.get(expression.lower(), expression), datetime.fromtimestamp(after, zone))
         # When the clocks go back an hour, a later local time can be an earlier moment.
         return next(due for moment in times if (due := moment.timestamp()) > after)
     except (CronSimError, ValueError) as error:

@@ -1,1 +1,1 @@
-"""Unattended checking: `schedules` starts recurring jobs, and `webhooks` reports on jobs that have finished."""
+"""Recurring checks, deciding what to announce of them, and sending it."""

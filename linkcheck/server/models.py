@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.jobs import LONGEST_JOB_NAME, Node, ProxyStatus, checked_name
+from linkcheck.core.model.results import Spell
 
 Name = Annotated[str, Field(json_schema_extra={"maxLength": LONGEST_JOB_NAME}), AfterValidator(checked_name)]
 _OPTIONS = 'Options as in the configuration reference, such as `{"host_rate": 5}`'
@@ -127,6 +128,9 @@ class Result(BaseModel):
     canonical: str | None
     noindex: bool | None
     group: str | None
+    last_ok: str | None = Field(description="When it last worked")
+    accepted_until: str | None = Field(description="The last day of its acceptance")
+    history: list[Spell] = Field([], description="With `history=true`, for a link that has not always worked")
     trace: list[str] = []
 
 

@@ -11,6 +11,7 @@ import uvicorn
 from linkcheck.config import trust_roots
 from linkcheck.core.model.errors import UsageError
 from linkcheck.jobs.assessment import accepted_file
+from linkcheck.monitoring.sending import mail
 from linkcheck.reports.look import Look
 from linkcheck.server import app
 from linkcheck.server.guard import Access
@@ -27,6 +28,7 @@ def run(backend: LocalBackend, access: Access, port: int, announce: Callable[[st
     count = options.workers if options.workers is not None else 0 if options.redis else max(cores() // 2, 1)
     # Load these files now, so that an unreadable one stops the server from starting.
     trust_roots.bundle()
+    mail.check(options)
     Look.of(options)
     accepted_file.load(options.accepted)
     with ExitStack() as stack, suppress(KeyboardInterrupt):

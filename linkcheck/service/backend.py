@@ -4,11 +4,12 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import IO, Protocol
+from typing import IO, Any, Protocol
 
 from linkcheck.core.model.changes import Diff
-from linkcheck.core.model.jobs import JobStatus, Node, Schedule
-from linkcheck.core.model.results import Result
+from linkcheck.core.model.jobs import JobStatus, Node
+from linkcheck.core.model.results import Result, Spell
+from linkcheck.core.model.schedules import Schedule
 from linkcheck.inputs.reading import PLAINLY, Reading
 
 FilePath = str | os.PathLike[str]
@@ -16,7 +17,7 @@ FilePath = str | os.PathLike[str]
 
 @dataclass
 class Submission:
-    """A request for a new job or schedule. Exactly one of `urls`, `files` and `sites` is set."""
+    """A request for a new job. Exactly one of `urls`, `files` and `sites` is set."""
 
     urls: Iterable[str | None] | None = None
     files: Sequence[FilePath] | None = None
@@ -54,7 +55,12 @@ class Backend(Protocol):
         options: Mapping[str, object],
     ) -> None: ...
     def diff(self, old: str | None, new: str) -> Diff: ...
-    def add_schedule(self, submission: Submission, cron: str, timezone: str) -> Schedule: ...
+    def history(self, url: str, schedule: str | None) -> list[Spell]: ...
+    def add_schedule(self, name: str, table: Mapping[str, Any]) -> Schedule:
+        """`table` has the keys of a schedule's table in a file. Those that are None count as absent."""
+
+    def edit_schedule(self, name: str, table: Mapping[str, Any], unset: Collection[str]) -> Schedule: ...
+    def schedule_settings(self, name: str) -> dict[str, Any]: ...
     def schedules(self) -> list[Schedule]: ...
     def remove_schedule(self, name: str) -> None: ...
     def run_schedule(self, name: str) -> str: ...

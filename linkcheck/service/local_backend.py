@@ -2,9 +2,8 @@
 
 import logging
 import os
-import threading
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -14,25 +13,25 @@ from linkcheck.config import browsers, loading, trust_roots
 from linkcheck.core.model.accepted import AcceptedLink
 from linkcheck.core.model.changes import Diff
 from linkcheck.core.model.errors import JobNotFoundError, RunError
-from linkcheck.core.model.jobs import JobState, JobStatus, Node, ProxyStatus, Schedule, name_as_text
+from linkcheck.core.model.jobs import JobState, JobStatus, Node, ProxyStatus, name_as_text
 from linkcheck.core.model.results import Result
 from linkcheck.core.options.declarations import Options
 from linkcheck.jobs.assessment import accepted_file, comparison, stored_source
 from linkcheck.jobs.assessment.assessment import Assessment
 from linkcheck.jobs.intake import audit_inputs, job_inputs, rechecks, submitting
 from linkcheck.jobs.intake.job_inputs import JobInput
-from linkcheck.monitoring import schedules, webhooks
+from linkcheck.monitoring import follow_up
+from linkcheck.monitoring.sending import delivery
 from linkcheck.reports import formats
 from linkcheck.reports.look import Look
 from linkcheck.reports.source import Report
 from linkcheck.service.backend import Submission
 from linkcheck.service.job_workers import JobWorkers
+from linkcheck.service.local_monitoring import LocalMonitoring
 from linkcheck.service.local_workers import LocalWorkers, count_for
-from linkcheck.store import jobs, proxy_health
-from linkcheck.store import schedules as stored_schedules
+from linkcheck.store import jobs, proxy_health, recording
 from linkcheck.store.connection import OUTAGES, Store
 from linkcheck.store.jobs import Job
-from linkcheck.store.opening import open_store
 
 logger = logging.getLogger(__name__)
 
@@ -40,21 +39,11 @@ T = TypeVar("T")
 _RETRY_SECONDS = 600.0
 
 
-class LocalBackend:
+class LocalBackend(LocalMonitoring):
     def __init__(self, options: Options) -> None:
-        self.options = options
-        self._store: Store | None = None
-        self._opening = threading.Lock()
+        super().__init__(options)
         self._workers = JobWorkers()
         self._last_submitted: tuple[JobInput, Options, str] | None = None  # input, options and job name
-
-    @contextmanager
-    def opened(self) -> Iterator[Store]:
-        """Yields the store, and turns Redis errors into `RunError`. The embedded server starts on first use."""
-        with self._opening:
-            store = self._store = self._store or open_store(self.options)
-        with store.explained():
-            yield store
 
     @contextmanager
     def job(self, name: str) -> Iterator[Job]:
@@ -64,9 +53,7 @@ class LocalBackend:
     def close(self) -> None:
         all_workers, self._workers = self._workers, JobWorkers()
         all_workers.close()
-        store, self._store = self._store, None
-        if store:
-            store.close()
+        super().close()
 
     def _options(self, given: Mapping[str, object]) -> Options:
         return self.options.updated(loading.with_proxy_list(given))
@@ -77,6 +64,8 @@ class LocalBackend:
 
     def submit_input(self, job_input: JobInput, options: Options, name: str | None) -> str:
         job_input.accepted = accepted_file.load(options.accepted)
+        job_input.logo = logo.content if (logo := Look.of(options).logo) else b""
+        delivery.check_for_job(options)
         if options.renders and not options.redis:  # with a shared Redis, another machine may have the browser
             browsers.require(options.browser)
         with self.opened() as store:
@@ -114,7 +103,7 @@ class LocalBackend:
         finally:
             if workers:
                 self._workers.stop(job)
-        self.with_retries(lambda store: webhooks.deliver_for(jobs.find(store, job)))
+        self.with_retries(lambda store: follow_up.finish(jobs.find(store, job), self.options))
 
     def poll(self, job: str, with_hosts: bool) -> JobStatus:
         if failure := self._workers.failure(job := name_as_text(job)):
@@ -197,6 +186,7 @@ class LocalBackend:
 
     def delete(self, job: str) -> None:
         with self.job(job) as found:
+            recording.catch_up(found.store)
             found.delete()
 
     def page(self, job: str, cursor: int, limit: int) -> tuple[list[Result], int]:
@@ -239,35 +229,6 @@ class LocalBackend:
         with self.job(new) as found:
             baseline = None if old is None else comparison.as_baseline(stored_source.of(jobs.find(found.store, old)))
             return Assessment(stored_source.of(found), baseline=baseline).diff
-
-    def add_schedule(self, submission: Submission, cron: str, timezone: str) -> Schedule:
-        options = self._options(submission.options)
-        return self.schedule_input(submission.name or "", _job_input(submission, options), options, cron, timezone)
-
-    def schedule_input(self, name: str, job_input: JobInput, options: Options, cron: str, timezone: str) -> Schedule:
-        job_input.accepted = accepted_file.load(options.accepted)
-        with self.opened() as store:
-            return schedules.add(store, name, job_input, options, cron, timezone)
-
-    def schedules(self) -> list[Schedule]:
-        with self.opened() as store:
-            return [schedules.describe(store, each) for each in stored_schedules.every(store)]
-
-    def accepted_by(self, schedule: str) -> list[AcceptedLink]:
-        with self.opened() as store:
-            return stored_schedules.find(store, schedule).accepted
-
-    def change_accepted(self, name: str, added: Sequence[AcceptedLink], removed: Collection[str] = ()) -> Schedule:
-        with self.opened() as store:
-            return schedules.change_accepted(store, name, added, removed)
-
-    def remove_schedule(self, name: str) -> None:
-        with self.opened() as store:
-            stored_schedules.remove(store, name)
-
-    def run_schedule(self, name: str) -> str:
-        with self.opened() as store:
-            return schedules.run_now(store, name).name
 
 
 @lru_cache(maxsize=32)

@@ -15,7 +15,7 @@ from pathlib import Path
 from linkcheck.core.model.errors import RunError
 from linkcheck.core.model.jobs import JobState, JobStatus
 from linkcheck.core.options.declarations import DECLARATIONS, Options
-from linkcheck.core.options.declaring import NODE
+from linkcheck.core.options.declaring import MAIL, NODE
 from linkcheck.store import jobs, mailboxes
 from linkcheck.store.connection import Store, StoreError, disk_trouble
 from linkcheck.store.jobs import Job
@@ -26,7 +26,7 @@ _MOST_BY_DEFAULT = 8
 _EARLY_EXIT_SECONDS = 10.0
 _MOST_EARLY_EXITS = 8  # in a row, per worker; more than a single URL that crashes workers can cause
 _STOP_TIMEOUT = 8.0
-_NODE_OPTIONS = [name for name, option in DECLARATIONS.items() if option.group == NODE and name != "workers"]
+_NODE_OPTIONS = [name for name, option in DECLARATIONS.items() if option.group in (NODE, MAIL) and name != "workers"]
 
 
 def cores() -> int:

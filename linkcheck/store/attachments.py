@@ -5,7 +5,8 @@ import zlib
 
 from linkcheck.store.jobs import Job
 
-ACCEPTED, LISTED, SCREENSHOT, TALLY, WORKBOOK = "accepted", "listed", "screenshot", "tally", "workbook"
+ACCEPTED, LISTED, LOGO = "accepted", "listed", "logo"
+SCREENSHOT, TALLY, WORKBOOK = "screenshot", "tally", "workbook"
 _CHUNK = 1 << 20  # kept small, since Redis serves no other client while it stores one
 
 

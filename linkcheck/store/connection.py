@@ -1,6 +1,7 @@
 """The connection to Redis, and clear error messages for when it fails."""
 
 import re
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -20,7 +21,7 @@ StoreError = redis.RedisError
 StoreRefusal = redis.ResponseError
 OUTAGES = clients.OUTAGES
 public_name = addresses.public_name
-_LOCK_SECONDS = 30
+_LOCK_SECONDS = 12
 
 
 class Store:
@@ -97,14 +98,33 @@ class Store:
     @contextmanager
     def lock(self, name: str, wait: float = 0.0) -> Iterator[bool]:
         """Yields whether the lock was acquired. It expires if its holder dies, so the work must be safe to repeat."""
-        lock = self.redis.lock(keys.lock(name), timeout=_LOCK_SECONDS)
-        is_held = lock.acquire(blocking=wait > 0, blocking_timeout=wait)
+        lock = self.redis.lock(keys.lock(name), timeout=_LOCK_SECONDS, sleep=0.02, thread_local=False)
+        if not lock.acquire(blocking=wait > 0, blocking_timeout=wait):
+            yield False
+            return
+        released = threading.Event()
+
+        def renew() -> None:
+            while not released.wait(_LOCK_SECONDS / 4):
+                with suppress(redis.RedisError):
+                    lock.reacquire()
+
+        threading.Thread(target=renew, daemon=True).start()
         try:
-            yield is_held
+            yield True
         finally:
+            released.set()
             with suppress(redis.RedisError):
-                if is_held:
-                    lock.release()
+                lock.release()
+
+    @contextmanager
+    def unless_changed(self, *watched: str) -> Iterator[Any]:
+        """Yields a pipeline whose commands run at the block's end: all of them, or none if a watched key has changed."""
+        with self.redis.pipeline() as changes, suppress(redis.WatchError):
+            changes.watch(*watched)
+            changes.multi()
+            yield changes
+            changes.execute()
 
     @contextmanager
     def explained(self, passing: tuple[type[Exception], ...] = ()) -> Iterator[None]:

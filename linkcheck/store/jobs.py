@@ -26,6 +26,7 @@ from linkcheck.core.urls import has_userinfo
 from linkcheck.core.verdicts import archive
 from linkcheck.store import keys, removal
 from linkcheck.store.connection import Store
+from linkcheck.store.history import History
 from linkcheck.store.messages import Helper, NewUrl, limit, to_json
 from linkcheck.store.parts import Parts
 from linkcheck.store.vault import Vault
@@ -88,17 +89,23 @@ class Job:
         return None if value is None else self.store.vault.unseal(value.decode())
 
     def spec(self) -> JobSpec:
-        return decode_spec(self._existing(self.field("spec")), self.store.vault)
+        return decode_spec(self.stored_spec(), self.store.vault)
+
+    def stored_spec(self) -> str:
+        return self._existing(self.field("spec"))
 
     def replace_spec(self, spec: JobSpec) -> None:
-        self.store.run("set_fields", job=self.uid, fields={"spec": _encode_spec(spec, self.store.vault)})
+        self.set_fields(spec=_encode_spec(spec, self.store.vault))
+
+    def set_fields(self, **fields: object) -> None:
+        self.store.run("set_fields", job=self.uid, fields=fields)
 
     def has_logins(self) -> bool:
         """Whether any of the job's listed URLs contains a password or a token."""
         return self.field("has_logins") is not None
 
     def note_logins(self) -> None:
-        self.store.run("set_fields", job=self.uid, fields={"has_logins": 1})
+        self.set_fields(has_logins=1)
 
     def state(self) -> JobState:
         return JobState(self._existing(self.field("state")))
@@ -141,6 +148,12 @@ class Job:
     @cached_property
     def _parts(self) -> Parts:
         return Parts(self.store, self.uid)
+
+    @cached_property
+    def history(self) -> History:
+        """The history that its results show. A schedule has its own, so that no client learns of another's checks."""
+        spec = self.spec()
+        return History(self.store, spec.schedule, spec.options.hosts)
 
     def note(self, subject: str, notice: str) -> None:
         with suppress(JobDeletedError):
@@ -243,6 +256,8 @@ def create(store: Store, name: str, spec: JobSpec) -> tuple[Job, bool]:
         "retention": options.retention,
         "most_pages": options.max_pages,
         "has_webhook": 1 if options.webhook else None,
+        "is_scheduled": 1 if spec.is_a_run else None,
+        "needs_review": 1 if spec.is_a_run or options.notify or options.owner else None,
         "closing_task": to_json(Task(Kind.FINAL_STEP)) if spec.crawls else None,
     }
     own_settings = {host: options.for_host(host) for host in options.hosts if "://" not in host}
@@ -259,6 +274,10 @@ def find(store: Store, name: str) -> Job:
     if uid is None:
         raise JobNotFoundError(f"there is no job named {name!r}")
     return Job(store, uid.decode(), name)
+
+
+def exists(store: Store, name: str) -> bool:
+    return bool(store.redis.hexists(keys.NAMES, name))
 
 
 def was_deleted(store: Store, name: str) -> bool:

@@ -19,6 +19,14 @@ BROWSER = PREFIX + "browser"  # exists while a worker with a browser is alive
 WEBHOOKS = PREFIX + "webhooks"  # sorted set: uid by when its webhook is due
 SCHEDULES = PREFIX + "schedules"  # hash: name -> schedule
 SCHEDULES_DUE = PREFIX + "schedules:due"  # sorted set: name by when it is next due
+HISTORY = PREFIX + "history"  # hash: digest of a URL and its login -> its spells, from all jobs; see history.py
+HISTORY_SWEPT = PREFIX + "history:swept"  # exists until the next search for links that have not been checked for long
+UNRECORDED = PREFIX + "unrecorded"  # sorted set: uid by when it ended, until its checks are in the history
+REVIEWS = PREFIX + "reviews"  # sorted set: a finished job's uid by when to decide what to announce of it
+OUTBOX = (
+    PREFIX + "outbox"
+)  # hash: "SCHEDULE/ID" -> a message. `outbox:CHANNEL` has the same names, by when they are due
+CLIENT_KEYS = PREFIX + "client_keys"  # hash: SHA-256 of a key -> what it may do
 PROXIES = PREFIX + "proxies"  # hash: label -> health
 DELIVERING = PREFIX + "delivering"  # hash: node -> the results that it is handing to pipelines
 UNDELIVERED = PREFIX + "undelivered"  # set: jobs with results that a dead node had taken for pipelines
@@ -47,6 +55,7 @@ JobPart = Literal[
     "spellings",  # hash: target -> the other ways in which it was listed
     "since",  # hash: failing URL -> when it was first seen to fail
     "before",  # hash: URL -> a fault that was open when the baseline ended
+    "failed_on",  # hash: in a schedule's run, a failing URL -> the node that checked it
     "plans",  # hash: URL -> what a redirect map expects of it
     "extras",  # hash: data for its reports; see attachments.py
     "unread",  # hash: an audited site's own page -> why its links were not seen
@@ -89,6 +98,9 @@ def job(uid: str, part: JobPart | None = None) -> str:
     outstanding   how many of its tasks are queued, waiting or leased
     idle          how many of those check a host that was given up, or wait for such a check
     closing_task  its final step, until that is queued
+    recorded      how many entries of its log are in the history
+    reviews       how many steps of its review have been stored
+    not_on        for a second look, the start of the names of the nodes that must leave it to others
     has_PART      set once it has that part, which spares the scripts a look
     """
     return f"{PREFIX}job:{uid}:{part}" if part else f"{PREFIX}job:{uid}"
@@ -107,6 +119,16 @@ def lock(name: str) -> str:
     return f"{PREFIX}lock:{name}"
 
 
-def schedule(name: str, part: Literal["input", "runs"]) -> str:
-    """Lists: the chunks of a schedule's input, and the names of its jobs, newest first."""
+SchedulePart = Literal[
+    "input",  # list: its input, in compressed chunks
+    "runs",  # list: the names of its jobs, newest first
+    "trend",  # list: a summary of each finished run, newest first
+    "logo",  # the picture for its reports
+    "history",  # hash: like HISTORY, from its own checks alone
+    "state",  # what has been announced; see announcements.py
+    "troubles",  # hash: kind -> why it can't do its work, and when that was announced
+]
+
+
+def schedule(name: str, part: SchedulePart) -> str:
     return f"{PREFIX}schedule:{name}:{part}"

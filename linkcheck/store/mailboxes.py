@@ -1,11 +1,10 @@
-"""Work that any worker may take besides tasks: scrapy-redis's start URLs, results for pipelines, and webhooks."""
+"""Work that any worker may take besides tasks: scrapy-redis's start URLs, and results for pipelines."""
 
 from linkcheck.store import keys
 from linkcheck.store.connection import Store
 from linkcheck.store.jobs import Job
 
 _START_URLS_A_JOB = 5000
-_WEBHOOK_LEASE = 30
 
 
 def has_start_urls(store: Store, key: str) -> bool:
@@ -40,25 +39,3 @@ def take_results(job: Job, node: str, most: int, finished: int) -> range:
 
 def has_undelivered(job: Job) -> bool:
     return bool(job.store.redis.sismember(keys.UNDELIVERED, job.uid))
-
-
-def take_webhook(store: Store, uid: str | None = None) -> str | None:
-    taken = store.run("take_due", key=keys.WEBHOOKS, lease_seconds=_WEBHOOK_LEASE, member=uid)
-    return str(taken.decode()) if taken else None
-
-
-def count_webhook_try(job: Job) -> int:
-    return int(job.store.run("count_webhook_try", job=job.uid))
-
-
-def postpone_webhook(job: Job, seconds: float) -> None:
-    job.store.redis.zadd(keys.WEBHOOKS, {job.uid: job.store.now() + seconds}, xx=True)
-
-
-def webhook_due_in(job: Job) -> float | None:
-    due = job.store.redis.zscore(keys.WEBHOOKS, job.uid)
-    return None if due is None else float(due) - job.store.now()
-
-
-def drop_webhook(store: Store, uid: str) -> None:
-    store.redis.zrem(keys.WEBHOOKS, uid)

@@ -140,6 +140,7 @@ class Settlement(Struct, omit_defaults=True):
     notices: dict[str, str] = {}
     proxy_bytes: dict[str, int] = {}
     incomplete: bool = False
+    is_intranet: bool = False  # a start page has a private address, so the site's links may have such too
     host_finding: HostFinding | None = None
 
     @property

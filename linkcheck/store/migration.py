@@ -42,6 +42,7 @@ def _upgrade(store: Store) -> None:
             spec, listed = job.spec(), (url for batch in results.url_batches(job) for url in batch)
             if not spec.locked:
                 job.replace_spec(replace(spec, stored_options=_bound(spec.stored_options, spec.starts, listed)))
+    _prepare_monitoring(store)
     for schedule in schedules.every(store):
         with suppress(RunError, UsageError):
             packed = schedules.packed_input(store, schedule.name)
@@ -51,6 +52,15 @@ def _upgrade(store: Store) -> None:
         tidying.rewrite_files(store)
         for copy in store.folder.glob("damaged-*"):  # backups from repairs, which hold unencrypted secrets
             copy.unlink()
+
+
+def _prepare_monitoring(store: Store) -> None:
+    """Links' histories start from the stored jobs. The runs of removed schedules must not pass for a namesake's."""
+    store.redis.zunionstore(keys.UNRECORDED, [keys.JOBS])
+    for job in jobs.newest(store):
+        with suppress(RunError):
+            if (name := job.spec().schedule) and job.name not in schedules.runs(store, name):
+                schedules.detach(job)
 
 
 def _bound(stored: dict[str, Any], starts: Sequence[str], listed: Iterable[str]) -> dict[str, Any]:

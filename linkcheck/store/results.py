@@ -5,6 +5,7 @@ from itertools import chain, islice
 
 import msgspec
 
+from linkcheck.core.model import history
 from linkcheck.core.model.findings import Finding, Referrer
 from linkcheck.core.model.results import Result, result_from_finding
 from linkcheck.store.jobs import Job
@@ -23,11 +24,14 @@ def findings(job: Job, urls: Sequence[str]) -> list[Finding | None]:
 
 
 def for_urls(job: Job, urls: Sequence[str], all_referrers: bool = False) -> list[Result]:
-    pairs = zip(urls, findings(job, urls), strict=True)
-    found = [result_from_finding(url, finding or _NOT_CHECKED) for url, finding in pairs]
-    for result, stored in zip(found, job.look_up("referrers", urls), strict=True):
-        if stored:
-            result.referrer_count, places = _referrers_decoder.decode(stored)
+    found = []
+    for url, stored, spells in zip(urls, findings(job, urls), job.history.read(urls), strict=True):
+        finding = stored or _NOT_CHECKED
+        result = result_from_finding(url, finding)
+        found.append(history.recalled(result, finding, spells) if spells else result)
+    for result, referrers in zip(found, job.look_up("referrers", urls), strict=True):
+        if referrers:
+            result.referrer_count, places = _referrers_decoder.decode(referrers)
             result.referrers = places if all_referrers else places[:SHOWN_REFERRERS]
     return found
 

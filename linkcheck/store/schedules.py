@@ -1,17 +1,19 @@
 """Storing schedules: their settings, input, due times and the names of their runs."""
 
+import secrets
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
 from linkcheck.core.model.accepted import AcceptedLink
-from linkcheck.core.model.errors import JobExistsError, JobNotFoundError
+from linkcheck.core.model.errors import JobNotFoundError
 from linkcheck.core.model.jobs import name_as_text
 from linkcheck.core.model.seeds import Seeds
 from linkcheck.core.urls import has_userinfo
-from linkcheck.store import input_chunks, keys
+from linkcheck.store import attachments, input_chunks, keys
 from linkcheck.store.connection import Store
+from linkcheck.store.jobs import Job
 from linkcheck.store.messages import to_json
 from linkcheck.store.vault import LockedError
 
@@ -27,21 +29,47 @@ class StoredSchedule(msgspec.Struct):
     options: dict[str, Any]
     public_only: bool
     accepted: list[AcceptedLink] = []
+    public_targets: bool | None = None  # see `JobSpec`
+    paused: bool = False
+    places: list[str] = []  # the paths or URLs that its list was read from
+    reading: dict[str, Any] = {}  # how it was read
+    reread: bool = False  # it is read again for each run
+    is_from_the_web: bool = False  # see `JobInput`
+    applied: list[str] = []  # the keys that a schedule file has set
+    # For the tokens that stand for its secrets in an export. One from an earlier format gets it in the migration.
+    salt: str = msgspec.field(default_factory=lambda: secrets.token_hex(16))
+
+    @property
+    def has_public_targets(self) -> bool:
+        return self.public_only if self.public_targets is None else self.public_targets
 
 
-def add(store: Store, schedule: StoredSchedule, packed: Sequence[bytes], due: float) -> None:
-    if store.redis.hexists(keys.SCHEDULES, schedule.name):
-        raise JobExistsError(f"there is a schedule named {schedule.name!r} already; remove it first")
-    replace_contents(store, schedule, packed, due)
-
-
-def replace_contents(store: Store, schedule: StoredSchedule, packed: Sequence[bytes], due: float | None = None) -> None:
-    """The schedule's options must be unencrypted, as `options_of` returns them."""
+def replace_contents(
+    store: Store, schedule: StoredSchedule, packed: Sequence[bytes], due: float | None = None, logo: bytes = b""
+) -> None:
+    """The schedule's options must be unencrypted, as `options_of` returns them. Without `due`, its time stays."""
+    name, changes = schedule.name, store.redis.pipeline()
     has_logins = any(has_userinfo(url) for url in Seeds(list(packed)).urls())
-    input_chunks.write(store, keys.schedule(schedule.name, "input"), packed, has_logins)
+    input_chunks.add_writes(store, changes, keys.schedule(name, "input"), packed, has_logins)
     hidden = msgspec.structs.replace(schedule, options=store.vault.hide_options(schedule.options))
-    pipeline = store.redis.pipeline().hset(keys.SCHEDULES, schedule.name, store.vault.seal(to_json(hidden)))
-    (pipeline if due is None else pipeline.zadd(keys.SCHEDULES_DUE, {schedule.name: due})).execute()
+    changes.hset(keys.SCHEDULES, name, store.vault.seal(to_json(hidden))).set(keys.schedule(name, "logo"), logo)
+    if schedule.paused:
+        changes.zrem(keys.SCHEDULES_DUE, name)
+    elif due is not None:
+        changes.zadd(keys.SCHEDULES_DUE, {name: due})
+    changes.execute()
+
+
+def exists(store: Store, name: str) -> bool:
+    return bool(store.redis.hexists(keys.SCHEDULES, name))
+
+
+def logo(store: Store, name: str) -> bytes:
+    return bytes(store.redis.get(keys.schedule(name, "logo")) or b"")
+
+
+def forget_baseline(store: Store, name: str) -> None:
+    store.redis.hdel(keys.SERIES, f"schedule:{name}")
 
 
 def options_of(store: Store, schedule: StoredSchedule) -> dict[str, Any]:
@@ -56,10 +84,22 @@ def update(store: Store, schedule: StoredSchedule) -> None:
 
 
 def remove(store: Store, name: str) -> None:
-    name = find(store, name).name
     pipeline = store.redis.pipeline().hdel(keys.SCHEDULES, name).zrem(keys.SCHEDULES_DUE, name)
     pipeline.hdel(keys.SERIES, f"schedule:{name}")
-    pipeline.delete(keys.schedule(name, "input"), keys.schedule(name, "runs")).execute()
+    pipeline.unlink(*(keys.schedule(name, part) for part in get_args(keys.SchedulePart))).execute()
+
+
+def detach(job: Job, accepted: Sequence[AcceptedLink] | None = None) -> None:
+    """Makes a schedule's run a job of its own, in which a later namesake has no part.
+
+    It gets these acceptances, or else keeps those that it started with.
+    """
+    if accepted is not None:
+        attachments.write(job, attachments.ACCEPTED, to_json(accepted).encode())
+    # Changed as plain JSON, which keeps the secrets that our key can't read.
+    job.set_fields(spec=to_json(msgspec.json.decode(job.stored_spec()) | {"schedule": None}))
+    job.store.redis.hdel(keys.job(job.uid), "series", "needs_review")
+    job.store.redis.zrem(keys.REVIEWS, job.uid)
 
 
 def find(store: Store, name: str) -> StoredSchedule:

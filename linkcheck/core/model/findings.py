@@ -96,6 +96,7 @@ WARNINGS: dict[str, str] = {
     "sitemap_redirect": "The sitemap lists a URL that redirects",
     "sitemap_noindex": "The sitemap lists a page that may not be indexed",
     "orphan": "Only the sitemap lists this page",
+    "flaky": "It has failed and come back several times of late",
 }
 
 

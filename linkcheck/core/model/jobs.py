@@ -105,17 +105,6 @@ def checked_name(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Schedule:
-    name: str
-    cron: str
-    timezone: str
-    kind: str  # "list" or "audit"
-    sources: list[str]
-    next_run_at: str
-    runs: list[JobStatus]  # newest first
-
-
-@dataclass(frozen=True)
 class ProxyStatus:
     label: str  # host and port, and never the credentials
     state: str  # "healthy", "cooling off" or "on trial"

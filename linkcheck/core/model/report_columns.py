@@ -3,12 +3,14 @@
 import re
 
 # Users' programs rely on this order, so only append.
-USUAL = (
+_FIRST = (
     *("verdict", "reason", "detail", "status_code", "final_url", "redirects", "warnings", "suggestion", "attempts"),
     *("elapsed_ms", "checked_at", "referrer_count", "referrers", "hyperlink", "change", "failing_since", "accepted"),
 )
-OF_CRAWLS = ("title", "content_type", "canonical", "noindex", "group")
-ALL = (*USUAL, *OF_CRAWLS)
+_OF_CRAWLS = ("title", "content_type", "canonical", "noindex", "group")
+_LAST = ("last_ok",)
+USUAL = (*_FIRST, *_LAST)
+ALL = (*_FIRST, *_OF_CRAWLS, *_LAST)
 
 SUMMARY_TITLE = "Link check"
 PLACE_HEADINGS = ("page", "line", "element", "text", "link", "verdict", "detail")

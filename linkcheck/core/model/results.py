@@ -21,6 +21,17 @@ def iso_time(timestamp: float) -> str:
     return datetime.fromtimestamp(int(timestamp), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+@dataclass(frozen=True)
+class Spell:
+    """Checks of one link in a row that found the same."""
+
+    verdict: Verdict
+    reason: str
+    first: str
+    last: str
+    checks: int
+
+
 @dataclass(slots=True, kw_only=True)
 class Result:
     """The verdict on one URL, with its evidence and the places that link to it."""
@@ -42,7 +53,10 @@ class Result:
     trace: list[str] = field(default_factory=list)
     change: str | None = None  # "new", "still" or "fixed", against the baseline
     failing_since: str | None = None
+    last_ok: str | None = None  # when it last worked
+    history: list[Spell] = field(default_factory=list, compare=False)  # only for timelines, and not in `to_dict`
     accepted: str | None = None  # the note with which it was accepted
+    accepted_until: str | None = None
     group: str | None = None  # in a crawl, the name that it shares with the other findings of the same cause
     # Set only for an audited site's own pages:
     title: str | None = None
@@ -100,12 +114,14 @@ class Result:
             "canonical": self.canonical,
             "noindex": self.noindex,
             "group": self.group,
+            "last_ok": self.last_ok,
+            "accepted_until": self.accepted_until,
         }
         return row | {"trace": self.trace} if self.trace else row
 
 
 def result_from_row(row: Mapping[str, Any]) -> Result:
-    known = {name: row[name] for name in Result.__dataclass_fields__ if name in row}
+    known = {name: row[name] for name in Result.__dataclass_fields__ if name in row and name != "history"}
     known["verdict"] = Verdict(row["verdict"])
     known["redirects"] = [Hop(hop["url"], hop["status_code"]) for hop in row["redirects"]]
     known["warnings"] = [Notice(notice["code"], notice["detail"]) for notice in row["warnings"]]
@@ -134,6 +150,8 @@ def result_from_finding(url: str, finding: Finding) -> Result:
         suggestion=finding.suggestion,
         trace=list(finding.trace),
     )
+    if result.verdict is Verdict.OK:
+        result.last_ok = result.checked_at
     if page := finding.page:
         result.title, result.content_type = page.title or None, page.content_type or None
         result.canonical, result.noindex = page.canonical, page.noindex

@@ -5,20 +5,23 @@ from __future__ import annotations
 import dataclasses
 import ipaddress
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from linkcheck.core.model import report_columns
 from linkcheck.core.model.errors import UsageError
-from linkcheck.core.options import host_rules
+from linkcheck.core.options import host_rules, targets
 from linkcheck.core.options import values as v
 from linkcheck.core.options.declaring import (
     CRAWL,
     FILES,
     GROUPS,
     JOB,
+    MAIL,
+    MESSAGES,
     NODE,
+    OF_A_MACHINE,
     PACE,
     PROXIES,
     REQUESTS,
@@ -40,6 +43,13 @@ def _dns_server(value: object) -> str:
     except ValueError:
         raise ValueError("must be an address such as 9.9.9.9 or 127.0.0.1:5353") from None
     return server
+
+
+def unknown_name(name: str, known: Iterable[str], where: str = "") -> str:
+    from rapidfuzz import fuzz, process
+
+    close = process.extractOne(name.replace("-", "_"), sorted(known), scorer=fuzz.ratio, score_cutoff=60)
+    return f"unknown option {name!r}{where}" + (f"; did you mean {close[0]!r}?" if close else "")
 
 
 def _path(value: object) -> str:
@@ -161,9 +171,24 @@ class Options:
         "The columns that CSV and XLSX reports append after the verdict. Without it, all")
     retention: float = option(40 * 86_400.0, JOB, v.duration, "DURATION",
         "How long a job is kept after its last activity; 0 for ever")
-    webhook: str | None = option(None, JOB, v.web_url, "URL", "Called when the job finishes", secret=True)
-    webhook_format: str = option("json", JOB, v.one_of("json", "slack"), "json|slack", "The webhook's message")
-    webhook_secret: str | None = option(None, JOB, v.text, "", "Signs the webhook's message", flag=False, secret=True)
+
+    notify: tuple[str, ...] = option((), MESSAGES, v.several(targets.target), "URL",
+        "Where to announce findings: mailto:ADDRESS, or a chat service's URL", secret=True)
+    owner: tuple[str, ...] = option((), MESSAGES, v.several(targets.owner_rule), "'REGEX URL'",
+        "Announce the findings on pages or rows that match there, in place of --notify", secret=True)
+    confirm_after: float = option(3600.0, MESSAGES, v.duration, "DURATION",
+        "How long a schedule waits before it looks again at a new failure; 0 announces it at once")
+    webhook: tuple[str, ...] = option((), MESSAGES, v.several(v.web_url), "URL",
+        "Called when the job finishes", secret=True)
+    webhook_format: str = option("json", MESSAGES, v.one_of("json", "slack"), "json|slack", "The webhook's message")
+    webhook_secret: str | None = option(None, MESSAGES, v.text, "", "Signs the webhook's message",
+        flag=False, secret=True)
+
+    smtp: str | None = option(None, MAIL, targets.mail_server, "URL",
+        "The mail server, as smtp:// or smtps://USER:PASSWORD@HOST:PORT", secret=True)
+    mail_from: str | None = option(None, MAIL, targets.sender, "ADDRESS", "The sender of mail")
+    dashboard_url: str | None = option(None, MAIL, v.web_url, "URL",
+        "Where people reach the dashboard, for the links in messages")
     # fmt: on
 
     @property
@@ -187,10 +212,7 @@ class Options:
         for key, value in given.items():
             name = key.replace("-", "_")
             if name not in DECLARATIONS:
-                from rapidfuzz import fuzz, process
-
-                close = process.extractOne(name, list(DECLARATIONS), scorer=fuzz.ratio, score_cutoff=60)
-                raise UsageError(f"unknown option {key!r}{where}" + (f"; did you mean {close[0]!r}?" if close else ""))
+                raise UsageError(unknown_name(key, DECLARATIONS, where))
             try:
                 if value is not None:
                     parsed[name] = DECLARATIONS[name].parse(value)
@@ -207,7 +229,8 @@ DECLARATIONS: dict[str, Declaration] = {
     each.name: each.metadata["declaration"]
     for each in sorted(dataclasses.fields(Options), key=lambda each: GROUPS.index(each.metadata["declaration"].group))
 }
-JOB_OPTIONS = frozenset(name for name, declared in DECLARATIONS.items() if declared.group not in (STORE, NODE))
+JOB_OPTIONS = frozenset(name for name, declared in DECLARATIONS.items() if declared.group not in OF_A_MACHINE)
 SECRET_OPTIONS = [name for name, declared in DECLARATIONS.items() if declared.secret]
-LOOK_OPTIONS = ("title", "logo", "append")  # how a report looks
-LOCAL_OPTIONS = ("accepted", *LOOK_OPTIONS)  # not stored with a job: read where it is submitted or reported on
+REPORT_OPTIONS = ("accepted", "title", "logo", "append")
+LOCAL_OPTIONS = ("accepted", "logo", "append")  # not among a job's stored options: read where it is submitted
+SILENT: dict[str, object] = {"notify": (), "owner": ()}  # for a job that only serves another command

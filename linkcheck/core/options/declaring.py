@@ -8,7 +8,9 @@ from linkcheck.core.options import values as v
 
 STORE, NODE, REQUESTS, PACE, VERDICTS = "Store", "Workers", "Requests", "Politeness", "Verdicts"
 CRAWL, FILES, PROXIES, JOB = "Crawling", "Local files", "Proxies", "Job"
-GROUPS = (STORE, NODE, REQUESTS, PACE, VERDICTS, CRAWL, FILES, PROXIES, JOB)
+MESSAGES, MAIL = "Messages", "Sending"
+GROUPS = (STORE, NODE, REQUESTS, PACE, VERDICTS, CRAWL, FILES, PROXIES, JOB, MESSAGES, MAIL)
+OF_A_MACHINE = (STORE, NODE, MAIL)  # these are not stored with a job
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,8 @@ class JobSpec:
     planned: bool = False  # its input is a redirect map
     keeps_titles: bool = False  # record titles even of pages that are not crawled
     rechecks: bool = False  # links that were `ok` in the baseline are copied, not fetched
+    is_second_look: bool = False  # it checks again the new failures of a run of `schedule`
+    public_targets: bool | None = None  # like `public_only`, for webhooks and chats; None for the same as that
     locked: list[str] = field(default_factory=list)  # not stored: secret options that our key can't decrypt
 
     @cached_property
@@ -34,3 +36,24 @@ class JobSpec:
     @property
     def crawls(self) -> bool:
         return self.audit or bool(self.options.depth)
+
+    @property
+    def is_a_run(self) -> bool:
+        """Whether it is one of a schedule's runs."""
+        return self.schedule is not None and not self.is_second_look
+
+    @property
+    def has_public_targets(self) -> bool:
+        return self.public_only if self.public_targets is None else self.public_targets
+
+    def looks_for(self, reason: str) -> bool:
+        """Whether its options let it find such a fault. If not, its `ok` does not show that the fault is gone."""
+        if reason.startswith("certificate_"):
+            return not self.options.insecure
+        if reason == "mixed_content":
+            return self.crawls
+        if reason in ("wrong_target", "wrong_status"):
+            return self.planned
+        if reason in ("soft_404", "parked"):
+            return self.options.soft_404
+        return reason != "missing_fragment" or self.options.fragments

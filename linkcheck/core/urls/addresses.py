@@ -29,3 +29,10 @@ def permitted(addresses: Sequence[str], private: bool | None) -> tuple[list[str]
     if private is None:
         private = not any(map(is_public, addresses))
     return [address for address in addresses if private or is_public(address)], private
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"

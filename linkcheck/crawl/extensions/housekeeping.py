@@ -1,4 +1,4 @@
-"""Background work that any worker without a job of its own does: schedules, start URLs, webhooks and clean-up."""
+"""Background work that any worker without a job of its own does: schedules, start URLs, messages and clean-up."""
 
 import logging
 import threading
@@ -11,8 +11,10 @@ from scrapy_redis import defaults
 from linkcheck.core.model.errors import LinkCheckError
 from linkcheck.crawl.worker.node import Component
 from linkcheck.jobs.intake import start_urls
-from linkcheck.monitoring import schedules, webhooks
-from linkcheck.store import compaction, removal
+from linkcheck.monitoring.announcing import reviews
+from linkcheck.monitoring.schedules import firing
+from linkcheck.monitoring.sending import delivery, webhooks
+from linkcheck.store import compaction, recording, removal
 from linkcheck.store.connection import OUTAGES
 
 logger = logging.getLogger(__name__)
@@ -31,9 +33,13 @@ class Housekeeping(Component):
         default_key = spider.settings.get("REDIS_START_URLS_KEY", defaults.START_URLS_KEY)
         key = (getattr(spider, "redis_key", None) or default_key) % {"name": spider.name}
         chores: list[tuple[float, Callable[[], object]]] = [
-            (0.5, lambda: schedules.fire_due(store)),
+            (0.5, lambda: firing.fire_due(store)),
             (0.5, lambda: start_urls.take(store, options, key)),
             (0.5, lambda: webhooks.deliver_due(store)),
+            (0.5, lambda: recording.catch_up(store, wait=0)),
+            (0.5, lambda: reviews.review_due(store)),
+            (0.5, lambda: delivery.deliver_due(store, options, "mail")),
+            (0.5, lambda: delivery.deliver_due(store, options, "chat")),
             (600.0, lambda: removal.delete_expired(store)),
             (600.0, lambda: compaction.compact_in_turn(store)),
         ]

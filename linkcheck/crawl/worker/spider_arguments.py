@@ -18,7 +18,8 @@ from linkcheck.inputs.reading import Reading
 from linkcheck.jobs.assessment import accepted_file
 from linkcheck.jobs.intake import audit_inputs, job_inputs, submitting
 from linkcheck.jobs.intake.job_inputs import JobInput
-from linkcheck.monitoring import webhooks
+from linkcheck.monitoring import follow_up
+from linkcheck.monitoring.sending import delivery
 from linkcheck.store.jobs import Job
 from linkcheck.store.opening import open_store
 
@@ -70,6 +71,7 @@ def _node_for(spider: Spider, arguments: dict[str, Any]) -> WorkerNode:
         name = scrapyd_job
     if job_input:
         job_input.accepted = accepted_file.load(options.accepted)
+        delivery.check_for_job(options)
     if options.browser or (job_input and options.renders and not options.redis):
         browsers.require(options.browser)
     store = open_store(options)
@@ -106,6 +108,6 @@ def _sum_up(spider: Any) -> None:
     job: Job = spider.node.only_job
     status = job.status()
     logger.info("Job %s is %s: %s", job.name, status.state, status.tally)
-    for notice in status.notices:
+    follow_up.finish(job, spider.node.options)
+    for notice in job.status().notices:
         logger.warning(for_a_log(notice))
-    webhooks.deliver_for(job)

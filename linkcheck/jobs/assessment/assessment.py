@@ -53,11 +53,13 @@ class Assessment:
         group = self._groups.get(result.url) if result.referrers and result.verdict in _GROUPED else None
         if not (is_cut or group or result.is_broken or self._accepted or result.url in self._comparison.faults):
             return result
+        note = self._note_for(result)
         return replace(
             result,
             change=self._comparison.change(result) if self.has_baseline else None,
             failing_since=self._comparison.failing_since(result),
-            accepted=self._note_for(result),
+            accepted=note,
+            accepted_until=self._accepted[urls.without_userinfo(result.url)].until if note else None,
             group=group,
             referrers=result.referrers[:SHOWN_REFERRERS] if is_cut else result.referrers,
         )
@@ -83,10 +85,13 @@ class Assessment:
         """`result` must come from `marked`."""
         if result.accepted or self.is_in_grace(result):
             return False
-        # A failure counts as new when its grace period ends.
+        return (NEW in self.fail_on and self.is_new(result)) or self.matches(result, self.fail_on)
+
+    def is_new(self, result: Result) -> bool:
+        """Whether a `marked` result is a new failure. One with a grace period counts as new when that ends."""
         before = self._comparison.faults.get(result.url)
-        has_grace_ended = NEW in self.fail_on and result.is_broken and before is not None and self.is_in_grace(before)
-        return has_grace_ended or self.matches(result, self.fail_on)
+        has_grace_ended = result.is_broken and before is not None and self.is_in_grace(before)
+        return not self.is_in_grace(result) and (has_grace_ended or self.matches(result, [NEW]))
 
     def is_in_grace(self, result: Result) -> bool:
         grace = self.source.spec.options.unreachable_grace
@@ -108,6 +113,10 @@ class Assessment:
         for changes in (raw.newly_broken, raw.fixed, raw.still_broken):
             changes[:] = map(mark, changes)
         return raw
+
+    def unseen(self) -> list[Result]:
+        """The baseline's faults that this job shows neither to be fixed nor to be still failing."""
+        return self._comparison.unseen()
 
     @cached_property
     def _entries(self) -> list[tuple[AcceptedLink, Result | None]]:
@@ -159,7 +168,7 @@ class Assessment:
                 )
         if baseline and baseline.run and baseline.run.status().state is not JobState.DONE:
             yield f"The baseline {baseline.name} has not finished, so what seems new may only be newly seen."
-        if unseen := [_name(fault.url) for fault in self._comparison.unseen()]:
+        if unseen := [_name(fault.url) for fault in self.unseen()]:
             yield (
                 f"{counted(len(unseen), 'link')} that failed before could not be seen again, and may still be broken: "
                 f"{_abridged(sorted(unseen))}."

@@ -90,17 +90,9 @@ class Coverage:
         return is_site_complete and self._is_complete and self._extracts_links and not self._may_hide_pages
 
     def _looks_for(self, reason: str) -> bool:
-        options = self._spec.options
-        if reason.startswith("certificate_"):
-            return not options.insecure
-        if reason == "mixed_content":
-            return self._spec.crawls
-        if reason in ("wrong_target", "wrong_status"):
-            return self._spec.planned
-        if reason in ("soft_404", "parked"):
-            was_by_head = self._earlier is not None and self._earlier.options.method == "head"
-            return options.soft_404 and (options.method != "head" or was_by_head)
-        return reason != "missing_fragment" or options.fragments
+        was_by_head = self._earlier is not None and self._earlier.options.method == "head"
+        misses_bodies = self._spec.options.method == "head" and not was_by_head
+        return self._spec.looks_for(reason) and not (misses_bodies and reason in ("soft_404", "parked"))
 
     @property
     def _is_complete(self) -> bool:

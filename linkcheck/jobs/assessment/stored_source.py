@@ -23,6 +23,7 @@ from linkcheck.jobs.assessment.referrers import CrawlIndex
 from linkcheck.jobs.assessment.source import Baseline, with_results
 from linkcheck.store import attachments, input_chunks, results, schedules
 from linkcheck.store.jobs import Job, UnreadableJobError
+from linkcheck.store.messages import to_json
 
 _BATCH = 1000
 _plans_decoder = msgspec.json.Decoder(list[Plan | None])
@@ -127,7 +128,7 @@ class StoredSource:
         """Copies the baseline's faults into this job, so that the comparison survives the deletion of older jobs."""
         faults = baseline.faults.values()
         self.job.write("since", ((fault.url, fault.failing_since or "") for fault in faults))
-        self.job.write("before", ((fault.url, msgspec.json.encode(fault).decode()) for fault in faults))
+        self.job.write("before", ((fault.url, to_json(replace(fault, history=[]))) for fault in faults))
 
 
 class UnfinishedCrawlSource(StoredSource):

@@ -33,7 +33,13 @@ class JobInput:
     starts: list[str] = field(default_factory=list)
     paths: list[Path] = field(default_factory=list)
     series: str = ""  # identifies the same input across jobs, even if its content changes
+    places: list[str] = field(default_factory=list)  # if it is all from files or lists at URLs: their paths or URLs
+    reading: Reading = PLAINLY  # how those were read
+    is_reread: bool = False  # a schedule reads them again for each run
+    is_from_the_web: bool = False  # then, like a public site's links, its URLs may not lead into a private network
+    logo: bytes = b""
     public_only: bool = False
+    public_targets: bool | None = None
     trace: bool = False
     keeps_titles: bool = False
     may_bind_credentials: bool = True  # false for discovered URLs, which must not decide where credentials are sent
@@ -60,7 +66,7 @@ def _series(places: Iterable[str], reading: Reading) -> str:
     return ":".join([_digest(places), *([_digest(map(str, named))] if any(named) else [])])
 
 
-def _check_count(inputs: int, reading: Reading) -> None:
+def check_count(inputs: int, reading: Reading) -> None:
     if reading.keep_workbook and inputs > 1:
         raise UsageError("--keep-workbook hands back one workbook; check each by itself")
 
@@ -78,7 +84,7 @@ def shown_sources(sources: Sequence[str]) -> list[str]:
 
 def for_list(arguments: Sequence[str], reading: Reading = PLAINLY) -> JobInput:
     """Reads command-line arguments: URLs, files, or `-` for standard input."""
-    _check_count(len(arguments), reading)
+    check_count(len(arguments), reading)
     job_input = JobInput(shown_sources(["standard input" if argument == "-" else argument for argument in arguments]))
     for argument in arguments:
         if argument == "-":
@@ -88,23 +94,26 @@ def for_list(arguments: Sequence[str], reading: Reading = PLAINLY) -> JobInput:
                 raise UsageError("--expect-column and --keep-workbook are for tables, and not for single URLs")
             _add(job_input.seeds, [argument])
         else:
-            _read_file(job_input.seeds, argument, reading)
+            read_file(job_input.seeds, argument, reading)
     if "-" not in arguments:
         places = (each if names_a_url(each) else os.path.abspath(each) for each in arguments)
         job_input.series = _series(places, reading)
+        if not any(map(names_a_url, arguments)):
+            job_input.places, job_input.reading = [*map(os.path.abspath, arguments)], reading
     return job_input
 
 
 def for_files(paths: Sequence[str | os.PathLike[str]], reading: Reading = PLAINLY) -> JobInput:
-    _check_count(len(paths), reading)
+    check_count(len(paths), reading)
     names = [os.fspath(path) for path in paths]
-    job_input = JobInput(shown_sources(names), series=_series(map(os.path.abspath, names), reading))
+    places = [*map(os.path.abspath, names)]
+    job_input = JobInput(shown_sources(names), series=_series(places, reading), places=places, reading=reading)
     for name in names:
-        _read_file(job_input.seeds, name, reading)
+        read_file(job_input.seeds, name, reading)
     return job_input
 
 
-def _read_file(seeds: Seeds, path: str, reading: Reading) -> None:
+def read_file(seeds: Seeds, path: str, reading: Reading) -> None:
     try:
         with open(path, "rb") as stream:
             files.read_into(seeds, stream, path, reading)
@@ -116,7 +125,7 @@ def _read_file(seeds: Seeds, path: str, reading: Reading) -> None:
 
 
 def for_uploads(uploads: Sequence[tuple[IO[bytes], str]], reading: Reading = PLAINLY) -> JobInput:
-    _check_count(len(uploads), reading)
+    check_count(len(uploads), reading)
     job_input = JobInput(shown_sources([name for _, name in uploads]), is_upload=True)
     for stream, name in uploads:
         files.read_into(job_input.seeds, stream, name, reading)

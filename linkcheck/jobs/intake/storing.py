@@ -56,6 +56,8 @@ def load(job: Job, job_input: JobInput, baseline: Job | str | None) -> None:
         fields |= audited_files.load(job, job_input.paths, spec)
     if job_input.accepted:
         attachments.write(job, attachments.ACCEPTED, to_json(job_input.accepted).encode())
+    if job_input.logo:
+        attachments.write(job, attachments.LOGO, job_input.logo)
     series = baselines.series(job_input, spec)
     if not baseline and job_input.is_upload and not job_input.schedule:
         baseline = baselines.last_upload_like(job)

@@ -36,13 +36,14 @@ local function load_job(uid)
   if jobs[uid] == nil then
     local key = PREFIX .. 'job:' .. uid
     local row = call('HMGET', key, 'state', 'least_delay', 'start_delay', 'most_open', 'most_pages', 'has_limits',
-      'has_spellings', 'has_closed', 'has_cache', 'idle', 'touched', 'has_views')
+      'has_spellings', 'has_closed', 'has_cache', 'idle', 'touched', 'has_views', 'not_on', 'is_scheduled')
     if row[1] and row[1] ~= 'done' and row[11] - now > CLOCK_SLACK then follow_clock(key, row[11] - now) end
     jobs[uid] = row[1] and {
       uid = uid, key = key, rows = key .. ':rows', fresh = key .. ':fresh', state = row[1],
       least_delay = tonumber(row[2]), start_delay = tonumber(row[3]), most_open = tonumber(row[4]),
       most_pages = tonumber(row[5]), has_limits = row[6], has_spellings = row[7], has_closed = row[8],
       has_cache = row[9], has_views = row[12], idle = tonumber(row[10]) or 0, counts = {},
+      not_on = row[13], is_scheduled = row[14],
     }
   end
   return jobs[uid] or nil
@@ -85,7 +86,7 @@ local function push(job, queue, task, at_front)
   end
 end
 
--- Marks the job as done, frees its queues, makes it the next run's baseline, and schedules its webhook.
+-- Marks the job as done, frees its queues, makes it the next run's baseline, and queues what follows from it.
 local function finish(job)
   job.state = 'done'
   call('HSET', job.key, 'state', 'done', 'ended', now)
@@ -105,6 +106,8 @@ local function finish(job)
   local saw_enough = not row[3] and 2 * row[4] <= row[5] and not is_shut_out
   if row[1] and saw_enough then call('HSET', PREFIX .. 'series', row[1], job.uid) end
   if row[2] then call('ZADD', PREFIX .. 'webhooks', now, job.uid) end
+  if call('HEXISTS', job.key, 'needs_review') == 1 then call('ZADD', PREFIX .. 'reviews', now, job.uid) end
+  call('ZADD', PREFIX .. 'unrecorded', now, job.uid)
 end
 
 -- Writes the counters. A running job with no task outstanding goes on to its next depth, its final step, or its end.

@@ -39,6 +39,10 @@ local function jobs_to_serve()
   return uids
 end
 
+local function is_left_to_others(job)
+  return job.not_on and job.not_on ~= '' and string.sub(request.node, 1, #job.not_on) == job.not_on
+end
+
 local dropped, due = {}, now + 60
 
 local function apply_reports()
@@ -67,7 +71,7 @@ local function hand_out()
         due = now
       elseif job and job.state == 'running' then
         local share = math.ceil((request.want - #leases) / (#uids - n + 1))
-        local its_due = math.min(claim_from(job, #leases + share), now + 60)
+        local its_due = is_left_to_others(job) and now + 1 or math.min(claim_from(job, #leases + share), now + 60)
         due = math.min(due, its_due)
         if #uids > 1 then call('ZADD', ACTIVE, 'XX', now + n * 1e-6, uid) end
         if due_jobs then call('ZADD', due_jobs, its_due, uid) end

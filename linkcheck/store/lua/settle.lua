@@ -69,6 +69,9 @@ end
 -- A fault that was found by way of a view is kept back, until the final step knows whether content links to it too.
 local function store_row(job, queue, row)
   local doubted = job.key .. ':doubted'
+  if job.is_scheduled and (row.verdict == 'broken' or row.verdict == 'unreachable') then
+    call('HSET', job.key .. ':failed_on', row.url, request.node)
+  end
   local is_a_fault = job.has_views and row.verdict ~= 'ok' and row.verdict ~= 'skipped' and queue ~= '~closing'
   if is_a_fault and call('HEXISTS', doubted, row.url) == 1 then
     call('HSET', doubted, row.url, row.finding)
@@ -96,6 +99,7 @@ local function store_findings(job, lease, settlement)
   end
   for label, bytes in pairs(settlement.proxy_bytes or NONE) do call('HINCRBY', job.key .. ':proxy_bytes', label, bytes) end
   if settlement.incomplete then set_flag(job, 'incomplete') end
+  if settlement.is_intranet then set_flag(job, 'is_intranet') end
   if settlement.host_finding then
     call('HSET', job.key .. ':closed', queue, settlement.host_finding.expires .. ' ' .. settlement.host_finding.finding)
     set_flag(job, 'has_closed')

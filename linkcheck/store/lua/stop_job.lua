@@ -23,4 +23,5 @@ if request.delete then
   call('SADD', PREFIX .. 'trash', job.uid)
 elseif job.state == 'running' then
   call('HSET', job.key, 'state', 'cancelled', 'ended', now)
+  call('ZADD', PREFIX .. 'unrecorded', now, job.uid)
 end

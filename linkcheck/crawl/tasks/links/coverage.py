@@ -36,6 +36,7 @@ def note_unread(visit: Visit, finding: Finding, reply: Reply) -> None:
 
 def _note_start(visit: Visit, finding: Finding, why: str) -> None:
     url, page = urls.without_userinfo(visit.target), visit.settlement.page
+    visit.settlement.is_intranet = bool(visit.task.private)
     has_links = page is not None and page.record != "[]"
     if why == _SCRIPTS:
         notice = f"The start page {url} is built by scripts, so its links were not seen. {_advice(visit, finding)}"

@@ -1,33 +1,32 @@
-"""Delivering a finished job's webhook, at least once. A delivery stays queued in Redis until a process makes it."""
+"""Delivering a finished job's webhooks, at least once. A delivery stays queued in Redis until a process makes it."""
 
 import hashlib
 import hmac
 import html
 import json
 import logging
-import socket
 import time
 from dataclasses import asdict, replace
 from typing import Any
 
-from linkcheck.config import trust_roots
 from linkcheck.core import urls
 from linkcheck.core.model.changes import Diff
 from linkcheck.core.model.jobs import JobStatus
 from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.core.text import printable
-from linkcheck.core.urls import addresses
 from linkcheck.core.urls.userinfo import without_passwords
 from linkcheck.jobs.assessment import stored_source
 from linkcheck.jobs.assessment.assessment import Assessment
-from linkcheck.store import jobs, mailboxes
+from linkcheck.monitoring import curl
+from linkcheck.store import jobs, keys
 from linkcheck.store.connection import Store
+from linkcheck.store.due_queue import DueQueue
 from linkcheck.store.jobs import Job
 
 logger = logging.getLogger(__name__)
 
 _RETRY_DELAYS = (1, 4, 16, 64, 256, 1024, 4096)  # in units of the `retry_backoff` option
-_LONGEST_WAIT_IN_COMMAND = 20.0
+LONGEST_WAIT_IN_COMMAND = 20.0
 _TIMEOUT = 10
 _LINKS_NAMED = 20
 
@@ -37,34 +36,46 @@ def signature(secret: str, timestamp: str, body: bytes) -> str:
 
 
 def deliver_due(store: Store) -> None:
-    while uid := mailboxes.take_webhook(store):
-        if job := jobs.by_uid(store, uid):
-            _try_once(job)
-        else:
-            mailboxes.drop_webhook(store, uid)
+    for uid in DueQueue(store, keys.WEBHOOKS).due():
+        _deliver(store, uid)
 
 
 def deliver_for(job: Job) -> None:
-    """Delivers one job's webhook now, since no worker may be running. Retries that are far off are left to workers."""
-    while (due_in := mailboxes.webhook_due_in(job)) is not None and due_in < _LONGEST_WAIT_IN_COMMAND:
+    """Delivers one job's webhooks now, since no worker may be running. Retries that are far off are left to workers."""
+    queue = DueQueue(job.store, keys.WEBHOOKS)
+    while (due_in := queue.due_in(job.uid)) is not None and due_in < LONGEST_WAIT_IN_COMMAND:
         time.sleep(max(due_in, 0.01))
-        if mailboxes.take_webhook(job.store, job.uid):
-            _try_once(job)
+        _deliver(job.store, job.uid)
 
 
-def _try_once(job: Job) -> None:
-    spec, tries = job.spec(), mailboxes.count_webhook_try(job)
+def _deliver(store: Store, uid: str) -> None:
+    queue = DueQueue(store, keys.WEBHOOKS)
+    with queue.turn(uid) as is_ours:
+        if is_ours and (job := jobs.by_uid(store, uid)):
+            _try_once(job, queue)
+        elif is_ours:
+            queue.drop(uid)
+
+
+def _try_once(job: Job, queue: DueQueue) -> None:
+    spec, tries = job.spec(), int(job.field("webhook_tries") or 0) + 1
+    job.set_fields(webhook_tries=tries)
     run = Assessment(stored_source.of(job))
     status = replace(run.status, notices=run.notices, accepted=run.accepted_failures)
     unaccepted = [change for change in run.diff.newly_broken if not (change.after and change.after.accepted)]
     changes = replace(run.diff, newly_broken=unaccepted)
     message = _slack(status, changes) if spec.options.webhook_format == "slack" else _event(status, changes)
-    is_locked = "webhook" in spec.locked
-    fault = "its URL needs another key" if is_locked else _post(spec, job.uid, json.dumps(message).encode())
+    fault = "its URL needs another key" if "webhook" in spec.locked else ""
+    for number, url in enumerate(spec.options.webhook):
+        if not job.field(f"webhook_{number}_sent"):
+            if failure := _post(spec, url, job.uid, json.dumps(message).encode()):
+                fault = failure if len(spec.options.webhook) == 1 else f"{failure}, at URL number {number + 1}"
+            else:
+                job.set_fields(**{f"webhook_{number}_sent": 1})
     if fault and tries <= len(_RETRY_DELAYS):
-        mailboxes.postpone_webhook(job, _RETRY_DELAYS[tries - 1] * spec.options.retry_backoff)
+        queue.postpone(job.uid, _RETRY_DELAYS[tries - 1] * spec.options.retry_backoff)
     else:
-        mailboxes.drop_webhook(job.store, job.uid)
+        queue.drop(job.uid)
     # Never name the webhook's URL: it may be a secret, as Slack's are.
     if fault:
         job.note("webhook", f"The webhook failed on try {tries} of {len(_RETRY_DELAYS) + 1}: {fault}.")
@@ -89,11 +100,9 @@ def _slack(status: JobStatus, changes: Diff) -> dict[str, Any]:
     return {"text": html.escape("\n".join(map(printable, lines)), quote=False), "mrkdwn": False, "unfurl_links": False}
 
 
-def _post(spec: JobSpec, delivery: str, body: bytes) -> str:
+def _post(spec: JobSpec, url: str, delivery: str, body: bytes) -> str:
     """Sends the request. Returns why it failed, or an empty string on success."""
-    import pycurl
-
-    timestamp, refused = str(int(time.time())), []
+    timestamp = str(int(time.time()))
     headers = [
         "Content-Type: application/json",
         "Expect:",
@@ -102,33 +111,5 @@ def _post(spec: JobSpec, delivery: str, body: bytes) -> str:
     ]
     if spec.options.webhook_secret:
         headers.append(f"X-Linkcheck-Signature: {signature(spec.options.webhook_secret, timestamp, body)}")
-
-    def open_public_socket(_: int, address: Any) -> socket.socket | int:
-        if addresses.is_public(address.addr[0]):
-            return socket.socket(address.family, address.socktype, address.protocol)
-        refused.append(address)
-        return pycurl.SOCKET_BAD
-
-    settings: dict[int, Any] = {
-        pycurl.URL: spec.options.webhook,
-        pycurl.POSTFIELDS: body,
-        pycurl.HTTPHEADER: headers,
-        pycurl.USERAGENT: spec.options.user_agent.encode(),
-        pycurl.TIMEOUT: _TIMEOUT,
-        pycurl.NOSIGNAL: 1,
-        pycurl.CAINFO: trust_roots.bundle(),
-        pycurl.WRITEFUNCTION: len,
-    }
-    if spec.public_only:
-        settings |= {pycurl.PROXY: "", pycurl.OPENSOCKETFUNCTION: open_public_socket}
-    curl = pycurl.Curl()
-    try:
-        for option, value in settings.items():
-            curl.setopt(option, value)
-        curl.perform()
-        code = curl.getinfo(pycurl.RESPONSE_CODE)
-        return "" if 200 <= code < 300 else f"status {code}"
-    except pycurl.error as error:
-        return "its address is private" if refused else f"no answer (libcurl error {error.args[0]})"
-    finally:
-        curl.close()
+    settings = {"POSTFIELDS": body, "HTTPHEADER": headers, "TIMEOUT": _TIMEOUT}
+    return curl.request(url, spec.options.user_agent, spec.has_public_targets, settings).fault

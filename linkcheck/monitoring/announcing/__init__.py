@@ -1,0 +1,1 @@
+"""Deciding who is told what. Start with `reviews`."""

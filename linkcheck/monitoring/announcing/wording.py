@@ -1,0 +1,102 @@
+"""Turning failing results into messages: where each link stands, and whose it is."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+
+from linkcheck.core import urls
+from linkcheck.core.model.announcements import Item, Message, Place
+from linkcheck.core.model.findings import REASONS, Referrer
+from linkcheck.core.model.results import Result, position, shown
+from linkcheck.core.model.seeds import TableHead, from_cell
+from linkcheck.core.text import excerpt
+from linkcheck.jobs.assessment.stored_source import StoredSource
+from linkcheck.monitoring.audiences import Audiences
+from linkcheck.reports.source import by_group, likes, shown_text
+
+_MOST_ITEMS, _MOST_PLACES = 50, 5
+_LONGEST_URL = 500
+
+Places = dict[str, list[Place]]  # by audience
+
+
+def places(source: StoredSource, results: Sequence[Result], audiences: Audiences) -> dict[str, Places]:
+    """By URL, where each link stands."""
+    found: dict[str, Places] = {result.url: defaultdict(list) for result in results}
+    for url, place, text in _occurrences(source, results) if audiences.by_audience else ():
+        for audience in audiences.of_place(text):
+            found[url][audience].append(place)
+    return found
+
+
+def _occurrences(source: StoredSource, results: Sequence[Result]) -> Iterator[tuple[str, Place, str]]:
+    """Each link's URL and place, and the text that an owner's pattern is matched with."""
+    for result in results:
+        firsts: dict[str, Referrer] = {}
+        for referrer in result.referrers:
+            firsts.setdefault(referrer.url, referrer)
+        for page, first in firsts.items():
+            yield result.url, Place(shown(page), position(first), excerpt(shown_text(first))), page
+    if not (listed := {result.url for result in results if not result.referrers}):
+        return
+    unplaced, head, name = set(listed), TableHead("", []), ", ".join(source.spec.sources)
+    for chunk in source.tables():
+        head = chunk.head or head
+        sheet = name if head.hidden or head.name in name else f"{name}, {head.name}"
+        left_out = {*head.hidden_columns, *(column for column, _ in head.checked)}
+        for number, (cells, *row) in enumerate(zip(chunk.rows, chunk.urls, *chunk.further, strict=True), 1):
+            for url in listed.intersection(row):
+                unplaced.discard(url)
+                texts = [urls.without_password(str(from_cell(cell) or "")) for cell in cells]
+                others = [text for column, text in enumerate(texts) if text and column not in left_out]
+                text = "" if head.hidden else excerpt(" · ".join(others))
+                yield url, Place(sheet, f"row {chunk.first_row + number}", text), " ".join(texts)
+    for number, url in enumerate(source.listed() if unplaced and not source.spec.audit else (), 1):
+        if url in unplaced:
+            unplaced.discard(url)
+            yield url, Place(name, f"entry {number}"), url
+    yield from ((url, Place(name), url) for url in unplaced)
+
+
+def messages(
+    source: StoredSource,
+    news: Mapping[str, Sequence[Result]],
+    where: Mapping[str, Places],
+    audiences: Audiences,
+    still_open: Mapping[str, int],
+) -> Iterator[Message]:
+    """`news` and `still_open` are by audience."""
+    job, spec = source.job, source.spec
+    site = audiences.title or ", ".join(spec.sources)
+    for audience, results in news.items():
+        groups = list(islice(by_group(results), _MOST_ITEMS))
+        items = [_item(group, where[group[0].url][audience]) for group in groups]
+        if spec.crawls:
+            items.sort(key=lambda item: item.places[0].page)
+        for channel in audiences.channels(audience):
+            yield Message(
+                channel,
+                audience,
+                site,
+                job.store.now(),
+                spec.schedule,
+                job.uid,
+                items=items,
+                new=len(results),
+                still_open=still_open.get(audience, 0),
+            )
+
+
+def _item(group: list[Result], found_on: list[Place]) -> Item:
+    result = group[0]
+    return Item(
+        shown(result.url)[:_LONGEST_URL],
+        REASONS[result.reason][1],
+        excerpt(urls.without_password(result.detail), 300),
+        found_on[:_MOST_PLACES],
+        max(len(found_on) - _MOST_PLACES, 0),
+        result.suggestion and shown(result.suggestion)[:_LONGEST_URL],
+        result.last_ok,
+        len(group),
+        likes(group),
+    )

@@ -1,0 +1,1 @@
+"""Schedules: their settings, their file, and starting their runs."""

@@ -1,0 +1,1 @@
+"""Sending messages by mail, chat and webhook."""

@@ -1,0 +1,72 @@
+"""Adding the checks of jobs that have ended to their links' histories, each check exactly once."""
+
+from contextlib import suppress
+from itertools import chain, islice
+
+from linkcheck.core.model import history as rules
+from linkcheck.core.model.errors import JobNotFoundError
+from linkcheck.core.model.findings import Finding, Verdict
+from linkcheck.core.model.history import StoredSpell
+from linkcheck.core.options.job_spec import JobSpec
+from linkcheck.store import history, jobs, keys, results
+from linkcheck.store.connection import Store, StoreRefusal
+from linkcheck.store.history import History
+from linkcheck.store.jobs import Job, UnreadableJobError
+
+_BATCH = 1000
+
+
+def catch_up(store: Store, wait: float = 60.0) -> None:
+    """Records the jobs in the order in which they ended, or waits for the process that is doing so.
+
+    If Redis refuses writes, they stay queued.
+    """
+    if not store.redis.exists(keys.UNRECORDED):
+        return
+    with suppress(StoreRefusal), store.lock("history", wait) as is_held:
+        while is_held and (waiting := store.redis.zrange(keys.UNRECORDED, 0, 0)):
+            uid = waiting[0].decode()
+            with suppress(JobNotFoundError, UnreadableJobError):
+                if job := jobs.by_uid(store, uid):
+                    record(job)
+            store.redis.zrem(keys.UNRECORDED, uid)
+            history.forget_unchecked(store)
+
+
+def record(job: Job) -> None:
+    """Records the job's checks so far. Several processes may do so at once."""
+    spec = jobs.decode_spec(job.stored_spec(), job.store.vault, with_options=True)
+    if "hosts" in spec.locked:  # without its logins, we can't tell whose checks these are
+        return
+    histories = [History(job.store, name, spec.options.hosts) for name in {None, spec.schedule}]
+    while _record_batch(job, spec, histories):
+        pass
+
+
+def _record_batch(job: Job, spec: JobSpec, histories: list[History]) -> bool:
+    """Returns whether there was anything to record."""
+    store, key = job.store, keys.job(job.uid)
+    with store.unless_changed(key, *(each.key for each in histories)) as changes:
+        created, recorded = store.redis.hmget(key, "created", "recorded")
+        cursor = int(recorded or 0)
+        entries = list(islice(chain.from_iterable(job.batches("log", cursor)), _BATCH)) if created else []
+        listed = [entry.partition(b" ")[2].decode() for entry in entries]
+        # A finding from before the job began was copied from another job, by --cache or a recheck.
+        checks = {
+            url: finding
+            for url, finding in zip(listed, results.findings(job, listed), strict=True)
+            if finding and rules.is_remembered(finding) and finding.checked_at >= int(float(created))
+        }
+        for each in histories:
+            by_field = {field: finding for url, finding in checks.items() if (field := each.field(url))}
+            known = zip(by_field.items(), each.read_fields(list(by_field)), strict=True)
+            each.write(changes, {field: _with(spells, finding, spec) for (field, finding), spells in known})
+        if entries:
+            changes.hset(key, "recorded", cursor + len(entries))
+    return bool(entries)
+
+
+def _with(spells: list[StoredSpell], finding: Finding, spec: JobSpec) -> list[StoredSpell]:
+    if spells and finding.verdict is Verdict.OK and not spec.looks_for(spells[-1].reason):
+        return spells
+    return rules.with_check(spells, finding.reason, finding.checked_at)
