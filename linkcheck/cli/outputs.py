@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections.abc import Collection
 
 from linkcheck.cli import summary
+from linkcheck.cli.parser import given_options
 from linkcheck.cli.terminal import tell
 from linkcheck.core.model.errors import RunError, UsageError
 from linkcheck.core.options.declarations import Options
@@ -24,7 +25,7 @@ class Outputs:
         self._formats = _formats(arguments.output, arguments.format)
         self._only, self._all_referrers = checked_filter(arguments.only), arguments.all_referrers
         self._accepted = accepted_file.load(options.accepted)
-        self._look = Look.of(options)
+        self._look, self._named = Look.of(options), given_options(arguments)
         self.quiet: bool = arguments.quiet
         self.has_failed = False
         inputs = {os.path.realpath(each) for each in getattr(arguments, "inputs", ()) if os.path.isfile(each)}
@@ -38,7 +39,7 @@ class Outputs:
     def conclude(self, source: Source, fail_on: Collection[str] | None = None) -> int:
         """Writes the reports and the summary, and returns the exit status. `fail_on` defaults to the job's own."""
         run = Assessment(source, accepted_file.in_force(source, self._accepted), fail_on)
-        report = Report(run, self._only, self._all_referrers, self._look)
+        report = Report(run, self._only, self._all_referrers, self._look.for_job(source, self._named))
         written = [path for path, format_name in self._formats.items() if _write(report, path, format_name)]
         if not self.quiet:
             files = [path for path in written if path != formats.STDOUT]

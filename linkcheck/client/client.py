@@ -311,7 +311,8 @@ def _entries(urls: Urls) -> Iterator[str | None]:
 
 def _input_table(urls: Urls | None, files: Paths | None, sites: Paths | None, *how: object) -> dict[str, Any]:
     def texts(paths: Paths | None) -> list[str] | None:
-        return None if paths is None else [*map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths)]
+        listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+        return None if listed is None else [os.fspath(path) for path in listed]
 
     table = dict(zip(("column", "expect_column", "expect_status_column", "keep_workbook", "reread"), how, strict=True))
     return table | {"urls": None if urls is None else [*_entries(urls)], "files": texts(files), "site": texts(sites)}

@@ -97,11 +97,12 @@ class RemoteBackend:
             return self._call(method, *path, "upload", data=form, files=parts, headers=headers)
 
     def submit(self, submission: Submission) -> str:
-        fields = {"name": submission.name, "trace": submission.trace, "options": self._job_options(submission.options)}
+        options = self._job_options(submission.options)
+        fields: dict[str, Any] = {"name": submission.name, "trace": submission.trace, "options": options}
         if submission.files is not None:
             fields |= _reading_fields(submission.reading)
         elif submission.sites:
-            fields["sites"] = [*map(os.fspath, submission.sites)]
+            fields["sites"] = [os.fspath(site) for site in submission.sites]
         else:
             fields["urls"] = list(submission.urls or ())
         return str(self._send("POST", ["jobs"], fields, submission.files)["id"])

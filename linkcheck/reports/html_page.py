@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import jinja2
 
-from linkcheck.core.model.findings import REASONS, WARNINGS
+from linkcheck.core.model.findings import REASONS, WARNINGS, Verdict
 from linkcheck.core.model.results import Result, shown
 from linkcheck.core.version import VERSION
 from linkcheck.reports.json_lines import encode
@@ -81,6 +81,10 @@ def _row(result: Result) -> dict[str, Any]:
     row = {name: value for name, value in result.to_dict().items() if value and name not in _NOT_SHOWN}
     if result.final_url == result.url or not result.redirects:
         row.pop("final_url", None)
+    if result.history:
+        row["history"] = result.history
+    if result.verdict is Verdict.OK:
+        row.pop("last_ok", None)  # it repeats `checked_at`
     if result.referrers:
         row["referrers"] = [
             {

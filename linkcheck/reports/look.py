@@ -5,10 +5,12 @@ from __future__ import annotations
 import io
 import re
 import struct
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.options.declarations import Options
+from linkcheck.jobs.assessment.source import Source
 
 _LARGEST_LOGO = 2_000_000
 _PICTURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg"}
@@ -32,6 +34,17 @@ class Look:
     def of(cls, options: Options) -> Look:
         columns = tuple(dict.fromkeys(("verdict", *options.append))) if options.append else ()
         return cls(options.title, _logo(options.logo) if options.logo else None, columns)
+
+    def for_job(self, source: Source, named: Collection[str] = ()) -> Look:
+        """With the title and logo that the job was started with, except for the options `named` for this report."""
+        title = None if "title" in named else source.spec.options.title
+        content = None if "logo" in named else source.logo()
+        logo = Logo(_picture_type(content) or SVG, content) if content else None
+        return Look(title or self.title, logo or self.logo, self.columns)
+
+
+def _picture_type(content: bytes) -> str | None:
+    return next((media_type for mark, media_type in _PICTURES.items() if content.startswith(mark)), None)
 
 
 def _check_size(path: str, content: bytes) -> None:
@@ -70,10 +83,9 @@ def _logo(path: str) -> Logo:
         raise UsageError(f"can't read the logo {path}: {error.strerror}") from None
     if len(content) > _LARGEST_LOGO:
         raise UsageError(f"the logo {path} is larger than {_LARGEST_LOGO:,} bytes")
-    for mark, media_type in _PICTURES.items():
-        if content.startswith(mark):
-            _check_size(path, content)
-            return Logo(media_type, content)
+    if media_type := _picture_type(content):
+        _check_size(path, content)
+        return Logo(media_type, content)
     if b"<svg" in content[:2000]:
         return Logo(SVG, _standalone_svg(path, content))
     raise UsageError(f"the logo {path} is no PNG, JPEG or SVG picture")

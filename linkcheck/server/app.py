@@ -8,22 +8,26 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 
-from linkcheck.core.model.errors import JobExistsError, JobNotFoundError, LinkCheckError, RunError
+from linkcheck.core.model.errors import JobExistsError, JobNotFoundError, LinkCheckError, RunError, UsageError
+from linkcheck.core.model.results import Spell
+from linkcheck.core.model.schedules import ClientKey
 from linkcheck.core.text import printable
 from linkcheck.core.version import VERSION
+from linkcheck.monitoring.schedules.settings import usual_options
 from linkcheck.reports import html_page
 from linkcheck.reports.json_lines import encode
-from linkcheck.server import job_routes, models, schedule_routes
+from linkcheck.server import clients, job_routes, key_routes, models, schedule_routes
 from linkcheck.server.guard import Access, Guard
 from linkcheck.server.metrics import FleetCollector
 from linkcheck.service.local_backend import LocalBackend
 from linkcheck.service.local_workers import LocalWorkers
+from linkcheck.store import client_keys
 
 _STATUSES: dict[type, int] = {JobNotFoundError: 404, JobExistsError: 409, RunError: 503}
 _PROBLEMS = {
     400: "The body can't be read",
     401: "The API key is missing or wrong",
-    403: "The Host or Origin is refused",
+    403: "The Host or Origin is refused, or the key may not do this",
     404: "No job or schedule has that name",
     409: "The name belongs to other input, or a run is still going",
     413: "The request is too large",
@@ -37,14 +41,19 @@ def create(backend: LocalBackend, access: Access, workers: LocalWorkers | None =
     """`workers` are the server's own local workers, if it has any. The health check watches them."""
     # FastAPI's documentation pages are off, since they load scripts from a CDN.
     app = FastAPI(title="linkcheck", version=VERSION, docs_url=None, redoc_url=None, redirect_slashes=False)
-    app.state.backend = backend
-    app.add_middleware(Guard, access=access)
+    app.state.backend, app.state.access = backend, access
+
+    def find_client(secret: str) -> ClientKey | None:
+        with backend.opened() as store:
+            return client_keys.find(store, secret)
+
+    app.add_middleware(Guard, access=access, find_client=find_client)
     app.add_exception_handler(LinkCheckError, _linkcheck_error)
     app.add_exception_handler(RequestValidationError, _invalid_request)
     api = APIRouter(
         prefix="/api/v1",
-        # This only declares the key in the OpenAPI document. `Guard` checks it.
-        dependencies=[Depends(HTTPBearer(auto_error=False))] if access.key else [],
+        # The first only declares the key in the OpenAPI document. `Guard` checks it.
+        dependencies=[Depends(HTTPBearer(auto_error=False)), Depends(clients.authorise)] if access.key else [],
         responses={status: {"model": models.Problem, "description": text} for status, text in _PROBLEMS.items()},
     )
 
@@ -53,8 +62,22 @@ def create(backend: LocalBackend, access: Access, workers: LocalWorkers | None =
         """Returns the live workers, and the health of each proxy."""
         return models.Fleet(nodes=backend.nodes(), proxies=backend.proxies())
 
-    api.include_router(job_routes.router)
-    api.include_router(schedule_routes.router)
+    @api.get("/access", tags=["keys"])
+    def rights(client: clients.Client) -> models.Rights:
+        """Returns what the request's key may do."""
+        return models.Rights(may_change=client is None, may_accept=client is None or client.may_accept)
+
+    @api.get("/history", tags=["history"])
+    def history(client: clients.Client, url: str, schedule: str | None = None) -> list[Spell]:
+        """Returns what a link's checks have found, oldest first: those of all jobs, or of one `schedule`."""
+        if client and not schedule and len(client.schedules) > 1:
+            raise UsageError("schedule: this key opens several, so name one")
+        return backend.history(
+            url, client.schedules[0] if client and not schedule else schedule, usual_options(backend.options)
+        )
+
+    for routes in (job_routes, schedule_routes, key_routes):
+        api.include_router(routes.router)
     app.include_router(api)
     _add_monitoring(app, backend, workers)
     _add_dashboard(app)

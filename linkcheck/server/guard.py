@@ -2,16 +2,18 @@
 
 import hashlib
 import hmac
-import ipaddress
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from linkcheck.core.model.errors import UsageError
+from linkcheck.core.model.errors import RunError, UsageError
+from linkcheck.core.model.schedules import ClientKey
+from linkcheck.core.urls.addresses import is_loopback
 
 _NEEDS_KEY = ("/api/", "/metrics")
 _SHORTEST_KEY = 8
@@ -23,13 +25,6 @@ _HEADERS = {
 }
 
 
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 @dataclass(frozen=True)
 class Access:
     address: str = "127.0.0.1"
@@ -38,7 +33,7 @@ class Access:
     most_bytes: int = 100_000_000
 
     def __post_init__(self) -> None:
-        if self.key is None and (self.names or not _is_loopback(self.address)):
+        if self.key is None and (self.names or not is_loopback(self.address)):
             raise UsageError("to be reached from other machines, the server needs a key: set LINKCHECK_API_KEY")
         if self.key is not None and len(self.key) < _SHORTEST_KEY:
             raise UsageError(f"the API key must have at least {_SHORTEST_KEY} characters")
@@ -47,8 +42,8 @@ class Access:
         """Checks the Host header. This stops DNS rebinding, where a site points its name at this machine."""
         host = authority if authority.endswith("]") else authority.rpartition(":")[0] or authority
         # On a public address without --allow-host, any name is accepted, and the API key is the protection.
-        is_open = not self.names and not _is_loopback(self.address)
-        return is_open or _is_loopback(host.lower()) or host.lower() in map(str.lower, self.names)
+        is_open = not self.names and not is_loopback(self.address)
+        return is_open or is_loopback(host.lower()) or host.lower() in map(str.lower, self.names)
 
     def is_authorised(self, authorization: str) -> bool:
         scheme, _, given = authorization.partition(" ")
@@ -59,8 +54,10 @@ class Access:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = app, access
+    """It leaves a client's key in the request's state, and `clients.authorise` decides what that may reach."""
+
+    def __init__(self, app: ASGIApp, access: Access, find_client: Callable[[str], ClientKey | None]) -> None:
+        self._app, self._access, self._find_client = app, access, find_client
         self._too_large = f"the request is larger than {access.most_bytes:,} bytes"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -79,13 +76,14 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        if scope["type"] == "http" and (refusal := self._refusal(scope["path"], Headers(scope=scope))):
+        if scope["type"] == "http" and (refusal := await self._refusal(scope)):
             challenge = {"WWW-Authenticate": "Bearer"} if refusal[0] == 401 else None
             await JSONResponse({"detail": refusal[1]}, refusal[0], challenge)(scope, receive, send_with_headers)
         else:
             await self._app(scope, receive_limited, send_with_headers)
 
-    def _refusal(self, path: str, headers: Headers) -> tuple[int, str] | None:
+    async def _refusal(self, scope: Scope) -> tuple[int, str] | None:
+        path, headers = scope["path"], Headers(scope=scope)
         host, origin, length = headers.get("host", ""), headers.get("origin"), headers.get("content-length", "")
         if not self._access.allows_host(host):
             return 403, "Host: this server does not answer to that name; see --allow-host"
@@ -93,8 +91,17 @@ class Guard:
         is_foreign = origin is not None and origin.partition("://")[2].lower() != host.lower()
         if is_foreign or (is_guarded and headers.get("sec-fetch-site") in ("cross-site", "same-site")):
             return 403, "Origin: other sites' pages may not use this server"
-        if is_guarded and not self._access.is_authorised(headers.get("authorization", "")):
-            return 401, "Authorization: send the API key as 'Bearer KEY'"
+        client, authorization = None, headers.get("authorization", "")
+        if is_guarded and not self._access.is_authorised(authorization):
+            scheme, _, given = authorization.partition(" ")
+            try:
+                if scheme.lower() == "bearer" and path.startswith("/api/"):
+                    client = await run_in_threadpool(self._find_client, given.strip())
+            except RunError:
+                return 503, "Redis does not answer"
+            if client is None:
+                return 401, "Authorization: send the API key as 'Bearer KEY'"
+        scope["state"] = {**scope.get("state", {}), "client": client}
         if length.isdecimal() and int(length) > self._access.most_bytes:
             return 413, self._too_large
         return None

@@ -21,6 +21,7 @@ from linkcheck.jobs.intake import rechecks
 from linkcheck.reports.formats import FORMATS, format_of
 from linkcheck.reports.json_lines import encode
 from linkcheck.server import models, submissions
+from linkcheck.server.clients import Client, without_proxies
 from linkcheck.server.submissions import Backend
 from linkcheck.service.local_backend import LocalBackend
 from linkcheck.store.jobs import UnreadableJobError
@@ -90,19 +91,20 @@ def upload_columns(body: Annotated[models.Files, Form(media_type="multipart/form
 @router.get("")
 def list_jobs(
     backend: Backend,
+    client: Client,
     response: Response,
     limit: Annotated[int | None, Query(ge=1, le=100_000)] = None,
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
     search: Annotated[str, Query(max_length=2000, description="Text that the name or input must contain")] = "",
 ) -> list[JobStatus]:
     """Lists jobs, newest first. The `X-Total-Count` header gives the number of matching jobs on all pages."""
-    found, total = backend.job_page(limit, offset, search)
+    found, total = backend.job_page(limit, offset, search, client.schedules if client else None)
     response.headers["X-Total-Count"] = str(total)
-    return found
+    return [*map(without_proxies, found)] if client else found
 
 
 @router.get("/{job}")
-def job_status(backend: Backend, response: Response, job: str) -> JobStatus:
+def job_status(backend: Backend, client: Client, response: Response, job: str) -> JobStatus:
     """Returns the job's state, progress and counts by verdict.
 
     When the `X-Results-Revision` header changes, results that were read earlier may have changed too.
@@ -113,7 +115,7 @@ def job_status(backend: Backend, response: Response, job: str) -> JobStatus:
         # A crawl's results get their referrers when it ends or is cancelled.
         facts = found.uid, source.accepted(), source.spec.crawls and (status.state, status.finished_at)
         response.headers["X-Results-Revision"] = hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
-    return status
+    return without_proxies(status) if client else status
 
 
 @router.get("/{job}/input", response_model=list[str | None])
@@ -133,10 +135,11 @@ def job_results(
     search: Annotated[str, Query(max_length=2000, description="Text that the URL must contain")] = "",
     all_referrers: bool = False,
     hide_passwords: bool = True,
+    history: Annotated[bool, Query(description="Add the spells of each link that has not always worked")] = False,
 ) -> Response:
     """Returns a page of results, in the order in which they finished. Pass the returned `cursor` for the next page."""
     found, next_cursor, is_last = backend.filtered_page(job, cursor, limit, verdict, search, all_referrers)
-    rows = [result.to_dict() for result in found]
+    rows = [each.to_dict() | ({"history": each.history} if history and each.history else {}) for each in found]
     return _json(
         {"results": without_passwords(rows) if hide_passwords else rows, "cursor": next_cursor, "done": is_last}
     )

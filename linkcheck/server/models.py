@@ -25,13 +25,20 @@ class Listed(Strict):
     options: dict[str, Any] = Field({}, description=_OPTIONS)
 
 
-class Uploaded(Strict):
-    file: list[UploadFile] = Field(description="Lists or spreadsheets")
+class Columns(Strict):
     column: list[str] = Field([], description="A table's columns of URLs, each by heading, letter or number")
     expect_column: str | None = Field(None, description="In a redirect map, where each URL should end")
     expect_status_column: str | None = Field(None, description="In a redirect map, how each URL should answer")
     keep_workbook: bool = Field(False, description="The XLSX report is the workbook itself, with columns appended")
+
+
+class Uploaded(Columns):
+    file: list[UploadFile] = Field(description="Lists or spreadsheets")
     options: str = Field("{}", description=f"{_OPTIONS}, as JSON")
+
+
+class Linked(Listed, Columns):
+    lists: list[str] | None = Field(None, max_length=20, description="The URLs of lists to read anew for each run")
 
 
 class JobFields(Strict):
@@ -45,6 +52,13 @@ class ScheduleFields(Strict):
     timezone: str = Field("UTC", max_length=100)
 
 
+class ChangeFields(Strict):
+    cron: str | None = Field(None, max_length=200)
+    timezone: str | None = Field(None, max_length=100)
+    paused: bool | None = None
+    unset: list[str] = Field([], description="The options to reset")
+
+
 class NewJob(Listed, JobFields):
     """A job that checks `urls` or audits `sites`. Give exactly one of them."""
 
@@ -53,12 +67,37 @@ class UploadedJob(Uploaded, JobFields):
     """A job that checks the URLs in uploaded files."""
 
 
-class NewSchedule(Listed, ScheduleFields):
-    """A recurring job that checks `urls` or audits `sites`. Give exactly one of them."""
+class NewSchedule(Linked, ScheduleFields):
+    """A recurring job that checks `urls` or `lists`, or audits `sites`. Give exactly one of them."""
 
 
 class UploadedSchedule(Uploaded, ScheduleFields):
     """A recurring job that checks the URLs in uploaded files."""
+
+
+class ScheduleChange(Linked, ChangeFields):
+    """What is not given stays as it is."""
+
+
+class UploadedChange(Uploaded, ChangeFields):
+    """A change in which uploaded files replace the schedule's input."""
+
+
+class NewKey(Strict):
+    schedules: list[str] = Field(max_length=1000)
+    label: str = Field("", max_length=100, description="Whose it is")
+    may_accept: bool = Field(False, description="It may also accept findings, and not only read")
+
+
+class IssuedKey(NewKey):
+    id: str
+    created_at: str
+    key: str = Field(description="For the Authorization header, or a link to the dashboard's /#/share/KEY")
+
+
+class Rights(BaseModel):
+    may_change: bool = Field(description="It is the server's own key, which may do everything")
+    may_accept: bool
 
 
 class Recheck(Strict):

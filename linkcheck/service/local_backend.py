@@ -153,12 +153,19 @@ class LocalBackend(LocalMonitoring):
                     statuses.append(stored_source.status_of(job))
         return statuses
 
-    def job_page(self, most: int | None, skip: int, search: str) -> tuple[list[JobStatus], int]:
-        """Returns a page of the jobs whose name or input contains `search`, and the total number of matches."""
-        if not search:
+    def job_page(
+        self, most: int | None, skip: int, search: str, schedules: Collection[str] | None
+    ) -> tuple[list[JobStatus], int]:
+        """Returns a page of the jobs, or of these schedules' runs, whose name or input contains `search`.
+
+        The second value is the number of matches on all pages.
+        """
+        if not search and schedules is None:
             with self.opened() as store:
                 return self.jobs(most, skip), jobs.count(store)
-        found = [job for job in self.jobs() if search.lower() in " ".join([job.id, *job.sources]).lower()]
+        every = self.jobs() if schedules is None else [run for each in self.schedules(schedules) for run in each.runs]
+        found = [job for job in every if search.lower() in " ".join([job.id, *job.sources]).lower()]
+        found.sort(key=lambda job: job.created_at, reverse=True)
         return found[skip:][:most], len(found)
 
     def nodes(self) -> list[Node]:
@@ -223,6 +230,7 @@ class LocalBackend(LocalMonitoring):
             source = stored_source.so_far(found)
             named = self._options(options).accepted if options.get("accepted") else None
             accepted = accepted_file.in_force(source, accepted_file.load(named) if named else [])
+            look = look.for_job(source, [name for name, value in options.items() if value])
             formats.write(Report(Assessment(source, accepted), only, all_referrers, look), format_name, out)
 
     def diff(self, old: str | None, new: str) -> Diff:

@@ -119,7 +119,7 @@ class Store:
 
     @contextmanager
     def unless_changed(self, *watched: str) -> Iterator[Any]:
-        """Yields a pipeline whose commands run at the block's end: all of them, or none if a watched key has changed."""
+        """Yields a pipeline whose commands run at the block's end: all, or none if a watched key has changed."""
         with self.redis.pipeline() as changes, suppress(redis.WatchError):
             changes.watch(*watched)
             changes.multi()

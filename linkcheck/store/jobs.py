@@ -211,7 +211,7 @@ class Job:
             created_at=iso_time(created),
             finished_at=iso_time(ended) if ended else None,
             elapsed_s=round(max((ended or clock[0] + clock[1] / 1e6) - created, 0.0), 1),
-            schedule=spec.schedule,
+            schedule=spec.schedule if spec.is_a_run else None,
             baseline=fields.get("baseline_name"),
             notices=notices,
             incomplete="incomplete" in fields,

@@ -10,6 +10,7 @@ from linkcheck.core.model.accepted import AcceptedLink
 from linkcheck.core.model.errors import JobNotFoundError
 from linkcheck.core.model.jobs import name_as_text
 from linkcheck.core.model.seeds import Seeds
+from linkcheck.core.options.declarations import SILENT
 from linkcheck.core.urls import has_userinfo
 from linkcheck.store import attachments, input_chunks, keys
 from linkcheck.store.connection import Store
@@ -97,7 +98,8 @@ def detach(job: Job, accepted: Sequence[AcceptedLink] | None = None) -> None:
     if accepted is not None:
         attachments.write(job, attachments.ACCEPTED, to_json(accepted).encode())
     # Changed as plain JSON, which keeps the secrets that our key can't read.
-    job.set_fields(spec=to_json(msgspec.json.decode(job.stored_spec()) | {"schedule": None}))
+    spec = msgspec.json.decode(job.stored_spec()) | {"schedule": None}
+    job.set_fields(spec=to_json(spec | {"stored_options": spec["stored_options"] | SILENT}))
     job.store.redis.hdel(keys.job(job.uid), "series", "needs_review")
     job.store.redis.zrem(keys.REVIEWS, job.uid)
 

@@ -77,6 +77,9 @@ class MemorySource:
     def workbook(self) -> bytes | None:
         return None
 
+    def logo(self) -> bytes | None:
+        return None
+
     def baseline(self) -> Baseline | None:
         return self._baseline
 

@@ -107,6 +107,9 @@ class StoredSource:
     def workbook(self) -> bytes | None:
         return attachments.read(self.job, attachments.WORKBOOK)
 
+    def logo(self) -> bytes | None:
+        return attachments.read(self.job, attachments.LOGO)
+
     def accepted(self) -> list[AcceptedLink]:
         """For a scheduled job, even an old one, the schedule's current entries apply."""
         if self.spec.schedule:

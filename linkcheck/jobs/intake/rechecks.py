@@ -9,7 +9,7 @@ from linkcheck.core.model.findings import FAILING, Finding, Verdict
 from linkcheck.core.model.jobs import JobState, checked_name
 from linkcheck.core.model.results import Result
 from linkcheck.core.model.task import CrawlPath, Task
-from linkcheck.core.options.declarations import Options
+from linkcheck.core.options.declarations import SILENT, Options
 from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.inputs import left_alone
 from linkcheck.jobs.assessment import coverage, stored_source
@@ -42,7 +42,7 @@ def _load(job: Job, old: Job, faults: dict[str, Result], pages: set[str]) -> Non
     for part in ("referrers", "plans"):
         job.write(part, ((url, stored.decode()) for url, stored in old.read(part)))
     attachments.write(job, attachments.ACCEPTED, to_json(stored_source.of(old).accepted()).encode())
-    for kept in (attachments.LISTED, attachments.WORKBOOK):
+    for kept in (attachments.LISTED, attachments.WORKBOOK, attachments.LOGO):
         if content := attachments.read(old, kept):
             attachments.write(job, kept, content)
     fields = baselines.adopt(job, old)
@@ -65,8 +65,10 @@ def audit_again(old: Job, public_only: bool) -> Job:
         raise UsageError(f"job {old.name} is no audit of a site, so it can't be run again from here")
     job_input = JobInput(spec.sources, starts=spec.starts, public_only=public_only or spec.public_only)
     job_input.accepted = stored_source.of(audit).accepted()
+    job_input.logo = attachments.read(audit, attachments.LOGO) or b""
+    options = spec.options.updated(SILENT if spec.schedule else {})
     usable = (job.name for job in chain if job.state() is JobState.DONE and not job.status().saw_little)
-    return submitting.submit(old.store, job_input, replace(spec.options, baseline=next(usable, None)))
+    return submitting.submit(old.store, job_input, replace(options, baseline=next(usable, None)))
 
 
 def _require_secrets(old: Job) -> None:
@@ -81,6 +83,8 @@ def _spec(old: Job, spec: JobSpec, options: Options, reads_pages: bool, public_o
     # The old job's URLs may have come from a crawl, so they decide this only if the credentials have changed.
     has_new_login = bool(options.header or options.cookie or options.basic_auth)
     job_input.may_bind_credentials = has_new_login or options.hosts != spec.options.hosts
+    if spec.schedule and (options.notify, options.owner) == (spec.options.notify, spec.options.owner):
+        options = options.updated(SILENT)  # the schedule decides what its readers are told
     bounded = replace(options, depth=None)
     if reads_pages:
         bounded = replace(options, depth=1, max_pages=None, sitemaps=False, sitemap=())

@@ -25,7 +25,7 @@ _RETRY_WAIT = 300
 
 
 def run_now(store: Store, name: str, job_name: str | None = None) -> Job:
-    with managing.locked(store, schedules.find(store, name).name):
+    with managing.locked(store, name := schedules.find(store, name).name):
         if running := _run_in_progress(store, name):
             raise JobExistsError(f"the schedule's last run, {running.name}, has not finished; resume or cancel it")
         moment = datetime.fromtimestamp(store.now(), UTC)

@@ -53,14 +53,14 @@ def edit(store: Store, name: str, change: Callable[[Settings], None], node: Opti
 
 
 def change_accepted(store: Store, name: str, added: Collection[AcceptedLink], removed: Collection[str] = ()) -> None:
-    with locked(store, name):
+    with locked(store, schedules.find(store, name).name):
         stored = schedules.find(store, name)
         stored.accepted = schedule_settings.with_entries(stored.accepted, added, removed)
         schedules.update(store, stored)
 
 
 def remove(store: Store, name: str) -> None:
-    with locked(store, schedules.find(store, name).name):
+    with locked(store, name := schedules.find(store, name).name):
         remove_locked(store, name)
 
 
@@ -79,7 +79,8 @@ def remove_locked(store: Store, name: str) -> None:
 
 
 def describe(store: Store, name: str) -> Schedule:
-    stored, due = schedules.find(store, name), schedules.due_time(store, name)
+    stored = schedules.find(store, name)
+    name, due = stored.name, schedules.due_time(store, stored.name)
     runs: list[JobStatus] = []
     for run in schedules.runs(store, name):
         with suppress(JobNotFoundError):

@@ -104,7 +104,7 @@ def _plan(store: Store, name: str, table: dict[str, Any], node: Options, prune: 
     tables.change(new, resets | of_files | secrets_kept)
     new.applied = sorted(table)
     new.check()
-    delivery.check_targets(new.options, node, old and old.options)
+    delivery.check_targets(new.options, node, old.options if old else None)
     if old is None:
         return Step(name, "added", [_summary(new)], new)
     lines = tables.differences(old, new)

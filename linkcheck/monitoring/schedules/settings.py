@@ -90,7 +90,7 @@ class Settings:
 
 
 def usual_options(node: Options) -> Options:
-    """What a schedule inherits from a machine. Not its logins, which would go to whichever site the schedule checks."""
+    """What is inherited from a machine. Not its logins, which would go to whichever site is checked."""
     return replace(node, header=(), cookie=(), basic_auth=None)
 
 
@@ -103,6 +103,7 @@ def with_entries(
 
 def load(store: Store, name: str) -> Settings:
     stored = schedules.find(store, name)
+    name = stored.name
     job_input = JobInput(
         stored.sources,
         Seeds(schedules.packed_input(store, name)),

@@ -19,7 +19,7 @@ def _service(url: str) -> Any:
     import apprise
     from apprise.plugins import url_to_dict
 
-    parts = url_to_dict(url) or {}
+    parts = url_to_dict(url) or {}  # type: ignore[no-untyped-call]
     scheme = str(parts.get("schema") or url.partition(":")[0]).lower()
     if scheme in ("http", "https"):
         raise ValueError("that URL is not a known chat service's; --webhook posts to any URL")

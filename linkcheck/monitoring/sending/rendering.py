@@ -102,7 +102,7 @@ def report_of(job: Job) -> bytes:
     out = io.BytesIO()
     with suppress(JobNotFoundError):
         source = stored_source.of(job)
-        formats.write(Report(Assessment(source), FAILING, look=Look.of(source.spec.options)), "html", out)
+        formats.write(Report(Assessment(source), FAILING, look=Look().for_job(source)), "html", out)
     return out.getvalue() if out.tell() <= _LARGEST_ATTACHMENT else b""
 
 
