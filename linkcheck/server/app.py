@@ -34,7 +34,10 @@ _PROBLEMS = {
     422: "A field is wrong; `detail` names it",
     503: "Redis is away or full",
 }
-_SCRIPTS = ("api.js", "forms.js", "inputs.js", "accepting.js", "home.js", "job.js", "schedules.js", "router.js")
+_SCRIPTS = (
+    *("api.js", "forms.js", "inputs.js", "accepting.js", "timing.js", "settings.js", "sharing.js"),
+    *("sites.js", "site.js", "jobs.js", "job.js", "router.js"),
+)
 
 
 def create(backend: LocalBackend, access: Access, workers: LocalWorkers | None = None) -> FastAPI:

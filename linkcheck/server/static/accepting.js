@@ -21,7 +21,7 @@ function askToAccept(job, urls, alike = []) {
 }
 
 function acceptanceButton(job, row, rows) {
-  if (!job?.schedule || job.state !== "done" || !(row.accepted || needsAttention(row))) return null;
+  if (!rights.may_accept || !job?.schedule || job.state !== "done" || !(row.accepted || needsAttention(row))) return null;
   const withdraw = () => request(`schedules/${job.schedule}/accepted?url=${encodeURIComponent(row.url)}`, { method: "DELETE" });
   const isAlike = (other) => row.group && other.group === row.group && other.reason === row.reason && other.url !== row.url;
   const accept = async () => askToAccept(job, [row.url], rows.filter(isAlike).filter(needsAttention).map((each) => each.url));

@@ -2,13 +2,17 @@
 
 const KEY = "linkcheck-key";
 
+// A shared link's key outlives the tab, so that the links in messages open too. The server's own key does not.
+const storedKey = () => sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY);
+let rights = null; // what the key may do
+
 class SignInNeeded extends Error {}
 
 // Header values are byte strings, which the server compares as UTF-8.
 const asHeader = (text) => String.fromCharCode(...new TextEncoder().encode(text));
 
 async function request(path, { method = "GET", json, body } = {}) {
-  const key = sessionStorage.getItem(KEY);
+  const key = storedKey();
   const headers = { ...(key && { Authorization: `Bearer ${asHeader(key)}` }), ...(json && { "Content-Type": "application/json" }) };
   const response = await fetch(`api/v1/${path}`, { method, headers, body: json ? JSON.stringify(json) : body }).catch(() => {
     throw new Error("The server does not answer.");

@@ -2,6 +2,8 @@
 
 const field = (label, attributes) => el("label", {}, label, el("input", attributes));
 const checkbox = (label, attributes) => el("label", { class: "check" }, el("input", { type: "checkbox", ...attributes }), label);
+const chooser = (label, attributes, choices, chosen) =>
+  el("label", {}, label, el("select", attributes, choices.map(([value, text]) => el("option", { value, selected: value === chosen }, text))));
 const when = (time, timeZone) => new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short", timeZone });
 const failing = (job) => job.counts.broken + job.counts.unreachable - job.accepted;
 // Whether a run checked so little that its count of failures is meaningless.

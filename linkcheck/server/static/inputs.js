@@ -1,25 +1,24 @@
-// The form that asks what to check: pasted URLs, files, or a site.
+// The form that asks what to check: pasted URLs, files, a list at a URL, or a site.
 
-// Builds a form that posts the input, with the `extra` fields, to `resource`.
-function inputForm(resource, label, extra, onDone) {
+const [PASTING, UPLOADING, LINKING, AUDITING, KEEPING] = ["Paste URLs", "Upload a file", "Read a list from a URL", "Audit a site", "Check the same"];
+
+// Builds a form that offers these `kinds` of input, with the `extra` fields below them.
+function inputForm(label, kinds, extra, onSubmit) {
   const picker = el("div", { class: "picker" });
   const file = el("input", { type: "file", name: "file", multiple: true, required: true, onchange: () => offerColumns(picker, file) });
   const panes = {
-    "Paste URLs": el("label", {}, "URLs, one a line", el("textarea", { name: "urls", rows: 5, required: true, spellcheck: "false" })),
-    "Upload a file": el("div", { class: "picker" }, el("label", {}, "Drop a spreadsheet or list here", file), picker),
-    "Audit a site": el("div", { class: "fields" }, field("Start URL", { name: "site", required: true, placeholder: "https://example.com/" }),
+    [PASTING]: el("label", {}, "URLs, one a line", el("textarea", { name: "urls", rows: 5, required: true, spellcheck: "false" })),
+    [UPLOADING]: el("div", { class: "picker" }, el("label", {}, "Drop a spreadsheet or list here", file), picker),
+    [LINKING]: el("div", { class: "fields" }, field("The list's URL; it is read anew for each run", { name: "list", required: true, placeholder: "https://example.com/links.csv" }),
+      field("Its column of URLs (optional)", { name: "column" })),
+    [AUDITING]: el("div", { class: "fields" }, field("Start URL", { name: "site", required: true, placeholder: "https://example.com/" }),
       checkbox("Skip links to other sites", { name: "internal_only" })),
   };
-  const [pasting, uploading] = Object.keys(panes);
-  const pane = el("div", {}, panes[pasting]);
+  const pane = el("div", { class: "contents" }, panes[kinds[0]]);
   const choice = (name) =>
-    el("label", {}, el("input", { type: "radio", name: "kind", value: name, checked: name === pasting, onchange: () => redraw(pane, panes[name]) }), name);
-  const options = el("details", {}, el("summary", {}, "Options"), el("div", { class: "fields" },
-    field("Skip URLs that match (regex)", { name: "exclude" }),
-    field("Skip statuses", { name: "ignore_status", placeholder: "403,500-599" }),
-    field("Most requests a second per host", { name: "host_rate", type: "number", min: 0, step: "any" })));
-  const choices = el("fieldset", { class: "row", "aria-label": "What to check" }, Object.keys(panes).map(choice));
-  const built = form(label, [choices, pane, extra, options], async (data) => onDone(await send(resource, data)));
+    el("label", {}, el("input", { type: "radio", name: "kind", value: name, checked: name === kinds[0], onchange: () => redraw(pane, panes[name]) }), name);
+  const choices = el("fieldset", { class: "row", "aria-label": "What to check" }, kinds.map(choice));
+  const built = form(label, [choices, pane, extra], onSubmit);
   return fill(built, {
     ondragover(event) {
       event.preventDefault();
@@ -30,7 +29,7 @@ function inputForm(resource, label, extra, onDone) {
       built.classList.remove("dragging");
       if (!event.dataTransfer.files.length) return;
       event.preventDefault();
-      choices.querySelector(`[value="${uploading}"]`).click();
+      choices.querySelector(`[value="${UPLOADING}"]`).click();
       file.files = event.dataTransfer.files;
       offerColumns(picker, file);
     },
@@ -45,8 +44,7 @@ async function offerColumns(picker, input) {
   const columns = await post("jobs/columns", { body }).catch(() => []);
   if (input.files[0] !== files[0] || !columns.length) return;
   const withUrls = columns.filter((column) => column.has_urls);
-  const chooser = (label, name) =>
-    el("label", {}, label, el("select", { name }, el("option", { value: "" }, "None"), columns.map((column) => el("option", { value: column.name }, column.name))));
+  const columnChooser = (label, name) => chooser(label, { name }, [["", "None"], ...columns.map((column) => [column.name, column.name])]);
   const isWorkbook = files.length === 1 && /\.xlsx$/i.test(files[0].name);
   redraw(picker,
     withUrls.length > 1
@@ -54,32 +52,37 @@ async function offerColumns(picker, input) {
       : el("p", { class: "quiet" }, `The column “${withUrls[0]?.name}” holds the URLs.`),
     isWorkbook && checkbox("Hand this workbook back as the Excel report, with columns appended", { name: "keep_workbook" }),
     el("details", {}, el("summary", {}, "Redirect map"), el("div", { class: "fields" },
-      chooser("Where each URL should end", "expect_column"),
-      chooser("How each should answer", "expect_status_column"),
+      columnChooser("Where each URL should end", "expect_column"),
+      columnChooser("How each should answer", "expect_status_column"),
       field("Base URL, for bare paths", { name: "base_url", placeholder: "https://example.com/" }))));
 }
 
 // A used name with the same input gives the earlier job. The form then stays as it is filled in, and says so.
 async function create(path, details) {
-  const response = await request(path, { method: "POST", ...details });
+  const response = await request(path, details);
   const made = await response.json();
   if (response.headers.has("X-Job-Existed")) throw Object.assign(new Error(made.notices[0]), { link: jobLink(made, "Open it") });
   return made;
 }
 
-function send(resource, data) {
-  const filled = (names) => Object.fromEntries(names.filter((name) => data.get(name)).map((name) => [name, data.get(name)]));
-  const options = filled(["exclude", "ignore_status", "host_rate", "internal_only", "base_url"]);
-  const fields = filled(["name", "cron", "timezone", "expect_column", "expect_status_column", "keep_workbook"]);
+const filled = (data, names) => Object.fromEntries(names.filter((name) => data.get(name)).map((name) => [name, data.get(name)]));
+
+// Sends the form's input to `resource`, with further fields and options.
+function send(method, resource, data, moreFields, moreOptions) {
+  const options = { ...filled(data, ["internal_only", "base_url"]), ...moreOptions };
+  const column = data.getAll("column").filter(Boolean);
+  const fields = { ...filled(data, ["name", "expect_column", "expect_status_column", "keep_workbook"]), ...(column.length && { column }), ...moreFields };
   if (fields.name) fields.name = fields.name.trim().replace(/\s+/g, "-");
-  if (data.has("site")) return create(resource, { json: { ...fields, options, sites: [data.get("site")] } });
+  if (data.has("site")) fields.sites = [data.get("site")];
+  if (data.has("list")) fields.lists = [data.get("list").trim()];
+  if (!data.has("urls") && !data.has("file")) return create(resource, { method, json: { ...fields, options } });
   // Pasted text is uploaded as a file, so that the server parses it like any list, with comments and columns.
   const body = new FormData();
   const files = data.has("urls") ? [new File([data.get("urls")], "pasted list")] : data.getAll("file");
-  for (const file of files) body.append("file", file);
-  for (const column of data.getAll("column")) body.append("column", column);
-  for (const [name, value] of Object.entries({ ...fields, options: JSON.stringify(options) })) body.append(name, value);
-  return create(`${resource}/upload`, { body }).catch((error) => {
+  for (const [name, values] of Object.entries({ file: files, ...fields, options: JSON.stringify(options) })) {
+    for (const value of [values].flat()) body.append(name, value);
+  }
+  return create(`${resource}/upload`, { method, body }).catch((error) => {
     error.message = inFormWords(error.message, data.has("urls"));
     throw error;
   });

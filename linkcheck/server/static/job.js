@@ -17,7 +17,7 @@ function jobView(root, id) {
 
   async function fetchResults() {
     for (let pages = 0; pages < PAGES_A_REFRESH; pages++) {
-      const page = await get(`${path}/results?cursor=${cursor}&limit=${ROWS_A_PAGE}&all_referrers=true`);
+      const page = await get(`${path}/results?cursor=${cursor}&limit=${ROWS_A_PAGE}&all_referrers=true&history=true`);
       rows = rows.concat(page.results);
       cursor = page.cursor;
       if (page.done || page.results.length < ROWS_A_PAGE) return page.done;
@@ -38,14 +38,14 @@ function jobView(root, id) {
     isComplete = (await fetchResults()) && job.state !== "running";
     if (isComplete && job.baseline) changes = changesOf(await get(`${path}/diff`));
     if (rows.length === known && !isComplete && overview.hasChildNodes()) return;
-    findings.setRows([...rows, ...(changes?.removed ?? [])]);
+    findings.setRows([...rows, ...(changes?.removed ?? [])], changes?.newPages);
     drawOverview(overview, { job, rows, meanings: MEANINGS, changes }, (filter) => findings.show(filter));
     redraw(speed, speedCard(job, rows));
   }
 
   return () => refresh().catch((error) => {
     if (error.status !== 404) throw error;
-    redraw(root, card("No such job", el("p", {}, `There is no job named ${id}. It may have been deleted. `, el("a", { href: "#/" }, "See all jobs"))));
+    redraw(root, card("No such job", el("p", {}, `There is no job named ${id}. It may have been deleted. `, rights.may_change && el("a", { href: "#/jobs" }, "See all jobs"))));
     return "stop";
   });
 }
@@ -53,32 +53,35 @@ function jobView(root, id) {
 function changesOf(diff) {
   if (!diff.old) return null;
   const removed = diff.fixed.filter((each) => !each.after).map(({ url }) => removedRow(url));
-  return { old: diff.old, removed, ...Object.fromEntries(Object.values(CHANGES).map(({ key }) => [key, diff[key].length])) };
+  const newPages = Object.fromEntries(diff.newly_broken.filter((each) => each.new_pages.length).map((each) => [each.url, each.new_pages]));
+  return { old_at: diff.old_at, removed, newPages, ...Object.fromEntries(Object.values(CHANGES).map(({ key }) => [key, diff[key].length])) };
 }
 
 function jobHead(job, path, format) {
   async function remove() {
     if (!confirm(`Delete the job ${job.id} and its results?`)) return;
     await request(path, { method: "DELETE" });
-    location.hash = "#/";
+    location.hash = "#/jobs";
   }
   const isDone = job.state === "done";
   const again = job.schedule ? `schedules/${job.schedule}/run` : `${path}/repeat`;
   const unchecked = job.state === "cancelled" && `This job was cancelled with ${number(job.total - job.finished)} of ${plural(job.total, "URL")} unchecked.`;
   return [
     el("header", { class: "masthead" },
-      el("p", { class: "eyebrow" }, job.kind === "audit" ? "Site audit" : "List"),
+      el("p", { class: "eyebrow" }, job.kind === "audit" ? "Site audit" : "List", job.schedule && [" of ", el("a", { href: `#/sites/${job.schedule}` }, job.schedule)]),
       el("h1", {}, job.sources.join(", ")),
       el("p", { class: "quiet" }, badge(job.state), ` ${job.id} · started ${when(job.created_at)}`),
       el("div", { class: "row actions" },
         format,
         action("Download report", () => download(`${path}/report?format=${format.value}`)),
-        job.state === "running" && action("Cancel", () => post(`${path}/cancel`)),
-        job.state === "cancelled" && action("Resume", () => post(`${path}/resume`)),
-        isDone && action("Recheck failures", async () => openJob(await post(`${path}/recheck`))),
-        isDone && job.kind === "audit" && action("Audit again", async () => openJob(await post(again))),
-        isDone && job.schedule && failing(job) > 0 && action("Accept all failing…", async () => askToAccept(job, [])),
-        action("Delete", remove))),
+        rights.may_accept && isDone && job.schedule && failing(job) > 0 && action("Accept all failing…", async () => askToAccept(job, [])),
+        rights.may_change && [
+          job.state === "running" && action("Cancel", () => post(`${path}/cancel`)),
+          job.state === "cancelled" && action("Resume", () => post(`${path}/resume`)),
+          isDone && action("Recheck failures", async () => openJob(await post(`${path}/recheck`))),
+          isDone && job.kind === "audit" && action("Audit again", async () => openJob(await post(again))),
+          action("Delete", remove),
+        ])),
     [unchecked, ...job.notices].filter(Boolean).map((notice) => el("p", { class: "notice" }, inFormWords(notice))),
   ];
 }

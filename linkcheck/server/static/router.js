@@ -4,17 +4,22 @@ const [view, problem, signOut] = ["view", "problem", "sign-out"].map((id) => doc
 let current = null;
 
 function complain(error) {
-  if (error instanceof SignInNeeded) return askForKey();
+  if (error instanceof SignInNeeded) return askForKey(localStorage.getItem(KEY) && "This link has been revoked, or is incomplete. Ask for a new one.");
   [problem.textContent, problem.hidden] = [error.message, false];
 }
 
-function askForKey() {
-  [current, problem.hidden, signOut.hidden] = [null, true, true];
-  sessionStorage.removeItem(KEY);
+function forgetKey() {
+  rights = null;
+  for (const storage of [sessionStorage, localStorage]) storage.removeItem(KEY);
+}
+
+function askForKey(why) {
+  [current, problem.hidden, problem.textContent, signOut.hidden] = [null, !why, why, true];
+  forgetKey();
   const key = field("API key", { name: "key", type: "password", required: true, autocomplete: "current-password" });
   async function signIn(data) {
     sessionStorage.setItem(KEY, data.get("key").trim());
-    await get("fleet");
+    rights = await get("access");
     route();
   }
   redraw(view, el("div", { class: "sign-in" }, card("Sign in", form("Sign in", key, signIn))));
@@ -29,14 +34,32 @@ function decoded(text) {
   }
 }
 
+// The function of the view that the address names. Called with its root, it returns the function that refreshes it.
+function viewOf(section, name) {
+  const forAll = name ? { sites: siteView, jobs: jobView } : {};
+  const forTheOwner = name ? { edit: editSiteView } : { jobs: jobsView, new: newSiteView };
+  return new Map(Object.entries({ ...forAll, ...(rights.may_change && forTheOwner) })).get(section) ?? sitesView;
+}
+
 async function route() {
-  const [, section = "", id] = /^#\/(jobs|schedules)(?:\/([^/]+))?$/.exec(location.hash) ?? [];
+  const [, section = "", name = ""] = /^#\/(\w+)(?:\/([^/]+))?$/.exec(location.hash) ?? [];
+  if (section === "share") {
+    forgetKey();
+    localStorage.setItem(KEY, name);
+    return location.replace("#/"); // takes the key out of the address bar
+  }
   // Each view has a root of its own, so that a late answer to the last view can't draw over this one.
   const root = el("div");
   view.replaceChildren(root);
-  const refresh = id ? jobView(root, decoded(id)) : section === "schedules" ? schedulesView(root) : homeView(root);
-  [current, problem.hidden, signOut.hidden] = [refresh, true, !sessionStorage.getItem(KEY)];
-  for (const anchor of document.querySelectorAll("nav a")) anchor.ariaCurrent = anchor.hash === (section === "schedules" ? "#/schedules" : "#/") ? "page" : null;
+  let refreshView = null;
+  async function refresh() {
+    rights ??= await get("access");
+    for (const each of document.querySelectorAll("nav .for-the-owner")) each.hidden = !rights.may_change;
+    refreshView ??= viewOf(section, name)(root, decoded(name));
+    return refreshView();
+  }
+  [current, problem.hidden, signOut.hidden] = [refresh, true, !storedKey()];
+  for (const anchor of document.querySelectorAll("nav a")) anchor.ariaCurrent = anchor.hash === (section === "jobs" ? "#/jobs" : "#/") ? "page" : null;
   let hasFailed = false;
   while (current === refresh) {
     try {
@@ -50,6 +73,6 @@ async function route() {
   }
 }
 
-signOut.addEventListener("click", askForKey);
+signOut.addEventListener("click", () => askForKey(null));
 window.addEventListener("hashchange", route);
 route();

@@ -1,10 +1,15 @@
-// The home view: the form for a new job, the workers, and the latest jobs. Each view returns its refresh function.
+// The form for a new job, the workers, and the latest jobs.
 
 const JOBS_A_PAGE = 25;
 
-function homeView(root) {
+function jobsView(root) {
   const [fleet, jobs] = [el("div"), el("div")];
   const name = el("div", { class: "fields" }, field("Job name (optional)", { name: "name", placeholder: "client-march" }));
+  const options = el("details", {}, el("summary", {}, "Options"), el("div", { class: "fields" },
+    field("Skip URLs that match (regex)", { name: "exclude" }),
+    field("Skip statuses", { name: "ignore_status", placeholder: "403,500-599" }),
+    field("Most requests a second per host", { name: "host_rate", type: "number", min: 0, step: "any" })));
+  const start = async (data) => openJob(await send("POST", "jobs", data, {}, filled(data, ["exclude", "ignore_status", "host_rate"])));
   const turnTo = (wanted) => {
     page = wanted;
     listJobs().catch(complain);
@@ -24,7 +29,7 @@ function homeView(root) {
     redrawIfChanged(jobs, [shown, pager.node.hidden], () => (pager.node.hidden ? el("p", { class: "quiet" }, "No jobs yet.") : jobTable(found)));
   }
   redraw(root,
-    el("div", { class: "split" }, card("Check links", inputForm("jobs", "Start checking", name, openJob)), card("Fleet", fleet)),
+    el("div", { class: "split" }, card("Check links", inputForm("Start checking", [PASTING, UPLOADING, AUDITING], [name, options], start)), card("Fleet", fleet)),
     card("Jobs", el("div", { class: "row controls" }, search), pager.node, jobs));
   return async () => {
     const [nodes] = await Promise.all([get("fleet"), listJobs()]);
