@@ -9,6 +9,7 @@ _PARTS = {
     "write_part": ("fence",),
     "start_job": ("rows",),
     "dismiss_node": ("leases",),
+    "hold_job": ("leases",),
     "exchange": ("rows", "leases", "views", "settle", "claim"),
 }
 _FOLDER = files("linkcheck.store") / "lua"

@@ -246,6 +246,7 @@ end
 
 -- Leases until this call has `quota` leases in all, and returns when the job may next have something for this node.
 local function claim_from(job, quota)
+  if call('EXISTS', PREFIX .. 'lock:backup:' .. job.uid) == 1 then return now + 0.2 end -- see hold_job.lua
   local warm = job.key .. ':warm:' .. request.node
   requeue_due(job, job.key .. ':later', now)
   local has_more_samples = job.has_views and release_samples(job)
