@@ -125,8 +125,4 @@ def _encrypt_key(store: Store, key: str) -> None:
 def _seal(vault: Vault, key: str, stored: bytes) -> bytes:
     if b"@" not in stored and b'"cookies":["' not in stored:
         return stored
-    text = vault.unseal(stored.decode())
-    if key.endswith(":log") and " " in text:
-        verdict, _, url = text.partition(" ")
-        return f"{verdict} {vault.seal(url)}".encode()
-    return vault.seal(text.replace("\\/", "/") if key.endswith(":spellings") else text).encode()
+    return vault.seal_entry(key, vault.unseal(stored.decode())).encode()

@@ -43,13 +43,13 @@ def delete_expired(store: Store, spared: Collection[str] = ()) -> None:
 
 def empty_trash(store: Store) -> None:
     for uid in store.redis.smembers(keys.TRASH):
-        found = _keys_of(store, uid.decode())
+        found = keys_of(store, uid.decode())
         while batch := list(islice(found, 500)):
             store.redis.unlink(*batch)
         store.redis.srem(keys.TRASH, uid)
 
 
-def _keys_of(store: Store, uid: str) -> Iterator[str]:
+def keys_of(store: Store, uid: str) -> Iterator[str]:
     """Yields each key before the key that refers to it, so that an interrupted removal can be repeated."""
     job, redis = keys.job(uid), store.redis
     warm = [f"{job}:warm:{node.decode()}" for node in redis.smembers(f"{job}:nodes")]

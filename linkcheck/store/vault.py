@@ -24,6 +24,7 @@ from linkcheck.store import secret_key
 MARK = "~sealed."
 _TOKEN = re.compile(r"~sealed\.([A-Za-z0-9_-]{22,})~")
 _COOKIES = '"cookies":["'  # marks a task's cookies, which a site set during redirects
+LOCKED_COOKIES = (_COOKIES + MARK).encode()  # in a task that has been unsealed, this shows another key
 _COOKIE_JAR = r'(?<="cookies":\[")(?:[^"\\]|\\.|",")++'
 _SEALABLE = re.compile(f"(?P<login>(?i:{USERINFO.pattern}))|{_TOKEN.pattern}|{_COOKIE_JAR}")
 # The Lua scripts JSON-escape URLs but can't see inside a token, so characters that need escaping are left outside.
@@ -47,7 +48,7 @@ class Vault:
     def encode(self, request: object) -> bytes:
         """Encodes a script's argument as MessagePack, with its secrets sealed."""
         encoded = msgspec.msgpack.encode(request)
-        if not (self.is_on and any(sign in encoded for sign in _SIGNS)):
+        if not (self.is_on and may_hold_secrets(encoded)):
             return encoded
         return msgspec.msgpack.encode(with_each_text(msgspec.msgpack.decode(encoded), self.seal, keys_too=True))
 
@@ -61,6 +62,14 @@ class Vault:
         """Replaces the logins in URLs, and a task's cookies, with tokens."""
         has_signs = self.is_on and ("@" in text or MARK in text or _COOKIES in text)
         return _SEALABLE.sub(self._sealed, text) if has_signs else text
+
+    def seal_entry(self, key: str, text: str) -> str:
+        """Seals text that the scripts have already put together for one of a job's keys."""
+        if key.endswith(":log") and " " in text:
+            verdict, _, url = text.partition(" ")
+            return f"{verdict} {self.seal(url)}"
+        # Lua's JSON escapes slashes, which would hide a login from `seal`.
+        return self.seal(text.replace("\\/", "/") if key.endswith((":spellings", ":cut")) else text)
 
     def unseal(self, text: str) -> str:
         """Decrypts the tokens in the text. Tokens made with another key are left as they are."""
@@ -129,6 +138,11 @@ class Vault:
             return bytes(cipher.decrypt(base64.urlsafe_b64decode(token[1] + "=="), None))
         except (InvalidTag, ValueError):
             return None
+
+
+def may_hold_secrets(data: bytes) -> bool:
+    """False only if neither sealing nor unsealing would change any text in the data."""
+    return any(sign in data for sign in _SIGNS)
 
 
 def _holds_a_secret(name: str, value: Any) -> bool:
