@@ -132,3 +132,10 @@ SchedulePart = Literal[
 
 def schedule(name: str, part: SchedulePart) -> str:
     return f"{PREFIX}schedule:{name}:{part}"
+
+
+UNRECORDED = PREFIX + "unrecorded"  # sorted set of uids, like WEBHOOKS
+REVIEWS = PREFIX + "reviews"  # the same
+OUTBOX = PREFIX + "outbox"  # hash by "schedule/ID"; this name + ":mail" and ":chat" are sorted sets of those
+CLIENT_KEYS = PREFIX + "client_keys"  # hash: digest -> JSON, with the `schedules` that the key is for
+RESTORING = PREFIX + "restoring"  # hash: how far a restore has come; see restore.py
