@@ -40,6 +40,7 @@ class Commands:
         self._add_fleet()
         self._add_schedules()
         self._add_monitoring()
+        self._add_backups()
 
     def parse(self, words: Sequence[str]) -> argparse.Namespace:
         for length in (2, 1):
@@ -195,6 +196,14 @@ class Commands:
         listing = self.add("key list", "client_keys.list_keys", "List the keys")
         listing.add_argument("--json", action="store_true", help="print JSON")
         self.add("key revoke", "client_keys.revoke", "End a key, and its link").add_argument("id", metavar="ID")
+
+    def _add_backups(self) -> None:
+        backup = self.add("backup", "backups.backup", "Copy all jobs and schedules, with their secrets, to a file")
+        restore = self.add("restore", "backups.restore", "Add a backup's jobs and schedules to those that are stored")
+        restore.add_argument("--replace", action="store_true", help="replace jobs and schedules of the same names")
+        for command in (backup, restore):
+            command.add_argument("file", metavar="FILE")
+            command.add_argument("--schedule", metavar="NAME", help="only this schedule and its runs")
 
 
 def _add_column(command: Parser) -> None:
