@@ -132,6 +132,16 @@ def proxy(dns, request):
     return make
 
 
+@pytest.fixture
+def inbox(request):
+    """A mail server."""
+    from tests.support.mail import Inbox
+
+    made = Inbox()
+    request.addfinalizer(made.stop)
+    return made
+
+
 @pytest.fixture(scope="session")
 def forked_command(environment):
     """Like `COMMAND`, and quicker to start. Signals don't reach it."""

@@ -14,7 +14,9 @@ import pytest
 from linkcheck import Client
 from linkcheck.cli.parser import Commands
 from linkcheck.config import loading
-from linkcheck.monitoring import webhooks
+from linkcheck.core.options.declarations import Options
+from linkcheck.monitoring.schedules import schedule_file
+from linkcheck.monitoring.sending import webhooks
 from tests import reference
 from tests.conftest import ROOT
 from tests.inputs.test_files import xlsx
@@ -93,13 +95,19 @@ def test_commands_that_are_only_shown_have_real_flags():
     assert {"fleet.worker", "fleet.serve"} <= {each.handler for each in parsed}
 
 
-def test_the_config_examples_and_profiles_load(monkeypatch):
+def test_the_config_examples_and_profiles_load(monkeypatch, store):
     texts = [block for page in PAGES for block in blocks(page, "toml")]
     for text in texts + [path.read_text() for path in (ROOT / "settings").glob("*.toml")]:
         for name in re.findall(r"\$\{(\w+)\}", text):
             monkeypatch.setenv(name, "value")
         Path("given.toml").write_text(text)
-        assert loading.load({}, "given.toml") != loading.load({})
+        if text.startswith("[schedules."):
+            Path("links.xlsx").write_bytes(xlsx(Sheet=[["Link"], ["https://example.com/"]]))
+            assert {step.action for step in schedule_file.apply(store, Path("given.toml"), Options(), False, True)} == {
+                "added"
+            }
+        else:
+            assert loading.load({}, "given.toml") != loading.load({})
 
 
 def test_the_generated_tables_are_current():
@@ -110,7 +118,7 @@ def test_the_generated_tables_are_current():
 def test_every_route_is_documented(server):
     paths = httpx.get(f"{server}/openapi.json").json()["paths"]
     routes = {f"{method.upper()} {path.removeprefix('/api/v1')}" for path in paths for method in paths[path]}
-    documented = re.findall(r"`((?:GET|POST|DELETE) /\S*)`", (reference.DOCS / "rest-api.md").read_text())
+    documented = re.findall(r"`((?:GET|POST|PATCH|DELETE) /\S*)`", (reference.DOCS / "rest-api.md").read_text())
     assert set(documented) == routes - {"GET /healthz"}
 
 

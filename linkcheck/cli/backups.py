@@ -3,12 +3,13 @@
 from argparse import Namespace
 
 from linkcheck.cli.terminal import say, tell
+from linkcheck.core.model.jobs import name_as_text
 from linkcheck.core.text import counted
 from linkcheck.service.local_backend import LocalBackend
-from linkcheck.store import backup as backing_up
-from linkcheck.store import backup_file
-from linkcheck.store import restore as restoring
-from linkcheck.store.backup_file import Unit
+from linkcheck.store.backups import backup as backing_up
+from linkcheck.store.backups import backup_file
+from linkcheck.store.backups import restore as restoring
+from linkcheck.store.backups.backup_file import Unit
 
 
 def backup(backend: LocalBackend, arguments: Namespace) -> int:
@@ -23,7 +24,9 @@ def backup(backend: LocalBackend, arguments: Namespace) -> int:
 
 def restore(backend: LocalBackend, arguments: Namespace) -> int:
     with backup_file.reading(arguments.file) as file, backend.opened() as store:
-        units = restoring.restore(store, file, arguments.schedule, arguments.replace)
+        units = restoring.restore(
+            store, file, arguments.schedule and name_as_text(arguments.schedule), arguments.replace
+        )
     say(f"Restored {_tally(units)}.")
     for unit in units:
         if unit.is_unfinished:

@@ -27,6 +27,7 @@ OUTBOX = (
     PREFIX + "outbox"
 )  # hash: "SCHEDULE/ID" -> a message. `outbox:CHANNEL` has the same names, by when they are due
 CLIENT_KEYS = PREFIX + "client_keys"  # hash: SHA-256 of a key -> what it may do
+RESTORING = PREFIX + "restoring"  # hash: how far a restore has come; see backups/restore.py
 PROXIES = PREFIX + "proxies"  # hash: label -> health
 DELIVERING = PREFIX + "delivering"  # hash: node -> the results that it is handing to pipelines
 UNDELIVERED = PREFIX + "undelivered"  # set: jobs with results that a dead node had taken for pipelines
@@ -132,10 +133,3 @@ SchedulePart = Literal[
 
 def schedule(name: str, part: SchedulePart) -> str:
     return f"{PREFIX}schedule:{name}:{part}"
-
-
-UNRECORDED = PREFIX + "unrecorded"  # sorted set of uids, like WEBHOOKS
-REVIEWS = PREFIX + "reviews"  # the same
-OUTBOX = PREFIX + "outbox"  # hash by "schedule/ID"; this name + ":mail" and ":chat" are sorted sets of those
-CLIENT_KEYS = PREFIX + "client_keys"  # hash: digest -> JSON, with the `schedules` that the key is for
-RESTORING = PREFIX + "restoring"  # hash: how far a restore has come; see restore.py

@@ -7,7 +7,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from linkcheck import Client
 from linkcheck.core.options.declarations import Options
 from linkcheck.jobs.intake import job_inputs, submitting
-from linkcheck.monitoring import webhooks
+from linkcheck.monitoring.sending import webhooks
 from linkcheck.server.guard import Access
 from tests.support.processes import end, serve, until
 from tests.support.sites import Answer, redirect
@@ -155,7 +155,7 @@ def test_by_default_nothing_reaches_a_private_address_and_large_uploads_are_refu
 def test_a_webhook_that_resolves_to_a_private_address_is_not_called(store, site):
     inside, order = site(missing=Answer()), job_inputs.for_urls(["x"])
     order.public_only = True
-    job = submitting.submit(store, order, Options(webhook=f"http://{inside.address}:{inside.port}/"))
+    job = submitting.submit(store, order, Options(webhook=(f"http://{inside.address}:{inside.port}/",)))
     webhooks.deliver_due(store)
     assert (inside.connections, "its address is private" in job.status().notices[0]) == (0, True)
 

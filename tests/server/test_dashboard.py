@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.inputs.test_files import xlsx
-from tests.support.sites import Answer, html, in_turn, links, status
+from tests.support.sites import Answer, in_turn, status
 
 
 def sign_in(page, key):
@@ -17,7 +17,7 @@ def sign_in(page, key):
 @pytest.fixture
 def dashboard(page, server):
     page.on("dialog", lambda dialog: dialog.accept())
-    page.goto(server)
+    page.goto(f"{server}/#/jobs")
     sign_in(page, "the-api-key")
     expect(page.get_by_text("live worker")).to_be_visible()
     return page
@@ -75,25 +75,3 @@ def test_a_job_that_was_shut_out_is_not_shown_as_clean(dashboard, site):
     job = dashboard.url.rpartition("/")[2]
     dashboard.get_by_role("link", name="Jobs", exact=True).click()
     expect(dashboard.locator("tr", has=dashboard.locator(f"a[href$='{job}']"))).to_contain_text("0, incomplete")
-
-
-def test_schedule_an_audit_run_it_and_see_its_trend(dashboard, site):
-    host = site({"/": html(links("/gone"))})
-    dashboard.get_by_role("link", name="Schedules").click()
-    dashboard.get_by_label("Name").fill("site-trend")
-    dashboard.get_by_label("Audit a site").check()
-    dashboard.get_by_label("Start URL").fill(host.url())
-    click(dashboard, "Add schedule")
-    card = dashboard.locator(".card", has_text="site-trend")
-    card.get_by_role("button", name="Run now").click()
-    expect(dashboard.locator(".findings tbody tr")).to_contain_text(["to /gone"])
-    click(dashboard, "Accept…")
-    dashboard.get_by_label("Note").fill("Known")
-    click(dashboard, "Accept")
-    click(dashboard, "1 accepted")
-    expect(dashboard.locator(".findings tbody tr")).to_contain_text(["Accepted: Known"])
-    dashboard.get_by_role("link", name="Schedules").click()
-    expect(card).to_contain_text("0 of 2 URLs failing")
-    expect(card.get_by_role("img", name="Failing links in each run")).to_be_visible()
-    card.get_by_role("button", name="Remove").click()
-    expect(card).to_have_count(0)

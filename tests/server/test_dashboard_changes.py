@@ -46,7 +46,7 @@ def test_a_name_in_any_script_works_and_its_second_use_is_explained(dashboard, s
     with dashboard.expect_download() as download:
         click(dashboard, "Download report")
     assert download.value.suggested_filename == "Müller-März-हिन्दी.html"
-    go(dashboard, "#/")
+    go(dashboard, "#/jobs")
     paste(dashboard, listed, "Müller März हिन्दी")
     expect(dashboard.get_by_role("alert")).to_contain_text("keeps its original options")
     dashboard.get_by_role("link", name="Open it").click()

@@ -10,8 +10,9 @@ import pytest
 from linkcheck import Client, RunError, UsageError
 from linkcheck.core.model.seeds import Chunk, Seeds
 from linkcheck.core.options.job_spec import JobSpec
-from linkcheck.store import backup, backup_file, backup_pieces, compaction, jobs, keys, removal, restore, results
+from linkcheck.store import compaction, jobs, keys, removal, results
 from linkcheck.store import schedules as stored_schedules
+from linkcheck.store.backups import backup, backup_file, backup_pieces, restore
 from linkcheck.store.connection import FORMAT_VERSION, Store
 from linkcheck.store.messages import NewUrl, Settlement
 from linkcheck.store.secret_key import VARIABLE

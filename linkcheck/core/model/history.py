@@ -69,7 +69,7 @@ def comebacks(spells: Sequence[StoredSpell]) -> int:
 def _up_to(spells: Sequence[StoredSpell], finding: Finding) -> Sequence[StoredSpell]:
     """The spells that end with this check, whether it has been added to them yet or not."""
     at = finding.checked_at
-    for place, spell in enumerate(spells):
+    for place, spell in reversed(list(enumerate(spells))):
         if spell.reason == finding.reason and spell.first <= at <= spell.last:
             return spells[: place + 1]
     earlier = [spell for spell in spells if spell.first <= at] if at else spells

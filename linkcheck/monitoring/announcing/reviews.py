@@ -37,7 +37,7 @@ from linkcheck.store.vault import LockedError
 
 logger = logging.getLogger(__name__)
 
-_LOOK_POLL = 1.0
+_LOOK_POLL = 0.5
 _RETRY_WAIT = 300
 _EXAMPLES = 3
 

@@ -16,9 +16,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import msgspec
 
 from linkcheck.core.model.errors import RunError, UsageError
-from linkcheck.core.model.jobs import NAME_PATTERN
+from linkcheck.core.model.jobs import is_name
 from linkcheck.store import keys
-from linkcheck.store.backup_pieces import Piece
+from linkcheck.store.backups.backup_pieces import Piece
 from linkcheck.store.connection import FORMAT_VERSION
 
 _CONTENTS = "linkcheck-backup.json"
@@ -30,11 +30,15 @@ class Unit(msgspec.Struct, omit_defaults=True):
     kind: Literal["job", "schedule", "shared"]
     name: str
     member: str = ""
-    schedule: Annotated[str, msgspec.Meta(pattern=NAME_PATTERN)] | None = None  # the one whose share it is
+    schedule: str | None = None  # the one whose share it is
     has_logins: bool = False  # its input has URLs with passwords
     uid: Annotated[str, msgspec.Meta(pattern=r"^\w*$")] = ""
     is_unfinished: bool = False
     was_compacted: bool = False  # the file has its plain parts
+
+    def __post_init__(self) -> None:
+        if self.schedule is not None and not is_name(self.schedule):  # it goes into a pattern for keys
+            raise ValueError("not a name")
 
     @property
     def label(self) -> str:

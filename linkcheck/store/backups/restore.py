@@ -16,10 +16,11 @@ from typing import Any
 import msgspec
 
 from linkcheck.core.model.errors import JobExistsError, JobNotFoundError, RunError
-from linkcheck.store import backup, backup_pieces, compaction, keys, removal
-from linkcheck.store.backup_file import Reader, Unit
-from linkcheck.store.backup_pieces import Piece
-from linkcheck.store.backup_secrets import sealed
+from linkcheck.store import compaction, keys, removal
+from linkcheck.store.backups import backup, backup_pieces
+from linkcheck.store.backups.backup_file import Reader, Unit
+from linkcheck.store.backups.backup_pieces import Piece
+from linkcheck.store.backups.backup_secrets import sealed
 from linkcheck.store.connection import Store
 from linkcheck.store.jobs import Job
 

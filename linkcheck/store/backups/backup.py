@@ -18,10 +18,11 @@ from linkcheck.core.model.errors import RunError
 from linkcheck.core.model.jobs import JobState
 from linkcheck.core.model.seeds import Seeds
 from linkcheck.core.urls import has_userinfo
-from linkcheck.store import backup_file, backup_pieces, jobs, keys, parts, removal, results, schedules
-from linkcheck.store.backup_file import Unit, Writer
-from linkcheck.store.backup_pieces import Piece
-from linkcheck.store.backup_secrets import unsealed
+from linkcheck.store import jobs, keys, parts, removal, results, schedules
+from linkcheck.store.backups import backup_file, backup_pieces
+from linkcheck.store.backups.backup_file import Unit, Writer
+from linkcheck.store.backups.backup_pieces import Piece
+from linkcheck.store.backups.backup_secrets import unsealed
 from linkcheck.store.connection import FORMAT_VERSION, Store
 from linkcheck.store.jobs import Job
 from linkcheck.store.vault import LockedError
@@ -44,7 +45,7 @@ def write(store: Store, path: str, schedule: str | None = None) -> tuple[list[Un
     if int(store.redis.get(keys.FORMAT)) != FORMAT_VERSION:
         raise RunError("the stored data has an earlier format, and can't be upgraded while Redis refuses writes")
     if schedule is not None:
-        schedules.find(store, schedule)
+        schedule = schedules.find(store, schedule).name
     with backup_file.writing(path) as file:
         # Jobs come first. If one ends meanwhile, what follows from that is then done twice rather than never.
         copier = _Copier(store, file, schedule)

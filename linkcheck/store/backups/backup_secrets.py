@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 
 from linkcheck.store import attachments, keys
-from linkcheck.store.backup_file import Unit
-from linkcheck.store.backup_pieces import Piece
+from linkcheck.store.backups.backup_file import Unit
+from linkcheck.store.backups.backup_pieces import Piece
 from linkcheck.store.vault import LOCKED_COOKIES, LockedError, Vault, may_hold_secrets
 
 _KEPT_INPUT = re.compile(f"(?:{attachments.LISTED}|{attachments.WORKBOOK}):".encode())

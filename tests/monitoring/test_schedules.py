@@ -1,0 +1,191 @@
+"""Changing schedules in place, their file, and lists that are read anew."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from linkcheck import Client, UsageError
+from linkcheck.core.options.declarations import Options
+from linkcheck.inputs.reading import PLAINLY
+from linkcheck.jobs.assessment import accepting
+from linkcheck.jobs.intake import submitting
+from linkcheck.monitoring.schedules import lists, managing, schedule_file
+from linkcheck.monitoring.schedules import settings as schedule_settings
+from linkcheck.store import schedules
+from linkcheck.store.backups import backup, backup_file, restore
+from tests.monitoring.conftest import NEVER
+from tests.store.test_vault import files_with
+from tests.support.mail import text_of
+from tests.support.sites import Answer, html, status
+
+SITE = '[schedules.a]\nsite = "https://a.test/"\ncron = "@weekly"\n'
+RICH = """[schedules."Müller.de"]
+site = "https://me:s3cret@a.test/"
+cron = "0 3 * * 1"
+timezone = "Europe/Berlin "
+cookie = "session=${SESSION}"
+notify = ["editor@a.test", "json://chat.test/s3cret"]
+owner = ["/my blog/ json://chat.test/s3cret2"]
+webhook = "https://hooks.test/s3cret"
+proxies = ["me:s3cret@proxy.test:8080"]
+confirm-after = "90m"
+hosts."b.test" = { rate = 2, headers = { X-Token = "s3cret" } }
+known_sites = [{ hosts = ["c.test"], fragments = false }]
+
+[schedules.sheet]
+files = "lists/links.csv"
+column = "Link"
+reread = true
+cron = "@midnight"
+paused = true
+"""
+
+
+@pytest.fixture
+def apply(store):
+    def applied(text, prune=False, dry_run=False):
+        Path("schedules.toml").write_text(text)
+        steps = schedule_file.apply(store, Path("schedules.toml"), Options(), prune, dry_run)
+        return {step.name: [step.action, *step.lines] for step in steps}
+
+    return applied
+
+
+def test_an_export_hides_secrets_and_applies_without_change(store, apply, monkeypatch):
+    monkeypatch.setenv("SESSION", "s3cret")
+    Path("lists").mkdir()
+    Path("lists/links.csv").write_text("Home,Link\nhttps://a.test/,https://b.test/\n")
+    assert [lines[0] for lines in apply(RICH).values()] == ["added"] * 2
+    before, exported = schedule_settings.load(store, "Müller.de").options, schedule_file.export(store, [])
+    assert "s3cret" not in exported and tomllib.loads(exported)["schedules"]["Müller.de"]["confirm_after"] == "90m"
+    for text in (RICH, exported, exported):
+        assert apply(text) == {"Müller.de": ["unchanged"], "sheet": ["unchanged"]}
+    assert schedule_settings.load(store, "Müller.de").options == before
+    assert schedules.due_time(store, "sheet") is None
+    with pytest.raises(UsageError, match="is no secret that this schedule has there"):
+        apply(exported.replace('"b.test"', '"elsewhere.test"'))
+
+
+def test_apply_shows_its_changes_and_removes_only_what_it_is_asked_to(store, own_redis, apply):
+    apply(SITE + 'exclude = ["/old/"]\n' + SITE.replace(".a]", ".b]"))
+    Client(own_redis.url).edit_schedule("a", depth=2)
+    changed = SITE.replace("@weekly", "@daily")
+    lines = ['cron: "@weekly" -> "@daily"', 'exclude: ["/old/"] -> not set', "not in the file, and kept: depth"]
+    for is_dry in (True, False):
+        assert apply(changed, dry_run=is_dry) == {"a": ["changed", *lines], "b": ["kept"]}
+    assert apply(changed, prune=True) == {"a": ["changed", "depth: 2 -> not set"], "b": ["removed"]}
+    assert [each.name for each in schedules.every(store)] == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        (SITE + "notfiy = []", "schedule a: unknown option 'notfiy'; did you mean 'notify'"),
+        (SITE.replace("site", "sites"), "did you mean 'site'"),
+        (SITE + 'smtp = "smtp://a.test"', "belongs to a machine"),
+        (SITE + 'notify = "editor"', "notify: 'editor' is not one mail address"),
+        (SITE + 'timezone = "Berlin"', "is not a time zone"),
+        (SITE + 'files = "gone.csv"', "give one of site, files and urls"),
+        (SITE + 'paused = "yes"', "paused: expected `bool`"),
+        (SITE.replace('cron = "@weekly"', ""), "cron: say when"),
+        ('[schedules.a]\ncron = "@weekly"', "give a site"),
+        ('[schedules.a]\ncron = "@weekly"\nfiles = "gone.csv"', "can't read gone.csv"),
+        (SITE.replace("schedules", "schedule"), "has the key 'schedule'"),
+        (SITE + SITE, "not valid TOML"),
+    ],
+)
+def test_a_wrong_file_changes_nothing(store, apply, text, says):
+    with pytest.raises(UsageError, match=says):
+        apply(SITE.replace(".a]", ".sound]") + text)
+    assert schedules.every(store) == []
+
+
+def test_the_commands_change_a_schedule_in_place(run):
+    def schedule(*words):
+        done = run("schedule", *words)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    Path("links.csv").write_text("Link\nhttps://a.test/\n")
+    with Client() as client:  # keeps the embedded server running
+        client.jobs()
+        schedule("add", "a", "links.csv", "--cron", NEVER, "--cookie", "s=s3cret", "--depth", "1")
+        due = client.schedules()[0].next_run_at
+        Path("links.csv").write_text("Link\nhttps://a.test/new\n")
+        changed = schedule("edit", "a", "--reread", "--unset", "depth", "--notify", "json://chat.test/s3cret")
+        assert "depth: 1 -> not set" in changed and "1 added and 1 removed" in changed
+        assert client.schedules()[0].next_run_at == due
+        schedule("pause", "a")
+        shown = schedule("show", "a")
+        assert "is paused" in shown and "s3cret" not in changed + shown and files_with(b"s3cret") == []
+        assert due in schedule("resume", "a")
+        assert "hosts" in schedule("edit", "a", "--unset", "cookie") and "hosts" not in schedule("export")
+        assert run("schedule", "edit", "a", "--cron", "Monday", "--depth", "5").returncode == 2
+        assert "depth" not in client.schedule_settings("a")
+
+
+def test_a_list_is_read_anew_and_its_last_copy_stands_in(agency, site):
+    host = site(missing=Answer())
+    sheet = site({"/links.csv?token=s3cret": Answer(f"Link\n{host.url('/a')}", type="text/csv")})
+    agency.add(files=f"http://{sheet.address}:{sheet.port}/links.csv?token=s3cret")
+    sheet.routes["/links.csv?token=s3cret"] = Answer(f"Link\n{host.url('/b')}", type="text/csv")
+    assert agency.week() == []
+    sheet.routes["/links.csv?token=s3cret"] = Answer(html(f'<a href="{host.url("/sign-in")}">Sign in</a>'))
+    (mail,) = agency.week()
+    assert "its last copy was checked" in text_of(mail) and "it is a web page" in text_of(mail)
+    assert agency.week() == [] and host.paths == ["/b"] * 3
+    assert "s3cret" not in repr([text_of(mail), agency.described(), agency.client.schedule_settings(agency.name)])
+
+
+def test_a_list_on_the_web_can_not_lead_into_a_private_network(site):
+    sheet = site(missing=Answer("http://127.0.0.1/", type="text/plain"))
+    url = f"http://{sheet.address}:{sheet.port}/links.txt"
+    with pytest.raises(UsageError, match="its address is private"):
+        lists.read([url], PLAINLY, Options(), public_only=True)
+    listed = lists.read([url], PLAINLY, Options())
+    assert not submitting.spec_of(listed, Options()).public_only  # it is on an intranet itself
+    listed.is_from_the_web = True
+    assert submitting.spec_of(listed, Options()).public_only
+
+
+def accept_all(agency):
+    entries = accepting.entries(agency.client.results(agency.job), [], "Known", None, [])
+    managing.change_accepted(agency.store, agency.name, entries)
+
+
+def test_a_removed_schedules_runs_keep_their_acceptances_and_a_namesake_starts_afresh(agency, site):
+    url = site().url()
+    agency.add(urls=[url], confirm_after=0)
+    agency.week()
+    accept_all(agency)
+    old = agency.job
+    agency.client.remove_schedule(agency.name)
+    agency.add(urls=[url], confirm_after=0)
+    assert (agency.client.status(old).schedule, agency.client.results(old)[0].accepted) == (None, "Known")
+    assert agency.client.history(url, schedule=agency.name) == []
+    assert len(agency.week()) == 1 and agency.client.status(agency.job).baseline is None
+
+
+def test_a_restored_schedule_knows_what_it_has_announced(agency, site, inbox):
+    host = site({"/b": Answer()})
+    agency.add(urls=[host.url("/a@x"), host.url("/b")], confirm_after=0)
+    agency.week()
+    backup.write(agency.store, "one.backup", agency.name)
+    host.routes["/b"] = status(404)
+    with Client(**inbox.options) as embedded:
+        with embedded._backend.opened() as store, backup_file.reading("one.backup") as file:
+            restore.restore(store, file)
+        embedded.wait(embedded.run_schedule(agency.name))
+        assert [each.checks for each in embedded.history(host.url("/a@x"), schedule=agency.name)] == [2]
+    assert [("/a@x" in text_of(mail), "/b" in text_of(mail)) for mail in inbox] == [(True, False), (False, True)]
+
+
+def test_a_report_has_the_title_and_logo_of_its_run(agency, run, fleet):
+    Path("logo.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg"/>')
+    agency.add(urls=["x"], title="Pottery", logo="logo.svg")
+    Path("logo.svg").unlink()
+    agency.week()
+    for flags, title in (([], "Pottery"), (["--title", "Other"], "Other")):
+        page = run("report", agency.job, "--format", "html", "--redis", fleet.url, *flags).stdout
+        assert f"<h1>{title}</h1>" in page and "data:image/svg+xml" in page
