@@ -17,6 +17,9 @@ x-node: &node
 x-environment: &environment
   LINKCHECK_REDIS_URL: redis://:${REDIS_PASSWORD:?choose a password for Redis}@redis:6379/0
   LINKCHECK_CONFIG: /etc/linkcheck/production.toml
+  LINKCHECK_SMTP: ${LINKCHECK_SMTP:-}
+  LINKCHECK_MAIL_FROM: ${LINKCHECK_MAIL_FROM:-}
+  LINKCHECK_DASHBOARD_URL: ${LINKCHECK_DASHBOARD_URL:-}
 
 services:
   redis:

@@ -82,7 +82,7 @@ def test_the_python_examples_run(example):
 
 def test_the_webhook_example_tells_our_signature_from_a_forged_one():
     names = {}
-    exec(*blocks(reference.DOCS / "fleet.md", "python"), names)
+    exec(*blocks(reference.DOCS / "messages.md", "python"), names)
     now = str(int(names["time"].time()))
     headers = {"X-Linkcheck-Timestamp": now, "X-Linkcheck-Signature": webhooks.signature("secret", now, b"{}")}
     assert names["is_authentic"](b"secret", headers, b"{}")

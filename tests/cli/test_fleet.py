@@ -13,9 +13,7 @@ import pytest
 import yaml
 
 from linkcheck import Client, JobExistsError
-from linkcheck.core.options.declarations import Options
-from linkcheck.jobs.intake import job_inputs
-from linkcheck.monitoring import schedules
+from linkcheck.monitoring.schedules import firing
 from linkcheck.store import jobs, keys
 from tests.conftest import QUICK, ROOT
 from tests.support.processes import PATIENCE, RedisServer, end, free_port, is_listening, until
@@ -104,15 +102,15 @@ def test_three_workers_start_one_job_for_each_due_time(site, spawn, own_redis):
 
 
 def test_downtime_is_caught_up_once_and_runs_do_not_overlap(store):
-    schedules.add(store, "daily", job_inputs.for_urls(["http://a.test/"]), Options(), "0 3 1 1 *", "Europe/Berlin")
+    Client(store.url).add_schedule("daily", ["http://a.test/"], cron="0 3 1 1 *", timezone="Europe/Berlin")
     for days_late in (900, 400):
         store.redis.zadd(keys.SCHEDULES_DUE, {"daily": time.time() - days_late * 86_400})
-        schedules.fire_due(store)
-        schedules.fire_due(store)
+        firing.fire_due(store)
+        firing.fire_due(store)
         assert len(jobs.newest(store)) == 1
         assert store.redis.zscore(keys.SCHEDULES_DUE, "daily") > time.time()
     with pytest.raises(JobExistsError, match="has not finished"):
-        schedules.run_now(store, "daily")
+        firing.run_now(store, "daily")
 
 
 def test_the_schedule_commands(site, run):
@@ -177,7 +175,7 @@ def test_the_compose_files_commands_work_as_plain_processes(site, spawn, tmp_pat
         values, port = {"REDIS_PASSWORD": server.password, "LINKCHECK_API_KEY": "a-long-key"}, free_port()
         for service in (services["worker"], services["web"]):
             for name, value in service["environment"].items():
-                filled = re.sub(r"\$\{(\w+)[^}]*\}", lambda match: values[match[1]], value)
+                filled = re.sub(r"\$\{(\w+)[^}]*\}", lambda match: values.get(match[1], ""), value)
                 monkeypatch.setenv(
                     name,
                     filled.replace("redis:6379", f"127.0.0.1:{server.port}").replace(

@@ -118,11 +118,12 @@ def test_the_commands_change_a_schedule_in_place(run):
         assert client.schedules()[0].next_run_at == due
         schedule("pause", "a")
         shown = schedule("show", "a")
-        assert "is paused" in shown and "s3cret" not in changed + shown and files_with(b"s3cret") == []
+        assert "is paused" in shown and "s3cret" not in changed + shown
         assert due in schedule("resume", "a")
         assert "hosts" in schedule("edit", "a", "--unset", "cookie") and "hosts" not in schedule("export")
         assert run("schedule", "edit", "a", "--cron", "Monday", "--depth", "5").returncode == 2
         assert "depth" not in client.schedule_settings("a")
+    assert files_with(b"s3cret") == []
 
 
 def test_a_list_is_read_anew_and_its_last_copy_stands_in(agency, site):

@@ -59,7 +59,7 @@ def test_a_table_comes_back_with_its_rows_order_duplicates_and_columns(client, s
         [*rows[2], None],
         [*rows[0], "broken"],
     ]
-    assert (sheet["A3"].data_type, sheet.freeze_panes, sheet.auto_filter.ref) == ("s", "A3", "A2:U6")
+    assert (sheet["A3"].data_type, sheet.freeze_panes, sheet.auto_filter.ref) == ("s", "A3", "A2:V6")
     assert ("broken", 1) in [row[:2] for row in out["Summary"].iter_rows(values_only=True)]
     assert [(row[0], row[3], row[4]) for row in table("out.csv")[1:3]] == [
         ("'=evil()", "1.5", "broken"),

@@ -109,5 +109,5 @@ def test_a_crawl_names_what_grows_and_ends_with_its_groups_and_the_chosen_format
     dashboard.get_by_role("button", name="Accept…").first.click()
     dashboard.get_by_role("dialog").get_by_label("And 2 more").check()
     click(dashboard, "Accept")
-    expect(dashboard.get_by_role("button", name="3 accepted")).to_be_visible()
+    expect(dashboard.get_by_role("button", name="3 accepted", exact=True)).to_be_visible()
     api.delete("/schedules/shop")

@@ -61,7 +61,7 @@ def add_schedule(store, name):
     seeds, redis = Seeds(), store.redis
     seeds.add(Chunk(["ftp://a.test/"]))
     schedule = stored_schedules.StoredSchedule(name, "0 3 * * 1", "UTC", [], [], {}, False)
-    stored_schedules.add(store, schedule, seeds.packed, 4e9)
+    stored_schedules.replace_contents(store, schedule, seeds.packed, 4e9)
     redis.hset(keys.SCHEDULES, name, json.dumps(json.loads(redis.hget(keys.SCHEDULES, name)) | {"later": 1}))
     for run in (f"{name}-1", f"{name}-2"):
         job, baseline = jobs.create(store, run, JobSpec(schedule=name))[0], redis.hget(keys.SERIES, f"schedule:{name}")
