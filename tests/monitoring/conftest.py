@@ -10,7 +10,7 @@ from linkcheck.store.connection import Store
 from tests.conftest import QUICK
 from tests.support.processes import until
 
-NEVER = "0 3 1 1 *"
+NEVER = "0 0 29 2 *"
 _numbers = itertools.count(1)
 
 

@@ -37,7 +37,7 @@ def agency(server):
     owner, runs = with_key(server, "the-api-key"), {}
     for name, own in (("theirs", THEIRS), ("ours", OURS)):
         options = {"retries": 0, "retry_backoff": 0.01}
-        owner.post("/schedules", json={"name": name, "cron": "@yearly", "urls": [SHARED, own], "options": options})
+        owner.post("/schedules", json={"name": name, "cron": "0 0 29 2 *", "urls": [SHARED, own], "options": options})
         runs[name] = finished(owner, owner.post(f"/schedules/{name}/run").json()["id"])["id"]
     keys = [owner.post("/keys", json={"schedules": ["ours"], "may_accept": may}).json() for may in (False, True)]
     reader, editor = (with_key(server, each["key"]) for each in keys)
@@ -88,7 +88,7 @@ def test_nor_through_the_history_of_a_link_that_both_have(agency):
 
 def test_a_key_is_stored_hashed_and_ends_when_revoked_or_with_its_schedule(api, server, fleet, run):
     def add():
-        api.post("/schedules", json={"name": "passing", "cron": "@yearly", "urls": [OURS]})
+        api.post("/schedules", json={"name": "passing", "cron": "0 0 29 2 *", "urls": [OURS]})
 
     add()
     made = [run("key", "add", "passing", "--label", label, "--redis", fleet.url) for label in ("first", "second")]
@@ -106,7 +106,7 @@ def test_a_server_refuses_private_targets_and_lists_also_in_a_change(alone, own_
     _, url = alone("--redis", own_redis.url)
     inside = "json://127.0.0.1:1/s3cret"
     with Client(base_url=url) as remote, Client(own_redis.url) as local:
-        local.add_schedule("a", sites="http://127.0.0.1:1/", cron="@yearly", notify=inside)
+        local.add_schedule("a", sites="http://127.0.0.1:1/", cron="0 0 29 2 *", notify=inside)
         kept = remote.schedule_settings("a")["notify"]
         remote.edit_schedule("a", cron="@weekly", notify=[*kept, "editor@a.test"], paused=True)
         for wrong in (

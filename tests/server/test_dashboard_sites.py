@@ -18,8 +18,8 @@ def follow(page, name):
 def watched(api, site):
     """A site whose link `/guide` has died between its two runs."""
     host = site({"/": html(links("/guide")), "/guide": Answer()})
-    api.post("/schedules", json={"name": "Töpferei", "cron": "0 3 * * 1", "sites": [host.url()]})
-    api.post("/schedules", json={"name": "rival", "cron": "0 3 * * 1", "sites": [host.url("/rival")]})
+    api.post("/schedules", json={"name": "Töpferei", "cron": "0 0 29 2 *", "sites": [host.url()]})
+    api.post("/schedules", json={"name": "rival", "cron": "0 0 29 2 *", "sites": [host.url("/rival")]})
     finished(api, api.post("/schedules/Töpferei/run").json()["id"])
     host.routes["/guide"] = status(404)
     finished(api, api.post("/schedules/Töpferei/run").json()["id"])

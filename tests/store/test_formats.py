@@ -138,3 +138,15 @@ def test_secrets_of_format_2_still_reach_their_site_and_leave_the_folder(is_embe
             client.wait(job)
             assert [(row.url, row.verdict) for row in client.rows(job)] == [(url, "ok") for url in with_secrets.LISTED]
     assert not is_embedded or files_with(b"s3cret") == []
+
+
+def test_a_schedule_of_format_2_keeps_its_baseline_and_acceptances_through_a_change(own_redis):
+    """The sample also has a run of an earlier schedule of the same name."""
+    samples.load("2-with-a-schedule.json", own_redis.client)
+    with Client(own_redis.url, workers=0) as client:
+        last, of_the_namesake = client.jobs()
+        assert (last.schedule, of_the_namesake.schedule) == ("weekly", None)
+        client.edit_schedule("weekly", cron="0 1 29 2 *")
+        job = client.run_schedule("weekly")
+        assert client.wait(job).baseline == last.id
+        assert [(each.change, each.accepted) for each in client.results(job)] == [("still", "Known"), ("still", None)]
