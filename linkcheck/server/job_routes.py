@@ -135,7 +135,7 @@ def job_results(
     search: Annotated[str, Query(max_length=2000, description="Text that the URL must contain")] = "",
     all_referrers: bool = False,
     hide_passwords: bool = True,
-    history: Annotated[bool, Query(description="Add the spells of each link that has not always worked")] = False,
+    history: Annotated[bool, Query(description="Add the spells of each link whose verdict has changed")] = False,
 ) -> Response:
     """Returns a page of results, in the order in which they finished. Pass the returned `cursor` for the next page."""
     found, next_cursor, is_last = backend.filtered_page(job, cursor, limit, verdict, search, all_referrers)

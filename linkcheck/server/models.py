@@ -169,7 +169,7 @@ class Result(BaseModel):
     group: str | None
     last_ok: str | None = Field(description="When it last worked")
     accepted_until: str | None = Field(description="The last day of its acceptance")
-    history: list[Spell] = Field([], description="With `history=true`, for a link that has not always worked")
+    history: list[Spell] = Field([], description="With `history=true`, for a link whose verdict has changed")
     trace: list[str] = []
 
 

@@ -71,7 +71,11 @@ def test_a_message_has_what_an_editor_needs_and_comes_once(agency, site):
     agency.add(sites=host.url(), title="Pottery")
     (mail,) = agency.week()
     assert (mail["To"], mail["Subject"]) == ("editor@client.test", "Pottery: 1 link to mend")
-    wanted = (host.url("/reading#glazez"), "The page has no such anchor", f"On {host.url('/reading')} (line 5)")
+    wanted = (
+        host.url("/reading#glazez"),
+        "The page has no such anchor",
+        f"by the river, {host.url('/reading')} (line 5)",
+    )
     assert [part for part in (*wanted, "“Our glazes <img src=x>”", "Try instead") if part not in text_of(mail)] == []
     assert "&lt;img src=x&gt;" in text_of(mail, "html") and "/blip" not in text_of(mail)
     assert "Pottery" in next(mail.iter_attachments()).get_content()
@@ -113,7 +117,7 @@ def test_a_tables_finding_names_its_row_and_goes_by_its_cells(agency, site):
     Path("links.xlsx").write_bytes(xlsx(Partners=rows))
     agency.add(files="links.xlsx", owner="Legal law@client.test")
     told = {mail["To"]: text_of(mail) for mail in agency.week()}
-    assert "On links.xlsx, Partners (row 3): “Sales”" in told["editor@client.test"]
+    assert "“Sales” on links.xlsx, Partners (row 3)" in told["editor@client.test"]
     assert "(row 4)" in told["law@client.test"] and "s3cret" not in "".join(map(str, agency.inbox)) + repr(told)
 
 

@@ -23,6 +23,7 @@ class Place(Struct, frozen=True, omit_defaults=True):
     page: str  # a URL, or the name of a list or sheet
     position: str = ""  # such as "line 3" or "row 12"
     text: str = ""
+    title: str = ""  # the page's, by which an editor finds it
 
 
 class Item(Struct, omit_defaults=True):

@@ -77,13 +77,13 @@ def _up_to(spells: Sequence[StoredSpell], finding: Finding) -> Sequence[StoredSp
 
 
 def recalled(result: Result, finding: Finding, stored: Sequence[StoredSpell]) -> Result:
-    """The result with what its history adds: `last_ok`, the warning `flaky`, and the spells if any is not `ok`."""
+    """The result with what its history adds: `last_ok`, the warning `flaky`, and the spells if they tell of a change."""
     if result.verdict is Verdict.OK and all(spell.verdict is Verdict.OK for spell in stored):
         return result
     spells = _up_to(stored, finding)
     worked, count = _last_ok(spells), comebacks(spells)
     flaky = Notice("flaky", f"It has failed and come back {count} times in the last {OF_LATE // DAY} days.")
-    is_telling = sum(spell.checks for spell in spells) > 1 and any(spell.verdict is not Verdict.OK for spell in spells)
+    is_telling = len(spells) > 1 and any(spell.verdict is not Verdict.OK for spell in spells)
     return replace(
         result,
         last_ok=result.last_ok or (iso_time(worked.last) if worked else None),

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
+from msgspec import structs
+
 from linkcheck.core import urls
 from linkcheck.core.model.announcements import Item, Message, Place
 from linkcheck.core.model.findings import REASONS, Referrer
@@ -70,7 +72,7 @@ def messages(
     site = audiences.title or ", ".join(spec.sources)
     for audience, results in news.items():
         groups = list(islice(by_group(results), _MOST_ITEMS))
-        items = [_item(group, where[group[0].url][audience]) for group in groups]
+        items = [_item(source, group, where[group[0].url][audience]) for group in groups]
         if spec.crawls:
             items.sort(key=lambda item: item.places[0].page)
         for channel in audiences.channels(audience):
@@ -87,13 +89,14 @@ def messages(
             )
 
 
-def _item(group: list[Result], found_on: list[Place]) -> Item:
-    result = group[0]
+def _item(source: StoredSource, group: list[Result], found_on: list[Place]) -> Item:
+    result, named = group[0], found_on[:_MOST_PLACES]
+    titles = (excerpt(page.title or "") if page else "" for page in source.look_up([place.page for place in named]))
     return Item(
         shown(result.url)[:_LONGEST_URL],
         REASONS[result.reason][1],
         excerpt(urls.without_password(result.detail), 300),
-        found_on[:_MOST_PLACES],
+        [structs.replace(place, title=title) for place, title in zip(named, titles, strict=True)],
         max(len(found_on) - _MOST_PLACES, 0),
         result.suggestion and shown(result.suggestion)[:_LONGEST_URL],
         result.last_ok,

@@ -61,7 +61,7 @@ async function newsCard({ name }, run) {
       el("div", {}, badge(row.verdict), " ", link(row.url), el("small", {}, `${MEANINGS[row.reason]}. ${row.detail}`),
         row.suggestion && el("div", { class: "suggestion" }, "Suggested fix: ", link(row.suggestion))),
       el("div", {}, place && [place.text && `“${place.text}” on `, link(place.url), row.referrer_count > 1 && el("small", {}, `and ${plural(row.referrer_count - 1, "more page")}`)]),
-      el("div", {}, checksIn(spells) > 1 && timeline(spells, MEANINGS), acceptanceButton(run, row, rows)));
+      el("div", {}, spells.length > 1 && timeline(spells, MEANINGS), acceptanceButton(run, row, rows)));
   }
   const others = failing(run) - Math.min(rows.length, NEWS_SHOWN);
   return card(diff.old ? "What is new" : "What the first check found",
