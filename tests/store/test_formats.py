@@ -140,9 +140,9 @@ def test_secrets_of_format_2_still_reach_their_site_and_leave_the_folder(is_embe
     assert not is_embedded or files_with(b"s3cret") == []
 
 
-def test_a_schedule_of_format_2_keeps_its_baseline_and_acceptances_through_a_change(own_redis):
-    """The sample also has a run of an earlier schedule of the same name."""
-    samples.load("2-with-a-schedule.json", own_redis.client)
+def test_a_released_schedule_keeps_its_baseline_and_acceptances_through_a_change(own_redis):
+    """Stored by 0.2, which keeps format 1 until it compacts a job. It has a run of an earlier namesake too."""
+    samples.load("1-with-a-schedule.json", own_redis.client)
     with Client(own_redis.url, workers=0) as client:
         last, of_the_namesake = client.jobs()
         assert (last.schedule, of_the_namesake.schedule) == ("weekly", None)

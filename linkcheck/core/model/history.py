@@ -77,7 +77,7 @@ def _up_to(spells: Sequence[StoredSpell], finding: Finding) -> Sequence[StoredSp
 
 
 def recalled(result: Result, finding: Finding, stored: Sequence[StoredSpell]) -> Result:
-    """The result with what its history adds: `last_ok`, the warning `flaky`, and the spells if they tell of a change."""
+    """The result with what its history adds: `last_ok`, the warning `flaky`, and its spells if they differ."""
     if result.verdict is Verdict.OK and all(spell.verdict is Verdict.OK for spell in stored):
         return result
     spells = _up_to(stored, finding)
