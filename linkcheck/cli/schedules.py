@@ -111,7 +111,7 @@ def show(backend: LocalBackend, arguments: Namespace) -> int:
         say(f"{counted(len(settings.accepted), 'finding is', 'findings are')} accepted.")
     if schedule.trend:
         rows = [
-            (run.job, run.total, "?" if run.saw_little else run.failing, run.new, run.fixed)
+            (run.job, run.total, "?" if run.is_blind else run.failing, run.new, run.fixed)
             for run in schedule.trend[:_RUNS_SHOWN]
         ]
         table(("RUN", "LINKS", "FAILING", "NEW", "FIXED"), rows)

@@ -249,7 +249,7 @@ class Client:
         return self._backend.edit_schedule(name, table, [unset] if isinstance(unset, str) else unset)
 
     def schedule_settings(self, name: str) -> dict[str, Any]:
-        """Returns the schedule's table, as in an export: what differs from the defaults, with tokens for secrets."""
+        """Returns the schedule's table, as in an export: what differs from the defaults, with its secrets hidden."""
         return self._backend.schedule_settings(name)
 
     def history(self, url: str, *, schedule: str | None = None) -> list[Spell]:

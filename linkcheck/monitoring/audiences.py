@@ -1,4 +1,4 @@
-"""Who gets a job's or a schedule's messages. An audience is those in `notify`, or the owners of one pattern."""
+"""Who gets a job's or a schedule's messages. An audience is those in `notify`, or one owner."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,6 +7,7 @@ from linkcheck.core.model.announcements import EVERYONE, Channel
 from linkcheck.core.options import patterns, targets
 from linkcheck.core.options.declarations import Options
 from linkcheck.core.options.job_spec import JobSpec
+from linkcheck.store import history
 from linkcheck.store.connection import Store
 from linkcheck.store.schedules import StoredSchedule
 
@@ -24,24 +25,27 @@ class Audiences:
         return self.options.title
 
     @cached_property
+    def _owners(self) -> list[tuple[str, str, str]]:
+        """Each rule's audience, pattern and target. A target may be a secret, so a digest names the audience."""
+        rules = (rule.rsplit(maxsplit=1) for rule in self.options.owner)
+        return [(history.digest(target).hex(), pattern, target) for pattern, target in rules]
+
+    @cached_property
     def by_audience(self) -> dict[str, list[str]]:
-        found = {EVERYONE: list(self.options.notify)} if self.options.notify else {}
-        for pattern, target in (rule.rsplit(maxsplit=1) for rule in self.options.owner):
-            found.setdefault(pattern, []).append(target)
-        return found
+        everyone = {EVERYONE: list(self.options.notify)} if self.options.notify else {}
+        return everyone | {audience: [target] for audience, _, target in self._owners}
 
     def targets(self, audience: str, channel: Channel) -> list[str]:
-        """If an owner has been removed since a message was written, it goes to `notify`."""
-        named = self.by_audience.get(audience) or self.options.notify
+        named = self.by_audience.get(audience, ())
         return [target for target in dict.fromkeys(named) if channel_of(target) == channel]
 
     def channels(self, audience: str) -> list[Channel]:
-        return sorted({channel_of(target) for target in self.by_audience[audience]})
+        return sorted({channel_of(target) for target in self.by_audience.get(audience, ())})
 
     def of_place(self, text: str) -> list[str]:
         """The owners whose pattern matches a page's URL or a row's text. Without any, those in `notify`."""
-        owners = [pattern for pattern in self.by_audience if pattern != EVERYONE and patterns.is_found(pattern, text)]
-        return owners or ([EVERYONE] if self.options.notify else [])
+        owners = {audience: None for audience, pattern, _ in self._owners if patterns.is_found(pattern, text)}
+        return list(owners) or ([EVERYONE] if self.options.notify else [])
 
 
 def channel_of(target: str) -> Channel:

@@ -18,11 +18,12 @@ def report(store: Store, name: str, kind: TroubleKind, text: str) -> None:
     trouble, messages = Trouble(excerpt(text, 1000), known.told_at if known else 0.0), []
     if targets.by_audience and now - trouble.told_at > _REMINDER_AFTER:
         trouble.told_at, site = now, targets.title or ", ".join(stored.sources)
-        messages = [
-            Message(channel, audience, site, now, name, trouble=trouble.text)
-            for audience in ([EVERYONE] if EVERYONE in targets.by_audience else targets.by_audience)
-            for channel in targets.channels(audience)
-        ]
+        for audience in [EVERYONE] if EVERYONE in targets.by_audience else targets.by_audience:
+            channels = targets.channels(audience)
+            messages += [
+                Message(each, audience, site, now, name, trouble=trouble.text, is_on_both_channels=len(channels) > 1)
+                for each in channels
+            ]
     announcements.set_trouble(store, name, kind, trouble, messages)
 
 

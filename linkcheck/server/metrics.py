@@ -27,9 +27,9 @@ class FleetCollector(Collector):
         jobs, nodes = self._backend.jobs(), self._backend.nodes()
         states = Counter(job.state for job in jobs)
         waiting = sum(job.total - job.finished for job in jobs if job.state is JobState.RUNNING)
-        last_runs = {job.schedule: job for job in reversed(jobs) if job.schedule and job.state is JobState.DONE}
+        last_runs = {each.name: each.trend[0] for each in self._backend.schedules() if each.trend}
         # Report NaN for a run that could verify almost nothing, since 0 failures would look healthy.
-        failing = {name: math.nan if job.saw_little else job.failing for name, job in last_runs.items()}
+        failing = {name: math.nan if run.is_blind else run.failing for name, run in last_runs.items()}
         verdicts = {each.value: sum(job.counts[each] for job in jobs) for each in Verdict}
         proxies = Counter(each.state for each in self._backend.proxies())
         open_requests = sum(node.open_requests for node in nodes)

@@ -63,7 +63,7 @@ def get_schedule(backend: Backend, client: Client, name: str) -> Schedule:
 
 @router.get("/{name}/settings")
 def get_settings(backend: Backend, name: str) -> dict[str, Any]:
-    """Returns the settings that differ from the defaults. A secret is shown as a token, which a change may repeat."""
+    """Returns the settings that differ from the defaults. A secret has a placeholder, which a change may repeat."""
     return backend.schedule_settings(name)
 
 

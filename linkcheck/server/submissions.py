@@ -17,7 +17,7 @@ from linkcheck.inputs.reading import PLAINLY, Reading
 from linkcheck.jobs.intake import job_inputs
 from linkcheck.jobs.intake.job_inputs import JobInput
 from linkcheck.monitoring.schedules import lists, tables
-from linkcheck.monitoring.schedules.settings import Settings, usual_options
+from linkcheck.monitoring.schedules.settings import LOGINS, Settings, usual_options
 from linkcheck.monitoring.sending import delivery
 from linkcheck.server import models
 from linkcheck.server.models import ChangeFields, Columns, Linked, Listed, Uploaded
@@ -87,6 +87,7 @@ def change_schedule(server: Options, settings: Settings, body: ScheduleBody) -> 
         _refuse_server_only(body.unset)
         settings.unset(body.unset, usual_options(server))
         settings.paused = settings.paused if body.paused is None else body.paused
+    settings.unset(LOGINS.keys() & given.keys(), Options())
     options = settings.options = checked_options(server, given, settings.options)
     settings.job_input = _input(server, options, before, body) or settings.job_input
     settings.cron = settings.cron if body.cron is None else body.cron

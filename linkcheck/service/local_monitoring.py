@@ -59,7 +59,8 @@ class LocalMonitoring:
         return self.add_settings(settings)
 
     def add_settings(self, settings: Settings) -> Schedule:
-        settings.accept(accepted_file.load(settings.options.accepted))
+        if not settings.options.accepted:  # a named file is read with the other settings
+            settings.accept(accepted_file.load(None))
         with self.opened() as store:
             managing.add(store, settings, self.options)
         return self.schedule(settings.name)

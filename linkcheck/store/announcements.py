@@ -23,7 +23,7 @@ _TREND_KEPT = 104
 
 class State(msgspec.Struct):
     links: dict[bytes, Watch] = {}  # by a digest of the URL
-    run: str = ""  # the uid of the last run that was reviewed
+    run: str = ""  # the name of the last run that was reviewed
     awaits: Literal["", "links", "run"] = ""  # what its second look checks again: its new failures, or everything
     looks: int = 0  # how many jobs have been started for that
 
@@ -48,22 +48,42 @@ class Review:
 def review(job: Job, schedule: str | None) -> Iterator[Review]:
     """The changes are dropped if another process has stored a step meanwhile, or the schedule has changed."""
     store, uid, key = job.store, job.uid, keys.schedule(schedule or "", "state")
-    with store.unless_changed(key, keys.job(uid), keys.SCHEDULES) as changes:
-        stored = store.redis.get(key)
-        state = msgspec.msgpack.decode(zlib.decompress(stored), type=State) if stored else State()
+    with store.unless_changed(key, keys.job(uid), keys.schedule(schedule or "", "input")) as changes:
         job.state()  # raises if it has been deleted, or the next write would bring its key back
-        yield (step := Review(state, is_first=job.field("reviews") is None))
+        yield (step := Review(_read_state(store, key), is_first=job.field("reviews") is None))
         changes.hincrby(keys.job(uid), "reviews")
         if schedule:
-            changes.set(key, zlib.compress(msgspec.msgpack.encode(step.state), 1))
+            changes.set(key, _packed(step.state))
         if schedule and step.summary:
             trend = keys.schedule(schedule, "trend")
             changes.lpush(trend, msgspec.json.encode(step.summary)).ltrim(trend, 0, _TREND_KEPT - 1)
+            if not step.summary.is_blind:
+                changes.set(keys.schedule(schedule, "size"), step.summary.total)
         _post(store, changes, step.messages)
         if step.again_in is None:
             changes.zrem(keys.REVIEWS, uid)
         else:
             changes.zadd(keys.REVIEWS, {uid: store.now() + step.again_in})
+
+
+def _read_state(store: Store, key: str) -> State:
+    stored = store.redis.get(key)
+    return msgspec.msgpack.decode(zlib.decompress(stored), type=State) if stored else State()
+
+
+def _packed(state: State) -> bytes:
+    return zlib.compress(msgspec.msgpack.encode(state), 1)
+
+
+def forget_told(store: Store, schedule: str, audience: str) -> None:
+    """Has the next run announce to that audience all that still fails."""
+    key = keys.schedule(schedule, "state")
+    while any(audience in watch.told for watch in _read_state(store, key).links.values()):
+        with store.unless_changed(key) as changes:
+            state = _read_state(store, key)
+            for watch in state.links.values():
+                watch.told = [each for each in watch.told if each != audience]
+            changes.set(key, _packed(state), xx=True)
 
 
 def trend(store: Store, schedule: str) -> list[RunSummary]:
@@ -105,10 +125,13 @@ def read_message(store: Store, name: str) -> Message | None:
 
 def update_message(store: Store, name: str, message: Message) -> None:
     store.redis.hset(keys.OUTBOX, name, msgspec.json.encode(message))
+    if outbox(store, message.channel).due_in(name) is None:  # its schedule has been removed meanwhile
+        store.redis.hdel(keys.OUTBOX, name)
 
 
-def drop_message(store: Store, name: str) -> None:
+def drop_message(store: Store, name: str, successors: Sequence[Message] = ()) -> None:
     changes = store.redis.pipeline().hdel(keys.OUTBOX, name)
+    _post(store, changes, successors)
     for channel in CHANNELS:
         changes.zrem(outbox(store, channel).key, name)
     changes.execute()

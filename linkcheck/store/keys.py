@@ -124,6 +124,7 @@ SchedulePart = Literal[
     "input",  # list: its input, in compressed chunks
     "runs",  # list: the names of its jobs, newest first
     "trend",  # list: a summary of each finished run, newest first
+    "size",  # how many links it usually finds
     "logo",  # the picture for its reports
     "history",  # hash: like HISTORY, from its own checks alone
     "state",  # what has been announced; see announcements.py

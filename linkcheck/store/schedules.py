@@ -32,12 +32,11 @@ class StoredSchedule(msgspec.Struct):
     accepted: list[AcceptedLink] = []
     public_targets: bool | None = None  # see `JobSpec`
     paused: bool = False
-    places: list[str] = []  # the paths or URLs that its list was read from
-    reading: dict[str, Any] = {}  # how it was read
+    reading: dict[str, Any] = {}  # how its list was read
     reread: bool = False  # it is read again for each run
     is_from_the_web: bool = False  # see `JobInput`
     applied: list[str] = []  # the keys that a schedule file has set
-    # For the tokens that stand for its secrets in an export. One from an earlier format gets it in the migration.
+    # For the placeholders of its secrets in an export. One from an earlier format gets it in the migration.
     salt: str = msgspec.field(default_factory=lambda: secrets.token_hex(16))
 
     @property
@@ -48,7 +47,7 @@ class StoredSchedule(msgspec.Struct):
 def replace_contents(
     store: Store, schedule: StoredSchedule, packed: Sequence[bytes], due: float | None = None, logo: bytes = b""
 ) -> None:
-    """The schedule's options must be unencrypted, as `options_of` returns them. Without `due`, its time stays."""
+    """The schedule's options must be unencrypted, as `options_of` returns them. No `due` keeps its next run."""
     name, changes = schedule.name, store.redis.pipeline()
     has_logins = any(has_userinfo(url) for url in Seeds(list(packed)).urls())
     input_chunks.add_writes(store, changes, keys.schedule(name, "input"), packed, has_logins)
@@ -67,6 +66,15 @@ def exists(store: Store, name: str) -> bool:
 
 def logo(store: Store, name: str) -> bytes:
     return bytes(store.redis.get(keys.schedule(name, "logo")) or b"")
+
+
+def usual_size(store: Store, name: str) -> int:
+    """How many links its last run had that could see the site. 0 where that is not known."""
+    return int(store.redis.get(keys.schedule(name, "size")) or 0)
+
+
+def forget_size(store: Store, name: str) -> None:
+    store.redis.unlink(keys.schedule(name, "size"))
 
 
 def forget_baseline(store: Store, name: str) -> None:

@@ -22,6 +22,8 @@ from linkcheck.core.urls.userinfo import USERINFO
 from linkcheck.store import secret_key
 
 MARK = "~sealed."
+PLACES = "places"  # stored among a schedule's options: the paths or URLs of its list. A URL may hold an access token
+_HIDDEN_WHOLE = (*SECRET_OPTIONS, PLACES)
 _TOKEN = re.compile(r"~sealed\.([A-Za-z0-9_-]{22,})~")
 _COOKIES = '"cookies":["'  # marks a task's cookies, which a site set during redirects
 LOCKED_COOKIES = (_COOKIES + MARK).encode()  # in a task that has been unsealed, this shows another key
@@ -95,13 +97,13 @@ class Vault:
         return content if found and content else stored
 
     def hide_options(self, options: Mapping[str, Any]) -> dict[str, Any]:
-        secret = [name for name in SECRET_OPTIONS if self.is_on and _holds_a_secret(name, options.get(name))]
+        secret = [name for name in _HIDDEN_WHOLE if self.is_on and _holds_a_secret(name, options.get(name))]
         return {**options, **{name: self._token(msgspec.json.encode(options[name])) for name in secret}}
 
     def reveal_options(self, stored: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
         """The options that can be read, and the names of those that need another key."""
         options, locked = dict(stored), []
-        for name in SECRET_OPTIONS if self.is_on else ():
+        for name in _HIDDEN_WHOLE if self.is_on else ():
             if isinstance(options.get(name), str) and (found := _TOKEN.fullmatch(options[name])):
                 if content := self._open(found):
                     options[name] = msgspec.json.decode(content)
@@ -148,4 +150,4 @@ def may_hold_secrets(data: bytes) -> bool:
 def _holds_a_secret(name: str, value: Any) -> bool:
     if name == "hosts" and value:
         return any(table.get(key) for table in value.values() for key in SECRET_KEYS)
-    return bool(value)
+    return any("://" in place for place in value or ()) if name == PLACES else bool(value)

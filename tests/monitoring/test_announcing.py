@@ -1,5 +1,6 @@
 """Who is told what, and when."""
 
+import threading
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from linkcheck.monitoring.schedules import firing, managing
 from linkcheck.store import schedules
 from tests.inputs.test_files import xlsx
 from tests.support.mail import text_of
+from tests.support.processes import until
 from tests.support.sites import Answer, html, in_turn, links, status
 
 NOW = 1_800_000_000
@@ -190,3 +192,29 @@ def test_a_job_without_a_schedule_announces_what_is_new_at_once(agency, site):
         agency.client.check_urls([url], notify="ci@client.test")
     (mail,) = agency.inbox
     assert f"1. {url}" in text_of(mail)
+
+
+def test_a_site_that_has_shrunk_stays_in_trouble_until_somebody_changes_the_schedule(agency, site):
+    host = site({"/": html(links(*(f"/{number}" for number in range(25))))}, missing=Answer())
+    agency.add(sites=host.url(), confirm_after=0)
+    agency.week()
+    host.routes["/"] = html(links("/1"))
+    assert [len(agency.week()) for _ in range(5)] == [1, 0, 0, 0, 0]
+    assert "It found 2 links, where there were 26 before" in agency.described().troubles[0]
+    agency.edit(depth=5)
+    assert agency.week() == [] and not agency.described().troubles
+
+
+def test_a_run_that_is_resumed_late_changes_nothing_that_a_later_one_has_found(agency, site):
+    gate = threading.Event()
+    host, slow = site({"/x": Answer()}), site(missing=in_turn(lambda request: gate.wait() and Answer(), Answer()))
+    agency.add(urls=[host.url("/x"), slow.url()], confirm_after=0)
+    first = agency.client.run_schedule(agency.name)
+    until(lambda: agency.client.status(first).finished and slow.requests)
+    agency.client.cancel(first)
+    gate.set()
+    del host.routes["/x"]
+    assert len(agency.week()) == 1
+    agency.client.resume(first)
+    agency.client.wait(first)
+    assert agency.week() == []

@@ -17,7 +17,7 @@ from linkcheck.store.backups import backup, backup_file, restore
 from tests.monitoring.conftest import NEVER
 from tests.store.test_vault import files_with
 from tests.support.mail import text_of
-from tests.support.sites import Answer, html, status
+from tests.support.sites import Answer, html, links, status
 
 SITE = '[schedules.a]\nsite = "https://a.test/"\ncron = "@weekly"\n'
 RICH = """[schedules."Müller.de"]
@@ -111,6 +111,7 @@ def test_the_commands_change_a_schedule_in_place(run):
     with Client() as client:  # keeps the embedded server running
         client.jobs()
         schedule("add", "a", "links.csv", "--cron", NEVER, "--cookie", "s=s3cret", "--depth", "1")
+        assert 'cookie: ["hidden-' in schedule("edit", "a", "--unset", "cookie")
         due = client.schedules()[0].next_run_at
         Path("links.csv").write_text("Link\nhttps://a.test/new\n")
         changed = schedule("edit", "a", "--reread", "--unset", "depth", "--notify", "json://chat.test/s3cret")
@@ -120,7 +121,6 @@ def test_the_commands_change_a_schedule_in_place(run):
         shown = schedule("show", "a")
         assert "is paused" in shown and "s3cret" not in changed + shown
         assert due in schedule("resume", "a")
-        assert "hosts" in schedule("edit", "a", "--unset", "cookie") and "hosts" not in schedule("export")
         assert run("schedule", "edit", "a", "--cron", "Monday", "--depth", "5").returncode == 2
         assert "depth" not in client.schedule_settings("a")
     assert files_with(b"s3cret") == []
@@ -190,3 +190,43 @@ def test_a_report_has_the_title_and_logo_of_its_run(agency, run, fleet):
     for flags, title in (([], "Pottery"), (["--title", "Other"], "Other")):
         page = run("report", agency.job, "--format", "html", "--redis", fleet.url, *flags).stdout
         assert f"<h1>{title}</h1>" in page and "data:image/svg+xml" in page
+
+
+def test_a_change_keeps_the_baseline_replaces_a_login_and_sends_it_nowhere_else(agency, site):
+    host = site({"/": html(links("/gone"))})
+    agency.add(sites=host.url(), cookie="old=1", notify=())
+    agency.week()
+    agency.edit(cookie="new=2", depth=3)
+    agency.edit(hosts={"other.test": {"rate": 1}})
+    with pytest.raises(UsageError, match="its cookie is for the site that it checked so far"):
+        agency.edit(sites="https://other.test/")
+    agency.week()
+    assert host.requests[-1].headers["cookie"] == "new=2"
+    assert agency.client.results(agency.job)[host.url("/gone")].change == "still"
+
+
+def test_a_placeholder_stands_only_for_a_whole_value(store, own_redis):
+    client = Client(own_redis.url)
+    client.add_schedule("a", ["x"], cron=NEVER, webhook="https://hooks.test/s3cret")
+    (placeholder,) = client.schedule_settings("a")["webhook"]
+    client.edit_schedule("a", webhook=f"https://elsewhere.test/?{placeholder}")
+    assert "s3cret" not in schedule_settings.load(store, "a").options.webhook[0]
+
+
+def test_a_lists_url_is_encrypted_and_its_base_can_change(site):
+    sheet, host = site(missing=Answer("Link\n/a", type="text/csv")), site(missing=Answer())
+    with Client() as client:
+        url = f"http://{sheet.address}:{sheet.port}/links.csv?token=s3cret"
+        client.add_schedule("a", files=url, cron=NEVER, base_url="https://old.test/")
+        client.edit_schedule("a", base_url=host.url())
+        client.wait(client.run_schedule("a"))
+    assert host.paths == ["/a"] and files_with(b"s3cret") == []
+
+
+def test_a_schedule_reuses_no_result_of_another_job(agency, site):
+    host = site({"/": Answer()})
+    agency.client.check_urls([host.url()])
+    agency.add(urls=[host.url()], cache="1h")
+    agency.week()
+    agency.week()
+    assert host.paths == ["/"] * 2

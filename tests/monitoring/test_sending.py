@@ -104,3 +104,26 @@ def test_each_webhook_gets_the_event_once(client, site):
     steady, shaky = site(missing=status(204)), site(missing=in_turn(status(500), status(204)))
     client.check_urls(["x"], webhook=[f"http://{each.address}:{each.port}/" for each in (shaky, steady)])
     assert (len(steady.requests), len(shaky.requests)) == (1, 2)
+
+
+def test_a_waiting_message_follows_its_readers(agency, site):
+    host, room = site(), site(missing=status(500))
+    chat_room = f"json://{room.address}:{room.port}/"
+    agency.add(urls=[host.url("/a"), host.url("/b")], notify=chat_room, owner="/b nobody@client.test", confirm_after=0)
+    assert agency.week() == []
+    agency.edit(notify="editor@client.test", owner="/b writer@client.test")
+    until(lambda: agency.send() or not agency.waiting())
+    agency.week()
+    agency.edit(owner="/b|/c writer@client.test")
+    agency.week()
+    told = [(each["To"], host.url("/a") in text_of(each), host.url("/b") in text_of(each)) for each in agency.inbox]
+    assert told == [("editor@client.test", True, False), ("writer@client.test", False, True)]
+
+
+def test_findings_that_reached_nobody_are_announced_again(agency, site):
+    agency.add(urls=[site().url()], notify="nobody@client.test", confirm_after=0)
+    agency.week()
+    agency.edit(unset="notify")
+    until(lambda: agency.send() or not agency.waiting())
+    agency.edit(notify="editor@client.test")
+    assert len(agency.week()) == 1

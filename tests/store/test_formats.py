@@ -140,6 +140,15 @@ def test_secrets_of_format_2_still_reach_their_site_and_leave_the_folder(is_embe
     assert not is_embedded or files_with(b"s3cret") == []
 
 
+def test_an_upgraded_schedules_login_can_be_unset(own_redis):
+    samples.load("2-with-secrets.json", own_redis.client)
+    with Client(own_redis.url) as client:
+        client.edit_schedule("yearly", with_secrets.LISTED[:1])
+        assert "hosts" in client.schedule_settings("yearly")
+        client.edit_schedule("yearly", unset=["cookie", "header", "basic_auth"])
+        assert "hosts" not in client.schedule_settings("yearly")
+
+
 def test_a_released_schedule_keeps_its_baseline_and_acceptances_through_a_change(own_redis):
     """Stored by 0.2, which keeps format 1 until it compacts a job. It has a run of an earlier namesake too."""
     samples.load("1-with-a-schedule.json", own_redis.client)

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 Channel = Literal["mail", "chat"]
-EVERYONE = ""  # the audience of the `notify` option. An owner's audience is named by its pattern
+EVERYONE = ""  # the audience of the `notify` option. Each owner is an audience too, named by a digest of its target
 
 
 class Watch(Struct, array_like=True, gc=False):
@@ -53,6 +53,7 @@ class Message(Struct, omit_defaults=True):
     items: list[Item] = []
     new: int = 0  # how many links it announces; `items` may have only the first
     still_open: int = 0  # how many that were announced before still fail
+    is_on_both_channels: bool = False  # its audience had mail and chat, so there is a twin of it
     sent_to: list[str] = []  # digests of the targets that have it
     tries: int = 0
     fault: str = ""  # why the last try failed

@@ -13,7 +13,7 @@ class RunSummary:
     started_at: str
     total: int
     failing: int  # broken and unreachable links that were not accepted
-    saw_little: bool
+    is_blind: bool  # it could not see the site or list, so its counts mean nothing
     new: int = 0  # failures since the run before, without accepted and flaky ones
     fixed: int = 0
     examples: list[str] = field(default_factory=list)  # the first few new failures

@@ -46,7 +46,8 @@ def candidates(store: Store, job_input: JobInput, spec: JobSpec, given: Job | st
 
 def last_like(job: Job, series: str) -> Job | None:
     last = jobs.last_of_series(job.store, series)
-    if last and _has_same_scope(job, last):
+    # A schedule keeps its baseline through any change of options.
+    if last and (_has_same_scope(job, last) or (job.spec().schedule and job.spec().planned == last.spec().planned)):
         return last
     # Storage format 1 had one series for each input, regardless of options and column.
     last = None if job.spec().schedule else jobs.last_of_series(job.store, series.partition(":")[0])

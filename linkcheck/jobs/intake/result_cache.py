@@ -30,11 +30,12 @@ def recent_jobs(job: Job, options: Options) -> list[Job]:
             and theirs.hosts == options.hosts
         )
 
-    return [
-        each
-        for each in jobs.newest(job.store, _JOBS_SEARCHED)
-        if each.uid != job.uid and "hosts" not in (spec := each.spec()).locked and is_as_strict(spec.options)
-    ]
+    def is_usable(spec: JobSpec) -> bool:
+        # A schedule's client must not learn of other checks, so it reuses only its own.
+        return schedule in (None, spec.schedule) and "hosts" not in spec.locked and is_as_strict(spec.options)
+
+    schedule = job.spec().schedule
+    return [each for each in jobs.newest(job.store, _JOBS_SEARCHED) if each.uid != job.uid and is_usable(each.spec())]
 
 
 def for_list(recent: list[Job], listed: list[str], max_age: float) -> Iterator[tuple[str, Finding]]:

@@ -110,12 +110,17 @@ class _Reviewer:
     def take_step(self) -> None:
         if not self._schedule:
             self._announce_at_once()
-        elif self._step.is_first:
+        elif self._step.is_first and not self._is_overtaken(self._schedule):
             self._begin(self._schedule)
-        elif self._state.run == self._job.uid and self._state.awaits == "run":
+        elif self._state.run == self._job.name and self._state.awaits == "run":
             self._run_again(self._schedule)
-        elif self._state.run == self._job.uid and self._state.awaits == "links":
+        elif self._state.run == self._job.name and self._state.awaits == "links":
             self._look_again()
+
+    def _is_overtaken(self, schedule: str) -> bool:
+        """Whether a later run has been reviewed, as when this one was cancelled and resumed. Its results are stale."""
+        names = schedules.runs(self._store, schedule)
+        return self._job.name in names and self._state.run in names[: names.index(self._job.name)]
 
     def _announce_at_once(self) -> None:
         """A job without a schedule has no later time at which to look again."""
@@ -127,8 +132,8 @@ class _Reviewer:
 
     def _begin(self, schedule: str) -> None:
         state, may_wait = self._state, bool(self._options.confirm_after and self._audiences.by_audience)
-        awaited, state.run, state.awaits, state.looks = state.awaits, self._job.uid, "", 0
-        blindness = sight.why_blind(self._job, self._run, announcements.trend(self._store, schedule))
+        awaited, state.run, state.awaits, state.looks = state.awaits, self._job.name, "", 0
+        blindness = sight.why_blind(self._job, self._run, schedules.usual_size(self._store, schedule))
         self._step.summary = self._summary(bool(blindness))
         if not blindness:
             troubles.clear(self._store, schedule, "sight")
@@ -138,7 +143,8 @@ class _Reviewer:
         else:
             troubles.report(self._store, schedule, "sight", blindness)
         self._count(bool(blindness))
-        # All news waits for the second look, to make one message. But it waits only once, where runs come faster.
+        # News that needs no second look waits for it too, to make one message. If the last run's second look never
+        # came, as where runs are more frequent than `confirm_after`, it must not wait again.
         if awaited == "links" or not (may_wait and self._to_look_at()):
             self._announce({})
         if may_wait and self._to_look_at():
@@ -183,9 +189,10 @@ class _Reviewer:
         ]
 
     def _run_again(self, schedule: str) -> None:
-        """That run's review decides. Where another is going on, that one's does."""
+        """The second look at a site that could not be seen is a whole run. Any later run will do."""
         with suppress(JobExistsError):
-            firing.run_now(self._store, schedule, f"{self._job.name.removesuffix('-again')}-again")
+            if not schedules.find(self._store, schedule).paused:
+                firing.run_now(self._store, schedule, f"{self._job.name.removesuffix('-again')}-again")
 
     def _look_again(self) -> None:
         state = self._state

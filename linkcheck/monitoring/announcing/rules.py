@@ -34,7 +34,7 @@ def confirmed(watch: Watch, result: Result, look: Result | None, options: Option
         if look.verdict is not result.verdict:
             result = replace(result, verdict=look.verdict, reason=look.reason, detail=look.detail)
     elif look and look.verdict is Verdict.OK:
-        # It may fail only as a crawl meets it. Then second looks must not hide it for ever.
+        # Some links fail in a crawl and work when checked alone. A second look must not hide those for ever.
         is_confirmed = result.verdict is Verdict.BROKEN and watch.runs >= _LASTING
     else:
         has_lasted = watch.runs >= 2 and now - watch.since >= options.confirm_after

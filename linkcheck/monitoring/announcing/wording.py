@@ -86,6 +86,7 @@ def messages(
                 items=items,
                 new=len(results),
                 still_open=still_open.get(audience, 0),
+                is_on_both_channels=len(audiences.channels(audience)) > 1,
             )
 
 

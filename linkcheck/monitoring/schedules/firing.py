@@ -109,10 +109,13 @@ def _submit(store: Store, settings: Settings, job_name: str) -> Job:
 
 def _reread(store: Store, settings: Settings) -> str:
     """Brings the schedule's copy of its list up to date. If that fails, the old copy stays, and this returns why."""
-    old, options = settings.job_input, settings.options
+    before, old, options = replace(settings), settings.job_input, settings.options
     try:
         settings.job_input = lists.read(old.places, old.reading, options, old.public_only)
     except UsageError as error:
-        return f"The list could not be read, so its last copy was checked: {error}."
-    schedule_settings.save(store, settings)
+        cause = str(error)
+        for place in old.places:  # clients read this, and need not know the machine's folders
+            cause = cause.replace(place, lists.shown(place))
+        return f"The list could not be read, so its last copy was checked: {cause}."
+    schedule_settings.save(store, settings, before)
     return ""

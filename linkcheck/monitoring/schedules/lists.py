@@ -32,7 +32,7 @@ def shown(place: str) -> str:
 
 
 def read(places: Sequence[str], reading: Reading, options: Options, public_only: bool = False) -> JobInput:
-    """With `public_only`, for a request to the server, only lists at public URLs are read."""
+    """With `public_only`, for a request to the server, no URL may have a private address."""
     job_inputs.check_count(len(places), reading)
     job_input = JobInput(job_inputs.shown_sources([*map(shown, places)]), reading=reading, is_reread=True)
     job_input.public_only = public_only

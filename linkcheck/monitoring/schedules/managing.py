@@ -1,9 +1,10 @@
 """Adding, changing, describing and removing schedules."""
 
 import copy
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import lru_cache
 
 from linkcheck.core.model.accepted import AcceptedLink
 from linkcheck.core.model.errors import JobExistsError, JobNotFoundError, RunError
@@ -18,7 +19,8 @@ from linkcheck.monitoring.schedules.settings import Settings
 from linkcheck.monitoring.sending import delivery
 from linkcheck.store import announcements, client_keys, jobs, recording, schedules
 from linkcheck.store.connection import Store
-from linkcheck.store.jobs import UnreadableJobError
+from linkcheck.store.jobs import Job, UnreadableJobError
+from linkcheck.store.schedules import StoredSchedule
 
 _LOCK_WAIT = 35.0
 _LATE_AFTER = 600
@@ -38,7 +40,7 @@ def add(store: Store, settings: Settings, node: Options) -> None:
     with locked(store, settings.name):
         if schedules.exists(store, settings.name):
             raise JobExistsError(f"there is a schedule named {settings.name!r} already; edit it, or remove it first")
-        schedule_settings.save(store, settings)
+        schedule_settings.save(store, settings, None)
 
 
 def edit(store: Store, name: str, change: Callable[[Settings], None], node: Options) -> list[str]:
@@ -47,8 +49,9 @@ def edit(store: Store, name: str, change: Callable[[Settings], None], node: Opti
         old = schedule_settings.load(store, name)
         change(new := copy.deepcopy(old))
         new.check()
+        new.require_own_logins(old)
         delivery.check_targets(new.options, node, old.options)
-        schedule_settings.save(store, new)
+        schedule_settings.save(store, new, old)
     return tables.differences(old, new)
 
 
@@ -81,11 +84,8 @@ def remove_locked(store: Store, name: str) -> None:
 def describe(store: Store, name: str) -> Schedule:
     stored = schedules.find(store, name)
     name, due = stored.name, schedules.due_time(store, stored.name)
-    runs: list[JobStatus] = []
-    for run in schedules.runs(store, name):
-        with suppress(JobNotFoundError):
-            if (status := stored_source.status_of(jobs.find(store, run))).schedule == name:
-                runs.append(status)
+    trend = announcements.trend(store, name)
+    runs = list(_runs(store, stored, {summary.job: summary for summary in trend}))
     troubles = [trouble.text for trouble in announcements.troubles(store, name).values()]
     if due is not None and store.now() - due > _LATE_AFTER:
         troubles.append(f"The run that was due on {iso_time(due)[:10]} has not started, since no worker is running.")
@@ -99,14 +99,37 @@ def describe(store: Store, name: str) -> Schedule:
         runs,
         stored.options.get("title"),
         stored.paused,
-        _trend(announcements.trend(store, name), runs),
+        _trend(trend, runs),
         troubles,
         delivery.why_unsent(store, name),
     )
 
 
+def _runs(store: Store, stored: StoredSchedule, summaries: Mapping[str, RunSummary]) -> Iterator[JobStatus]:
+    """Counting acceptances is slow, so only the last finished run follows them. Earlier ones keep their count."""
+    is_earlier = False
+    for name in schedules.runs(store, stored.name):
+        with suppress(JobNotFoundError, UnreadableJobError):
+            job = jobs.find(store, name)
+            status = stored_source.of(job).status()
+            if status.schedule != stored.name:
+                continue
+            if is_earlier and name in summaries:
+                yield replace(status, accepted=status.failing - summaries[name].failing)
+            else:
+                yield replace(
+                    status, accepted=_accepted_in(job, (status.state, status.finished, hash(tuple(stored.accepted))))
+                )
+            is_earlier |= status.state is JobState.DONE
+
+
+@lru_cache(maxsize=1024)
+def _accepted_in(job: Job, _revision: object) -> int:
+    """Cached, since the dashboard asks every second."""
+    return stored_source.status_of(job).accepted
+
+
 def _trend(kept: list[RunSummary], runs: list[JobStatus]) -> list[RunSummary]:
-    """Where a run is still stored, its count follows what has been accepted since."""
     by_job = {summary.job: summary for summary in kept}
     for run in runs:
         if run.state is JobState.DONE:

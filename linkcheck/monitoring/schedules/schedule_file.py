@@ -34,6 +34,7 @@ class Step:
     action: str  # "added", "changed", "unchanged", "removed", or "kept" where the file does not have it
     lines: list[str] = field(default_factory=list)
     settings: Settings | None = None
+    old: Settings | None = None
 
 
 def apply(store: Store, path: Path, node: Options, prune: bool, dry_run: bool) -> list[Step]:
@@ -49,7 +50,7 @@ def apply(store: Store, path: Path, node: Options, prune: bool, dry_run: bool) -
                 steps.insert(0, _plan(store, name, table, node, prune))
         for step in () if dry_run else steps:
             if step.settings:
-                schedule_settings.save(store, step.settings)
+                schedule_settings.save(store, step.settings, step.old)
             elif step.action == "removed":
                 managing.remove_locked(store, step.name)
     return steps
@@ -107,16 +108,17 @@ def _plan(store: Store, name: str, table: dict[str, Any], node: Options, prune: 
     delivery.check_targets(new.options, node, old.options if old else None)
     if old is None:
         return Step(name, "added", [_summary(new)], new)
+    new.require_own_logins(old, [key for key in table if table[key] == secrets_kept[key]])
     lines = tables.differences(old, new)
     action = "changed" if lines else "unchanged"
     if others := [key for key in tables.shown(new) if _is_set_elsewhere(key, table, new.options, usual)]:
         lines.append(f"not in the file, and kept: {', '.join(others)}")
-    return Step(name, action, lines, new)
+    return Step(name, action, lines, new, old)
 
 
 def _is_set_elsewhere(key: str, table: Mapping[str, Any], options: Options, usual: Options) -> bool:
-    is_bound_login = key == "hosts" and not {"header", "cookie", "basic_auth"}.isdisjoint(table)
-    return key in JOB_OPTIONS - table.keys() and not is_bound_login and getattr(options, key) != getattr(usual, key)
+    is_from_the_site = key == "hosts" and "@" in str(table.get("site"))  # a start URL's password is kept there
+    return key in JOB_OPTIONS - table.keys() and not is_from_the_site and getattr(options, key) != getattr(usual, key)
 
 
 def _summary(settings: Settings) -> str:

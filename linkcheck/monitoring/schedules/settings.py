@@ -13,7 +13,9 @@ from linkcheck.core.model.accepted import AcceptedLink
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.model.jobs import checked_name
 from linkcheck.core.model.seeds import Seeds
+from linkcheck.core.options import logins
 from linkcheck.core.options.declarations import JOB_OPTIONS, Options
+from linkcheck.core.options.host_rules import NO_RULE
 from linkcheck.inputs.reading import Reading
 from linkcheck.jobs.assessment import accepted_file
 from linkcheck.jobs.intake import submitting
@@ -22,10 +24,11 @@ from linkcheck.reports.look import Look
 from linkcheck.store import schedules
 from linkcheck.store.connection import Store
 from linkcheck.store.schedules import StoredSchedule
+from linkcheck.store.vault import PLACES
 
 LONGEST_NAME = 70  # leaves room for the timestamp in a run's name
-# Once saved, these options are in the tables of `hosts` for the site's origins, under these keys.
-_BOUND_LOGINS: dict[str, dict[str, Any]] = {
+# These options go to whichever site is checked. An upgraded schedule has them in `hosts`, under these keys.
+LOGINS: dict[str, dict[str, Any]] = {
     "header": {"headers": {}},
     "cookie": {"cookies": {}},
     "basic_auth": {"basic_auth": None},
@@ -58,14 +61,18 @@ class Settings:
         for name in (each.replace("-", "_") for each in names):
             if name not in JOB_OPTIONS:
                 raise UsageError(f"unset: {name[:60]!r} is not an option of a schedule")
-            if cleared := _BOUND_LOGINS.get(name):
-                hosts = self.options.hosts.items()
-                kept = {host: replace(rule, **cleared) if "://" in host else rule for host, rule in hosts}
-                kept = {host: rule for host, rule in kept.items() if rule.has_secrets or "://" not in host}
-                self.options = replace(self.options, hosts=kept)
-            else:
-                self.options = replace(self.options, **{name: getattr(usual, name)})
+            if name in LOGINS and self.options.hosts:
+                self._clear_own_tables(LOGINS[name])
+            self.options = replace(self.options, **{name: getattr(usual, name)})
             self.logo = b"" if name == "logo" else self.logo
+
+    def _clear_own_tables(self, cleared: dict[str, Any]) -> None:
+        """Changes the tables in `hosts` that are for the audited sites, or for a list's one host."""
+        own = {*map(_host, self.job_input.starts or self.job_input.seeds.urls())}
+        if self.job_input.starts or len(own) == 1:
+            hosts = self.options.hosts.items()
+            rules = {name: replace(rule, **cleared) if _host(name) in own else rule for name, rule in hosts}
+            self.options = replace(self.options, hosts={name: rule for name, rule in rules.items() if rule != NO_RULE})
 
     def check(self) -> None:
         """Raises if a setting is wrong. Otherwise brings them into their stored form, and reads the files they name."""
@@ -84,9 +91,28 @@ class Settings:
             self.logo = logo.content
         if self.options.accepted:
             self.accept(accepted_file.load(self.options.accepted))
-        kept = submitting.spec_of(self.job_input, self.options).stored_options
-        self.options = Options().updated(kept | {"baseline": None, "append": self.options.append})
+        if self.job_input.is_reread and self._logins:  # whoever edits the list would decide where they go
+            raise UsageError('a list that is read anew takes a login only for a named host, under [hosts."NAME"]')
+        submitting.spec_of(self.job_input, self.options)
+        starts = [url for url in self.job_input.starts if urls.has_userinfo(url)]
+        hosts = logins.bind(usual_options(self.options), starts, ()).hosts  # takes their passwords
+        self.options = replace(self.options, hosts=hosts, baseline=None, accepted=None, logo=None)
         self.job_input.starts = [*map(urls.without_userinfo, self.job_input.starts)]
+
+    @property
+    def _logins(self) -> dict[str, object]:
+        return {name: value for name in LOGINS if (value := getattr(self.options, name))}
+
+    def require_own_logins(self, old: Self, given: Collection[str] = ()) -> None:
+        """Raises if a login would move to another site along with the schedule, unless it is among the `given` keys."""
+        kept = [name for name, value in self._logins.items() if old._logins.get(name) == value and name not in given]
+        if kept and not self._origins() <= old._origins():
+            raise UsageError(f"its {kept[0]} is for the site that it checked so far; unset that, or give a new one")
+
+    def _origins(self) -> set[str]:
+        return set(
+            logins.bind(replace(self.options, hosts={}), self.job_input.starts, self.job_input.seeds.urls()).hosts
+        )
 
 
 def usual_options(node: Options) -> Options:
@@ -103,12 +129,12 @@ def with_entries(
 
 def load(store: Store, name: str) -> Settings:
     stored = schedules.find(store, name)
-    name = stored.name
+    name, options = stored.name, schedules.options_of(store, stored)
     job_input = JobInput(
         stored.sources,
         Seeds(schedules.packed_input(store, name)),
         stored.starts,
-        places=stored.places,
+        places=options.pop(PLACES, []),
         reading=msgspec.convert(stored.reading, Reading),
         is_reread=stored.reread,
         is_from_the_web=stored.is_from_the_web,
@@ -119,7 +145,7 @@ def load(store: Store, name: str) -> Settings:
         stored.cron,
         stored.timezone,
         job_input,
-        Options().updated(schedules.options_of(store, stored)),
+        Options().updated(options),
         stored.paused,
         stored.accepted,
         schedules.logo(store, name),
@@ -129,10 +155,9 @@ def load(store: Store, name: str) -> Settings:
     )
 
 
-def save(store: Store, settings: Settings) -> None:
+def save(store: Store, settings: Settings, old: Settings | None) -> None:
     """The settings must have been checked, and the caller must hold the schedule's lock."""
     name, job_input = settings.name, settings.job_input
-    old = schedules.find(store, name) if schedules.exists(store, name) else None
     keeps_its_time = old and (old.cron, old.timezone, old.paused) == (settings.cron, settings.timezone, False)
     stored = StoredSchedule(
         name,
@@ -140,12 +165,11 @@ def save(store: Store, settings: Settings) -> None:
         settings.timezone,
         job_input.sources,
         job_input.starts,
-        settings.options.for_job(),
+        settings.options.for_job() | {PLACES: job_input.places},
         job_input.public_only,
         settings.accepted,
         settings.public_targets,
         settings.paused,
-        job_input.places,
         asdict(job_input.reading),
         job_input.is_reread,
         job_input.is_from_the_web,
@@ -154,9 +178,18 @@ def save(store: Store, settings: Settings) -> None:
     )
     due = None if keeps_its_time else cron.next_due(settings.cron, settings.timezone, store.now())
     schedules.replace_contents(store, stored, job_input.seeds.packed, due, settings.logo)
-    if old and _domains(old.starts).isdisjoint(_domains(job_input.starts)):
+    if old and (old.options, old.job_input.starts, old.paused) != (settings.options, job_input.starts, settings.paused):
+        schedules.forget_size(store, name)
+    if old and _domains(old.job_input.starts).isdisjoint(_domains(job_input.starts)):
         schedules.forget_baseline(store, name)  # or the old site's faults would stay "not seen again" for ever
 
 
+def _host(given: str) -> str:
+    try:
+        return urls.Location(urls.normalise(given)).host.removeprefix("www.")
+    except urls.InvalidUrlError:
+        return given
+
+
 def _domains(starts: Collection[str]) -> set[str]:
-    return {urls.Location(url).host.removeprefix("www.") for url in starts} or {"a list"}
+    return {*map(_host, starts)} or {"a list"}

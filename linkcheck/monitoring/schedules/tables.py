@@ -16,7 +16,7 @@ from linkcheck.inputs.reading import Reading
 from linkcheck.jobs.intake import audit_inputs, job_inputs
 from linkcheck.jobs.intake.job_inputs import JobInput
 from linkcheck.monitoring.schedules import hiding, lists
-from linkcheck.monitoring.schedules.settings import Settings
+from linkcheck.monitoring.schedules.settings import LOGINS, Settings
 from linkcheck.reports.json_lines import encode
 
 _MOST_URLS_SHOWN = 200
@@ -55,6 +55,7 @@ def change(settings: Settings, table: Mapping[str, Any], inputs: list[str] | Non
     except msgspec.ValidationError as error:
         expected, _, name = str(error).partition(" - at `$.")
         raise UsageError(f"{name.rstrip('`')}: {expected.replace(' | null', '').lower()}") from None
+    settings.unset(LOGINS.keys() & given.keys(), Options())
     settings.options = settings.options.updated(loading.with_proxy_list(given))
     settings.job_input = _input(own, inputs, settings.job_input, settings.options)
     settings.cron = settings.cron if own.cron is None else own.cron
@@ -74,7 +75,8 @@ def _input(own: _Own, inputs: list[str] | None, old: JobInput, options: Options)
         new = audit_inputs.for_audit(sites) if sites else job_inputs.for_urls(own.urls or ())
         is_same = new.starts == old.starts and [*new.seeds.urls()] == [*old.seeds.urls()] and not old.places
         return old if is_same else new
-    if not sources and own.reread is None and how == (None,) * len(how):
+    has_new_base = options.base_url != old.reading.base_url and bool(old.places)
+    if not (sources or has_new_base) and own.reread is None and how == (None,) * len(how):
         return old
     if not (places := inputs or files or old.places):
         raise UsageError("name the files too: the schedule does not know where its list came from")
@@ -92,7 +94,7 @@ def revealed(settings: Settings, given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def shown(settings: Settings) -> dict[str, Any]:
-    """The settings that differ from the defaults, with tokens for the secrets."""
+    """The settings that differ from the defaults, with placeholders for the secrets."""
     return hiding.hidden(_with_secrets(settings), settings.salt)
 
 

@@ -5,6 +5,8 @@ import logging
 from contextlib import suppress
 from functools import cache
 
+from msgspec import structs
+
 from linkcheck.core.model.announcements import Channel, Message
 from linkcheck.core.model.errors import JobNotFoundError, LinkCheckError, UsageError
 from linkcheck.core.model.history import DAY
@@ -69,6 +71,9 @@ def _try_once(store: Store, node: Options, name: str) -> None:
     if message is None or (wanted := _audiences(store, message, job)) is None:
         announcements.drop_message(store, name)
         return
+    if not (wanted.is_locked or wanted.targets(message.audience, message.channel)):
+        _pass_on(store, name, message, wanted.channels(message.audience))
+        return
     message.tries += 1
     message.fault = (
         "its targets need another key" if wanted.is_locked else _send(store, node, name, message, job, wanted)
@@ -77,10 +82,21 @@ def _try_once(store: Store, node: Options, name: str) -> None:
         announcements.update_message(store, name, message)
         pause = max(wanted.options.retry_backoff, 0.01) * 2 ** min(message.tries, 20)
         announcements.outbox(store, message.channel).postpone(name, min(pause, _LONGEST_PAUSE))
+        logger.log(logging.WARNING if message.tries == 1 else logging.INFO, "A message is not sent: %s", message.fault)
+    elif message.fault:
+        logger.warning("A message is given up: %s", message.fault)
+        _pass_on(store, name, message, [])
     else:
         announcements.drop_message(store, name)
-    if message.fault:
-        logger.log(logging.WARNING if message.tries == 1 else logging.INFO, "A message is not sent: %s", message.fault)
+
+
+def _pass_on(store: Store, name: str, message: Message, channels: list[Channel]) -> None:
+    """Ends a message that can't be sent. If nobody has it, it goes by another channel, or else with the next run."""
+    is_known = bool(message.sent_to or (channels and message.is_on_both_channels))
+    if message.schedule and not (is_known or channels or message.trouble):
+        announcements.forget_told(store, message.schedule, message.audience)
+    successors = [structs.replace(message, channel=channel, tries=0, fault="") for channel in channels]
+    announcements.drop_message(store, name, [] if is_known else successors)
 
 
 def _audiences(store: Store, message: Message, job: Job | None) -> Audiences | None:
@@ -103,7 +119,9 @@ def _send(store: Store, node: Options, name: str, message: Message, job: Job | N
             continue
         try:
             if message.channel == "mail":
-                mail.send(node, rendering.as_mail(message, identity, target.removeprefix(MAILTO), job, report(), node))
+                with mail.connected(node) as server:  # first, since writing the report may take seconds
+                    address = target.removeprefix(MAILTO)
+                    server.send_message(rendering.as_mail(message, identity, address, job, report(), node))
             else:
                 chat.send(target, *rendering.as_chat(message, job, node), wanted.public_only)
         except OUTAGES:

@@ -4,7 +4,6 @@ import smtplib
 import ssl
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from email.message import EmailMessage
 from urllib.parse import unquote, urlsplit
 
 from linkcheck.config import trust_roots
@@ -19,17 +18,13 @@ _TIMEOUT = 30
 def check(node: Options) -> None:
     """Raises if the settings can never work. A server that is merely down passes, since mail waits for it."""
     if node.smtp:
-        with suppress(RunError), _connected(node):
+        with suppress(RunError), connected(node):
             pass
 
 
-def send(node: Options, mail: EmailMessage) -> None:
-    with _connected(node) as server:
-        server.send_message(mail)
-
-
 @contextmanager
-def _connected(node: Options) -> Iterator[smtplib.SMTP]:
+def connected(node: Options) -> Iterator[smtplib.SMTP]:
+    """Errors, also those of sending, become `RunError`, or `UsageError` where the settings are wrong."""
     if not node.mail_from:
         raise UsageError("smtp: mail also needs a sender; give --mail-from")
     url, context = urlsplit(node.smtp or ""), ssl.create_default_context(cafile=trust_roots.bundle())

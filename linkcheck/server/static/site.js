@@ -73,7 +73,7 @@ function runsCard(schedule) {
   const stored = new Set(schedule.runs.map((run) => run.id));
   const row = (run) => {
     const started = when(run.started_at, schedule.timezone);
-    return [stored.has(run.job) ? jobLink({ id: run.job }, started) : started, run.saw_little ? "unknown" : number(run.failing), number(run.new), number(run.fixed)];
+    return [stored.has(run.job) ? jobLink({ id: run.job }, started) : started, run.is_blind ? "unknown" : number(run.failing), number(run.new), number(run.fixed)];
   };
   const listed = schedule.trend.slice(0, RUNS_SHOWN);
   return card("Runs", listed.length ? [trendChart(schedule), table(["Started", "Failing", "New", "Fixed"], listed.map(row))] : el("p", { class: "quiet" }, "No runs yet."));

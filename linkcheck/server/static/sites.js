@@ -4,7 +4,7 @@ const RUNS_IN_A_TREND = 26;
 
 // Its `rank` puts the schedules that need someone first.
 function healthOf({ trend: [last], troubles }) {
-  if (troubles.length || last?.saw_little) return { rank: 0, tone: "unreachable", words: "Not fully checked" };
+  if (troubles.length || last?.is_blind) return { rank: 0, tone: "unreachable", words: "Not fully checked" };
   if (!last) return { rank: 3, tone: "skipped", words: "Not checked yet" };
   if (!last.failing) return { rank: 4, tone: "ok", words: "Healthy" };
   return { rank: last.new ? 1 : 2, tone: "broken", words: `${plural(last.failing, "link")} to mend` };
@@ -12,7 +12,7 @@ function healthOf({ trend: [last], troubles }) {
 
 const healthBadge = (schedule) => el("span", { class: `badge ${healthOf(schedule).tone}` }, healthOf(schedule).words);
 const problemsOf = ({ troubles, unsent }) => [...troubles, ...unsent].map((text) => el("p", { class: "notice" }, text));
-const outcomeOf = (run) => `${number(run.failing)} of ${plural(run.total, "link")} failing${run.saw_little ? ", but it could not see everything" : ""}`;
+const outcomeOf = (run) => `${number(run.failing)} of ${plural(run.total, "link")} failing${run.is_blind ? ", but it could not see everything" : ""}`;
 
 function standingOf(schedule) {
   const { trend: [last], runs: [latest], paused, next_run_at, timezone } = schedule;
@@ -27,20 +27,20 @@ function trendChart({ trend, timezone }) {
   const runs = trend.slice(0, RUNS_IN_A_TREND).reverse();
   if (!runs.length) return null;
   const bars = runs.map((run) => ({
-    value: run.saw_little ? 0 : run.failing,
-    part: run.saw_little ? 0 : run.failing,
-    isUnknown: run.saw_little,
+    value: run.is_blind ? 0 : run.failing,
+    part: run.is_blind ? 0 : run.failing,
+    isUnknown: run.is_blind,
     isClean: run.failing === 0,
     title: `${when(run.started_at, timezone)}: ${outcomeOf(run)}`,
   }));
   const day = (run) => new Date(run.started_at).toLocaleDateString("en-GB", { dateStyle: "medium", timeZone: timezone });
   const label = "Failing links in each run";
   return el("div", { class: "trend" }, el("h3", {}, label), barChart(bars, { label, from: day(runs[0]), to: day(runs.at(-1)) }),
-    runs.some((run) => run.saw_little) && el("small", {}, "Grey: the run could not see everything."));
+    runs.some((run) => run.is_blind) && el("small", {}, "Grey: the run could not see everything."));
 }
 
 function newsOf({ trend: [last, before] }) {
-  if (!before || last.saw_little) return null;
+  if (!before || last.is_blind) return null;
   const counts = [last.new > 0 && `${number(last.new)} newly failing`, last.fixed > 0 && `${number(last.fixed)} fixed`].filter(Boolean);
   return el("div", { class: "news" }, el("h3", {}, counts.join(", ") || "Nothing new"), last.examples.map((url) => el("small", { class: "one-line" }, url)));
 }
