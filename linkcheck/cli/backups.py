@@ -29,7 +29,7 @@ def restore(backend: LocalBackend, arguments: Namespace) -> int:
         )
     say(f"Restored {_tally(units)}.")
     for unit in units:
-        if unit.is_unfinished:
+        if unit.is_unfinished and not unit.schedule:  # a schedule's jobs are left to the workers
             say(f"Job {unit.name} is unfinished. To go on: linkcheck resume {unit.name}")
     return 0
 

@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 from linkcheck.cli.terminal import say, table
+from linkcheck.core import urls
 from linkcheck.core.model.results import shown
 from linkcheck.reports.json_lines import encode
 from linkcheck.service.local_backend import LocalBackend
@@ -17,5 +18,5 @@ def show(backend: LocalBackend, arguments: Namespace) -> int:
         table(("VERDICT", "REASON", "FIRST", "LAST", "CHECKS"), rows)
     else:
         hint = "" if arguments.schedule else " For one that was made with a login, give that login, or --schedule."
-        say(f"No check of {shown(arguments.url)} is remembered.{hint}")
+        say(f"No check of {shown(urls.normalise(arguments.url))} is remembered.{hint}")
     return 0

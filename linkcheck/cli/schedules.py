@@ -35,8 +35,9 @@ def add(backend: LocalBackend, arguments: Namespace) -> int:
         raise UsageError("give either inputs to check or --site URL")
     settings = Settings.blank(arguments.name, backend.options)
     tables.change(settings, _own_keys(arguments), arguments.inputs)
-    schedule = backend.add_settings(settings)
-    say(f"Schedule {schedule.name} is first due at {schedule.next_run_at}.")
+    say(f"Schedule {backend.add_settings(settings).name} {tables.summary(settings)}.")
+    if settings.job_input.seeds.count == 1 and not settings.job_input.places:
+        tell("It checks only that link. --site would audit its site, and --reread would read it as a list.")
     _hint_at_workers(backend)
     return 0
 

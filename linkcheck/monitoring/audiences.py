@@ -1,5 +1,6 @@
 """Who gets a job's or a schedule's messages. An audience is those in `notify`, or one owner."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -42,9 +43,11 @@ class Audiences:
     def channels(self, audience: str) -> list[Channel]:
         return sorted({channel_of(target) for target in self.by_audience.get(audience, ())})
 
-    def of_place(self, text: str) -> list[str]:
-        """The owners whose pattern matches a page's URL or a row's text. Without any, those in `notify`."""
-        owners = {audience: None for audience, pattern, _ in self._owners if patterns.is_found(pattern, text)}
+    def of_place(self, texts: Sequence[str]) -> list[str]:
+        """The owners whose pattern matches a page's URL, or any cell of a row. Without any, those in `notify`."""
+        owners = {
+            owner: None for owner, pattern, _ in self._owners for text in texts if patterns.is_found(pattern, text)
+        }
         return list(owners) or ([EVERYONE] if self.options.notify else [])
 
 

@@ -12,12 +12,14 @@ from linkcheck.store.jobs import Job
 
 def finish(job: Job, node: Options) -> None:
     """A second look, and the retries of messages, are left to the workers."""
-    store = job.store
-    recording.catch_up(store)
+    recording.catch_up(job.store)
+    if job.field("needs_review"):
+        _announce(job, node)
     webhooks.deliver_for(job)
-    if job.field("needs_review") is None:
-        return
-    schedule = job.spec().schedule
+
+
+def _announce(job: Job, node: Options) -> None:
+    store, schedule = job.store, job.spec().schedule
     queue, deadline = DueQueue(store, keys.REVIEWS), time.monotonic() + webhooks.LONGEST_WAIT_IN_COMMAND
     while queue.due_in(job.uid) is not None and job.field("reviews") is None and time.monotonic() < deadline:
         reviews.take_step(store, job.uid)

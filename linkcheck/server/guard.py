@@ -100,7 +100,8 @@ class Guard:
             except RunError:
                 return 503, "Redis does not answer"
             if client is None:
-                return 401, "Authorization: send the API key as 'Bearer KEY'"
+                advice = "the key is wrong, or has been revoked" if given else "send the API key as 'Bearer KEY'"
+                return 401, f"Authorization: {advice}"
         scope["state"] = {**scope.get("state", {}), "client": client}
         if length.isdecimal() and int(length) > self._access.most_bytes:
             return 413, self._too_large

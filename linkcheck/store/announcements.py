@@ -41,6 +41,7 @@ class Review:
     is_first: bool
     messages: list[Message] = field(default_factory=list)
     summary: RunSummary | None = None
+    blindness: str = ""  # why the run could not see its site
     again_in: float | None = None  # None once the job's review is over
 
 
@@ -59,11 +60,24 @@ def review(job: Job, schedule: str | None) -> Iterator[Review]:
             changes.lpush(trend, msgspec.json.encode(step.summary)).ltrim(trend, 0, _TREND_KEPT - 1)
             if not step.summary.is_blind:
                 changes.set(keys.schedule(schedule, "size"), step.summary.total)
+            elif not job.status().saw_little:
+                _discredit(job, schedule, changes, step.blindness)
         _post(store, changes, step.messages)
         if step.again_in is None:
             changes.zrem(keys.REVIEWS, uid)
         else:
             changes.zadd(keys.REVIEWS, {uid: store.now() + step.again_in})
+
+
+def _discredit(job: Job, schedule: str, changes: Any, why: str) -> None:
+    """For a run that only its review shows to be blind: it proves nothing fixed, and is not the next one's baseline."""
+    series, baseline = f"schedule:{schedule}", job.baseline()
+    if baseline is None or baseline.status().total <= len(job.spec().starts):
+        return  # no run has seen more, so the site may really have no links
+    changes.hset(keys.job(job.uid), mapping={"incomplete": 1, "is_blind": 1})
+    changes.hset(keys.job(job.uid, "notices"), "sight", why)
+    if job.store.redis.hget(keys.SERIES, series) == job.uid.encode():
+        changes.hset(keys.SERIES, series, baseline.uid)
 
 
 def _read_state(store: Store, key: str) -> State:

@@ -76,7 +76,7 @@ def test_a_message_has_what_an_editor_needs_and_comes_once(agency, site):
     wanted = (
         host.url("/reading#glazez"),
         "The page has no such anchor",
-        f"by the river, {host.url('/reading')} (line 5)",
+        f"by the river, {host.url('/reading')}",
     )
     assert [part for part in (*wanted, "“Our glazes <img src=x>”", "Try instead") if part not in text_of(mail)] == []
     assert "&lt;img src=x&gt;" in text_of(mail, "html") and "/blip" not in text_of(mail)
@@ -117,7 +117,7 @@ def test_a_tables_finding_names_its_row_and_goes_by_its_cells(agency, site):
         ["Legal", f"http://me:s3cret@{host.name}:{host.port}/b"],
     ]
     Path("links.xlsx").write_bytes(xlsx(Partners=rows))
-    agency.add(files="links.xlsx", owner="Legal law@client.test")
+    agency.add(files="links.xlsx", owner="^Legal$ law@client.test")
     told = {mail["To"]: text_of(mail) for mail in agency.week()}
     assert "“Sales” on links.xlsx, Partners (row 3)" in told["editor@client.test"]
     assert "(row 4)" in told["law@client.test"] and "s3cret" not in "".join(map(str, agency.inbox)) + repr(told)
@@ -159,10 +159,12 @@ def test_a_site_that_can_not_be_seen_is_said_once_and_nothing_is_announced_anew(
     assert agency.week() == [] and len(agency.described().runs) == 3  # the outage had passed by the second look
     host.routes["/"] = outage
     (mail,) = agency.week()
-    assert "has a problem" in mail["Subject"] and "could not see the site" in text_of(mail)
+    assert "could not all be checked" in mail["Subject"] and "could not see the site" in text_of(mail)
     assert agency.week() == [] and agency.described().troubles
+    assert agency.client.diff(None, agency.job).fixed == []
     host.routes["/"] = home
     assert agency.week() == [] and not agency.described().troubles
+    assert agency.client.diff(None, agency.job).counts == {"newly_broken": 0, "fixed": 0, "still_broken": 1}
 
 
 def test_a_schedule_that_can_not_start_says_so_and_holds_up_no_other(agency, site, store):

@@ -92,6 +92,7 @@ def test_apply_shows_its_changes_and_removes_only_what_it_is_asked_to(store, own
         ('[schedules.a]\ncron = "@weekly"', "give a site"),
         ('[schedules.a]\ncron = "@weekly"\nfiles = "gone.csv"', "can't read gone.csv"),
         (SITE.replace("schedules", "schedule"), "has the key 'schedule'"),
+        (SITE.replace(".a]", ".a.de]"), r'needs quotes, as in \[schedules."a.de"'),
         (SITE + SITE, "not valid TOML"),
     ],
 )
@@ -132,7 +133,9 @@ def test_a_list_is_read_anew_and_its_last_copy_stands_in(agency, site):
     agency.add(files=f"http://{sheet.address}:{sheet.port}/links.csv?token=s3cret")
     sheet.routes["/links.csv?token=s3cret"] = Answer(f"Link\n{host.url('/b')}", type="text/csv")
     assert agency.week() == []
-    sheet.routes["/links.csv?token=s3cret"] = Answer(html(f'<a href="{host.url("/sign-in")}">Sign in</a>'))
+    sheet.routes["/links.csv?token=s3cret"] = Answer(
+        html(f'<a href="{host.url("/sign-in")}">Sign in</a>'), type="text/csv"
+    )
     (mail,) = agency.week()
     assert "its last copy was checked" in text_of(mail) and "it is a web page" in text_of(mail)
     assert agency.week() == [] and host.paths == ["/b"] * 3
@@ -179,7 +182,10 @@ def test_a_restored_schedule_knows_what_it_has_announced(agency, site, inbox):
             restore.restore(store, file)
         embedded.wait(embedded.run_schedule(agency.name))
         assert [each.checks for each in embedded.history(host.url("/a@x"), schedule=agency.name)] == [2]
-    assert [("/a@x" in text_of(mail), "/b" in text_of(mail)) for mail in inbox] == [(True, False), (False, True)]
+    assert [(f"1. {host.url('/a@x')}" in text_of(mail), "/b" in text_of(mail)) for mail in inbox] == [
+        (True, False),
+        (False, True),
+    ]
 
 
 def test_a_report_has_the_title_and_logo_of_its_run(agency, run, fleet):
@@ -230,3 +236,37 @@ def test_a_schedule_reuses_no_result_of_another_job(agency, site):
     agency.week()
     agency.week()
     assert host.paths == ["/"] * 2
+
+
+def test_a_list_that_collapses_is_a_trouble_and_fixes_nothing(agency, site):
+    host = site({"/0": status(404)}, missing=Answer())
+    Path("links.txt").write_text("\n".join(host.urls(20)))
+    agency.add(files="links.txt", reread=True, confirm_after=0)
+    agency.week()
+    Path("links.txt").write_text(host.url("/1"))
+    (mail,) = agency.week()
+    assert "It found 1 link, where there were 20" in text_of(mail) and not agency.client.diff(None, agency.job).fixed
+    Path("links.txt").write_text("\n".join(host.urls(20)))
+    assert agency.week() == []
+
+
+def test_a_fault_on_an_excluded_page_never_counts_as_fixed(agency, site):
+    host = site({"/": html(links("/wiki/a", "/b")), "/b": html(), "/wiki/a": html(links("/wiki/c"))})
+    host.routes["/wiki/c"] = html(links("/gone"), "Another page")
+    agency.add(sites=host.url(), notify=())
+    agency.week()
+    agency.edit(exclude="/wiki/")
+    for _ in range(3):
+        agency.week()
+        assert agency.client.diff(None, agency.job).fixed == []
+
+
+def test_cookies_that_are_no_login_are_no_trouble_but_a_lost_login_is(agency, site):
+    pages = {state: html(f'<a href="/{state}">Sign {state}</a>') for state in ("in", "out")}
+    host = site({"/": pages["in"]}, missing=Answer())
+    agency.add(sites=host.url(), cookie="a=1", confirm_after=0)
+    told = []
+    for state in ("in", "in", "out", "in"):
+        host.routes["/"] = pages[state]
+        told.append(["cookies are stale" in text_of(mail) for mail in agency.week()])
+    assert told == [[], [], [], [True]]

@@ -90,13 +90,13 @@ def test_a_chat_gets_the_findings_and_no_markup_of_the_sites(agency, site):
     agency.week()
     until(lambda: len(room.requests) == 2 and not agency.waiting())
     text = json.loads(room.requests[1].body)["text"]
-    assert host.url("/%40everyone") in text and f"{host.url()} (line" in text and not set("@<[") & set(text)
+    assert host.url("/%40everyone") in text and f"river, {host.url()}" in text and not set("@<[") & set(text)
 
 
 def test_a_chat_at_a_private_address_is_not_called_for_the_server(site):
     room = site(missing=Answer(), address="127.0.0.1")
     with pytest.raises(RunError, match="its address is private"):
-        chat.send(f"json://localhost:{room.port}/", "Title", ["Body"], public_only=True)
+        chat.send(f"json://localhost:{room.port}/", ["Body"], public_only=True)
     assert not room.requests
 
 

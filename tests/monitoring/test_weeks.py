@@ -37,9 +37,10 @@ def test_no_message_is_lost_and_none_comes_twice(own_redis, inbox, site, spawn):
             saw = run.look_up("failed_on", [urls["dies"]])[0].decode()
             workers[min(workers.keys() - {saw})].send_signal(signal.SIGKILL)
         until(lambda: agency.is_settled() and not own_redis.client.exists(keys.OUTBOX))
-        told += [(week, [name for name in urls if f"/{name}" in text_of(mail)]) for mail in inbox[len(told) :]]
+        told += [(week, [name for name in urls if f". {urls[name]}" in text_of(mail)]) for mail in inbox[len(told) :]]
         if week == 3:
             agency.edit(cron="0 4 2 1 *")
+    assert f"1 older link still does not work:\r\n- {urls['dies']}" in text_of(inbox[-1])
     assert told == [(2, ["dies"]), (5, ["sinks"])]
     assert [spell.verdict for spell in agency.client.history(urls["flaps"])] == ["ok", "unreachable"] * 3
     assert [each.url for each in agency.client.results(run.name) if each.matches(["flaky"])] == [urls["flaps"]]

@@ -53,6 +53,7 @@ class Message(Struct, omit_defaults=True):
     items: list[Item] = []
     new: int = 0  # how many links it announces; `items` may have only the first
     still_open: int = 0  # how many that were announced before still fail
+    reminders: list[str] = []  # the first of those
     is_on_both_channels: bool = False  # its audience had mail and chat, so there is a twin of it
     sent_to: list[str] = []  # digests of the targets that have it
     tries: int = 0

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
 
 from linkcheck.core.model.changes import Change, Diff
 from linkcheck.core.model.findings import FAILING
-from linkcheck.core.model.results import Result
+from linkcheck.core.model.history import OF_LATE
+from linkcheck.core.model.results import Result, iso_time
 from linkcheck.jobs.assessment.coverage import Coverage
 from linkcheck.jobs.assessment.source import Baseline, Source
 
@@ -66,8 +68,12 @@ class Comparison:
         return [fault for fault, now in self._not_failing_now if not self.coverage.is_fixed(fault, now)]
 
     def open_faults(self) -> Iterator[Result]:
-        """Yields the faults for the next job's baseline, including old faults and referrers that this job missed."""
-        yield from self.unseen()
+        """Yields the faults for the next job's baseline, including old faults and referrers that this job missed.
+
+        A fault that no run has seen for 90 days is forgotten, without counting as fixed.
+        """
+        oldest = iso_time(datetime.fromisoformat(self._started).timestamp() - OF_LATE)
+        yield from (fault for fault in self.unseen() if (fault.checked_at or fault.failing_since or oldest) >= oldest)
         for result in self._source.with_verdicts(FAILING):
             fault = self.faults.get(result.url)
             missed = {page for page in fault.pages - result.pages if not self.coverage.has_seen(page)} if fault else ()

@@ -34,6 +34,10 @@ def scope(options: Options) -> str:
     return ", ".join(f"{name}={value}" for name, value in values if value != getattr(Options, name))
 
 
+def _differ_in_reach(ours: Options, theirs: Options) -> bool:
+    return scope(ours) != scope(theirs) or any(getattr(ours, name) != getattr(theirs, name) for name in _HIDING_OPTIONS)
+
+
 @dataclass
 class _Pages:
     read: set[str] = field(default_factory=set)
@@ -49,7 +53,7 @@ class Coverage:
 
     def __init__(self, source: Source, baseline: Baseline | None) -> None:
         self._source, self._baseline = source, baseline
-        self._spec, self._status = source.spec, source.status()
+        self._spec, self._status, self._is_blind = source.spec, source.status(), source.is_blind()
         run = baseline and baseline.run
         # A recheck reads only a few pages, so a full run is measured against the job that was rechecked.
         while run and run.spec.rechecks and not self._spec.rechecks and (before := run.baseline()) and before.run:
@@ -63,9 +67,18 @@ class Coverage:
             return now.verdict is Verdict.OK
         if not fault.referrers:  # the URL came from the input list, and has been removed from it
             return self._is_complete and not (self._spec.crawls and self._earlier is None)
+        if not fault.pages <= self._pages.listed and self._may_have_been_hidden(fault):
+            return False
         are_all_known = len(fault.pages) >= fault.referrer_count
         is_removed = self.is_link_removed(fault.url, fault.pages)
         return is_removed and (are_all_known or self._pages.partial_sites.isdisjoint(map(_site, fault.pages)))
+
+    def _may_have_been_hidden(self, fault: Result) -> bool:
+        """Whether the baseline missed it too, and our options may be what hides its page."""
+        if not (self._baseline and self._baseline.run and _differ_in_reach(self._spec.options, Options())):
+            return False
+        (seen,) = self._baseline.look_up([fault.url])
+        return seen is None
 
     def is_link_removed(self, url: str, pages: set[str]) -> bool:
         """Whether a link that has no result in this job was really removed from all the `pages` that had it."""
@@ -77,7 +90,7 @@ class Coverage:
 
     def has_seen(self, page: str) -> bool:
         """Whether the job extracted this page's links, or shows that the page no longer exists."""
-        if self._status.state is not JobState.DONE or not self._spec.crawls:
+        if self._status.state is not JobState.DONE or not self._spec.crawls or self._is_blind:
             return False
         pages = self._pages
         if page in pages.listed:
@@ -108,9 +121,7 @@ class Coverage:
 
     @cached_property
     def _may_hide_pages(self) -> bool:
-        ours, theirs = self._spec.options, self._earlier.options if self._earlier else Options()
-        differs = any(getattr(ours, name) != getattr(theirs, name) for name in _HIDING_OPTIONS)
-        return differs or scope(ours) != scope(theirs)
+        return _differ_in_reach(self._spec.options, self._earlier.options if self._earlier else Options())
 
     @cached_property
     def _pages(self) -> _Pages:

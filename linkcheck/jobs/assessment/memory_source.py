@@ -86,5 +86,8 @@ class MemorySource:
     def accepted(self) -> list[AcceptedLink]:
         return []
 
+    def is_blind(self) -> bool:
+        return False
+
     def met_page_limit(self) -> bool:
         return False

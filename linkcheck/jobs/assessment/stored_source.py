@@ -117,6 +117,9 @@ class StoredSource:
                 return schedules.find(self.job.store, self.spec.schedule).accepted
         return msgspec.json.decode(attachments.read(self.job, attachments.ACCEPTED) or b"[]", type=list[AcceptedLink])
 
+    def is_blind(self) -> bool:
+        return self.job.field("is_blind") is not None
+
     def met_page_limit(self) -> bool:
         return self.job.field("met_page_limit") is not None
 

@@ -9,7 +9,7 @@ ends the review of an earlier one, and takes over what that had not announced.
 """
 
 import logging
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
@@ -134,7 +134,7 @@ class _Reviewer:
         state, may_wait = self._state, bool(self._options.confirm_after and self._audiences.by_audience)
         awaited, state.run, state.awaits, state.looks = state.awaits, self._job.name, "", 0
         blindness = sight.why_blind(self._job, self._run, schedules.usual_size(self._store, schedule))
-        self._step.summary = self._summary(bool(blindness))
+        self._step.summary, self._step.blindness = self._summary(bool(blindness)), blindness
         if not blindness:
             troubles.clear(self._store, schedule, "sight")
         elif may_wait and awaited != "run" and not troubles.is_known(self._store, schedule, "sight"):
@@ -205,7 +205,10 @@ class _Reviewer:
 
     def _announce(self, looks: Mapping[str, Result]) -> None:
         news = defaultdict(list)
-        still_open = Counter(audience for each in self._open for audience in self._state.links[_key(each.url)].told)
+        still_open = defaultdict(list)
+        for result in self._open:
+            for audience in self._state.links[_key(result.url)].told:
+                still_open[audience].append(result)
         for watch, result in self._untold():
             look = looks.get(result.url)
             if told := rules.confirmed(watch, result, look, self._options, self._now):

@@ -5,19 +5,26 @@ from linkcheck.jobs.assessment.assessment import Assessment
 from linkcheck.store.jobs import Job
 
 _SHRUNK_BY = 10
+_SIGNED_OUT = "signed out "  # how the subject of such a notice begins
 
 
 def why_blind(job: Job, run: Assessment, usual: int) -> str:
     """Empty if it has seen enough. `usual` is how many links the last run had that could see."""
     status, spec = run.status, run.source.spec
     notices = {subject: notice.decode() for subject, notice in sorted(job.read("notices"))}
-    causes = [text for subject, text in notices.items() if subject.startswith(("start ", "signed out ", "unread"))]
-    is_signed_out = any(subject.startswith("signed out ") for subject in notices)
-    if status.saw_little or is_signed_out or (spec.audit and status.total <= len(spec.starts)):
+    causes = [text for subject, text in notices.items() if subject.startswith(("start ", _SIGNED_OUT, "unread"))]
+    # Where the cookies are no login, every run looks signed out. So only a change counts.
+    baseline = job.baseline()
+    has_lost_its_login = baseline is not None and _looks_signed_out(job) and not _looks_signed_out(baseline)
+    if status.saw_little or has_lost_its_login or (spec.audit and status.total <= len(spec.starts)):
         cause = " ".join(causes or notices.values()) or f"Its links were {status.tally}."
-    elif spec.audit and status.total * _SHRUNK_BY <= usual:
+    elif status.total * _SHRUNK_BY <= usual:
         cause = f"It found {counted(status.total, 'link')}, where there were {usual:,} before."
-        cause += " If the site is now this small, pause the schedule and resume it."
+        cause += " If that is right, pause the schedule and resume it."
     else:
         return ""
     return f"The check could not see {'the site' if spec.audit else 'most of the list'}. {cause}"
+
+
+def _looks_signed_out(job: Job) -> bool:
+    return any(subject.startswith(_SIGNED_OUT) for subject, _ in job.read("notices"))

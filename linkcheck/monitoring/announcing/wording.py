@@ -11,12 +11,13 @@ from linkcheck.core.model.announcements import Item, Message, Place
 from linkcheck.core.model.findings import REASONS, Referrer
 from linkcheck.core.model.results import Result, position, shown
 from linkcheck.core.model.seeds import TableHead, from_cell
+from linkcheck.core.model.status_names import describe
 from linkcheck.core.text import excerpt
 from linkcheck.jobs.assessment.stored_source import StoredSource
 from linkcheck.monitoring.audiences import Audiences
 from linkcheck.reports.source import by_group, likes, shown_text
 
-_MOST_ITEMS, _MOST_PLACES = 50, 5
+_MOST_ITEMS, _MOST_PLACES, _MOST_REMINDERS = 50, 5, 5
 _LONGEST_URL = 500
 
 Places = dict[str, list[Place]]  # by audience
@@ -25,20 +26,22 @@ Places = dict[str, list[Place]]  # by audience
 def places(source: StoredSource, results: Sequence[Result], audiences: Audiences) -> dict[str, Places]:
     """By URL, where each link stands."""
     found: dict[str, Places] = {result.url: defaultdict(list) for result in results}
-    for url, place, text in _occurrences(source, results) if audiences.by_audience else ():
-        for audience in audiences.of_place(text):
+    for url, place, texts in _occurrences(source, results) if audiences.by_audience else ():
+        for audience in audiences.of_place(texts):
             found[url][audience].append(place)
     return found
 
 
-def _occurrences(source: StoredSource, results: Sequence[Result]) -> Iterator[tuple[str, Place, str]]:
-    """Each link's URL and place, and the text that an owner's pattern is matched with."""
+def _occurrences(source: StoredSource, results: Sequence[Result]) -> Iterator[tuple[str, Place, list[str]]]:
+    """Each link's URL and place, and the texts that an owner's pattern is matched with."""
     for result in results:
         firsts: dict[str, Referrer] = {}
         for referrer in result.referrers:
             firsts.setdefault(referrer.url, referrer)
         for page, first in firsts.items():
-            yield result.url, Place(shown(page), position(first), excerpt(shown_text(first))), page
+            # An editor never sees a web page's lines.
+            where = "" if urls.is_web(page) and position(first).startswith("line ") else position(first)
+            yield result.url, Place(shown(page), where, excerpt(shown_text(first))), [page]
     if not (listed := {result.url for result in results if not result.referrers}):
         return
     unplaced, head, name = set(listed), TableHead("", []), ", ".join(source.spec.sources)
@@ -52,12 +55,12 @@ def _occurrences(source: StoredSource, results: Sequence[Result]) -> Iterator[tu
                 texts = [urls.without_password(str(from_cell(cell) or "")) for cell in cells]
                 others = [text for column, text in enumerate(texts) if text and column not in left_out]
                 text = "" if head.hidden else excerpt(" · ".join(others))
-                yield url, Place(sheet, f"row {chunk.first_row + number}", text), " ".join(texts)
+                yield url, Place(sheet, f"row {chunk.first_row + number}", text), texts
     for number, url in enumerate(source.listed() if unplaced and not source.spec.audit else (), 1):
         if url in unplaced:
             unplaced.discard(url)
-            yield url, Place(name, f"entry {number}"), url
-    yield from ((url, Place(name), url) for url in unplaced)
+            yield url, Place("the list" if "://" in name else name, f"entry {number}"), [url]
+    yield from ((url, Place(name), [url]) for url in unplaced)
 
 
 def messages(
@@ -65,13 +68,13 @@ def messages(
     news: Mapping[str, Sequence[Result]],
     where: Mapping[str, Places],
     audiences: Audiences,
-    still_open: Mapping[str, int],
+    still_open: Mapping[str, Sequence[Result]],
 ) -> Iterator[Message]:
     """`news` and `still_open` are by audience."""
     job, spec = source.job, source.spec
     site = audiences.title or ", ".join(spec.sources)
     for audience, results in news.items():
-        groups = list(islice(by_group(results), _MOST_ITEMS))
+        groups, older = list(islice(by_group(results), _MOST_ITEMS)), still_open.get(audience, ())
         items = [_item(source, group, where[group[0].url][audience]) for group in groups]
         if spec.crawls:
             items.sort(key=lambda item: item.places[0].page)
@@ -85,7 +88,8 @@ def messages(
                 job.uid,
                 items=items,
                 new=len(results),
-                still_open=still_open.get(audience, 0),
+                still_open=len(older),
+                reminders=[shown(result.url)[:_LONGEST_URL] for result in older[:_MOST_REMINDERS]],
                 is_on_both_channels=len(audiences.channels(audience)) > 1,
             )
 
@@ -93,10 +97,13 @@ def messages(
 def _item(source: StoredSource, group: list[Result], found_on: list[Place]) -> Item:
     result, named = group[0], found_on[:_MOST_PLACES]
     titles = (excerpt(page.title or "") if page else "" for page in source.look_up([place.page for place in named]))
+    problem, detail = REASONS[result.reason][1], excerpt(urls.without_password(result.detail), 300)
+    if result.status_code and detail == f"{describe(result.status_code)}.":
+        problem, detail = f"{problem} ({result.status_code})", ""
     return Item(
         shown(result.url)[:_LONGEST_URL],
-        REASONS[result.reason][1],
-        excerpt(urls.without_password(result.detail), 300),
+        problem,
+        detail,
         [structs.replace(place, title=title) for place, title in zip(named, titles, strict=True)],
         max(len(found_on) - _MOST_PLACES, 0),
         result.suggestion and shown(result.suggestion)[:_LONGEST_URL],

@@ -1,6 +1,7 @@
 """Reading a list from paths and URLs, for a schedule that does so before each run."""
 
 import os
+import re
 import socket
 import tempfile
 from collections.abc import Sequence
@@ -19,6 +20,7 @@ from linkcheck.jobs.intake import job_inputs
 from linkcheck.jobs.intake.job_inputs import JobInput
 from linkcheck.monitoring import curl
 
+_STARTS_AS_A_PAGE = re.compile(rb"\W*<(?:!doctype html|html)", re.I)
 _FETCHING = {"FOLLOWLOCATION": 1, "MAXREDIRS": 10, "CONNECTTIMEOUT": 10, "TIMEOUT": 60, "MAXFILESIZE_LARGE": MOST_BYTES}
 
 
@@ -60,8 +62,9 @@ def _download_into(job_input: JobInput, url: str, options: Options, public_only:
     with tempfile.TemporaryFile() as content:
         answer = curl.request(url, options.user_agent, public_only, _FETCHING | {"WRITEFUNCTION": content.write})
         # A sheet that is no longer shared answers with a sign-in page, whose links would pass for the list.
-        fault = answer.fault or (answer.media_type == "text/html" and "it is a web page, and no list")
-        if fault:
+        content.seek(0)
+        is_a_page = answer.media_type == "text/html" or _STARTS_AS_A_PAGE.match(content.read(1000))
+        if fault := answer.fault or (is_a_page and "it is a web page, and no list"):
             raise UsageError(printable(f"can't read the list at {shown(url)}: {fault}"))
         content.seek(0)
         name = unquote(urlsplit(url).path.rpartition("/")[2]) or "list"

@@ -14,7 +14,7 @@ from linkcheck.config import loading
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.model.jobs import checked_name
 from linkcheck.core.options.declarations import JOB_OPTIONS, SECRET_OPTIONS, Options
-from linkcheck.core.text import counted, printable
+from linkcheck.core.text import printable
 from linkcheck.monitoring.schedules import lists, managing, tables
 from linkcheck.monitoring.schedules import settings as schedule_settings
 from linkcheck.monitoring.schedules.settings import Settings
@@ -107,7 +107,7 @@ def _plan(store: Store, name: str, table: dict[str, Any], node: Options, prune: 
     new.check()
     delivery.check_targets(new.options, node, old.options if old else None)
     if old is None:
-        return Step(name, "added", [_summary(new)], new)
+        return Step(name, "added", [tables.summary(new)], new)
     new.require_own_logins(old, [key for key in table if table[key] == secrets_kept[key]])
     lines = tables.differences(old, new)
     action = "changed" if lines else "unchanged"
@@ -119,17 +119,6 @@ def _plan(store: Store, name: str, table: dict[str, Any], node: Options, prune: 
 def _is_set_elsewhere(key: str, table: Mapping[str, Any], options: Options, usual: Options) -> bool:
     is_from_the_site = key == "hosts" and "@" in str(table.get("site"))  # a start URL's password is kept there
     return key in JOB_OPTIONS - table.keys() and not is_from_the_site and getattr(options, key) != getattr(usual, key)
-
-
-def _summary(settings: Settings) -> str:
-    job_input, when = settings.job_input, f"at '{settings.cron}' ({settings.timezone})"
-    sources = ", ".join(job_input.sources)
-    if job_input.starts:
-        return f"audits {sources} {when}"
-    if job_input.is_reread:
-        return f"reads {sources} anew and checks it {when}"
-    hint = "; with `reread = true` it would read the file for each run" if job_input.places else ""
-    return f"checks {counted(job_input.seeds.count, 'URL')} {when}{hint}"
 
 
 def export(store: Store, names: Sequence[str]) -> str:

@@ -178,10 +178,17 @@ def save(store: Store, settings: Settings, old: Settings | None) -> None:
     )
     due = None if keeps_its_time else cron.next_due(settings.cron, settings.timezone, store.now())
     schedules.replace_contents(store, stored, job_input.seeds.packed, due, settings.logo)
-    if old and (old.options, old.job_input.starts, old.paused) != (settings.options, job_input.starts, settings.paused):
+    if old and _what_sets_its_size(old) != _what_sets_its_size(settings):
         schedules.forget_size(store, name)
     if old and _domains(old.job_input.starts).isdisjoint(_domains(job_input.starts)):
         schedules.forget_baseline(store, name)  # or the old site's faults would stay "not seen again" for ever
+
+
+def _what_sets_its_size(settings: Settings) -> tuple[object, ...]:
+    """A pause is among them, as the way to say that a site has really shrunk."""
+    job_input = settings.job_input
+    listed = job_input.places if job_input.is_reread else job_input.seeds.count
+    return settings.options, job_input.starts, listed, job_input.reading, settings.paused
 
 
 def _host(given: str) -> str:

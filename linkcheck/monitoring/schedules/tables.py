@@ -1,5 +1,6 @@
 """A schedule's settings as a table: the form that its file has, and that every way of changing it comes down to."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
@@ -7,9 +8,10 @@ from typing import Any
 import msgspec
 
 from linkcheck.config import loading
-from linkcheck.core import urls
+from linkcheck.core import cron, urls
 from linkcheck.core.model import seeds
 from linkcheck.core.model.errors import UsageError
+from linkcheck.core.model.results import iso_time
 from linkcheck.core.options.declarations import DECLARATIONS, JOB_OPTIONS, Options, unknown_name
 from linkcheck.core.text import counted, excerpt
 from linkcheck.inputs.reading import Reading
@@ -48,6 +50,8 @@ def change(settings: Settings, table: Mapping[str, Any], inputs: list[str] | Non
     for name in table.keys() - {*OWN_KEYS, *JOB_OPTIONS}:
         if name in DECLARATIONS:
             raise UsageError(f"{name} belongs to a machine and not to a schedule; set it where the workers run")
+        if isinstance(table[name], dict) and "cron" in str(table[name]):
+            raise UsageError(f'a name with a dot needs quotes, as in [schedules."{settings.name}.{name}"]')
         raise UsageError(unknown_name(name, [*OWN_KEYS, *JOB_OPTIONS]))
     given = revealed(settings, {name: value for name, value in table.items() if value is not None})
     try:
@@ -158,3 +162,14 @@ def differences(old: Settings, new: Settings) -> list[str]:
 
 def _text(table: Mapping[str, Any], name: str) -> str:
     return excerpt(encode(table[name]), 300) if name in table else "not set"
+
+
+def summary(settings: Settings) -> str:
+    """What a new schedule will do. It names the first two times, which shows a mistake such as `*` for the minute."""
+    job_input, sources = settings.job_input, ", ".join(settings.job_input.sources)
+    first = cron.next_due(settings.cron, settings.timezone, time.time())
+    when = f"at {iso_time(first)}, {iso_time(cron.next_due(settings.cron, settings.timezone, first))} and so on"
+    if job_input.starts or job_input.is_reread:
+        return f"audits {sources} {when}" if job_input.starts else f"reads {sources} anew and checks it {when}"
+    copied = ", from a copy of the list; `reread` would read it anew each time" if job_input.places else ""
+    return f"checks {counted(job_input.seeds.count, 'URL')} {when}{copied}"

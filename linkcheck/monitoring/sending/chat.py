@@ -18,9 +18,9 @@ def check(urls: Sequence[str]) -> None:
         raise UsageError(f"notify: {fault}")
 
 
-def send(url: str, title: str, bodies: Sequence[str], public_only: bool) -> None:
+def send(url: str, bodies: Sequence[str], public_only: bool) -> None:
     """Sends the first of `bodies` that is short enough for the service."""
-    if fault := _run({"urls": [url], "title": title, "bodies": bodies}, public_only):
+    if fault := _run({"urls": [url], "bodies": bodies}, public_only):
         raise RunError(fault)
 
 

@@ -44,10 +44,10 @@ def _send(service: Any, request: dict[str, Any]) -> str:
 
     if request["public_only"]:
         sys.addaudithook(refuse_private)
-    title, bodies = request["title"], request["bodies"]
-    body = next((each for each in bodies if len(each) + len(title) < 0.8 * service.body_maxlen), bodies[-1])
+    bodies = request["bodies"]
+    body = next((each for each in bodies if len(each) < 0.8 * service.body_maxlen), bodies[-1])
     sender = apprise.Apprise(service)
-    if sender.notify(body, title, body_format="text", log_callback=lambda entry, _: log.append(entry.message)):
+    if sender.notify(body, body_format="text", log_callback=lambda entry, _: log.append(entry.message)):
         return ""
     status = re.search(r"error=(\d{3})", " ".join(log))
     cause = "its address is private" if refused else f"status {status[1]}" if status else "no answer"

@@ -123,7 +123,7 @@ def _send(store: Store, node: Options, name: str, message: Message, job: Job | N
                     address = target.removeprefix(MAILTO)
                     server.send_message(rendering.as_mail(message, identity, address, job, report(), node))
             else:
-                chat.send(target, *rendering.as_chat(message, job, node), wanted.public_only)
+                chat.send(target, rendering.as_chat(message, job, node), wanted.public_only)
         except OUTAGES:
             raise
         except Exception as error:  # one message must not hold up the others

@@ -1,5 +1,6 @@
 """Sending mail through the node's mail server."""
 
+import logging
 import smtplib
 import ssl
 from collections.abc import Iterator
@@ -12,14 +13,19 @@ from linkcheck.core.options.declarations import Options
 from linkcheck.core.text import excerpt, printable
 from linkcheck.core.urls import addresses
 
+logger = logging.getLogger(__name__)
+
 _TIMEOUT = 30
 
 
 def check(node: Options) -> None:
-    """Raises if the settings can never work. A server that is merely down passes, since mail waits for it."""
-    if node.smtp:
-        with suppress(RunError), connected(node):
-            pass
+    """Raises if the settings can never work. A server that is merely down gets a warning, since mail waits for it."""
+    try:
+        if node.smtp:
+            with connected(node):
+                pass
+    except RunError as error:
+        logger.warning("%s; mail will wait", error)
 
 
 @contextmanager

@@ -56,7 +56,7 @@ def _with_texts(message: Message, change: Any) -> Message:
 
 
 def _headline(message: Message) -> str:
-    return "the link check has a problem" if message.trouble else counted(message.new, "link") + " to mend"
+    return "its links could not all be checked" if message.trouble else counted(message.new, "link") + " to mend"
 
 
 def subject(message: Message) -> str:
@@ -71,6 +71,7 @@ def _render(template: str, message: Message, job: Job | None, node: Options, mos
         message=message,
         subject=subject(message),
         items=items,
+        reminders=message.reminders[:most] if items else [],
         unlisted=message.new - sum(item.links for item in items),
         dashboard=node.dashboard_url and f"{node.dashboard_url.rstrip('/')}/#/{view}",
         job=job and job.name,
@@ -106,10 +107,10 @@ def report_of(job: Job) -> bytes:
     return out.getvalue() if out.tell() <= _LARGEST_ATTACHMENT else b""
 
 
-def as_chat(message: Message, job: Job | None, node: Options) -> tuple[str, list[str]]:
-    """The title, and the body in ever shorter forms."""
+def as_chat(message: Message, job: Job | None, node: Options) -> list[str]:
+    """The text, in ever shorter forms."""
     message = _with_texts(message, _inert)
-    return subject(message), [_render("message.txt", message, job, node, most) for most in _ITEMS_IN_A_CHAT]
+    return [_render("message.txt", message, job, node, most) for most in _ITEMS_IN_A_CHAT]
 
 
 def _inert(text: str) -> str:

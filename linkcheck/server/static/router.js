@@ -22,7 +22,7 @@ function askForKey(why) {
     rights = await get("access");
     route();
   }
-  redraw(view, el("div", { class: "sign-in" }, card("Sign in", form("Sign in", key, signIn))));
+  redraw(view, el("div", { class: "sign-in" }, card("Sign in", form("Sign in", key, signIn), el("p", { class: "quiet" }, "No key? Ask whoever runs these checks for a link to your site."))));
   key.lastChild.focus();
 }
 

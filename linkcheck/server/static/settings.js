@@ -10,7 +10,7 @@ const openSite = ({ name }) => (location.hash = `#/sites/${name}`);
 function scheduleForm(name, settings, onDone) {
   const shown = (option) => [settings[option] ?? []].flat().map((each) => String(each).replace(/^mailto:/, "")).join(LISTED_OPTIONS.includes(option) ? "\n" : ",");
   const lines = (label, option, placeholder) =>
-    el("label", {}, label, el("textarea", { name: option, rows: 2, placeholder, spellcheck: "false" }, shown(option)));
+    el("label", { class: "wide" }, label, el("textarea", { name: option, rows: Math.max(shown(option).split("\n").length + 1, 2), placeholder, spellcheck: "false" }, shown(option)));
   const single = (label, option, more) => field(label, { name: option, value: shown(option), ...more });
   const fields = [
     el("div", { class: "fields" },

@@ -53,12 +53,14 @@ function siteHead(schedule) {
 async function newsCard({ name }, run) {
   const diff = await get(`jobs/${encodeURIComponent(run.id)}/diff`);
   const isNews = (row) => !row.accepted && !row.warnings.some((warning) => warning.code === "flaky");
+  const newPages = new Map(diff.newly_broken.map((change) => [change.url, change.new_pages]));
   const rows = diff.newly_broken.map((change) => change.after).filter(isNews);
   async function entry(row) {
-    const [place] = row.referrers;
+    const [spreadTo] = newPages.get(row.url);
+    const place = row.referrers.find((each) => each.url === spreadTo) ?? (spreadTo ? { url: spreadTo } : row.referrers[0]);
     const spells = await historyOf(name, row.url).catch(() => []); // an invalid URL has none
     return el("li", {},
-      el("div", {}, badge(row.verdict), " ", link(row.url), el("small", {}, `${MEANINGS[row.reason]}. ${row.detail}`),
+      el("div", {}, badge(row.verdict), " ", link(row.url), el("small", {}, row.detail),
         row.suggestion && el("div", { class: "suggestion" }, "Suggested fix: ", link(row.suggestion))),
       el("div", {}, place && [place.text && `“${place.text}” on `, link(place.url), row.referrer_count > 1 && el("small", {}, `and ${plural(row.referrer_count - 1, "more page")}`)]),
       el("div", {}, spells.length > 1 && timeline(spells, MEANINGS), acceptanceButton(run, row, rows)));

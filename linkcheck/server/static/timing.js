@@ -2,9 +2,10 @@
 
 const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 const LAST_DAY_OF_EVERY_MONTH = 28;
+const SHORTHANDS = { "@daily": "0 0 * * *", "@midnight": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *" };
 
 function timingOf(cron) {
-  const [, minute, hour, day, weekday] = /^(\d\d?) (\d\d?) (\*|\d\d?) \* (\*|[0-7])$/.exec(cron) ?? [];
+  const [, minute, hour, day, weekday] = /^(\d\d?) (\d\d?) (\*|\d\d?) \* (\*|[0-7])$/.exec(SHORTHANDS[cron] ?? cron) ?? [];
   const usual = { every: "custom", weekday: 1, day: 1, time: "03:00" };
   if (!minute || (day !== "*" && weekday !== "*") || day > LAST_DAY_OF_EVERY_MONTH) return usual;
   const time = `${hour.padStart(2, "0")}:${minute.padStart(2, "0")}`;
