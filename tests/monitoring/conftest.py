@@ -5,7 +5,7 @@ import pytest
 from linkcheck import Client
 from linkcheck.core.options.declarations import Options
 from linkcheck.monitoring.sending import delivery
-from linkcheck.store import announcements, keys
+from linkcheck.store import announcements, jobs, keys, schedules
 from linkcheck.store.connection import Store
 from tests.conftest import QUICK
 from tests.support.processes import until
@@ -38,14 +38,18 @@ class Agency:
         return list(announcements.waiting_messages(self.store, self.name).values())
 
     def is_settled(self):
-        return not self.store.redis.zcard(keys.ACTIVE) + self.store.redis.zcard(keys.REVIEWS)
+        """Whether all its runs have ended and been reviewed, and no review has started another."""
+        names, redis = schedules.runs(self.store, self.name), self.store.redis
+        runs = [jobs.find(self.store, name) for name in names]
+        is_busy = any(run.state() == "running" or redis.zscore(keys.REVIEWS, run.uid) is not None for run in runs)
+        return not is_busy and names == schedules.runs(self.store, self.name)
 
     def week(self):
         """Runs the schedule with all that follows, and returns the mail that it brought."""
         known = len(self.inbox)
         self.job = self.client.run_schedule(self.name)
         self.client.wait(self.job)
-        until(lambda: self.is_settled() and self.is_settled())
+        until(self.is_settled)
         self.send()
         return self.inbox[known:]
 

@@ -57,8 +57,10 @@ def test_the_second_look_comes_from_another_node(own_redis, inbox, site, spawn):
     run = jobs.find(agency.store, agency.client.run_schedule(agency.name))
     agency.client.wait(run.name)
     assert [each.reason for each in agency.client.results(run.name)] == ["ok", "no_such_domain"]
-    spawn("worker", "--redis", own_redis.url)
-    until(lambda: len(agency.client.nodes()) == 2)
+    # The other node starts only once the second look has, so the first would get it if it could.
+    own_redis.client.zadd(keys.NODES, {jobs.new_node_name(): agency.store.now() + 1000})
     own_redis.client.zadd(keys.REVIEWS, {run.uid: 0}, xx=True)  # the hour is over
+    until(lambda: jobs.count(agency.store) == 2 or agency.is_settled())
+    spawn("worker", "--redis", own_redis.url)
     until(agency.is_settled)
     assert (agency.waiting(), elsewhere.paths) == ([], ["/"])
