@@ -13,7 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 # The tests wait a good deal, so more of them than cores can run at once. conftest.py forms the groups.
-PYTEST = ("-m", "pytest", "-q", "-rfEs", "-n", "4", "--dist", "loadgroup")
+PYTEST = ("-m", "pytest", "-q", "-rfEs", "-n", "5", "--dist", "loadgroup")
 
 
 def get_browser(programs):

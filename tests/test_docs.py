@@ -64,7 +64,11 @@ def succeeds(*words):
 @pytest.mark.slow
 @pytest.mark.parametrize("page", with_blocks("sh"))
 def test_the_shell_examples_run(page, example, fleet, forked_command, request):
-    script = "".join(blocks(page, "sh")).replace("https://example.com/", example.url())
+    # A webhook uses the system's name server, which does not know the test's names.
+    script = "".join(blocks(page, "sh")).replace(
+        "https://example.com/hook", f"http://{example.address}:{example.port}/hook"
+    )
+    script = script.replace("https://example.com/", example.url())
     script = script.replace("redis://:PASSWORD@redis.example.com:6379/0", fleet.url)
     for program in set(re.findall(r"\b(?:curl|git)(?= )", script)):
         needs.program(program)

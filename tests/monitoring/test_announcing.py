@@ -81,7 +81,7 @@ def test_a_message_has_what_an_editor_needs_and_comes_once(agency, site):
     assert [part for part in (*wanted, "“Our glazes <img src=x>”", "Try instead") if part not in text_of(mail)] == []
     assert "&lt;img src=x&gt;" in text_of(mail, "html") and "/blip" not in text_of(mail)
     assert "Pottery" in next(mail.iter_attachments()).get_content()
-    until(lambda: not any(agency.job in job.sources[0] for job in agency.client.jobs()))  # the second look goes
+    until(lambda: not any(f"second look at {agency.job}" in job.sources for job in agency.client.jobs()))
     assert agency.week() == []
 
 
