@@ -96,14 +96,14 @@ class LocalBackend(LocalMonitoring):
 
     @contextmanager
     def working_on(self, job: str, options: Mapping[str, object]) -> Iterator[None]:
-        job = name_as_text(job)
-        workers = self._workers.start(job, partial(self._start_workers, job, self._options(options)))
+        job, node = name_as_text(job), self._options(options)
+        workers = self._workers.start(job, partial(self._start_workers, job, node))
         try:
             yield
         finally:
             if workers:
                 self._workers.stop(job)
-        self.with_retries(lambda store: follow_up.finish(jobs.find(store, job), self.options))
+        self.with_retries(lambda store: follow_up.finish(jobs.find(store, job), node))
 
     def poll(self, job: str, with_hosts: bool) -> JobStatus:
         if failure := self._workers.failure(job := name_as_text(job)):

@@ -39,6 +39,12 @@ def test_a_login_goes_over_tls(scheme, authority, request, site):
         mail.check(Options().updated(node | {"smtp": f"{scheme}://agency:right@localhost:{inbox.port}"}))
 
 
+def test_a_method_takes_the_mail_server_too(inbox):
+    with Client() as alone:
+        alone.check_urls(["not a link"], notify="editor@client.test", **inbox.options)
+    assert [each["To"] for each in inbox] == ["editor@client.test"]
+
+
 def test_a_refused_login_changes_nothing_and_starts_no_worker(inbox, run, own_redis):
     Path("all.toml").write_text('[schedules.a]\nsite = "https://a.test/"\ncron = "@yearly"\nnotify = "me@a.test"')
     node = [
