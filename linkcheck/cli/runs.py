@@ -74,14 +74,15 @@ def _list(arguments: Namespace, options: Options) -> JobInput:
     return job_inputs.for_list(arguments.inputs, replace(reading, base_url=options.base_url))
 
 
-def list_or_site(arguments: Namespace, options: Options) -> JobInput:
+def require_list_or_site(arguments: Namespace) -> None:
     if bool(arguments.inputs) == bool(arguments.site):
         raise UsageError("give either inputs to check or --site URL")
-    return audit_inputs.for_audit(arguments.site) if arguments.site else _list(arguments, options)
 
 
 def submit(backend: LocalBackend, arguments: Namespace) -> int:
-    job = _submit(backend, list_or_site(arguments, backend.options), arguments.job)
+    require_list_or_site(arguments)
+    job_input = audit_inputs.for_audit(arguments.site) if arguments.site else _list(arguments, backend.options)
+    job = _submit(backend, job_input, arguments.job)
     say(job)
     if not backend.nodes():
         tell(f"No worker is running. Start `linkcheck worker`, or do the work here with `linkcheck resume {job}`.")

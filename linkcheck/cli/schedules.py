@@ -16,6 +16,7 @@ from linkcheck.core.text import counted
 from linkcheck.monitoring.schedules import managing, schedule_file, tables
 from linkcheck.monitoring.schedules import settings as schedule_settings
 from linkcheck.monitoring.schedules.settings import Settings
+from linkcheck.monitoring.sending import delivery
 from linkcheck.reports import formats
 from linkcheck.reports.json_lines import encode
 from linkcheck.service.local_backend import LocalBackend
@@ -31,8 +32,7 @@ def _own_keys(arguments: Namespace) -> dict[str, Any]:
 
 
 def add(backend: LocalBackend, arguments: Namespace) -> int:
-    if bool(arguments.inputs) == bool(arguments.site):
-        raise UsageError("give either inputs to check or --site URL")
+    runs.require_list_or_site(arguments)
     settings = Settings.blank(arguments.name, backend.options)
     tables.change(settings, _own_keys(arguments), arguments.inputs)
     say(f"Schedule {backend.add_settings(settings).name} {tables.summary(settings)}.")
@@ -157,6 +157,6 @@ def run(backend: LocalBackend, arguments: Namespace) -> int:
         if wait is not None and not outputs.quiet:
             lack = "" if backend.nodes() else " No worker is running for that, so it may wait for the next run."
             tell(f"Nobody is told before the second look, at {iso_time(job.store.now() + wait)}.{lack}")
-    for problem in backend.schedule(arguments.name).unsent:
-        tell(problem)
+        for problem in delivery.why_unsent(job.store, job.spec().schedule, job.uid):
+            tell(problem)
     return status

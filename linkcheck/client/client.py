@@ -297,7 +297,7 @@ def _submission(
     name: str | None,
     options: Mapping[str, object],
 ) -> Submission:
-    listed = [[each] if isinstance(each, str | os.PathLike) else each for each in (files, sites)]
+    listed = [_texts(files), _texts(sites)]
     if sum(each is not None for each in (urls, files, sites)) != 1 or [] in listed:
         raise UsageError("give one of urls, files and sites, and not an empty one")
     if files is None and (reading.is_map or reading.keep_workbook):
@@ -309,10 +309,11 @@ def _entries(urls: Urls) -> Iterator[str | None]:
     return (None if cell != cell else cell for cell in ([urls] if isinstance(urls, str) else urls))  # NaN != NaN
 
 
-def _input_table(urls: Urls | None, files: Paths | None, sites: Paths | None, *how: object) -> dict[str, Any]:
-    def texts(paths: Paths | None) -> list[str] | None:
-        listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-        return None if listed is None else [os.fspath(path) for path in listed]
+def _texts(paths: Paths | None) -> list[str] | None:
+    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return None if listed is None else [os.fspath(path) for path in listed]
 
+
+def _input_table(urls: Urls | None, files: Paths | None, sites: Paths | None, *how: object) -> dict[str, Any]:
     table = dict(zip(("column", "expect_column", "expect_status_column", "keep_workbook", "reread"), how, strict=True))
-    return table | {"urls": None if urls is None else [*_entries(urls)], "files": texts(files), "site": texts(sites)}
+    return table | {"urls": None if urls is None else [*_entries(urls)], "files": _texts(files), "site": _texts(sites)}

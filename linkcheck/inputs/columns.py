@@ -163,7 +163,9 @@ def named(sample: Sequence[Row], wanted: str) -> Place:
 
 
 def _letters(index: int) -> str:
-    return "" if index < 0 else _letters(index // 26 - 1) + chr(ord("A") + index % 26)
+    from xlsxwriter.utility import xl_col_to_name  # slow to import, and seldom needed
+
+    return str(xl_col_to_name(index))
 
 
 def letters_to_index(letters: str) -> int:

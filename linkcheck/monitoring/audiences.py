@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from linkcheck.core.model.announcements import EVERYONE, Channel
+from msgspec import structs
+
+from linkcheck.core.model.announcements import EVERYONE, Channel, Message
 from linkcheck.core.options import patterns, targets
 from linkcheck.core.options.declarations import Options
 from linkcheck.core.options.job_spec import JobSpec
@@ -42,6 +44,11 @@ class Audiences:
 
     def channels(self, audience: str) -> list[Channel]:
         return sorted({channel_of(target) for target in self.by_audience.get(audience, ())})
+
+    def on_each_channel(self, message: Message) -> list[Message]:
+        """A copy of the message for each channel that its audience has."""
+        channels = self.channels(message.audience)
+        return [structs.replace(message, channel=each, is_on_both_channels=len(channels) > 1) for each in channels]
 
     def of_place(self, texts: Sequence[str]) -> list[str]:
         """The owners whose pattern matches a page's URL, or any cell of a row. Without any, those in `notify`."""

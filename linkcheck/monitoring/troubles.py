@@ -19,11 +19,7 @@ def report(store: Store, name: str, kind: TroubleKind, text: str) -> None:
     if targets.by_audience and now - trouble.told_at > _REMINDER_AFTER:
         trouble.told_at, site = now, targets.title or ", ".join(stored.sources)
         for audience in [EVERYONE] if EVERYONE in targets.by_audience else targets.by_audience:
-            channels = targets.channels(audience)
-            messages += [
-                Message(each, audience, site, now, name, trouble=trouble.text, is_on_both_channels=len(channels) > 1)
-                for each in channels
-            ]
+            messages += targets.on_each_channel(Message(audience, site, now, name, trouble=trouble.text))
     announcements.set_trouble(store, name, kind, trouble, messages)
 
 

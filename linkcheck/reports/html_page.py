@@ -36,9 +36,9 @@ def write(report: Report, out: IO[str]) -> None:
     script, style = "\n".join(map(asset, (*SHARED_SCRIPTS, "report.js"))), asset("style.css")
     template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(asset("report.html"))
     # The tiles count the whole job, even where `only` leaves its accepted rows out.
-    accepted = (
-        Counter(each.verdict.value for each in report.run.results() if each.accepted) if report.run.accepts else {}
-    )
+    accepted = None
+    if report.only and report.run.accepts:
+        accepted = Counter(each.verdict.value for each in report.run.results() if each.accepted)
     about = {
         "job": dataclasses.replace(report.status, baseline=None),  # it may be a local path, and reports are passed on
         "meanings": MEANINGS,

@@ -92,7 +92,7 @@ class LocalMonitoring:
     def schedules(self, names: Collection[str] | None = None) -> list[Schedule]:
         found = []
         with self.opened() as store:
-            for name in [each.name for each in schedules.every(store)] if names is None else sorted(names):
+            for name in schedules.names(store) if names is None else sorted(names):
                 with suppress(JobNotFoundError):
                     found.append(managing.describe(store, name))
         return found

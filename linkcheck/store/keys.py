@@ -23,9 +23,7 @@ HISTORY = PREFIX + "history"  # hash: digest of a URL and its login -> its spell
 HISTORY_SWEPT = PREFIX + "history:swept"  # exists until the next search for links that have not been checked for long
 UNRECORDED = PREFIX + "unrecorded"  # sorted set: uid by when it ended, until its checks are in the history
 REVIEWS = PREFIX + "reviews"  # sorted set: a finished job's uid by when to decide what to announce of it
-OUTBOX = (
-    PREFIX + "outbox"
-)  # hash: "SCHEDULE/ID" -> a message. `outbox:CHANNEL` has the same names, by when they are due
+OUTBOX = PREFIX + "outbox"  # hash: "SCHEDULE/ID" -> a message. `outbox:CHANNEL` has those names by when they are due
 CLIENT_KEYS = PREFIX + "client_keys"  # hash: SHA-256 of a key -> what it may do
 RESTORING = PREFIX + "restoring"  # hash: how far a restore has come; see backups/restore.py
 PROXIES = PREFIX + "proxies"  # hash: label -> health

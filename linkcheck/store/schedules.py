@@ -14,6 +14,7 @@ from linkcheck.core.options.declarations import SILENT
 from linkcheck.core.urls import has_userinfo
 from linkcheck.store import attachments, input_chunks, keys
 from linkcheck.store.connection import Store
+from linkcheck.store.due_queue import DueQueue
 from linkcheck.store.jobs import Job
 from linkcheck.store.messages import to_json
 from linkcheck.store.vault import LockedError
@@ -119,6 +120,10 @@ def find(store: Store, name: str) -> StoredSchedule:
     return _decoded(store, stored)
 
 
+def names(store: Store) -> list[str]:
+    return sorted(name.decode() for name in store.redis.hkeys(keys.SCHEDULES))
+
+
 def every(store: Store) -> list[StoredSchedule]:
     return [_decoded(store, stored) for _, stored in sorted(store.scan_hash(keys.SCHEDULES))]
 
@@ -132,7 +137,7 @@ def packed_input(store: Store, name: str) -> list[bytes]:
 
 
 def due_names(store: Store) -> list[str]:
-    return [name.decode() for name in store.redis.zrangebyscore(keys.SCHEDULES_DUE, "-inf", store.now())]
+    return DueQueue(store, keys.SCHEDULES_DUE).due()
 
 
 def due_time(store: Store, name: str) -> float | None:

@@ -43,12 +43,12 @@ class Item(Struct, omit_defaults=True):
 class Message(Struct, omit_defaults=True):
     """News for one audience, by one channel. It goes to whoever is in that audience when it is sent."""
 
-    channel: Channel
     audience: str
     site: str
     written_at: float
     schedule: str | None = None
     job: str | None = None  # the uid of the job that it is about
+    channel: Channel = "mail"
     trouble: str = ""  # why the schedule can't do its work, in place of findings
     items: list[Item] = []
     new: int = 0  # how many links it announces; `items` may have only the first

@@ -151,10 +151,9 @@ class _Reviewer:
             state.awaits, self._step.again_in = "links", self._options.confirm_after
 
     def _summary(self, is_blind: bool) -> RunSummary:
-        status, changes = self._run.status, self._run.diff
-        is_compared = self._run.has_baseline and not is_blind
+        status, is_compared = self._run.status, self._run.has_baseline and not is_blind
         found = [each for each in self._open if is_compared and each.change != STILL and not each.matches(["flaky"])]
-        failing, fixed = status.failing - self._run.accepted_failures, len(changes.fixed) if is_compared else 0
+        failing, fixed = status.failing - self._run.accepted_failures, len(self._run.diff.fixed) if is_compared else 0
         examples = [shown(result.url)[:200] for result in found[:_EXAMPLES]]
         return RunSummary(status.id, status.created_at, status.total, failing, is_blind, len(found), fixed, examples)
 

@@ -19,8 +19,7 @@ def can_look_again(result: Result) -> bool:
 
 def is_due(watch: Watch, result: Result, options: Options, now: float) -> bool:
     """Whether it has failed for long enough."""
-    is_flaky = any(notice.code == "flaky" for notice in result.warnings)
-    if is_flaky and now - watch.last_told < OF_LATE and watch.runs < _LASTING and not watch.told:
+    if result.matches(["flaky"]) and now - watch.last_told < OF_LATE and watch.runs < _LASTING and not watch.told:
         return False
     if result.verdict is Verdict.BROKEN:
         return True

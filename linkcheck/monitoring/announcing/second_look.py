@@ -8,6 +8,7 @@ from itertools import count
 from linkcheck.core.model.jobs import JobState
 from linkcheck.core.model.results import Result
 from linkcheck.core.model.task import Task
+from linkcheck.core.options.declarations import SILENT
 from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.jobs.assessment import stored_source
 from linkcheck.jobs.intake import storing, submitting
@@ -17,7 +18,7 @@ from linkcheck.store.jobs import Job
 from linkcheck.store.messages import to_json
 
 _PATIENCE = 20.0  # seconds without progress, after which the avoided node may do it after all
-_AS_A_LIST = {"depth": None, "cache": 0.0, "baseline": None, "webhook": (), "notify": (), "owner": ()}
+_AS_A_LIST = {"depth": None, "cache": 0.0, "baseline": None, "webhook": (), **SILENT}
 _LOADED_AS = {"script": "script", "link": "style sheet"}
 
 

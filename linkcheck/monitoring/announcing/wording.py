@@ -78,20 +78,10 @@ def messages(
         items = [_item(source, group, where[group[0].url][audience]) for group in groups]
         if spec.crawls:
             items.sort(key=lambda item: item.places[0].page)
-        for channel in audiences.channels(audience):
-            yield Message(
-                channel,
-                audience,
-                site,
-                job.store.now(),
-                spec.schedule,
-                job.uid,
-                items=items,
-                new=len(results),
-                still_open=len(older),
-                reminders=[shown(result.url)[:_LONGEST_URL] for result in older[:_MOST_REMINDERS]],
-                is_on_both_channels=len(audiences.channels(audience)) > 1,
-            )
+        message = Message(audience, site, job.store.now(), spec.schedule, job.uid, items=items, new=len(results))
+        message.still_open = len(older)
+        message.reminders = [shown(result.url)[:_LONGEST_URL] for result in older[:_MOST_REMINDERS]]
+        yield from audiences.on_each_channel(message)
 
 
 def _item(source: StoredSource, group: list[Result], found_on: list[Place]) -> Item:

@@ -40,7 +40,7 @@ class Step:
 def apply(store: Store, path: Path, node: Options, prune: bool, dry_run: bool) -> list[Step]:
     """Nothing is stored unless the whole file is right."""
     wanted = _read(path)
-    names = [*wanted, *(each.name for each in schedules.every(store) if each.name not in wanted)]
+    names = [*wanted, *(name for name in schedules.names(store) if name not in wanted)]
     with ExitStack() as locks:
         for name in sorted(names if prune else wanted):
             locks.enter_context(managing.locked(store, name))
@@ -124,7 +124,7 @@ def _is_set_elsewhere(key: str, table: Mapping[str, Any], options: Options, usua
 def export(store: Store, names: Sequence[str]) -> str:
     """The named schedules, or else all."""
     blocks = []
-    for name in names or [each.name for each in schedules.every(store)]:
+    for name in names or schedules.names(store):
         settings = schedule_settings.load(store, name)
         table = tables.shown(settings)
         blocks.append(tomlkit.dumps({"schedules": {name: table}}))

@@ -53,8 +53,8 @@ class Settings:
     def blank(cls, name: str, options: Options) -> Self:
         return cls(name, "", "UTC", JobInput([]), options)
 
-    def accept(self, added: Collection[AcceptedLink], removed: Collection[str] = ()) -> None:
-        self.accepted = with_entries(self.accepted, added, removed)
+    def accept(self, added: Collection[AcceptedLink]) -> None:
+        self.accepted = with_entries(self.accepted, added)
 
     def unset(self, names: Collection[str], usual: Options) -> None:
         """Gives these options the values that a new schedule would have."""

@@ -52,7 +52,7 @@ def write(store: Store, path: str, schedule: str | None = None) -> tuple[list[Un
         for job in jobs.newest(store):
             _until_whole(f"job {job.name}", partial(copier.copy_job, job))
         copier.copy_shared()
-        for name in [schedule] if schedule else sorted(dict(store.scan_hash(keys.SCHEDULES))):
+        for name in [schedule] if schedule else schedules.names(store):
             _until_whole(f"schedule {name}", partial(copier.copy_schedule, name))
     return file.units, copier.left_out
 
