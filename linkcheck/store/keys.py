@@ -64,6 +64,7 @@ JobPart = Literal[
     "doubted",  # hash: URL that was found on a view -> "", or its finding while that is kept back
     "cached",  # hash: URL -> an `ok` finding of an earlier audit, which a crawl records in place of a fetch
     "scripted",  # hash: an audited page with scripts -> the task that would render it to find its anchors
+    "gone",  # hash: a page that an earlier audit of the site saw, and that is dead now -> ""
     "proxy_bytes",  # hash: proxy label -> bytes
     "packed",  # hash: the other parts of a finished job, once it has been compacted; see parts.py
 ]

@@ -28,6 +28,7 @@ REASONS: dict[str, tuple[Verdict, str]] = {
     "soft_404": (Verdict.BROKEN, "Not found (a soft 404)"),
     "never_written": (Verdict.BROKEN, "A wiki page that nobody has written"),
     "parked": (Verdict.BROKEN, "The domain is parked or for sale"),
+    "taken_over": (Verdict.BROKEN, "It now leads to a spam site"),
     "no_such_domain": (Verdict.BROKEN, "The domain does not exist"),
     "certificate_expired": (Verdict.BROKEN, "The certificate is out of date"),
     "certificate_self_signed": (Verdict.BROKEN, "The certificate is self-signed"),
@@ -73,6 +74,7 @@ REASONS: dict[str, tuple[Verdict, str]] = {
     "robots": (Verdict.SKIPPED, "Disallowed by robots.txt"),
     "crawl_trap": (Verdict.SKIPPED, "Cut as a crawl trap, or as one more view of a page"),
     "only_on_views": (Verdict.SKIPPED, "Linked only from other views of pages, such as old revisions"),
+    "former_page": (Verdict.SKIPPED, "A page of an earlier audit that is gone, and that nothing links to"),
     "generated": (Verdict.SKIPPED, "Only the built site can tell"),
     "action_link": (Verdict.SKIPPED, "Fetching it might change something"),
     "sign_out": (Verdict.SKIPPED, "A sign-out link"),
@@ -97,6 +99,9 @@ WARNINGS: dict[str, str] = {
     "sitemap_noindex": "The sitemap lists a page that may not be indexed",
     "orphan": "Only the sitemap lists this page",
     "flaky": "It has failed and come back several times of late",
+    "content_changed": "It now shows an unrelated page",
+    "moved": "The page is at another address now",
+    "maybe_moved": "The page may be at another address now",
 }
 
 
