@@ -51,7 +51,7 @@ class LocalMonitoring:
                 given = excerpt(urls.without_userinfo(str(url)))
                 raise UsageError(printable(f"url: {given} is not an http or https URL; only those have a history"))
             recording.catch_up(store)
-            return [spell.shown() for spell in history.read([url])[0]]
+            return [spell.shown() for spell in history.read([url])[0].spells]
 
     def add_schedule(self, name: str, table: Mapping[str, Any]) -> Schedule:
         settings = Settings.blank(name, self.options)

@@ -11,7 +11,8 @@ from linkcheck.store.connection import Store
 
 LEAST_URLS = 1000  # a smaller job takes too little room to matter
 _LISTS = ("order", "log")
-_LEFT_PLAIN = ("tables", "notices", "proxy_bytes", "packed")  # compressed already, or small and read with the status
+# These are compressed already, small and read with the status, or soon removed.
+_LEFT_PLAIN = ("tables", "packed", "notices", "proxy_bytes", "fingerprints")
 _PACKED = [part for part in get_args(keys.JobPart) if part not in _LEFT_PLAIN]
 # A lookup decompresses a whole chunk, so chunks are small. Sorted URLs are similar, so they still compress well.
 _CHUNK_ENTRIES, _CHUNK_BYTES = 32, 16_000

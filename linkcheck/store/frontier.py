@@ -12,15 +12,17 @@ The scripts in `lua/` keep these invariants:
 """
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from contextlib import suppress
 from typing import Any
 
 import msgspec
 import redis
 
+from linkcheck.core.model.history import Memory
 from linkcheck.core.options.job_spec import JobSpec
-from linkcheck.store import addresses, clients, keys, scripts
+from linkcheck.store import addresses, clients, history, keys, scripts
+from linkcheck.store.history import History
 from linkcheck.store.jobs import decode_spec
 from linkcheck.store.messages import ExchangeReply, ExchangeRequest
 from linkcheck.store.vault import Vault
@@ -55,6 +57,9 @@ class Frontier:
         if not spec:
             return None
         return decode_spec(self._vault.unseal(spec.decode()), self._vault, with_options=True), float(created)
+
+    async def memories(self, book: History, targets: Sequence[str]) -> list[Memory]:
+        return [*map(history.decode, await self._send(self._redis.hmget(book.key, [*map(book.field, targets)])))]
 
     async def _send(self, command: Awaitable[Any]) -> Any:
         try:

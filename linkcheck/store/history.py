@@ -1,29 +1,27 @@
 """Storing links' histories. A link is filed under a digest, which is short and holds no secret."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from linkcheck.core import urls
-from linkcheck.core.model.history import DAY, KEPT_FOR, StoredSpell
+from linkcheck.core.model.history import DAY, KEPT_FOR, NO_MEMORY, Memory
 from linkcheck.core.options.host_rules import HostRule, login_for
 from linkcheck.store import keys
 from linkcheck.store.connection import Store
 
+T = TypeVar("T")
 _BETWEEN_SWEEPS = 7 * DAY
 _BATCH = 1000
 
-
-class _Record(msgspec.Struct, array_like=True, gc=False):
-    """Written as an array, so its field order is the storage format: only append."""
-
-    spells: list[StoredSpell]
+_decoder = msgspec.msgpack.Decoder(Memory)
 
 
-_decoder = msgspec.msgpack.Decoder(_Record)
+def decode(stored: bytes | None) -> Memory:
+    return _decoder.decode(stored) if stored else NO_MEMORY
 
 
 def digest(text: str) -> bytes:
@@ -58,18 +56,18 @@ class History:
             return digest(f"{vault.seal(url)} {vault.hide(secret).decode()}")
         return digest(vault.seal(url))
 
-    def read(self, listed: Sequence[str]) -> list[list[StoredSpell]]:
-        return self.read_fields([*map(self.field, listed)])
+    def read(self, listed: Sequence[str]) -> list[Memory]:
+        return self._read([*map(self.field, listed)])
 
-    def read_fields(self, fields: Sequence[bytes]) -> list[list[StoredSpell]]:
-        found = self._store.redis.hmget(self.key, fields) if fields else ()
-        return [_decoder.decode(stored).spells if stored else [] for stored in found]
+    def _read(self, fields: Sequence[bytes]) -> list[Memory]:
+        return [*map(decode, self._store.redis.hmget(self.key, fields))] if fields else []
 
-    def write(self, changes: Any, records: Mapping[bytes, list[StoredSpell]]) -> None:
-        """`changes` is a pipeline."""
-        if records:
-            packed = {field: msgspec.msgpack.encode(_Record(spells)) for field, spells in records.items()}
-            changes.hset(self.key, mapping=packed)
+    def update(self, changes: Any, news: Mapping[str, T], merged: Callable[[Memory, T], Memory]) -> None:
+        """Merges what is new of each URL into its memory. `changes` is a pipeline."""
+        if by_field := {field: each for url, each in news.items() if (field := self.field(url))}:
+            known = zip(by_field.items(), self._read(list(by_field)), strict=True)
+            encode = msgspec.msgpack.encode
+            changes.hset(self.key, mapping={field: encode(merged(memory, each)) for (field, each), memory in known})
 
 
 def forget_unchecked(store: Store) -> None:
@@ -80,6 +78,6 @@ def forget_unchecked(store: Store) -> None:
     of_schedules = (keys.schedule(name.decode(), "history") for name in store.redis.hkeys(keys.SCHEDULES))
     for key in (keys.HISTORY, *of_schedules):
         entries = store.redis.hscan_iter(key, count=_BATCH)
-        old = (field for field, stored in entries if _decoder.decode(stored).spells[-1].last < oldest)
+        old = (field for field, stored in entries if decode(stored).last_checked < oldest)
         while batch := list(islice(old, _BATCH)):
             store.redis.hdel(key, *batch)

@@ -19,7 +19,7 @@ BROWSER = PREFIX + "browser"  # exists while a worker with a browser is alive
 WEBHOOKS = PREFIX + "webhooks"  # sorted set: uid by when its webhook is due
 SCHEDULES = PREFIX + "schedules"  # hash: name -> schedule
 SCHEDULES_DUE = PREFIX + "schedules:due"  # sorted set: name by when it is next due
-HISTORY = PREFIX + "history"  # hash: digest of a URL and its login -> its spells, from all jobs; see history.py
+HISTORY = PREFIX + "history"  # hash: digest of a URL and its login -> its Memory, from all jobs; see history.py
 HISTORY_SWEPT = PREFIX + "history:swept"  # exists until the next search for links that have not been checked for long
 UNRECORDED = PREFIX + "unrecorded"  # sorted set: uid by when it ended, until its checks are in the history
 REVIEWS = PREFIX + "reviews"  # sorted set: a finished job's uid by when to decide what to announce of it
@@ -64,6 +64,7 @@ JobPart = Literal[
     "doubted",  # hash: URL that was found on a view -> "", or its finding while that is kept back
     "cached",  # hash: URL -> an `ok` finding of an earlier audit, which a crawl records in place of a fetch
     "scripted",  # hash: an audited page with scripts -> the task that would render it to find its anchors
+    "fingerprints",  # hash: target -> its page's fingerprint, until that is in the history
     "gone",  # hash: a page that an earlier audit of the site saw, and that is dead now -> ""
     "proxy_bytes",  # hash: proxy label -> bytes
     "packed",  # hash: the other parts of a finished job, once it has been compacted; see parts.py

@@ -132,6 +132,7 @@ class Settlement(Struct, omit_defaults=True):
     # Each of the dicts is merged into one of the job's hashes, which keys.py describes.
     anchors: dict[str, str] = {}
     facts: dict[str, str] = {}
+    fingerprints: dict[str, str] = {}
     held: dict[str, str] = {}
     unread: dict[str, str] = {}
     scripted: dict[str, str] = {}

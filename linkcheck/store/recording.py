@@ -1,12 +1,18 @@
 """Adding the checks of jobs that have ended to their links' histories, each check exactly once."""
 
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
+from typing import Any
+
+from msgspec.structs import replace
 
 from linkcheck.core.model import history as rules
 from linkcheck.core.model.errors import JobNotFoundError
 from linkcheck.core.model.findings import Finding, Verdict
-from linkcheck.core.model.history import StoredSpell
+from linkcheck.core.model.fingerprint import Fingerprint
+from linkcheck.core.model.history import Memory
+from linkcheck.core.model.jobs import JobState
 from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.store import history, jobs, keys, results
 from linkcheck.store.connection import Store, StoreRefusal
@@ -39,8 +45,14 @@ def record(job: Job) -> None:
     if "hosts" in spec.locked:  # without its logins, we can't tell whose checks these are
         return
     histories = [History(job.store, name, spec.options.hosts) for name in {None, spec.schedule}]
+    is_done = job.state() is JobState.DONE
     while _record_batch(job, spec, histories):
         pass
+    taken = results.fingerprints(job)
+    while batch := dict(islice(taken, _BATCH)):
+        job.store.redis.transaction(partial(_record_pages, batch, histories), *(each.key for each in histories))
+    if is_done:
+        job.store.redis.unlink(keys.job(job.uid, "fingerprints"))
 
 
 def _record_batch(job: Job, spec: JobSpec, histories: list[History]) -> bool:
@@ -58,15 +70,23 @@ def _record_batch(job: Job, spec: JobSpec, histories: list[History]) -> bool:
             if finding and rules.is_remembered(finding) and finding.checked_at >= int(float(created))
         }
         for each in histories:
-            by_field = {field: finding for url, finding in checks.items() if (field := each.field(url))}
-            known = zip(by_field.items(), each.read_fields(list(by_field)), strict=True)
-            each.write(changes, {field: _with(spells, finding, spec) for (field, finding), spells in known})
+            each.update(changes, checks, partial(_with_check, spec))
         if entries:
             changes.hset(key, "recorded", cursor + len(entries))
     return bool(entries)
 
 
-def _with(spells: list[StoredSpell], finding: Finding, spec: JobSpec) -> list[StoredSpell]:
-    if spells and finding.verdict is Verdict.OK and not spec.looks_for(spells[-1].reason):
-        return spells
-    return rules.with_check(spells, finding.reason, finding.checked_at)
+def _record_pages(pages: dict[str, Fingerprint], histories: list[History], changes: Any) -> None:
+    changes.multi()
+    for each in histories:
+        each.update(changes, pages, _with_page)
+
+
+def _with_check(spec: JobSpec, memory: Memory, finding: Finding) -> Memory:
+    if finding.verdict is Verdict.OK and not spec.looks_for(memory.last_reason):
+        return memory
+    return replace(memory, spells=rules.with_check(memory.spells, finding.reason, finding.checked_at))
+
+
+def _with_page(memory: Memory, page: Fingerprint) -> Memory:
+    return memory if memory.page and memory.page.seen_at > page.seen_at else replace(memory, page=page)

@@ -7,6 +7,7 @@ import msgspec
 
 from linkcheck.core.model import history
 from linkcheck.core.model.findings import Finding, Referrer
+from linkcheck.core.model.fingerprint import Fingerprint
 from linkcheck.core.model.results import Result, result_from_finding
 from linkcheck.store.jobs import Job
 from linkcheck.store.messages import decode_finding
@@ -15,6 +16,7 @@ SHOWN_REFERRERS = 20
 _BATCH = 1000
 _LONGEST_SCAN = 20_000
 _NOT_CHECKED = Finding("not_checked", "The job has not checked it.")
+_fingerprint_decoder = msgspec.json.Decoder(Fingerprint)
 _referrers_decoder = msgspec.json.Decoder(tuple[int, list[Referrer]])
 
 
@@ -23,12 +25,17 @@ def findings(job: Job, urls: Sequence[str]) -> list[Finding | None]:
     return [decode_finding(each) if each and each != b"-" else None for each in stored]
 
 
+def fingerprints(job: Job) -> Iterator[tuple[str, Fingerprint]]:
+    """Those that the job has taken. They move to the history when it is done."""
+    return ((url, _fingerprint_decoder.decode(stored)) for url, stored in job.read("fingerprints"))
+
+
 def for_urls(job: Job, urls: Sequence[str], all_referrers: bool = False) -> list[Result]:
     found = []
-    for url, stored, spells in zip(urls, findings(job, urls), job.history.read(urls), strict=True):
+    for url, stored, memory in zip(urls, findings(job, urls), job.history.read(urls), strict=True):
         finding = stored or _NOT_CHECKED
         result = result_from_finding(url, finding)
-        found.append(history.recalled(result, finding, spells) if spells else result)
+        found.append(history.recalled(result, finding, memory.spells) if memory.spells else result)
     for result, referrers in zip(found, job.look_up("referrers", urls), strict=True):
         if referrers:
             result.referrer_count, places = _referrers_decoder.decode(referrers)

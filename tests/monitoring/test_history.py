@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from linkcheck import Client, UsageError
 from linkcheck.core.model import history
 from linkcheck.core.model.findings import Finding
-from linkcheck.core.model.history import DAY, KEPT_FOR, MOST_SPELLS, StoredSpell
+from linkcheck.core.model.history import DAY, KEPT_FOR, MOST_SPELLS, Memory, StoredSpell
 from linkcheck.core.model.results import iso_time, result_from_finding
 from linkcheck.store import history as stored
 from linkcheck.store import jobs, keys, recording
@@ -112,10 +112,10 @@ def test_a_check_with_a_login_shows_only_to_that_login(site, fleet, is_embedded)
 def test_a_link_that_nobody_checks_any_more_is_forgotten(store):
     book, now, changes = stored.History(store, None, {}), int(store.now()), store.redis.pipeline()
     ages = {"https://old.test/": KEPT_FOR + DAY, "https://new.test/": KEPT_FOR - DAY}
-    book.write(changes, {book.field(url): [StoredSpell("ok", 1, now - age)] for url, age in ages.items()})
+    book.update(changes, ages, lambda _, age: Memory([StoredSpell("ok", 1, now - age)]))
     changes.execute()
     stored.forget_unchecked(store)
-    assert [*map(len, book.read(list(ages)))] == [0, 1]
+    assert [len(each.spells) for each in book.read(list(ages))] == [0, 1]
 
 
 def test_only_a_web_url_has_a_history(client):

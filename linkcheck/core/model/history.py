@@ -1,4 +1,4 @@
-"""What a link remembers of its checks: its spells, each a series of checks in a row that found the same."""
+"""What a link remembers: its page, and its spells, each a series of checks in a row that found the same."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,6 +7,7 @@ from itertools import pairwise
 from msgspec import Struct, structs
 
 from linkcheck.core.model.findings import FAILING, REASONS, Finding, Notice, Verdict
+from linkcheck.core.model.fingerprint import Fingerprint
 from linkcheck.core.model.results import Result, Spell, iso_time
 
 DAY = 86_400
@@ -32,6 +33,30 @@ class StoredSpell(Struct, array_like=True, frozen=True, gc=False):
 
     def shown(self) -> Spell:
         return Spell(self.verdict, self.reason, iso_time(self.first), iso_time(self.last), self.checks)
+
+
+class Memory(Struct, array_like=True, frozen=True, gc=False):
+    """All that is known of a link from earlier jobs. Its field order is the storage format too."""
+
+    spells: list[StoredSpell] = []
+    page: Fingerprint | None = None  # as it was when the link last worked
+
+    @property
+    def last_reason(self) -> str:
+        """That of the last check which saw past any wall."""
+        return next((each.reason for each in reversed(self.spells) if each.verdict is not Verdict.BLOCKED), "")
+
+    @property
+    def last_ok(self) -> int:
+        worked = _last_ok(self.spells)
+        return max(worked.last if worked else 0, self.page.seen_at if self.page else 0)
+
+    @property
+    def last_checked(self) -> int:
+        return max(self.spells[-1].last if self.spells else 0, self.last_ok)
+
+
+NO_MEMORY = Memory()
 
 
 def is_remembered(finding: Finding) -> bool:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from linkcheck.core import urls
 from linkcheck.core.model.findings import Finding, Hop, Link, Notice
+from linkcheck.core.model.fingerprint import Fingerprint
 from linkcheck.core.model.inquiry import Inquiry
 
 
@@ -115,6 +116,7 @@ class Task(Struct, omit_defaults=True, rename={"crawl_path": "trail", "http_mode
     hides_referrer: bool = False  # the page tells other sites nothing of itself when it loads their files
     links: list[Link] | None = None  # the page's links, which count only if it proves real
     traits: Traits | None = None  # with `links`
+    fingerprint: Fingerprint | None = None  # remembered only if the page proves real
 
     # For its result.
     sitemaps: list[str] = []  # for a start page, those that robots.txt names

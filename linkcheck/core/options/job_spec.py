@@ -54,6 +54,6 @@ class JobSpec:
             return self.crawls
         if reason in ("wrong_target", "wrong_status"):
             return self.planned
-        if reason in ("soft_404", "parked"):
+        if reason in ("soft_404", "parked", "taken_over"):
             return self.options.soft_404
         return reason != "missing_fragment" or self.options.fragments

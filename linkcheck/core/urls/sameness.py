@@ -38,7 +38,7 @@ def weigh(old: Location, new: Location, title: str, link_texts: Iterable[str]) -
     is_titled_so = any(len(each) > 1 and _has_most(_words(title), each) for each in wordings)
     has_its_address = old_path == new_path and _values(old) <= _values(new)
     keeps_its_name = has_its_address or _has_most(new_name, name) or bool(_ids(name) & _words(new.path))
-    if not _is_same_owner(old, new):
+    if not is_same_owner(old, new):
         is_in_title = any(each and each <= _words(title) for each in wordings)
         is_deep = bool(old_path) and bool(new_path)
         return Evidence.SAME if is_deep and (is_titled_so or (keeps_its_name and is_in_title)) else Evidence.NONE
@@ -91,7 +91,7 @@ def _has_most(words: set[str], wanted: set[str]) -> bool:
     return bool(wanted) and 3 * len(words & wanted) >= 2 * len(wanted)
 
 
-def _is_same_owner(old: Location, new: Location) -> bool:
+def is_same_owner(old: Location, new: Location) -> bool:
     """True for the same domain, or the same name under another suffix: acme.com, acme.org, acme.github.io."""
     domains = [urls.registrable_domain(each.host, by_tenant=True) for each in (old, new)]
     if domains[0] == domains[1]:

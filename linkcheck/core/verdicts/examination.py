@@ -66,6 +66,7 @@ class Examination:
     traits: Traits | None = None  # likewise
     anchors: list[str] | None = None  # likewise, and where they can't be known
     facts: PageFacts | None = None  # where links or the title were wanted
+    content: Content | None = None  # as far as it was read
 
 
 def examine(question: Question, reply: Reply) -> Examination:
@@ -84,6 +85,7 @@ def examine(question: Question, reply: Reply) -> Examination:
     reader = reading.Reader(page)
     seen = reader.content
     examination = _judge_by_skimming(question, reader) or _judge_closely(question, reply, page, reader.read_all())
+    examination.content = seen
     if examination.reason or examination.onward:
         return examination
     if found is not None:
@@ -172,7 +174,7 @@ def _judge_by_skimming(question: Question, reader: reading.Reader) -> Examinatio
     ):
         return None
     is_open = question.finds_soft_404s and not question.leads_to_fragment
-    return Examination(inquiry=soft404.inquiry(target, url, skimmed) if is_open else None)
+    return Examination(inquiry=soft404.inquiry(target, url, skimmed) if is_open else None, content=skimmed)
 
 
 def _judge_redirects(question: Question, seen: Content | None) -> Examination | None:

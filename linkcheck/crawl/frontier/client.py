@@ -10,6 +10,7 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable
+from itertools import groupby
 
 import msgspec
 from cachetools import TTLCache
@@ -17,6 +18,7 @@ from cachetools import TTLCache
 from linkcheck.core.hosts import pacing
 from linkcheck.core.model.outcome import Outcome
 from linkcheck.core.model.reply import Reply
+from linkcheck.core.model.task import Kind
 from linkcheck.crawl.frontier import settling
 from linkcheck.crawl.frontier.browser_requests import BrowserRequest, BrowserRequests, Fetched
 from linkcheck.crawl.frontier.clock import Clock
@@ -28,6 +30,7 @@ from linkcheck.crawl.http.network_monitor import NetworkMonitor
 from linkcheck.store import jobs
 from linkcheck.store.connection import Store, StoreError, public_name
 from linkcheck.store.frontier import LEASE_SECONDS, SUSPECT_CRASHES, Frontier
+from linkcheck.store.history import History
 from linkcheck.store.jobs import UnreadableJobError
 from linkcheck.store.messages import (
     RENDER_QUEUE,
@@ -228,7 +231,10 @@ class FrontierClient:
         self._host_updates = []
         self._confirm(request.settlements, {*reply.dropped, *reply.put_off})
         if not self._leaving:
-            await self._accept(reply)
+            visits = await self._visits(reply)
+            await self._recall(visits)
+            for visit in () if self._leaving else visits:
+                self._accept(visit)
         if self._in_doubt:
             logger.info("Redis answers again")
         self._in_doubt, self.job_is_over = False, reply.job_is_over
@@ -243,8 +249,8 @@ class FrontierClient:
             if visit and visit.offered and settlement.token not in not_taken:
                 visit.job.confirm_offered(visit.offered)
 
-    async def _accept(self, reply: ExchangeReply) -> None:
-        facts = {(uid, f"~{name}"): value for uid, name, value in reply.facts}
+    async def _visits(self, reply: ExchangeReply) -> list[Visit]:
+        facts, visits = {(uid, f"~{name}"): value for uid, name, value in reply.facts}, []
         for lease in reply.leases:
             try:
                 job = self._jobs.get(lease.job) or await self._load_job(lease.job)
@@ -254,22 +260,38 @@ class FrontierClient:
                 notice = f"The worker {self._name} can't read this job ({error}). Upgrade it, and resume the job."
                 await self._stop_job(lease, notice)
                 continue
-            if visit and visit.job.spec.locked:
+            if visit is None:
+                self._settlements.append(Settlement(lease.token))  # its job has been deleted
+            elif visit.job.spec.locked:
                 await self._stop_job(lease, f"{LockedError('This job')}.")
-                continue
-            if visit and lease.is_permit:
-                visit.browser_request = self._browser_requests.take(visit.task)
-            if visit is None or (lease.is_permit and visit.browser_request is None):
-                self._settlements.append(Settlement(lease.token))  # its job has been deleted, or its page closed
-                continue
-            self._renders |= lease.queue == RENDER_QUEUE
-            if lease.paced:
-                self.hosts.adopt(visit.host_key, lease.host_state, pacing.START_RATE)
-            self._jobs[lease.job], self.last_lease_at = visit.job, time.monotonic()
-            self._held[lease.token] = visit
-            self._working.add(lease.token)
-            self._network.enter(visit.location.host)
-            self._ready.append(visit)
+            else:
+                visits.append(visit)
+        return visits
+
+    async def _recall(self, visits: list[Visit]) -> None:
+        """Gives each link its memory. The script can't, since memories are binary."""
+        links = (visit for visit in visits if visit.task.kind is Kind.LINK)
+        for job, group in groupby(links, lambda visit: visit.job):
+            book, of_job = History(self._store, job.spec.schedule, job.options.hosts), list(group)
+            memories = await self._frontier.memories(book, [visit.target for visit in of_job])
+            for visit, memory in zip(of_job, memories, strict=True):
+                visit.memory = memory
+
+    def _accept(self, visit: Visit) -> None:
+        lease = visit.lease
+        if lease.is_permit:
+            visit.browser_request = self._browser_requests.take(visit.task)
+            if visit.browser_request is None:
+                self._settlements.append(Settlement(lease.token))  # its page has closed
+                return
+        self._renders |= lease.queue == RENDER_QUEUE
+        if lease.paced:
+            self.hosts.adopt(visit.host_key, lease.host_state, pacing.START_RATE)
+        self._jobs[lease.job], self.last_lease_at = visit.job, time.monotonic()
+        self._held[lease.token] = visit
+        self._working.add(lease.token)
+        self._network.enter(visit.location.host)
+        self._ready.append(visit)
 
     async def _load_job(self, uid: str) -> JobContext | None:
         found = await self._frontier.job(uid)

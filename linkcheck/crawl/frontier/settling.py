@@ -22,6 +22,8 @@ def settlement(visit: Visit, outcome: Outcome) -> Settlement:
     match outcome:
         case Done(finding):
             settled.rows = _rows(visit, finding)
+            if task.fingerprint and finding.verdict is Verdict.OK:
+                settled.fingerprints[visit.target] = to_json(task.fingerprint)
         case Retry(wait):
             settled.requeue = _requeue(visit, task.url or visit.target, wait)
             settled.requeue.goes_last = outcome.goes_last

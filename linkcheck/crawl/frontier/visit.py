@@ -12,6 +12,7 @@ from linkcheck.core.documents import fragments
 from linkcheck.core.hosts import pacing
 from linkcheck.core.hosts.feedback import Advice
 from linkcheck.core.hosts.host_state import HostState
+from linkcheck.core.model.history import NO_MEMORY
 from linkcheck.core.model.outcome import Done, Outcome
 from linkcheck.core.model.task import Kind
 from linkcheck.core.options.host_rules import login_for
@@ -48,6 +49,7 @@ class Visit:
         self.login = login_for(self.options.hosts, self.location)
         self.spellings = lease.other_spellings()
         self.host_finding = decode_finding(lease.host_finding) if lease.host_finding else None
+        self.memory = NO_MEMORY  # for a link, what earlier jobs found
         self.browser_request: BrowserRequest | None = None  # set where the browser wants this fetched
 
         # Set on the way to the server.
@@ -106,6 +108,17 @@ class Visit:
         from_a_middleware = self.has_sent_credentials and self.browser_request is None
         is_known = self.login.has_secrets or self.task.renders_signed_in
         return is_known or from_a_middleware or urls.has_userinfo(self.url)
+
+    @property
+    def is_filed_with_its_login(self) -> bool:
+        """Whether the link's memory is closed to those who lack the credentials that this hop had, if any.
+
+        It is filed under the link's own login. That of a later hop, or of a user's middleware, is not part of the name.
+        """
+        has_own_login = self.login.has_secrets or urls.has_userinfo(self.url)
+        return not self.is_signed_in or (
+            has_own_login and self.login == login_for(self.options.hosts, urls.Location(self.target))
+        )
 
     @property
     def may_use_pool(self) -> bool:

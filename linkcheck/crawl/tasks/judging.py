@@ -6,14 +6,15 @@ from linkcheck.core import urls
 from linkcheck.core.crawling import redirects
 from linkcheck.core.documents import embedding, fragments, registry
 from linkcheck.core.model.findings import Finding, Notice
+from linkcheck.core.model.history import NO_MEMORY
 from linkcheck.core.model.outcome import Outcome, Render, Retry
 from linkcheck.core.model.reply import PAGE_TYPES, REDIRECT_STATUSES, Reply
 from linkcheck.core.model.status_names import describe
 from linkcheck.core.model.task import Kind, Task
 from linkcheck.core.text import counted
-from linkcheck.core.urls import routes
-from linkcheck.core.verdicts import rendering, soft404
-from linkcheck.core.verdicts.examination import Examination, examine
+from linkcheck.core.urls import routes, sameness
+from linkcheck.core.verdicts import recognition, rendering, soft404
+from linkcheck.core.verdicts.examination import Examination, Question, examine
 from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.tasks.helpers import probe
 from linkcheck.crawl.tasks.links import following, redirecting
@@ -24,10 +25,10 @@ _LONGEST_READING = 40.0  # seconds for one document
 
 
 async def judge(visit: Visit, reply: Reply) -> Outcome:
-    if visit.uses_head and (reply.status in REDIRECT_STATUSES or soft404.sends_home(visit.target, visit.url)):
+    if visit.uses_head and _needs_reading(visit, reply):
         visit.task.start_again_by_get()
         return Retry()
-    seen = examine(question(visit), reply)
+    seen = examine(asked := question(visit), reply)
     if seen.onward:
         return (redirecting.follow_stub if seen.is_stub else redirecting.follow)(visit, reply, seen.onward)
     if reply.status in REDIRECT_STATUSES:
@@ -37,14 +38,31 @@ async def judge(visit: Visit, reply: Reply) -> Outcome:
         seen.anchors = None  # a #/route is another page than the HTML that was served, with other anchors
     if seen.links is None and visit.task.crawl_path and not (seen.reason or seen.inquiry):
         await _follow_document(visit, reply)
-    return conclude(visit, reply, seen)
+    return conclude(visit, asked, reply, seen)
 
 
-def conclude(visit: Visit, reply: Reply, seen: Examination, is_rendered: bool = False) -> Outcome:
+def _needs_reading(visit: Visit, reply: Reply) -> bool:
+    """Whether a success of HEAD leaves too much in doubt."""
+    target, url = visit.target, visit.url
+    may_be_spam = visit.memory.last_reason == "taken_over" or (
+        url != target and not sameness.is_same_owner(urls.Location(target), visit.location)
+    )
+    return (
+        reply.status in REDIRECT_STATUSES
+        or soft404.sends_home(target, url)
+        or (may_be_spam and reply.media_type in PAGE_TYPES)
+    )
+
+
+def conclude(visit: Visit, asked: Question, reply: Reply, seen: Examination, is_rendered: bool = False) -> Outcome:
     """From what was seen in a page: its verdict, or first a probe or a rendering."""
+    is_filed = visit.is_filed_with_its_login
+    known = recognition.recognise(asked, reply, seen, visit.memory if is_filed else NO_MEMORY, visit.now())
+    if known.taken_over:
+        seen.reason, seen.evidence = "taken_over", known.taken_over
     if seen.reason:
         return visit.done(seen.reason, f"{seen.evidence}.", reply.status)
-    _warn(visit, reply, seen)
+    _warn(visit, reply, seen, known.changed)
     if seen.anchors is not None:
         _take_anchors(visit, seen.anchors)
     if visit.task.needs_browser and not _needs_rendering(visit, reply, seen):
@@ -55,7 +73,7 @@ def conclude(visit: Visit, reply: Reply, seen: Examination, is_rendered: bool = 
         seen.links = embedding.as_loaded(seen.links, visit.url, reply)
         task.hides_referrer = embedding.hides_referrer(reply)
     task.draft, task.inquiry = _ok_finding(visit, reply, seen), seen.inquiry
-    task.links, task.traits = seen.links, seen.traits
+    task.links, task.traits, task.fingerprint = seen.links, seen.traits, known.fingerprint if is_filed else None
     if seen.inquiry:
         seen.inquiry.is_rendered = is_rendered
     # The HTML of a shell or a route says nothing of this page, so it is judged only if the browser fails.
@@ -113,8 +131,12 @@ async def _follow_document(visit: Visit, reply: Reply) -> None:
         following.follow_links(visit, document.links, is_page_part=is_page_part)
 
 
-def _warn(visit: Visit, reply: Reply, seen: Examination) -> None:
+def _warn(visit: Visit, reply: Reply, seen: Examination, change: str) -> None:
     task = visit.task
+    # Of a page that is rendered, only what the browser shows counts.
+    task.warnings = [notice for notice in task.warnings if notice.code != "content_changed"]
+    if change:
+        task.warn(Notice("content_changed", f"{change}."))
     if task.hops:
         for notice in redirects.warnings(task.hops, urls.without_userinfo(visit.url)):
             task.warn(notice)

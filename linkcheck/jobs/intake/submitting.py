@@ -14,7 +14,7 @@ from linkcheck.core.options.declarations import LOCAL_OPTIONS, Options
 from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.jobs.intake import baselines, storing
 from linkcheck.jobs.intake.job_inputs import JobInput
-from linkcheck.store import jobs, removal
+from linkcheck.store import jobs, recording, removal
 from linkcheck.store.connection import Store, StoreError, StoreRefusal
 from linkcheck.store.jobs import Job
 
@@ -37,6 +37,7 @@ def create_or_resume(store: Store, name: str, spec: JobSpec, load: Callable[[Job
         job.start()
         return job
     try:
+        recording.catch_up(store)  # its workers need what the jobs before it found
         load(job)
     except (StoreRefusal, UsageError, KeyboardInterrupt):
         with suppress(StoreError, JobNotFoundError):

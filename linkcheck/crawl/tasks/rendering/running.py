@@ -152,7 +152,7 @@ def _judge(visit: Visit, reply: Reply, shown_url: str, losses: Losses) -> Outcom
             visit.settlement.unread[urls.without_userinfo(visit.target)] = "shown without some of their scripts or data"
     task.missing_fragments = {}
     task.warnings = [notice for notice in task.warnings if notice.code != "script_only"]
-    return judging.conclude(visit, reply, seen, is_rendered=True)
+    return judging.conclude(visit, question, reply, seen, is_rendered=True)
 
 
 def _path(url: str) -> str:

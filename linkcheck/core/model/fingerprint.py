@@ -1,0 +1,15 @@
+"""What is remembered of a page that worked. `core.verdicts.fingerprints` takes it."""
+
+from msgspec import Struct
+
+
+class Fingerprint(Struct, array_like=True, frozen=True, gc=False):
+    """Written as an array, so its field order is the storage format: only append."""
+
+    seen_at: int
+    title: str
+    words: bytes  # two bytes of digest for each of its first words
+    passages: bytes = b""  # in a crawl, likewise for its longest texts, wherever they stand
+    domain: str = ""  # where its redirects ended, if that is not the link's own domain
+    topic: str = ""  # if it was about one of the subjects of spam, which
+    changed_at: int = 0  # since when the link has shown an unrelated page
