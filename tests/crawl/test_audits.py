@@ -1,7 +1,6 @@
 import gzip
 import json
 import time
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
@@ -191,25 +190,6 @@ def test_a_start_urls_password_is_used_and_reported_nowhere(site, client):
     host = site(missing=lambda request: html(links("/a")) if "authorization" in request.headers else status(401))
     found = client.audit(host.url().replace("//", "//me:s3cret@"))
     assert found.status.counts["ok"] == 2 and "s3cret" not in repr([found.status, *found])
-
-
-def test_the_archive_is_asked_slowly_and_not_after_a_429(site, client):
-    def available(request):
-        url = parse_qs(urlsplit(request.path).query)["url"][0]
-        closest = {"url": f"http://web.archive.test/web/2020/{url}", "timestamp": "2020", "status": "200"}
-        return (
-            status(429)
-            if len(archive.requests) > 1
-            else Answer(json.dumps({"archived_snapshots": {"closest": closest}}))
-        )
-
-    archive, host, started = site(missing=available), site(), time.monotonic()
-    found = client.check_urls(host.urls(4), suggest_archive=True, archive_api=archive.url("/available"))
-    assert [result.reason for result in found] == ["not_found"] * 4
-    assert [
-        result.suggestion == f"http://web.archive.test/web/2020/{result.url}" for result in found if result.suggestion
-    ] == [True]
-    assert len(archive.requests) == 2 and archive.requests[1].at - started >= 3
 
 
 def test_a_start_page_whose_links_lie_past_the_size_limit_is_incomplete(site, client):

@@ -19,6 +19,9 @@ _PATIENCE_WITH_A_QUOTA = 125.0  # for a host that has served us, and may have a 
 _PATIENCE_WITH_A_LIMITER = 300.0  # for a host that has served us, and is known to have a rate limit
 _LONG_SPELL = 10.0  # of refusals; a limit by the second recovers sooner
 
+_ARCHIVE_PAUSES = (5.0, 15.0, 60.0)  # after each refusal in a row, in backoff units; one more, and it is given up
+_ARCHIVE_LEAST_RATE = 5 / 60  # any slower, and the lookups would hold up a job for hours
+
 _AMBIGUOUS_REFUSALS = (Trouble.FORBIDDEN, Trouble.VENDOR_FORBIDDEN, Trouble.UNAVAILABLE, Trouble.RESET)
 _REFUSALS = (*_AMBIGUOUS_REFUSALS, Trouble.TOO_MANY_REQUESTS)
 _MOST_PAGE_REFUSALS, _CANARY_OUTWEIGHS = 6, 3
@@ -147,6 +150,19 @@ def from_trouble(
     if advice.asked_wait and advice.asked_wait <= policy.max_retry_after:
         advice.pause = max(advice.pause, advice.asked_wait)
     return advice
+
+
+def spare_the_archive(host: HostState, advice: Advice, policy: Policy) -> None:
+    """Adjusts the advice after the Wayback Machine has throttled us. It blocks a client that goes on through a minute
+    of 429s, and no verdict depends on it. So it gets longer pauses and fewer tries than other hosts."""
+    pace = host.pace
+    refusals = max(pace.cuts_since_answer, 1)
+    pace.rate = max(pace.rate, _ARCHIVE_LEAST_RATE)
+    if advice.asked_wait is None:
+        advice.pause = _ARCHIVE_PAUSES[:refusals][-1] * policy.unit
+    if refusals > len(_ARCHIVE_PAUSES) or refusals * (advice.asked_wait or 0.0) > policy.max_retry_after:
+        advice.gives_up = True
+        pace.forget_answers()
 
 
 def _blame_the_page(host: HostState, reply: Reply, attempt: Attempt, advice: Advice, canary: Canary) -> None:

@@ -98,6 +98,7 @@ WARNINGS: dict[str, str] = {
     "sitemap_redirect": "The sitemap lists a URL that redirects",
     "sitemap_noindex": "The sitemap lists a page that may not be indexed",
     "orphan": "Only the sitemap lists this page",
+    "archive_unchecked": "It was not looked up in the archive, which may have a copy",
     "flaky": "It has failed and come back several times of late",
     "content_changed": "It now shows an unrelated page",
     "moved": "The page is at another address now",

@@ -109,6 +109,10 @@ class Task(Struct, omit_defaults=True, rename={"crawl_path": "trail", "http_mode
     walled_exits: int = 0  # how many of those met a bot wall
     denied_by: list[str] = []  # the proxies whose rules forbid this target
 
+    # Archived copies.
+    next_questions: list[str] = []  # for the helper: what to ask if the copy that it is offered won't do
+    copy_deadline: int = 0  # for the helper: see `archive.deadline`
+
     # While it waits for a fact.
     awaiting: Kind | None = None
     draft: Finding | None = None  # its finding, unless the fact changes that

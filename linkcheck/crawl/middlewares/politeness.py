@@ -13,13 +13,13 @@ from linkcheck.core.hosts.retry_rules import RULES
 from linkcheck.core.model.findings import Finding
 from linkcheck.core.model.reply import Reply, Trouble
 from linkcheck.core.model.task import Kind
+from linkcheck.core.verdicts import archive
 from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.middlewares.base import VisitMiddleware
 from linkcheck.crawl.responses import ReplyResponse
 from linkcheck.store.messages import HostFinding, to_json
 
 _LONGEST_STAY_AWAY = 86_400.0
-_STAY_AWAY_FROM_ARCHIVE = 3600.0
 
 
 class PolitenessMiddleware(VisitMiddleware):
@@ -27,6 +27,8 @@ class PolitenessMiddleware(VisitMiddleware):
         visit, reply = Visit.of(request), response.reply
         if visit.outcome:
             return response
+        if visit.task.kind is Kind.ARCHIVE:
+            reply.trouble, reply.evidence = archive.diagnose(reply)
         subject, options = zlib.crc32(visit.url.encode()), visit.options
         attempt = pacing.Attempt(
             subject, visit.started, visit.now(), visit.lease.rate, visit.task.refused_at, reply.others_open
@@ -47,6 +49,8 @@ class PolitenessMiddleware(VisitMiddleware):
             canary = await self._send_canaries(visit, response, attempt)
             groups = self._groups(visit, attempt)
             visit.advice = feedback.from_trouble(visit.host, groups, reply, attempt, policy, canary)
+            if visit.task.kind is Kind.ARCHIVE and visit.advice.is_throttled:
+                feedback.spare_the_archive(visit.host, visit.advice, policy)
         self._report(visit, reply, groups)
         return response
 
@@ -103,11 +107,9 @@ def _host_finding(visit: Visit, reply: Reply, advice: Advice) -> HostFinding | N
     """If the host asks for a longer pause than the job waits, this is the finding for the job's other URLs there."""
     assert reply.trouble is not None
     longest, now = visit.options.max_retry_after, visit.now()
-    if visit.task.kind is Kind.ARCHIVE and advice.is_throttled:
-        advice.asked_wait = max(advice.asked_wait or 0.0, _STAY_AWAY_FROM_ARCHIVE, longest + 1)
     asked = advice.asked_wait or 0.0
     is_about_the_host = reply.is_forbidden or reply.status == 429 or not visit.host.pace.is_answering(now)
-    if asked <= longest or not is_about_the_host:
+    if asked <= longest or not (is_about_the_host or visit.task.kind is Kind.ARCHIVE):
         return None
     reason = "rate_limited" if advice.is_throttled else RULES[reply.trouble].reason
     finding = Finding(reason, f"The host asked for a pause of {asked:,.0f} s, so this URL was not requested.")

@@ -105,7 +105,8 @@ def _advance(link: WebLink, known: dict[str, Result], doubt: str, wants_archive:
     if link.kind and result.verdict is not Verdict.OK:
         link.kind, link.why_not = "", f"It might be {link.url}, but that is {result.verdict}: {result.detail}"
     elif result.is_broken:
-        link.why_not, link.is_broken = result.detail, True
+        unchecked = (notice.detail for notice in page.warnings if notice.code == archive.UNCHECKED)
+        link.why_not, link.is_broken = " ".join([result.detail, *unchecked]), True
     elif result.verdict is Verdict.UNKNOWN:
         link.why_not, link.is_unknown = f"It could not be checked: {result.detail}", True
     elif link.is_blocked and not moved:

@@ -27,7 +27,7 @@ READ: dict[Kind, Callable[[Visit, Reply], Outcome]] = {
 WITHOUT_REPLY: dict[Kind, Callable[[Visit, Finding], str]] = {
     Kind.ANCHORS: lambda *_: "not rendered",
     Kind.RESOURCE: lambda *_: "not fetched",
-    Kind.ARCHIVE: lambda *_: archive.NO_SNAPSHOT,
+    Kind.ARCHIVE: archive.without_reply,
     Kind.HOST_CHECK: lambda *_: host_check.DOWN,
     Kind.ISSUER: lambda *_: issuer.NO_ISSUER,
     Kind.PROBE: probe.without_reply,
