@@ -14,9 +14,11 @@ from linkcheck.core.model.reply import Reply, Trouble
 from linkcheck.core.model.results import result_from_finding
 from linkcheck.core.model.task import Task
 from linkcheck.core.options.declarations import Options
+from linkcheck.core.urls import Location
 from linkcheck.core.verdicts import archive
 from linkcheck.crawl.tasks.helpers import archive as lookup
 from linkcheck.repository.fixing import web_links
+from linkcheck.store.messages import Settlement
 from tests.support.sites import Answer, in_turn, status
 
 API, URL = "https://archive.org/wayback/available", "https://kiln.org/a+b?c=d%20e&f=g"
@@ -33,6 +35,11 @@ def answer(question, copies):
     url = f"http://web.archive.org/web/{taken}/{query['url']}"
     closest = {"available": True, "status": "200", "timestamp": taken, "url": url}
     return json.dumps({"archived_snapshots": {"closest": closest}}).encode()
+
+
+def visit_of(url, **remembered):
+    known = {"target": url, "location": Location(url), "task": Task(**remembered), "settlement": Settlement(1)}
+    return SimpleNamespace(options=Options(suggest_archive=True), awaited=None, is_signed_in=False, **known)
 
 
 @pytest.mark.parametrize(
@@ -52,7 +59,7 @@ def answer(question, copies):
 )
 def test_the_copy_is_from_when_the_link_worked(monkeypatch, reason, last_worked, copies, chosen, requests):
     monkeypatch.setattr(lookup, "_last_worked", lambda _: last_worked)
-    link = SimpleNamespace(options=Options(suggest_archive=True), target=URL, task=Task(), awaited=None)
+    link = visit_of(URL)
     waiting, outcome, asked = lookup.ask(link, Done(Finding(reason))), Retry(), 0
     while isinstance(outcome, Retry):
         reply = Reply(body=answer(waiting.helper.url or waiting.url, copies.split()))
@@ -109,6 +116,31 @@ def test_a_lookup_outlasts_trouble_and_one_that_fails_is_told(site, client, monk
         ("not_found", None, "archive_unchecked")
     }
     assert len(wayback.requests) == 1 and "the archive refused or failed" in found.status.notices[0]
+
+
+@pytest.mark.parametrize(
+    "url, remembered, why",
+    [
+        ("http://wiki.corp/a", {}, "private"),
+        ("http://127.0.0.1/a", {}, "private"),
+        ("https://wiki.kiln.org/a", {"was_on_intranet": True}, "private"),
+        ("https://kiln.org/a", {"was_signed_in": True}, "login"),
+        ("https://me:pw@kiln.org/a", {}, "login"),
+        ("https://kiln.org/a?b=1&apiKey=x", {}, "secret"),
+        ("https://kiln.org/a.pdf?X-Amz-Signature=x", {}, "secret"),
+        ("https://kiln.org/a;jsessionid=x", {}, "secret"),
+        ("https://kiln.org/a?next=%2Fb%3Faccess_token%3Dx", {}, "secret"),
+        ("https://kiln.org/invite/9d41c07be2aa", {}, "secret"),
+    ],
+)
+def test_the_archive_does_not_learn_of_what_is_private(url, remembered, why):
+    link, finding = visit_of(url, **remembered), Finding("not_found")
+    assert lookup.ask(link, Done(finding)) is None
+    assert why in finding.warnings[0].detail and why in "".join(link.settlement.notices.values())
+
+
+def test_ordinary_parameters_are_no_secrets():
+    assert not archive.why_withheld(API, "https://kiln.org/a?author=ann&keyword=monkey&id=9d41c07be2", False, False)
 
 
 def test_fix_says_that_a_link_was_not_looked_up():

@@ -49,6 +49,11 @@ def commands(location: Location) -> Iterator[Doubt]:
     return (doubt for doubt in of_an_action(location) if _is_a_command(doubt[0]))
 
 
+def has_token_in_path(location: Location) -> bool:
+    segments = path_segments(location)
+    return any(_passes_a_token(name, segments[place + 1 :]) for place, name in enumerate(segments))
+
+
 def of_any_kind(location: Location) -> Iterator[Doubt]:
     if FILE.search(location.path):
         return

@@ -110,6 +110,8 @@ class Task(Struct, omit_defaults=True, rename={"crawl_path": "trail", "http_mode
     denied_by: list[str] = []  # the proxies whose rules forbid this target
 
     # Archived copies.
+    was_on_intranet: bool = False  # a hop had only private addresses, so the archive must not learn of it
+    was_signed_in: bool = False  # a hop was sent with credentials; likewise
     next_questions: list[str] = []  # for the helper: what to ask if the copy that it is offered won't do
     copy_deadline: int = 0  # for the helper: see `archive.deadline`
 

@@ -1,13 +1,15 @@
 """Asking the Wayback Machine for a copy of a broken link."""
 
 import json
+import re
 import time
 from typing import NamedTuple
-from urllib.parse import urlencode
+from urllib.parse import unquote, urlencode
 
 from linkcheck.core import urls
+from linkcheck.core.crawling import shapes
 from linkcheck.core.model.reply import REDIRECT_STATUSES, Reply, Trouble
-from linkcheck.core.urls import Location, schemes
+from linkcheck.core.urls import Location, addresses, schemes, words
 
 PACE_NAME = "wayback-api"  # rate-limited separately from a job's own links to the archive
 RATE = 19 / 60  # no limit is published for this API; the archive's search allows 30 a minute
@@ -22,6 +24,12 @@ _BEFORE_ALL_COPIES = 820_454_400  # 1996-01-01
 _STEP_BACK = 180 * _DAY
 _TOO_SHORT_TO_CHANGE_HANDS = 30 * _DAY  # for a domain to lapse, be parked, and get a new site
 
+_PARAMETER = re.compile(r"[?&;]([^?&;=/]+)=(?=[^&;])")
+_SECRET_NAME = re.compile(
+    r"(?:token|secret|passw(?:or)?d|signature|credentials?|sess(?:ion)? ?id|(?:api|access|auth)key"
+    r"|\b(?:key|sig|auth|authorization|pass|pwd|jwt|otp|nonce|session|sid|ticket|code|hmac))$"
+)
+
 
 class Copy(NamedTuple):
     url: str
@@ -34,6 +42,26 @@ class Copy(NamedTuple):
 
 class UnreadableAnswerError(ValueError):
     """The reply says neither that there is a copy nor that there is none."""
+
+
+def why_withheld(api: str, url: str, is_on_intranet: bool, is_signed_in: bool) -> str:
+    """Why the archive must not learn of this URL, or "". An archive that is on an intranet may learn of intranets."""
+    location = Location(url)
+    if is_signed_in:
+        return "links that are checked with a login are kept from it"
+    names = (" ".join(words.words_of(name)) for name in _PARAMETER.findall(unquote(url)))
+    if any(map(_SECRET_NAME.search, names)) or shapes.has_token_in_path(location):
+        return "URLs that seem to hold a secret are kept from it"
+    if (is_on_intranet or _is_private(location.host)) and not _is_private(Location(api).host):
+        return "links to private hosts are kept from it"
+    return ""
+
+
+def _is_private(host: str) -> bool:
+    try:
+        return not addresses.is_public(host.strip("[]"))
+    except ValueError:
+        return not urls.has_public_ending(host) or urls.is_under_domain(host, "home.arpa")
 
 
 def question(api: str, url: str, reason: str = "", near: int = 0) -> str:

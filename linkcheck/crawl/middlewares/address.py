@@ -55,6 +55,7 @@ class AddressMiddleware(VisitMiddleware):
         if not visit.addresses:
             evidence = f"{host} is a private address, or resolves to one"
             raise NoReplyError(Reply(trouble=Trouble.PRIVATE_ADDRESS, evidence=evidence))
+        task.was_on_intranet |= not visit.is_public
         if host == visit.location.host and visit.lease.paced and task.kind is not Kind.ARCHIVE:
             return self.end_unsent(request, self._join_groups(visit))
         return None

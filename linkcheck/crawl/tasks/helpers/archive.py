@@ -7,6 +7,7 @@ from linkcheck.core.model.task import Kind, Task
 from linkcheck.core.verdicts import archive
 from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.tasks.helpers.naming import fact_name
+from linkcheck.crawl.tasks.links import admission
 
 # The fact is the copy's URL, or one of these.
 _NO_COPY = "-"
@@ -14,10 +15,14 @@ _NO_ANSWER = "?"  # followed by what went wrong
 
 
 def ask(visit: Visit, done: Done) -> AwaitFact | None:
-    api, reason = visit.options.archive_api, done.finding.reason
+    task, api, reason = visit.task, visit.options.archive_api, done.finding.reason
     if not visit.options.suggest_archive or reason not in archive.WORTH_ASKING or visit.awaited is Kind.ARCHIVE:
         return None
-    visit.task.draft, last_worked = done.finding, _last_worked(visit)
+    is_signed_in = task.was_signed_in or admission.is_signed_in(visit, visit.target)
+    if why := archive.why_withheld(api, visit.target, task.was_on_intranet, is_signed_in):
+        _say_not_looked_up(visit, done.finding, why)
+        return None
+    task.draft, last_worked = done.finding, _last_worked(visit)
     # The user chose the archive's address, so it may be private even where the link may not be.
     helper = Task(Kind.ARCHIVE, fact_name(Kind.ARCHIVE, visit.target))
     first, *helper.next_questions = archive.questions(api, visit.target, reason, last_worked)
@@ -57,7 +62,7 @@ def resume(visit: Visit) -> Done:
 
 
 def _say_not_looked_up(visit: Visit, finding: Finding, why: str, evidence: str = "") -> None:
-    detail = f"It may have an archived copy, but was not looked up, since {why}. {evidence}".strip()
+    detail = f"The archive may have a copy. It was not looked up there, since {why}. {evidence}".strip()
     finding.warnings = (*finding.warnings, Notice(archive.UNCHECKED, detail))
     visit.settlement.notices[f"archive {why}"] = (
         f"Some broken links were not looked up in the Wayback Machine, since {why}. They may have archived copies, "
