@@ -97,7 +97,8 @@ def _after_throttling(task: Task, reply: Reply, advice: Advice, at: Situation) -
         # The host is paused, so the task needs no wait of its own. A URL that is refused again goes to the back of the
         # queue. Otherwise two pages that always fail would take turns, and the host would seem to serve nothing.
         return Retry(goes_last=is_repeat)
-    detail = f"{reply.evidence}, even after slowing down and {task.attempts} tries."
+    tries = f" and {task.attempts} tries" if task.attempts > 1 else ""
+    detail = f"{reply.evidence}, even after slowing down{tries}."
     finding = task.finding(rule.reason, detail, reply.status, at.now)
     if not advice.gives_up:
         return Done(finding)
