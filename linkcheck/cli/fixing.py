@@ -4,6 +4,7 @@ import os
 import sys
 from argparse import Namespace
 from collections import Counter
+from collections.abc import Collection, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
@@ -51,8 +52,9 @@ def _url_checker(stack: ExitStack, options: Options, quiet: bool) -> Ask:
     backend = stack.enter_context(closing(LocalBackend(options)))
     list_options = replace(options, depth=None, webhook=(), notify=(), owner=(), baseline=None, base_url=None, remap=())
 
-    def ask(listed: list[str]) -> list[Result]:
+    def ask(listed: Mapping[str, Collection[str]]) -> list[Result]:
         job_input = replace(job_inputs.for_urls(listed), keeps_titles=True, may_bind_credentials=False)
+        job_input.texts = listed if options.suggest_moved else {}
         job = backend.submit_input(job_input, list_options, None)
         try:
             with progress.display(quiet) as show, closing(waiting.follow(backend, job, {})) as statuses:

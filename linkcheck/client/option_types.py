@@ -69,6 +69,7 @@ class ClientOptions(ReportOptions, total=False):
     ignore_status: int | str | Sequence[int | str]
     render: Literal["off", "auto", "always"]
     certificate_days: int
+    suggest_moved: bool
     suggest_archive: bool
     archive_api: str
     cache: Duration

@@ -132,8 +132,8 @@ def destination(request: Request, visit: Visit) -> tuple[str, urls.Location]:
 def body_limit(visit: Visit, reply: Reply) -> int:
     """How many bytes of the body are needed, given the headers."""
     most, kind = visit.options.max_page_size, visit.task.kind
-    if kind is Kind.RESOURCE:
-        return most
+    if visit.side_request and visit.side_request.most_bytes is not None:
+        return visit.side_request.most_bytes
     if reply.status >= 300:
         return _ERROR_PAGE
     if kind in _HELPERS:

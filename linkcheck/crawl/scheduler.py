@@ -56,14 +56,14 @@ class FrontierScheduler(Component, BaseScheduler):
             pipeline_of(self.crawler).process_item(EndedVisit(visit, await dispatch.run(handler, visit, self.node)))
 
     def _request(self, visit: Visit) -> Request:
-        browsers = visit.browser_request
+        side = visit.side_request
         return Request(
             urls.without_userinfo(visit.url),
             self._spider._on_response,
-            browsers.method if browsers else "HEAD" if visit.uses_head else "GET",
-            browsers.headers if browsers else None,
-            browsers.body if browsers else None,
-            browsers.cookies if browsers else None,
+            side.method if side else "HEAD" if visit.uses_head else "GET",
+            side.headers if side else None,
+            side.body if side else None,
+            side.cookies if side else None,
             # The last key makes Scrapy's redirect and error middlewares, if a user turns them on, leave those to us.
             meta={META_KEY: visit, "verbatim_url": True, "handle_httpstatus_all": True},
             errback=self._spider._on_no_response,

@@ -65,7 +65,10 @@ JobPart = Literal[
     "cached",  # hash: URL -> an `ok` finding of an earlier audit, which a crawl records in place of a fetch
     "scripted",  # hash: an audited page with scripts -> the task that would render it to find its anchors
     "fingerprints",  # hash: target -> its page's fingerprint, until that is in the history
-    "gone",  # hash: a page that an earlier audit of the site saw, and that is dead now -> ""
+    "gone",  # hash: a page that an earlier audit of the site saw, and that is dead now -> "" or "unlinked"
+    "former",  # hash: a page that only earlier audits met -> its finding
+    "intranet",  # hash: with `suggest_moved`, an origin whose dead links may have private addresses -> ""
+    "losses",  # hash: a site that is to be searched for moved pages -> its dead and working links
     "proxy_bytes",  # hash: proxy label -> bytes
     "packed",  # hash: the other parts of a finished job, once it has been compacted; see parts.py
 ]
@@ -89,7 +92,7 @@ FRONTIER_PARTS = (
     "undelivered",  # list: ranges of the log that a dead node had taken for pipelines
 )
 # Two more are found through `fresh`, `nodes` and `facts`:
-#   queue:NAME  list of tasks. NAME is an origin, ~FACT for the tasks that wait for that fact, ~render or ~closing
+#   queue:NAME  list of tasks. NAME is an origin, ~FACT for those that wait for that fact, ~render, ~search or ~closing
 #   warm:NODE   sorted set: the queues that are assigned to a node, by due time
 
 

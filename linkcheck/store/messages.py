@@ -13,6 +13,7 @@ from linkcheck.core.urls import Location
 from linkcheck.core.verdicts import archive
 
 RENDER_QUEUE = "~render"  # as in common.lua
+SEARCH_QUEUE = "~search"
 PART_SIZE = 500  # rows and links in one part of a settlement, so that no script blocks Redis for long
 
 _json = msgspec.json.Encoder()
@@ -29,6 +30,8 @@ def decode_finding(encoded: bytes | str) -> Finding:
 
 
 def queue_name(url: str, task: Task) -> str:
+    if task.kind is Kind.SEARCH:
+        return SEARCH_QUEUE
     return f"api://{archive.PACE_NAME}" if task.kind is Kind.ARCHIVE else Location(url).origin
 
 
@@ -133,7 +136,9 @@ class Settlement(Struct, omit_defaults=True):
     anchors: dict[str, str] = {}
     facts: dict[str, str] = {}
     fingerprints: dict[str, str] = {}
+    former: dict[str, str] = {}
     held: dict[str, str] = {}
+    intranet: dict[str, str] = {}
     unread: dict[str, str] = {}
     scripted: dict[str, str] = {}
     final_task: str | None = None  # to run the final step again, after the helpers that this starts
@@ -172,7 +177,7 @@ class HostUpdate(Struct, omit_defaults=True):
 
 
 class Permit(Struct):
-    """Asks for leave to send one of a browser's requests, at its host's rate. It is granted as a lease on `task`."""
+    """Asks for leave to send a side request, at its host's rate. It is granted as a lease on `task`."""
 
     job: str
     queue: str

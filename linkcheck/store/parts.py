@@ -29,7 +29,7 @@ def pack(value: object) -> bytes:
     return zlib.compress(msgspec.msgpack.encode(value))
 
 
-def _unpack(chunk: bytes) -> Any:
+def unpack(chunk: bytes) -> Any:
     return msgspec.msgpack.decode(zlib.decompress(chunk))
 
 
@@ -81,14 +81,14 @@ class Parts:
             start += len(batch)
             yield batch
         while chunk := self._store.redis.hget(self._packed, f"{part}:{start // LIST_CHUNK}"):
-            if not (batch := _unpack(chunk)[start % LIST_CHUNK :]):
+            if not (batch := unpack(chunk)[start % LIST_CHUNK :]):
                 return
             start += len(batch)
             yield batch
 
     def _index(self, part: keys.JobPart) -> list[str]:
         if part not in self._indexes and (stored := self._store.redis.hget(self._packed, f"{part}:index")):
-            self._indexes[part] = _unpack(stored)
+            self._indexes[part] = unpack(stored)
         return self._indexes.get(part, [])
 
     def _hash_chunks(self, part: keys.JobPart, numbers: Sequence[int]) -> Iterator[dict[str, bytes]]:
@@ -98,7 +98,7 @@ class Parts:
         missing = [number for number, entries in found.items() if entries is None]
         stored = self._store.redis.hmget(self._packed, [f"{part}:{number}" for number in missing]) if missing else []
         for number, chunk in zip(missing, stored, strict=True):
-            found[number] = entries = _unpack(chunk) if chunk else {}
+            found[number] = entries = unpack(chunk) if chunk else {}
             if len(cached) >= _CHUNKS_CACHED:
                 cached.clear()
             if entries and sum(map(len, entries.values())) <= _LARGEST_CACHED:

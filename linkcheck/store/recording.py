@@ -3,7 +3,6 @@
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -44,13 +43,13 @@ def record(job: Job) -> None:
     spec = jobs.decode_spec(job.stored_spec(), job.store.vault, with_options=True)
     if "hosts" in spec.locked:  # without its logins, we can't tell whose checks these are
         return
-    histories = [History(job.store, name, spec.options.hosts) for name in {None, spec.schedule}]
+    histories = history.books_of(job.store, spec)
     is_done = job.state() is JobState.DONE
     while _record_batch(job, spec, histories):
         pass
-    taken = results.fingerprints(job)
+    taken, ended = results.fingerprints(job), int(float(job.field("ended") or 0))
     while batch := dict(islice(taken, _BATCH)):
-        job.store.redis.transaction(partial(_record_pages, batch, histories), *(each.key for each in histories))
+        history.update_all(histories, batch, partial(_with_page, ended))
     if is_done:
         job.store.redis.unlink(keys.job(job.uid, "fingerprints"))
 
@@ -76,17 +75,14 @@ def _record_batch(job: Job, spec: JobSpec, histories: list[History]) -> bool:
     return bool(entries)
 
 
-def _record_pages(pages: dict[str, Fingerprint], histories: list[History], changes: Any) -> None:
-    changes.multi()
-    for each in histories:
-        each.update(changes, pages, _with_page)
-
-
 def _with_check(spec: JobSpec, memory: Memory, finding: Finding) -> Memory:
     if finding.verdict is Verdict.OK and not spec.looks_for(memory.last_reason):
         return memory
     return replace(memory, spells=rules.with_check(memory.spells, finding.reason, finding.checked_at))
 
 
-def _with_page(memory: Memory, page: Fingerprint) -> Memory:
-    return memory if memory.page and memory.page.seen_at > page.seen_at else replace(memory, page=page)
+def _with_page(ended: int, memory: Memory, page: Fingerprint) -> Memory:
+    if memory.page and memory.page.seen_at > page.seen_at:
+        return memory
+    # All of a job's pages get one time, which later shows that they existed side by side.
+    return replace(memory, page=page if page.changed_at else replace(page, seen_at=max(page.seen_at, ended)))

@@ -30,6 +30,10 @@ def fingerprints(job: Job) -> Iterator[tuple[str, Fingerprint]]:
     return ((url, _fingerprint_decoder.decode(stored)) for url, stored in job.read("fingerprints"))
 
 
+def fingerprints_of(job: Job, targets: Sequence[str]) -> list[Fingerprint | None]:
+    return [_fingerprint_decoder.decode(each) if each else None for each in job.look_up("fingerprints", targets)]
+
+
 def for_urls(job: Job, urls: Sequence[str], all_referrers: bool = False) -> list[Result]:
     found = []
     for url, stored, memory in zip(urls, findings(job, urls), job.history.read(urls), strict=True):
@@ -46,6 +50,11 @@ def for_urls(job: Job, urls: Sequence[str], all_referrers: bool = False) -> list
 def url_batches(job: Job) -> Iterator[list[str]]:
     for batch in job.batches("order"):
         yield [url.decode() for url in batch]
+
+
+def all_findings(job: Job) -> Iterator[tuple[str, Finding]]:
+    for urls in url_batches(job):
+        yield from ((url, each) for url, each in zip(urls, findings(job, urls), strict=True) if each)
 
 
 def in_order(job: Job, all_referrers: bool = False) -> Iterator[Result]:

@@ -48,6 +48,8 @@ class AcceptedLink(Struct, frozen=True, omit_defaults=True):
             return f"its last day was {self.until}"
         if result.is_broken and not self.was_failing:
             return f"it was accepted as {self.reason}, and is now {result.verdict}"
+        if result.reason == "taken_over" and self.reason not in ("", "taken_over"):
+            return f"it was accepted as {self.reason}, and is now taken over"
         if self.pages is not None and (further := result.pages.difference(self.pages)):
             return f"it stands on {counted(len(further), 'further page')}"
         if self.page_count is not None and result.referrer_count > self.page_count:

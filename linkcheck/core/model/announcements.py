@@ -9,12 +9,13 @@ EVERYONE = ""  # the audience of the `notify` option. Each owner is an audience 
 
 
 class Watch(Struct, array_like=True, gc=False):
-    """A link that fails, or was announced of late."""
+    """A link that fails or has changed, or was announced of late."""
 
     runs: int = 0  # in how many runs in a row it has failed
     since: float = 0.0
     told: list[str] = []  # the audiences that know of this failure
     last_told: float = 0.0  # of this failure or an earlier one
+    kind: str = ""  # `taken_over` or `content_changed`, if it is no ordinary failure
 
 
 class Place(Struct, frozen=True, omit_defaults=True):

@@ -35,11 +35,24 @@ class StoredSpell(Struct, array_like=True, frozen=True, gc=False):
         return Spell(self.verdict, self.reason, iso_time(self.first), iso_time(self.last), self.checks)
 
 
+class PageList(Struct, array_like=True, frozen=True, gc=False):
+    """A site's pages; see `store.site_pages`."""
+
+    seen_at: int
+    packed: bytes
+
+
 class Memory(Struct, array_like=True, frozen=True, gc=False):
     """All that is known of a link from earlier jobs. Its field order is the storage format too."""
 
     spells: list[StoredSpell] = []
     page: Fingerprint | None = None  # as it was when the link last worked
+    site: PageList | None = None
+
+    @property
+    def first_ok(self) -> int:
+        worked = (spell.first for spell in self.spells if spell.verdict is Verdict.OK)
+        return next(worked, self.page.seen_at if self.page else 0)
 
     @property
     def last_reason(self) -> str:
@@ -53,7 +66,7 @@ class Memory(Struct, array_like=True, frozen=True, gc=False):
 
     @property
     def last_checked(self) -> int:
-        return max(self.spells[-1].last if self.spells else 0, self.last_ok)
+        return max(self.spells[-1].last if self.spells else 0, self.last_ok, self.site.seen_at if self.site else 0)
 
 
 NO_MEMORY = Memory()

@@ -70,6 +70,11 @@ class Result:
         return self.verdict in FAILING
 
     @property
+    def has_changed(self) -> bool:
+        """Whether it works, but shows an unrelated page."""
+        return self.verdict is Verdict.OK and self.matches(["content_changed"])
+
+    @property
     def is_soft_404(self) -> bool:
         return self.reason == "soft_404"
 

@@ -20,10 +20,19 @@ class Kind(StrEnum):
     ARCHIVE = "archive"
     HOST_CHECK = "host"  # whether a host that was given up has come back; rows.lua knows this value
     ANCHORS = "anchors"  # the anchors that a page's scripts add
-    # One request of a page that is being rendered. It is paced like any other, but never stored:
+    SEARCH = "search"  # looks for the moved pages of some sites
+    # One request of a page that is being rendered, or of a search. It is paced like any other, but never stored:
     RESOURCE = "resource"
-    # A crawl's last task, which works out referrers and missing fragments:
+    # A job's last task, which works out referrers, missing fragments and moved pages:
     FINAL_STEP = "closing"
+
+
+class FinalStage(StrEnum):
+    """The final step runs once for each. The tasks that a stage starts end before the next."""
+
+    FORMER_PAGES = "former"
+    JOINING = "joining"
+    MOVES = "moves"
 
 
 class Tls(StrEnum):
@@ -71,6 +80,10 @@ class Task(Struct, omit_defaults=True, rename={"crawl_path": "trail", "http_mode
     crawl_path: CrawlPath | None = None  # None outside a crawl
     expects: str = ""  # see `Link.expects`
     private: bool | None = None  # whether it may go to private addresses; None until the first DNS answer decides
+
+    is_former: bool = False  # a page that only earlier audits met. It is not crawled, and has no row
+    stage: FinalStage = FinalStage.FORMER_PAGES  # for the final step
+    sites: list[str] = []  # for a search, those that are left
 
     # The chain of redirects.
     url: str = ""  # the hop to fetch, where that is not the target itself

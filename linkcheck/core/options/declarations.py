@@ -118,6 +118,8 @@ class Options:
         "Run scripts in a browser: never, where a page needs it, or on every listed page and page of the site")
     certificate_days: int = option(14, VERDICTS, v.integer(0, 3650), "DAYS",
         "Warn of certificates that expire within this many days; 0 for never")
+    suggest_moved: bool = option(False, VERDICTS, v.boolean, "",
+        "Look for the new place of a dead page on other sites too, at the cost of further requests")
     suggest_archive: bool = option(False, VERDICTS, v.boolean, "", "Ask the Wayback Machine for broken links")
     archive_api: str = option("https://archive.org/wayback/available", VERDICTS, v.web_url, "URL",
         "The Wayback availability API", flag=False)

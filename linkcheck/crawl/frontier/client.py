@@ -20,11 +20,11 @@ from linkcheck.core.model.outcome import Outcome
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import Kind
 from linkcheck.crawl.frontier import settling
-from linkcheck.crawl.frontier.browser_requests import BrowserRequest, BrowserRequests, Fetched
 from linkcheck.crawl.frontier.clock import Clock
 from linkcheck.crawl.frontier.host_states import HostStates
 from linkcheck.crawl.frontier.job_context import JobContext
 from linkcheck.crawl.frontier.proxy_pool import ProxyPool
+from linkcheck.crawl.frontier.side_requests import Fetched, SideRequest, SideRequests
 from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.http.network_monitor import NetworkMonitor
 from linkcheck.store import jobs
@@ -71,7 +71,7 @@ class FrontierClient:
         self._concurrency, self._tabs, self._clock = concurrency, tabs, Clock()
         self.hosts, self.proxies = HostStates(self._clock), ProxyPool(store)
         self._jobs: TTLCache[str, JobContext] = TTLCache(2048, _JOBS_KEPT_FOR)
-        self._browser_requests = BrowserRequests()
+        self._side_requests = SideRequests()
         self._held: dict[int, Visit] = {}  # by token, from the lease until Redis has confirmed the settlement
         self._working: set[int] = set()  # the tokens of those that have no outcome yet
         self._ready: deque[Visit] = deque()  # those that the scheduler has not taken yet
@@ -107,8 +107,8 @@ class FrontierClient:
     def is_open(self, visit: Visit) -> bool:
         return visit.lease.token in self._working
 
-    async def fetch_for_browser(self, request: BrowserRequest) -> Fetched:
-        result = self._browser_requests.add(request)
+    async def fetch_aside(self, request: SideRequest) -> Fetched:
+        result = self._side_requests.add(request)
         self._news.set()
         self._idle.set()  # a page is waiting, so don't pause to collect results
         return await result
@@ -123,7 +123,7 @@ class FrontierClient:
     def settle(self, visit: Visit, outcome: Outcome, reply: Reply) -> None:
         """Queues the report on an open visit for the next exchange."""
         self._settlements.extend(list(settling.settlement(visit, outcome).parts()))
-        if (request := visit.browser_request) and request.result and not request.result.done():
+        if (request := visit.side_request) and request.result and not request.result.done():
             request.result.set_result((outcome, reply, visit.task))
         self._working.remove(visit.lease.token)
         self._network.leave(visit.location.host)
@@ -214,7 +214,7 @@ class FrontierClient:
             settlements=batch,
             answered=[token for token in self._answered if token in self._working],
             free_tabs=self._free_tabs(),
-            permits=self._browser_requests.wanted_permits(),
+            permits=self._side_requests.wanted_permits(),
         )
         self._answered = []
         self._next_token += request.want + len(request.permits)
@@ -280,8 +280,8 @@ class FrontierClient:
     def _accept(self, visit: Visit) -> None:
         lease = visit.lease
         if lease.is_permit:
-            visit.browser_request = self._browser_requests.take(visit.task)
-            if visit.browser_request is None:
+            visit.side_request = self._side_requests.take(visit.task)
+            if visit.side_request is None:
                 self._settlements.append(Settlement(lease.token))  # its page has closed
                 return
         self._renders |= lease.queue == RENDER_QUEUE

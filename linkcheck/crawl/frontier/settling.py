@@ -17,13 +17,17 @@ _HOST_FINDING_LASTS = 300.0
 
 def settlement(visit: Visit, outcome: Outcome) -> Settlement:
     settled, task = visit.settlement, visit.task
-    if visit.browser_request:
-        return settled  # the outcome goes to the page, and Redis only has to release the lease
+    if visit.side_request:
+        return settled  # the outcome goes to whoever asked, and Redis only has to release the lease
     match outcome:
+        case Done(finding) if task.is_former:
+            settled.former[visit.target] = to_json(finding)
         case Done(finding):
             settled.rows = _rows(visit, finding)
             if task.fingerprint and finding.verdict is Verdict.OK:
                 settled.fingerprints[visit.target] = to_json(task.fingerprint)
+            if task.private and visit.options.suggest_moved and finding.verdict is Verdict.BROKEN:
+                settled.intranet[urls.Location(visit.target).origin] = ""
         case Retry(wait):
             settled.requeue = _requeue(visit, task.url or visit.target, wait)
             settled.requeue.goes_last = outcome.goes_last

@@ -17,10 +17,10 @@ from linkcheck.core.model.outcome import Done, Outcome
 from linkcheck.core.model.task import Kind
 from linkcheck.core.options.host_rules import login_for
 from linkcheck.core.urls import addresses, routes, schemes
-from linkcheck.crawl.frontier.browser_requests import BrowserRequest
 from linkcheck.crawl.frontier.clock import Clock
 from linkcheck.crawl.frontier.host_states import HostStates
 from linkcheck.crawl.frontier.job_context import JobContext
+from linkcheck.crawl.frontier.side_requests import SideRequest
 from linkcheck.store.messages import Lease, Settlement, decode_finding
 
 META_KEY = "visit"
@@ -44,13 +44,13 @@ class Visit:
         self.awaited, self.fact = self.task.awaiting, fact
         self.task.awaiting = None
         self.url = self.task.url or self.target  # differs from the target after a redirect
-        self.location = urls.Location("http://no-url" if self.task.kind is Kind.FINAL_STEP else self.url)
+        self.location = urls.Location("http://no-url" if self.task.kind in (Kind.FINAL_STEP, Kind.SEARCH) else self.url)
         self.host_settings = self.options.for_host(self.location.host)
         self.login = login_for(self.options.hosts, self.location)
         self.spellings = lease.other_spellings()
         self.host_finding = decode_finding(lease.host_finding) if lease.host_finding else None
         self.memory = NO_MEMORY  # for a link, what earlier jobs found
-        self.browser_request: BrowserRequest | None = None  # set where the browser wants this fetched
+        self.side_request: SideRequest | None = None  # set where the browser or a search wants this fetched
 
         # Set on the way to the server.
         self.secret_headers: list[str] = []  # the names of the headers that must not go to another origin
@@ -105,7 +105,7 @@ class Visit:
     @property
     def is_signed_in(self) -> bool:
         """Whether this hop has credentials, from the options, in its URL, or from a user's middleware."""
-        from_a_middleware = self.has_sent_credentials and self.browser_request is None
+        from_a_middleware = self.has_sent_credentials and self.side_request is None
         is_known = self.login.has_secrets or self.task.renders_signed_in
         return is_known or from_a_middleware or urls.has_userinfo(self.url)
 

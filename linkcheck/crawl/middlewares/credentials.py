@@ -19,7 +19,7 @@ class CredentialsMiddleware(VisitMiddleware):
         if (
             not login.has_secrets
             or task.kind is Kind.ARCHIVE
-            or (visit.browser_request and not visit.browser_request.sends_credentials)
+            or (visit.side_request and not visit.side_request.sends_credentials)
         ):
             return
         if visit.location.scheme == "http" and task.has_been_on_https:

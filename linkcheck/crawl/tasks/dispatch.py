@@ -10,6 +10,7 @@ from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.tasks import ending, helpers
 from linkcheck.crawl.tasks.final_step.running import run_final_step
 from linkcheck.crawl.tasks.helpers import host_check
+from linkcheck.crawl.tasks.moves.searching import search_next_site
 from linkcheck.crawl.tasks.rendering.running import render
 from linkcheck.crawl.worker.node import WorkerNode
 from linkcheck.store.frontier import FATAL_CRASHES
@@ -26,6 +27,8 @@ def handler_for(visit: Visit, node: WorkerNode) -> Handler | None:
         return _has_locked_password
     if visit.task.kind is Kind.FINAL_STEP:
         return run_final_step
+    if visit.task.kind is Kind.SEARCH:
+        return search_next_site
     if visit.lease.queue == RENDER_QUEUE:
         return render
     if awaited := visit.awaited:

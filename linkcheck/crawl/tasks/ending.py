@@ -12,6 +12,7 @@ from linkcheck.crawl.tasks import helpers, judging
 from linkcheck.crawl.tasks.final_step import running
 from linkcheck.crawl.tasks.helpers import archive, host_check
 from linkcheck.crawl.tasks.links import coverage, following, http_fallback
+from linkcheck.crawl.tasks.moves import searching
 from linkcheck.store.messages import Settlement
 
 logger = logging.getLogger(__name__)
@@ -64,6 +65,8 @@ def _for_a_helper(visit: Visit, done: Done) -> FactFound:
     """A helper task has no result of its own. Where it fails, it still gives a fact, so that no task waits for ever."""
     if visit.task.kind is Kind.FINAL_STEP:
         return running.failed(visit)
+    if visit.task.kind is Kind.SEARCH:
+        return FactFound(searching.failed(visit))
     return FactFound(helpers.WITHOUT_REPLY[visit.task.kind](visit, done.finding), done.host_finding)
 
 

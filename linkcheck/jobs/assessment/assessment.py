@@ -93,6 +93,12 @@ class Assessment:
         has_grace_ended = result.is_broken and before is not None and self.is_in_grace(before)
         return not self.is_in_grace(result) and (has_grace_ended or self.matches(result, [NEW]))
 
+    def is_newly_changed(self, result: Result) -> bool:
+        """Whether it shows an unrelated page, and did not in the baseline."""
+        baseline = self._comparison.baseline
+        (before,) = baseline.look_up([result.url]) if baseline and result.has_changed else [None]
+        return result.has_changed and not (before and before.has_changed)
+
     def is_in_grace(self, result: Result) -> bool:
         grace = self.source.spec.options.unreachable_grace
         if not grace or result.verdict is not Verdict.UNREACHABLE:
@@ -183,7 +189,7 @@ class Assessment:
         needed = {entry.url for entry, result in self._entries if result and entry.is_needed_for(result)}
         for entry, result in self._entries:
             name = _name(entry.url)
-            if result is None:
+            if result is None or result.reason == "former_page":
                 if self._is_link_removed(entry):
                     needless.append(name)
             elif result.verdict is Verdict.OK and entry.url not in needed:

@@ -33,7 +33,9 @@ class Comparison:
     def change(self, result: Result) -> str | None:
         fault = self.faults.get(result.url)
         if result.is_broken:
-            return NEW if fault is None or _has_spread(fault, result) else STILL
+            # A dead link is a nuisance, but one that turns to spam does harm.
+            is_worse = fault is not None and result.reason == "taken_over" != fault.reason
+            return NEW if fault is None or is_worse or _has_spread(fault, result) else STILL
         return FIXED if fault and self.coverage.is_fixed(fault, result) else None
 
     def failing_since(self, result: Result) -> str | None:

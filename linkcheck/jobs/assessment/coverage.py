@@ -24,7 +24,7 @@ _SCOPE_OPTIONS = (
 _FILE_OPTIONS = [name for name, each in DECLARATIONS.items() if each.group == FILES]
 # These options can keep a page out of a job without leaving a result for it.
 _HIDING_OPTIONS = ("exclude", "exclude_domain", "sitemap", *_FILE_OPTIONS)
-_GONE = ("not_found", "gone", "soft_404")
+_GONE = ("not_found", "gone", "soft_404", "former_page")
 _PARTLY_READ = ("page_truncated", "script_only", "malformed_reply")
 
 
@@ -63,7 +63,7 @@ class Coverage:
     def is_fixed(self, fault: Result, now: Result | None) -> bool:
         if not self._looks_for(fault.reason):
             return False
-        if now is not None:
+        if now is not None and now.reason != "former_page":
             return now.verdict is Verdict.OK
         if not fault.referrers:  # the URL came from the input list, and has been removed from it
             return self._is_complete and not (self._spec.crawls and self._earlier is None)

@@ -11,7 +11,7 @@ from linkcheck.core.model.seeds import Plan
 _PERMANENT = (301, 308)
 _META_REFRESH = 200
 _DEFINITE_FAILURES = ("not_found", "gone", "client_error", "soft_404")  # broken by the server's own answer
-_EXPECTED_IN_A_MAP = ("permanent_redirect", "redirected_to_home", "redirect_chain")
+_EXPECTED_IN_A_MAP = ("permanent_redirect", "redirected_to_home", "redirect_chain", "moved", "maybe_moved")
 
 
 def judged(result: Result, plan: Plan | None) -> Result:

@@ -15,7 +15,13 @@ from linkcheck.store.messages import decode_finding
 
 _PAGES_OF_ANCHORS = 20_000
 # With these warnings the user has to change the link, so all its referrers are kept and not just a sample.
-_FIXED_AT_THE_LINK = ("permanent_redirect", "redirected_to_home", "https_downgrade", "redirect_chain")
+_FIXED_AT_THE_LINK = (
+    "permanent_redirect",
+    "redirected_to_home",
+    "https_downgrade",
+    "redirect_chain",
+    "content_changed",
+)
 
 
 class CrawlIndex:
@@ -66,12 +72,8 @@ class CrawlIndex:
             assert finding is not None
             return finding
 
-        warned = {
-            url
-            for batch in results.url_batches(job)
-            for url, finding in zip(batch, results.findings(job, batch), strict=True)
-            if finding and any(notice.code in _FIXED_AT_THE_LINK for notice in finding.warnings)
-        }
+        found = results.all_findings(job)
+        warned = {url for url, each in found if any(notice.code in _FIXED_AT_THE_LINK for notice in each.warnings)}
         spellings = {target: msgspec.json.decode(b"[%s]" % listed[:-1]) for target, listed in job.read("spellings")}
         verdicts = {url: finding.verdict.value for url, finding in self.kept_back.items()} | dict(results.verdicts(job))
         return Join(verdicts, warned, finding_of, spec.ignore, anchors_of, spellings, spec.options.renders)

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -42,6 +42,7 @@ class JobInput:
     public_targets: bool | None = None
     trace: bool = False
     keeps_titles: bool = False
+    texts: Mapping[str, Collection[str]] = field(default_factory=dict)  # by listed URL, those of the links to it
     may_bind_credentials: bool = True  # false for discovered URLs, which must not decide where credentials are sent
     is_upload: bool = False
     schedule: str | None = None

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from linkcheck.core.crawling import screening
 from linkcheck.core.model import seeds
-from linkcheck.core.model.findings import Finding
+from linkcheck.core.model.findings import Finding, Referrer
 from linkcheck.core.model.seeds import Plan
 from linkcheck.core.model.task import CrawlPath, Kind, Task
 from linkcheck.core.options.job_spec import JobSpec
@@ -42,6 +42,8 @@ def load(job: Job, job_input: JobInput, baseline: Job | str | None) -> None:
     if workbook:
         attachments.write(job, attachments.WORKBOOK, workbook)
     job.write("plans", ((url, to_json(list(dict.fromkeys(planned)))) for url, planned in plans.items() if url))
+    places = ((url, [Referrer("", text) for text in sorted(texts)]) for url, texts in job_input.texts.items())
+    job.write("referrers", ((url, to_json((0, referrers))) for url, referrers in places))
     for number, note in enumerate(notes):
         job.note(f"input {number}", note)
     # Keep a plain list's entries, unless the job's rows reproduce them one by one. Tables are stored in full anyway.

@@ -24,7 +24,7 @@ from linkcheck.core.model.results import Result, shown
 from linkcheck.core.model.schedules import RunSummary
 from linkcheck.jobs.assessment import stored_source
 from linkcheck.jobs.assessment.assessment import Assessment
-from linkcheck.jobs.assessment.comparison import STILL
+from linkcheck.jobs.assessment.comparison import NEW, STILL
 from linkcheck.monitoring import audiences, troubles
 from linkcheck.monitoring.announcing import rules, second_look, sight, wording
 from linkcheck.monitoring.schedules import firing
@@ -95,7 +95,9 @@ class _Reviewer:
 
     @cached_property
     def _failing(self) -> list[Result]:
-        return [self._run.marked(result, all_referrers=True) for result in self._source.with_verdicts(FAILING)]
+        """With the links that now show an unrelated page, which are announced in the same way."""
+        changed = (result for result in self._source.with_verdicts([Verdict.OK]) if result.has_changed)
+        return [self._run.marked(each, all_referrers=True) for each in (*self._source.with_verdicts(FAILING), *changed)]
 
     @cached_property
     def _places(self) -> dict[str, wording.Places]:
@@ -126,7 +128,9 @@ class _Reviewer:
         """A job without a schedule has no later time at which to look again."""
         news = defaultdict(list)
         for result in self._open if self._step.is_first else ():
-            for audience in self._places[result.url] if self._run.is_new(result) else ():
+            for audience in (
+                self._places[result.url] if self._run.is_new(result) or self._run.is_newly_changed(result) else ()
+            ):
                 news[audience].append(result)
         self._step.messages += wording.messages(self._source, news, self._places, self._audiences, {})
 
@@ -152,10 +156,19 @@ class _Reviewer:
 
     def _summary(self, is_blind: bool) -> RunSummary:
         status, is_compared = self._run.status, self._run.has_baseline and not is_blind
-        found = [each for each in self._open if is_compared and each.change != STILL and not each.matches(["flaky"])]
+        found = [each for each in self._open if is_compared and each.change == NEW and not each.matches(["flaky"])]
         failing, fixed = status.failing - self._run.accepted_failures, len(self._run.diff.fixed) if is_compared else 0
         examples = [shown(result.url)[:200] for result in found[:_EXAMPLES]]
-        return RunSummary(status.id, status.created_at, status.total, failing, is_blind, len(found), fixed, examples)
+        return RunSummary(
+            status.id,
+            status.created_at,
+            sight.links_in(self._job, status),
+            failing,
+            is_blind,
+            len(found),
+            fixed,
+            examples,
+        )
 
     def _count(self, is_blind: bool) -> None:
         links, failing = self._state.links, {_key(result.url): result for result in self._failing}
@@ -171,6 +184,7 @@ class _Reviewer:
             if key not in links and result.change == STILL:  # it failed in a run that was not reviewed
                 links[key] = Watch(1, datetime.fromisoformat(result.failing_since or "").timestamp())
             watch = links.setdefault(key, Watch())
+            rules.note_kind(watch, result)
             watch.since, watch.runs = watch.since if watch.runs else self._now, watch.runs + 1
             if result.accepted:
                 watch.told = []  # so that it is announced when the acceptance ends
@@ -206,7 +220,7 @@ class _Reviewer:
         news = defaultdict(list)
         still_open = defaultdict(list)
         for result in self._open:
-            for audience in self._state.links[_key(result.url)].told:
+            for audience in self._state.links[_key(result.url)].told if result.is_broken else ():
                 still_open[audience].append(result)
         for watch, result in self._untold():
             look = looks.get(result.url)

@@ -19,16 +19,24 @@ def can_look_again(result: Result) -> bool:
 
 def is_due(watch: Watch, result: Result, options: Options, now: float) -> bool:
     """Whether it has failed for long enough."""
-    if result.matches(["flaky"]) and now - watch.last_told < OF_LATE and watch.runs < _LASTING and not watch.told:
+    if (
+        result.matches(["flaky"])
+        and not watch.kind
+        and now - watch.last_told < OF_LATE
+        and watch.runs < _LASTING
+        and not watch.told
+    ):
         return False
-    if result.verdict is Verdict.BROKEN:
+    if result.verdict is Verdict.BROKEN or result.has_changed:
         return True
     return now - watch.since >= options.unreachable_grace if options.unreachable_grace else watch.runs >= 2
 
 
 def confirmed(watch: Watch, result: Result, look: Result | None, options: Options, now: float) -> Result | None:
     """The result to announce, if any. `look` is that of the second look, where there was one."""
-    if look and look.is_broken:
+    if result.has_changed and look and look.verdict is Verdict.OK:
+        is_confirmed = look.has_changed or watch.runs >= _LASTING
+    elif look and look.is_broken and not result.has_changed:
         is_confirmed = True
         if look.verdict is not result.verdict:
             result = replace(result, verdict=look.verdict, reason=look.reason, detail=look.detail)
@@ -41,5 +49,13 @@ def confirmed(watch: Watch, result: Result, look: Result | None, options: Option
     return result if is_confirmed and is_due(watch, result, options, now) else None
 
 
+def note_kind(watch: Watch, result: Result) -> None:
+    """A link that turns to spam is news, though its failure was announced. So is the start or the end of a change."""
+    if result.reason == "taken_over" or result.has_changed or watch.kind == "content_changed":
+        kind = "content_changed" if result.has_changed else "taken_over" if result.reason == "taken_over" else ""
+        if kind != watch.kind:
+            watch.runs, watch.told, watch.kind = 0, [], kind
+
+
 def has_worked(watch: Watch) -> None:
-    watch.runs, watch.told = 0, []
+    watch.runs, watch.told, watch.kind = 0, [], ""

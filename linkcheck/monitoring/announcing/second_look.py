@@ -18,7 +18,7 @@ from linkcheck.store.jobs import Job
 from linkcheck.store.messages import to_json
 
 _PATIENCE = 20.0  # seconds without progress, after which the avoided node may do it after all
-_AS_A_LIST = {"depth": None, "cache": 0.0, "baseline": None, "webhook": (), **SILENT}
+_AS_A_LIST = {"depth": None, "cache": 0.0, "baseline": None, "suggest_moved": False, "webhook": (), **SILENT}
 _LOADED_AS = {"script": "script", "link": "style sheet"}
 
 

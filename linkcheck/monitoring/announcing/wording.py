@@ -8,7 +8,7 @@ from msgspec import structs
 
 from linkcheck.core import urls
 from linkcheck.core.model.announcements import Item, Message, Place
-from linkcheck.core.model.findings import REASONS, Referrer
+from linkcheck.core.model.findings import REASONS, WARNINGS, Referrer
 from linkcheck.core.model.results import Result, position, shown
 from linkcheck.core.model.seeds import TableHead, from_cell
 from linkcheck.core.model.status_names import describe
@@ -90,14 +90,17 @@ def _item(source: StoredSource, group: list[Result], found_on: list[Place]) -> I
     problem, detail = REASONS[result.reason][1], excerpt(urls.without_password(result.detail), 300)
     if result.status_code and detail == f"{describe(result.status_code)}.":
         problem, detail = f"{problem} ({result.status_code})", ""
+    if result.has_changed:
+        change = next(notice for notice in result.warnings if notice.code == "content_changed")
+        problem, detail = WARNINGS[change.code], excerpt(change.detail, 300)
     return Item(
         shown(result.url)[:_LONGEST_URL],
         problem,
         detail,
         [structs.replace(place, title=title) for place, title in zip(named, titles, strict=True)],
         max(len(found_on) - _MOST_PLACES, 0),
-        result.suggestion and shown(result.suggestion)[:_LONGEST_URL],
-        result.last_ok,
+        shown(result.suggestion)[:_LONGEST_URL] if result.suggestion and result.is_broken else None,
+        result.last_ok if result.is_broken else None,
         len(group),
         likes(group),
     )

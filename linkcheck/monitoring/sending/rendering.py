@@ -99,11 +99,13 @@ def as_mail(
 
 
 def report_of(job: Job) -> bytes:
-    """The HTML report of the job's failing links. Empty if it is too large to attach."""
+    """The HTML report of the job's failing and changed links. Empty if it is too large to attach."""
     out = io.BytesIO()
     with suppress(JobNotFoundError):
         source = stored_source.of(job)
-        formats.write(Report(Assessment(source), FAILING, look=Look().for_job(source)), "html", out)
+        formats.write(
+            Report(Assessment(source), [*FAILING, "content_changed"], look=Look().for_job(source)), "html", out
+        )
     return out.getvalue() if out.tell() <= _LARGEST_ATTACHMENT else b""
 
 

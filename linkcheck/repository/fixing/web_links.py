@@ -1,7 +1,7 @@
 """Proposes fixes for web links. A URL is proposed only after it was requested itself, and worked."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from linkcheck.core import urls
@@ -13,7 +13,7 @@ from linkcheck.core.verdicts import archive, probes
 from linkcheck.repository.fixing import url_rules
 from linkcheck.repository.fixing.link_syntax import safe_url
 
-Ask = Callable[[list[str]], Iterable[Result]]
+Ask = Callable[[Mapping[str, Collection[str]]], Iterable[Result]]  # takes URLs, each with the texts of its links
 _ROUNDS = 4  # enough for a corrected scheme, its redirect, and the check of that redirect's target
 _UNPROVEN = "nothing shows that it is the same page"
 
@@ -36,9 +36,11 @@ def follow(links: Iterable[WebLink], ask: Ask, known: dict[str, Result], wants_a
 
     def learn(wanted: Iterable[str]) -> None:
         if missing := sorted(set(wanted) - known.keys()):
-            known.update((result.url, result) for result in ask(missing))
+            known.update((result.url, result) for result in ask({url: texts[url] for url in missing}))
 
-    waiting = list(links)
+    waiting, texts = list(links), defaultdict[str, set[str]](set)
+    for link in waiting:
+        texts[_page(link.url)] |= link.texts
     for _ in range(_ROUNDS):
         learn(each for link in waiting for each in (link.url, _page(link.url)))
         weighed = [(link, _evidence(link, known[_page(link.url)])) for link in waiting]
@@ -97,8 +99,14 @@ def _advance(link: WebLink, known: dict[str, Result], doubt: str, wants_archive:
     if result.verdict is Verdict.OK and moved and not objection and not urls.has_userinfo(link.url):
         link.url, link.kind = safe_url(moved) + fragment, link.kind or "redirect"
         return True
+    if page.suggestion and page.matches(["moved"]) and not urls.has_userinfo(link.url):
+        link.url, link.kind, link.is_broken = safe_url(page.suggestion) + fragment, "moved page", True
+        return True
+    if page.matches(["maybe_moved"]) and not link.kind:
+        link.why_not, link.is_broken = f"{result.detail} It may have moved to {page.suggestion}.", True
+        return False
     if wants_archive and page.reason in archive.WORTH_ASKING and link.kind != "archived copy":
-        copy = page.suggestion if page.suggestion != moved else None
+        copy = None if page.suggestion == moved or page.matches(["moved", "maybe_moved"]) else page.suggestion
         if copy and urls.is_web(copy):
             link.url, link.kind, link.is_broken = safe_url(copy) + fragment, "archived copy", True
             return True

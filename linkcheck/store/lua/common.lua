@@ -95,7 +95,7 @@ local function finish(job)
     call('UNLINK', job.key .. ':warm:' .. node)
   end
   for _, part in ipairs({ 'nodes', 'fresh', 'closed', 'facts', 'spellings', 'patterns', 'limits', 'cached', 'parts',
-    'texts', 'credits', 'waiting', 'samples', 'cut', 'doubted' }) do
+    'texts', 'credits', 'waiting', 'samples', 'cut', 'doubted', 'former', 'intranet', 'losses' }) do
     call('UNLINK', job.key .. ':' .. part)
   end
   local row = call('HMGET', job.key, 'series', 'has_webhook', 'incomplete', 'unknown', 'total', 'blocked', 'ok',

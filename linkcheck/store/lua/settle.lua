@@ -86,7 +86,8 @@ local function store_findings(job, lease, settlement)
   for _, row in ipairs(settlement.rows or NONE) do store_row(job, queue, row) end
   store_links(job, lease, settlement)
   for _, helper in ipairs(settlement.helpers or NONE) do start_helper(job, helper) end
-  for _, part in ipairs({ 'anchors', 'fingerprints', 'held', 'scripted', 'unread', 'notices', 'limits' }) do
+  for _, part in ipairs({ 'anchors', 'fingerprints', 'former', 'held', 'intranet', 'scripted', 'unread', 'notices',
+    'limits' }) do
     for name, value in pairs(settlement[part] or NONE) do call('HSET', job.key .. ':' .. part, name, value) end
   end
   if settlement.limits then set_flag(job, 'has_limits') end

@@ -1,1 +1,1 @@
-"""A crawl's last task: once every page is in, it works out referrers, missing fragments and orphans."""
+"""A job's last task: once every page is in, it works out referrers, missing fragments, orphans and moves."""

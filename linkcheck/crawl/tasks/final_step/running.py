@@ -2,11 +2,13 @@
 
 import asyncio
 
+from msgspec.structs import replace
+
 from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.outcome import FactFound
-from linkcheck.core.model.task import Kind, Task
+from linkcheck.core.model.task import FinalStage
 from linkcheck.crawl.frontier.visit import Visit
-from linkcheck.crawl.tasks.final_step import joining
+from linkcheck.crawl.tasks.final_step import former_pages, joining, moved_pages
 from linkcheck.crawl.tasks.links import coverage
 from linkcheck.crawl.worker.node import WorkerNode
 from linkcheck.store.connection import OUTAGES
@@ -21,7 +23,7 @@ async def run_final_step(visit: Visit, node: WorkerNode) -> FactFound:
     visit.seconds_left = float("inf")  # it takes as long as the site is large
     while True:
         try:
-            await asyncio.to_thread(_join, visit, job)
+            await asyncio.to_thread(_take_stage, visit, job)
         except (LeaseLostError, JobDeletedError):
             pass  # Redis drops this settlement too
         except OUTAGES:
@@ -30,14 +32,28 @@ async def run_final_step(visit: Visit, node: WorkerNode) -> FactFound:
         return _FINISHED
 
 
+def _take_stage(visit: Visit, job: Job) -> None:
+    settlement, spec, stage = visit.settlement, visit.job.spec, visit.task.stage
+    knows_its_site = bool(spec.starts) and not spec.rechecks
+    if stage is FinalStage.MOVES or not spec.crawls:
+        if knows_its_site:
+            former_pages.conclude(visit, job)
+        settlement.helpers = moved_pages.plan(job, spec)
+    elif stage is FinalStage.FORMER_PAGES and knows_its_site and (helpers := former_pages.to_check(visit, job)):
+        settlement.helpers, settlement.final_task = helpers, to_json(replace(visit.task, stage=FinalStage.JOINING))
+    else:
+        _join(visit, job)
+
+
 def _join(visit: Visit, job: Job) -> None:
     settlement = visit.settlement
+    settlement.final_task = to_json(replace(visit.task, stage=FinalStage.MOVES))
     # URLs that were held back as actions get that finding now, unless a harmless link has had them fetched.
     job.add([NewUrl.decided(url, decode_finding(finding)) for url, finding in sorted(job.read("held"))])
     settlement.rows, settlement.links, settlement.notices = joining.join(job, visit.job.spec)
     if visit.options.renders and not visit.task.attempts and (helpers := _for_missing_anchors(job, settlement.links)):
         settlement.rows, settlement.links, settlement.notices, settlement.helpers = [], [], {}, helpers
-        settlement.final_task = to_json(Task(Kind.FINAL_STEP, attempts=1))
+        settlement.final_task = to_json(replace(visit.task, stage=FinalStage.JOINING, attempts=1))
     elif unread := {url: why.decode() for url, why in job.read("unread")}:
         settlement.notices["unread"], settlement.incomplete = coverage.summary(
             unread, sum(1 for _ in job.read("pages"))
@@ -53,6 +69,9 @@ def _for_missing_anchors(job: Job, added: list[NewUrl]) -> list[Helper]:
 
 
 def failed(visit: Visit) -> FactFound:
-    visit.settlement.notices["closing"] = "Referrers and fragments are missing: the step that joins them failed."
-    visit.settlement.incomplete = True
+    if visit.task.stage is FinalStage.MOVES or not visit.job.spec.crawls:
+        visit.settlement.notices["closing"] = "Moved and gone pages are missing: the step that finds them failed."
+    else:
+        visit.settlement.notices["closing"] = "Referrers and fragments are missing: the step that joins them failed."
+        visit.settlement.incomplete = True
     return _FINISHED

@@ -33,13 +33,12 @@ def _findings(job: Job, urls: list[str]) -> Iterator[tuple[str, Finding]]:
 def _originals(job: Job) -> dict[str, str]:
     """For each page that is a copy, the URL of its original: the one that it names as canonical, or its parent."""
     titles, named = {}, {}
-    for batch in results.url_batches(job):
-        for url, finding in _findings(job, batch):
-            if finding.page and finding.verdict is Verdict.OK:
-                page = finding.final_url or url
-                titles[page] = finding.page.title
-                if finding.page.canonical and finding.page.canonical != page:
-                    named[page] = finding.page.canonical
+    for url, finding in results.all_findings(job):
+        if finding.page and finding.verdict is Verdict.OK:
+            page = finding.final_url or url
+            titles[page] = finding.page.title
+            if finding.page.canonical and finding.page.canonical != page:
+                named[page] = finding.page.canonical
     # A wiki shows its latest revision at /Page/12 too. A title that more pages share says nothing.
     uses = Counter(titles.values())
     named = {page: page.rpartition("/")[0] for page, title in titles.items() if uses[title] == 2} | named

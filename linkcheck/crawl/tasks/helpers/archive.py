@@ -18,21 +18,18 @@ def ask(visit: Visit, done: Done) -> AwaitFact | None:
     task, api, reason = visit.task, visit.options.archive_api, done.finding.reason
     if not visit.options.suggest_archive or reason not in archive.WORTH_ASKING or visit.awaited is Kind.ARCHIVE:
         return None
+    if task.is_former:
+        return None
     is_signed_in = task.was_signed_in or admission.is_signed_in(visit, visit.target)
     if why := archive.why_withheld(api, visit.target, task.was_on_intranet, is_signed_in):
         _say_not_looked_up(visit, done.finding, why)
         return None
-    task.draft, last_worked = done.finding, _last_worked(visit)
+    task.draft, last_worked = done.finding, visit.memory.last_ok
     # The user chose the archive's address, so it may be private even where the link may not be.
     helper = Task(Kind.ARCHIVE, fact_name(Kind.ARCHIVE, visit.target))
     first, *helper.next_questions = archive.questions(api, visit.target, reason, last_worked)
     helper.copy_deadline = archive.deadline(reason, last_worked)
     return AwaitFact(first, helper, done.host_finding)
-
-
-def _last_worked(visit: Visit) -> int:
-    """A Unix time, or 0 if it is not known."""
-    return 0
 
 
 def read(visit: Visit, reply: Reply) -> FactFound | Retry:

@@ -19,7 +19,7 @@ from linkcheck.store.messages import Helper, NewUrl, PageRecord, to_json
 def takes_links(visit: Visit, is_page_part: bool = False) -> bool:
     """`is_page_part` is true of a style sheet or a manifest, which counts even outside the crawl's folder."""
     crawl_path, options = visit.task.crawl_path, visit.options
-    if crawl_path is None or (options.depth is not None and crawl_path.depth >= options.depth):
+    if crawl_path is None or visit.task.is_former or (options.depth is not None and crawl_path.depth >= options.depth):
         return False
     if crawl_path.depth == 0 or is_page_part:
         return visit.job.is_own(crawl_path, visit.url)

@@ -43,10 +43,10 @@ def _screen(visit: Visit, url: str) -> Finding | None:
     # A URL from the user's own list is followed wherever it leads, unless credentials would be sent there.
     was_found = (
         visit.task.crawl_path is not None and visit.task.crawl_path.depth > 0
-    ) or visit.browser_request is not None
+    ) or visit.side_request is not None
     if not (was_found or admission.is_signed_in(visit, url)):
         return None
-    is_a_click = was_found and visit.browser_request is None and visit.task.kind is Kind.LINK and not visit.task.expects
+    is_a_click = was_found and visit.side_request is None and visit.task.kind is Kind.LINK and not visit.task.expects
     return admission.action(visit, url) or admission.doubt(
         visit, url, shapes.of_any_kind if is_a_click else shapes.of_an_action
     )

@@ -5,19 +5,16 @@ import re
 
 from linkcheck.core import urls
 from linkcheck.core.crawling import screening
-from linkcheck.core.model.outcome import Redirect, Retry
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import Kind, Task
 from linkcheck.core.verdicts import rendering, sign_in
-from linkcheck.crawl.frontier.browser_requests import BrowserRequest
 from linkcheck.crawl.frontier.client import FrontierClient
+from linkcheck.crawl.frontier.side_requests import SideRequest
 from linkcheck.crawl.frontier.visit import Visit
+from linkcheck.crawl.tasks import side_fetching
 from linkcheck.crawl.tasks.links import admission
 
 ALLOWED_READERS = "access-control-allow-origin"
-_MOST_VISITS = 30  # hops and further tries of one request
-_LONGEST_WAIT = 20.0
-_KEEP_THE_METHOD = (307, 308)
 # The headers that are left to our own client.
 _OURS = re.compile(r"host|cookie|user-agent|accept-encoding|connection|content-length|range|(?:proxy-|sec-ch-|:).*")
 
@@ -34,7 +31,7 @@ class Fetcher:
         request = self._new_request(url)
         request.task.cookies, request.task.tls, request.task.issuer = task.cookies, task.tls, task.issuer
         request.task.http_mode, request.task.direct = task.http_mode, task.direct
-        return await self._run(request)
+        return await side_fetching.fetch(self._frontier, request)
 
     async def script(self, url: str, headers: dict[str, str]) -> Reply:
         """Fetches a script once for all pages with the same rights and origin, since a CDN's answer may depend on
@@ -59,7 +56,7 @@ class Fetcher:
         if not self.is_signed_in or self.sends_credentials(url):
             pairs = (pair.strip().partition("=") for pair in headers.get("cookie", "").split(";"))
             request.cookies = {name: value for name, equals, value in pairs if equals}
-        reply = await self._run(request)
+        reply = await side_fetching.fetch(self._frontier, request)
         return _after_redirects(request, reply, is_script) if reply.status and request.task.hops else reply
 
     def sends_credentials(self, url: str) -> bool:
@@ -72,27 +69,15 @@ class Fetcher:
             return url
         return "/".join([*page.split("/", 3)[:3], *url.split("/", 3)[3:]])
 
-    def _new_request(self, url: str) -> BrowserRequest:
+    def _new_request(self, url: str) -> SideRequest:
         visit = self._visit
         # A failure is not tried again, and the request may go to a private address only if the page may.
         task = Task(Kind.RESOURCE, private=bool(visit.task.private), failures=visit.options.retries)
         # Another site's page must not be able to read the audited one with our credentials.
-        return BrowserRequest(visit.job.uid, url, task, sends_credentials=self.is_signed_in)
-
-    async def _run(self, request: BrowserRequest) -> Reply:
-        for _ in range(_MOST_VISITS):
-            outcome, reply, request.task = await self._frontier.fetch_for_browser(request)
-            has_posted = reply.was_attempted and request.method == "POST"  # and so must not be repeated
-            if isinstance(outcome, Redirect):
-                _redirect(request, outcome.url, reply.status)
-            elif not isinstance(outcome, Retry) or outcome.wait > _LONGEST_WAIT or has_posted:
-                return reply if reply.was_attempted else Reply(evidence="Its host is not being asked just now")
-            else:
-                await asyncio.sleep(outcome.wait)
-        return Reply(evidence="It was tried too often")
+        return SideRequest(visit.job.uid, url, task, visit.options.max_page_size, sends_credentials=self.is_signed_in)
 
 
-def _after_redirects(request: BrowserRequest, reply: Reply, is_script: bool) -> Reply:
+def _after_redirects(request: SideRequest, reply: Reply, is_script: bool) -> Reply:
     """The browser gets the last reply as if it were the first URL's, so the checks that it makes on redirects are
     made here."""
     asked, final = (urls.without_userinfo(url) for url in (request.url, request.task.url or request.url))
@@ -104,17 +89,6 @@ def _after_redirects(request: BrowserRequest, reply: Reply, is_script: bool) -> 
     elif urls.Location(final).origin != urls.Location(asked).origin and not reply.headers.get(ALLOWED_READERS):
         return Reply(evidence="It redirects to a site that lets no other read it")
     return reply
-
-
-def _redirect(request: BrowserRequest, onward: str, status: int) -> None:
-    """Headers, cookies and the body were meant for the first URL's origin, and go to no other."""
-    stays = urls.Location(onward).origin == urls.Location(request.url).origin
-    if not stays:
-        kept = {name: value for name, value in request.headers.items() if name in ("accept", "origin")}
-        request.headers, request.cookies = kept, {}
-    if not (stays and status in _KEEP_THE_METHOD):
-        request.method, request.body = "GET", b""
-        request.headers.pop("content-type", None)
 
 
 def _is_worth_keeping(fetched: "asyncio.Future[Reply]") -> bool:

@@ -1,6 +1,7 @@
-"""The requests of a page in the browser. Each waits for a permit from Redis, and then becomes a visit.
+"""The requests that a running task makes, as a page in the browser does.
 
-So they keep to their host's rate and pass the same middlewares as any link, but are never stored.
+Each waits for a permit from Redis, and then becomes a visit. So they keep to their host's rate and pass the same
+middlewares as any link, but are never stored.
 """
 
 import asyncio
@@ -18,10 +19,11 @@ _MOST_ASKED_FOR_A_HOST = 4
 
 
 @dataclass(slots=True)
-class BrowserRequest:
+class SideRequest:
     job: str
     url: str
     task: Task
+    most_bytes: int | None  # of the body; None for as much as is needed to judge a link
     method: str = "GET"
     headers: dict[str, str] = field(default_factory=dict)
     cookies: dict[str | bytes, Any] = field(default_factory=dict)
@@ -30,14 +32,14 @@ class BrowserRequest:
     result: asyncio.Future[Fetched] | None = None
 
 
-class BrowserRequests:
+class SideRequests:
     """The requests that wait for their permit."""
 
     def __init__(self) -> None:
-        self._waiting: dict[str, BrowserRequest] = {}
+        self._waiting: dict[str, SideRequest] = {}
         self._numbers = itertools.count()
 
-    def add(self, request: BrowserRequest) -> asyncio.Future[Fetched]:
+    def add(self, request: SideRequest) -> asyncio.Future[Fetched]:
         # This task finds no fact, so the field is free for an id, which its lease brings back.
         request.task.fact = str(next(self._numbers))
         request.result = asyncio.get_running_loop().create_future()
@@ -52,6 +54,6 @@ class BrowserRequests:
             by_queue.setdefault(permit.queue, []).append(permit)
         return [permit for permits in by_queue.values() for permit in permits[:_MOST_ASKED_FOR_A_HOST]]
 
-    def take(self, task: Task) -> BrowserRequest | None:
-        """None where the page no longer waits for it."""
+    def take(self, task: Task) -> SideRequest | None:
+        """None where nobody waits for it."""
         return self._waiting.pop(task.fact, None)

@@ -1,0 +1,109 @@
+"""The pages that earlier audits of a site saw. One that nothing links to now still has bookmarks, so it is checked."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from linkcheck.core import urls
+from linkcheck.core.crawling import scope, screening
+from linkcheck.core.model.findings import Finding, Verdict
+from linkcheck.core.model.task import CrawlPath, Task
+from linkcheck.core.options.job_spec import JobSpec
+from linkcheck.core.text import counted
+from linkcheck.crawl.frontier.visit import Visit
+from linkcheck.crawl.tasks.links import admission
+from linkcheck.store import results, site_pages
+from linkcheck.store.jobs import Job
+from linkcheck.store.messages import Helper, NewUrl, decode_finding
+
+_GONE = ("not_found", "gone", "soft_404")
+_LEAST_CHECKED = 1000
+_NAMED = 5
+
+
+def is_whole(job: Job, spec: JobSpec) -> bool:
+    """Whether the job was free to crawl all of its site."""
+    is_bounded = spec.options.depth is not None or job.field("met_page_limit") or job.field("incomplete")
+    return bool(spec.starts) and not is_bounded
+
+
+def to_check(visit: Visit, job: Job) -> list[Helper]:
+    """Tasks for the earlier pages that the crawl has not met, the latest first."""
+    earlier, rows = _earlier(visit, job), dict(results.all_findings(job))
+    met = {*rows, *(finding.final_url for finding in rows.values())}
+    met.update(url for part in ("doubted", "cut", "held") for url, _ in job.read(part))
+    unmet = sorted((url for url in earlier if url not in met and _may_fetch(visit, url)), key=lambda url: -earlier[url])
+    # A site whose pages come and go must not get far more requests for the old ones than for the present ones.
+    most = max(_LEAST_CHECKED, len(rows), sum(earlier[url] == earlier[unmet[0]] for url in unmet))
+    most *= is_whole(job, visit.job.spec)
+    if left_out := len(unmet[most:]):
+        why = "they are too many" if most else "this crawl did not cover the whole site"
+        pages = counted(left_out, "page")
+        job.note("unmet", f"{pages} that earlier audits saw, and this one did not meet, went unchecked: {why}.")
+    private = job.field("is_intranet") is not None
+    tasks = ((url, Task(crawl_path=CrawlPath(1, scope.of_site(url)), private=private)) for url in unmet[:most])
+    return [Helper.of(url, replace(task, fact=f"former:{url}", is_former=True)) for url, task in tasks]
+
+
+def _may_fetch(visit: Visit, url: str) -> bool:
+    return not (screening.screen(url, visit.job.spec.ignore) or admission.action(visit, url))
+
+
+def _earlier(visit: Visit, job: Job) -> dict[str, int]:
+    """Those within this audit's scope, each with the time of the last audit that saw it."""
+    starts = visit.job.spec.starts
+    ends = [
+        each.final_url or url if each else url for url, each in zip(starts, results.findings(job, starts), strict=True)
+    ]
+    scopes = [*map(scope.of_start, starts, starts), *map(scope.of_start, starts, ends)]
+    pages = (*starts, *ends, *(url for url, _ in job.read("pages")))
+    seen = site_pages.read(job, {urls.Location(url).origin for url in pages if urls.is_web(url)})
+    subdomains = visit.options.subdomains
+    return {url: at for url, at in seen.items() if scope.contains(scopes, url, subdomains) and visit.job.includes(url)}
+
+
+def checked(job: Job) -> Iterator[tuple[str, Finding]]:
+    return ((url, decode_finding(finding)) for url, finding in job.read("former"))
+
+
+def conclude(visit: Visit, job: Job) -> None:
+    """Names the pages that are gone, and remembers the present ones for the next audit."""
+    former, earlier = dict(checked(job)), _earlier(visit, job)
+    unlinked = {url: finding for url, finding in sorted(former.items()) if finding.reason in _GONE}
+    job.add([NewUrl.decided(url, _as_former(finding)) for url, finding in unlinked.items()])
+    rows = dict(results.all_findings(job))
+    linked = [url for url in earlier if url in rows and rows[url].reason in _GONE]
+    job.write("gone", [*((url, "") for url in linked), *((url, "unlinked") for url in unlinked)])
+    if gone := [*unlinked, *linked]:
+        named = ", ".join(url[:200] for url in gone[:_NAMED]) + (", …" if gone[_NAMED:] else "")
+        job.note(
+            "gone",
+            f"{counted(len(gone), 'page that an earlier audit saw is', 'pages that earlier audits saw are')} gone: "
+            f"{named}. Bookmarks and search engines may still lead there; `linkcheck redirects` writes the redirects.",
+        )
+    unseen = [
+        url for url, each in former.items() if each.verdict not in (Verdict.OK, Verdict.SKIPPED) and url not in unlinked
+    ]
+    if unseen:
+        pages = counted(len(unseen), "page")
+        job.note("unseen former", f"{pages} that only earlier audits saw could not be read, such as {min(unseen)}.")
+    _remember(job, rows)
+
+
+def _as_former(finding: Finding) -> Finding:
+    detail = f"An earlier audit saw this page, and nothing links to it now. It is broken ({finding.reason})."
+    return replace(finding, reason="former_page", detail=detail)
+
+
+def _remember(job: Job, rows: dict[str, Finding]) -> None:
+    views, by_origin, aliases = {url for url, _ in job.read("views")}, defaultdict(list), dict[str, str]()
+    for url, finding in rows.items():
+        page = finding.final_url or urls.without_userinfo(url)
+        if finding.page and finding.verdict is Verdict.OK and urls.is_web(page) and page not in views:
+            by_origin[urls.Location(page).origin].append(page)
+            # A page that is reached only by way of a redirect needs a fingerprint under its own address too.
+            aliases |= {page: url} if page not in rows and not urls.has_userinfo(url) else {}
+    stored = zip(aliases, job.look_up("fingerprints", list(aliases.values())), strict=True)
+    job.write("fingerprints", ((page, fingerprint.decode()) for page, fingerprint in stored if fingerprint))
+    site_pages.add(job, by_origin)

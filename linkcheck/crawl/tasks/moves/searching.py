@@ -1,0 +1,94 @@
+"""A task that searches sites for their moved pages, one site in each visit."""
+
+import asyncio
+from collections import Counter
+from contextlib import suppress
+
+import msgspec
+
+from linkcheck.core import urls
+from linkcheck.core.model.errors import JobNotFoundError
+from linkcheck.core.model.jobs import JobState
+from linkcheck.core.model.outcome import FactFound, Retry
+from linkcheck.core.moves import neighbours
+from linkcheck.core.moves.search import Search
+from linkcheck.crawl.frontier.visit import Visit
+from linkcheck.crawl.tasks.moves import losses
+from linkcheck.crawl.tasks.moves.losses import Losses
+from linkcheck.crawl.tasks.moves.site_reader import SiteReader
+from linkcheck.crawl.worker.node import WorkerNode
+from linkcheck.store.connection import OUTAGES
+from linkcheck.store.jobs import Job, JobDeletedError, LeaseLostError
+
+_PAGES_A_SITE, _PAGES_A_LINK = 10, 3
+_AT_ONCE = 8
+_MOST_ORIGINS, _MOST_NEIGHBOURS = 10, 5
+_DONE = "searched"
+
+
+class _CancelledError(Exception):
+    pass
+
+
+async def search_next_site(visit: Visit, node: WorkerNode) -> FactFound | Retry:
+    job, task = Job(node.store, visit.job.uid, "").under_lease(node.name, visit.lease.token), visit.task
+    visit.seconds_left = float("inf")  # each of its requests has a deadline
+    try:
+        with suppress(LeaseLostError, JobDeletedError, JobNotFoundError):  # Redis then drops this settlement too
+            await _search(visit, node, job, task.sites[0])
+    except (_CancelledError, *OUTAGES):
+        return Retry()
+    del task.sites[0]
+    return Retry() if task.sites else FactFound(_DONE)
+
+
+def failed(visit: Visit) -> str:
+    _say_cut_short(visit, visit.task.sites[0], "a fault in linkcheck; the log has more")
+    return _DONE
+
+
+async def _search(visit: Visit, node: WorkerNode, job: Job, site: str) -> None:
+    (stored,) = await asyncio.to_thread(job.look_up, "losses", [site])
+    if stored is None:
+        return
+    lost = msgspec.json.decode(stored, type=Losses)
+    search = await asyncio.to_thread(losses.begin_search, job, lost)
+    linked = [origin for origin, _ in Counter(lost.origins).most_common(_MOST_ORIGINS)]
+    # The search may go to private addresses only if the dead links could.
+    is_private = None not in await asyncio.to_thread(job.look_up, "intranet", linked)
+    reader = SiteReader(visit, node.frontier, site, is_private)
+    await _read_sitemaps(reader, search, linked)
+    budget = _PAGES_A_SITE + _PAGES_A_LINK * len(lost.dead)
+    while (
+        budget
+        and not reader.has_given_up
+        and (wanted := await asyncio.to_thread(search.next_to_fetch, min(budget, _AT_ONCE)))
+    ):
+        budget -= len(wanted)
+        pages = list(filter(None, await asyncio.gather(*map(reader.page, wanted))))
+        memories = await asyncio.to_thread(job.history.read, [url for url, _ in pages])
+        for (url, page), memory in zip(pages, memories, strict=True):
+            search.add_page(url, page, memory.first_ok)
+        if await asyncio.to_thread(job.state) is not JobState.RUNNING:
+            raise _CancelledError
+    await asyncio.to_thread(losses.suggest, job, lost, search)
+    if hindrance := reader.hindrance or ("" if budget else "its budget of requests was spent"):
+        _say_cut_short(visit, site, hindrance)
+
+
+async def _read_sitemaps(reader: SiteReader, search: Search, linked: list[str]) -> None:
+    """Those of the dead links' hosts, of where their home pages lead, and of the site's other hosts."""
+    others: list[str] = []
+    for origin in linked:
+        home, links = await reader.home(origin)
+        await asyncio.to_thread(search.add_listed, await reader.sitemaps(origin))
+        others += [urls.Location(home).origin, *neighbours.of(home, links)]
+    for origin in [each for each in dict.fromkeys(others) if each not in linked][:_MOST_NEIGHBOURS]:
+        await asyncio.to_thread(search.add_listed, await reader.sitemaps(origin))
+
+
+def _say_cut_short(visit: Visit, site: str, why: str) -> None:
+    visit.settlement.notices["moves"] = (
+        f"The search for moved pages may have missed some, since not every site could be searched in full. One is "
+        f"{site}: {why}."
+    )
