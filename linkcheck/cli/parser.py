@@ -10,6 +10,7 @@ from linkcheck.core.options import declaring as declared
 from linkcheck.core.options.declarations import DECLARATIONS, REPORT_OPTIONS, Options
 from linkcheck.core.version import VERSION
 from linkcheck.reports.formats import FORMATS
+from linkcheck.reports.redirects import FILE_ENDINGS
 
 STORE = (declared.STORE,)
 WORK = (*STORE, declared.NODE)
@@ -37,6 +38,7 @@ class Commands:
         self._groups: dict[tuple[str, ...], Any] = {(): self.top.add_subparsers(metavar="COMMAND", required=True)}
         self._add_runs()
         self._add_jobs()
+        self._add_redirects()
         self._add_fleet()
         self._add_schedules()
         self._add_monitoring()
@@ -128,6 +130,16 @@ class Commands:
             command.add_argument("job", metavar="JOB")
         for command in (jobs, status, diff):
             command.add_argument("--json", action="store_true", help="print JSON")
+
+    def _add_redirects(self) -> None:
+        summary = "Write redirects from an audited site's gone pages to their successors"
+        redirects = self.add("redirects", "redirects.write", summary)
+        redirects.add_argument("job", metavar="JOB", help="a finished audit of a site")
+        formats = "a redirect map for `check` (the default), or a server's rules"
+        redirects.add_argument("--format", choices=FILE_ENDINGS, default="csv", help=formats)
+        redirects.add_argument("--unsure", action="store_true", help="write the unsure ones in place of the sure ones")
+        redirects.add_argument("-o", "--output", default="-", metavar="FILE", help="(default: standard output)")
+        redirects.add_argument("-q", "--quiet", action="store_true", help="show no summary")
 
     def _add_fleet(self) -> None:
         self.add("worker", "fleet.worker", "Work on all jobs and fire schedules, until stopped", _RUN)
