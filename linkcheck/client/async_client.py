@@ -80,6 +80,7 @@ class AsyncClient:
     results = _as_coroutine(Client.results)
     rows = _as_coroutine(Client.rows)
     report = _as_coroutine(Client.report)
+    redirects = _as_coroutine(Client.redirects)
     diff = _as_coroutine(Client.diff)
     jobs = _as_coroutine(Client.jobs)
     nodes = _as_coroutine(Client.nodes)

@@ -178,6 +178,17 @@ class Client:
         with formats.destination(name) as out:
             self._backend.write_report(job, out, format_name, sorted(words), all_referrers, options)
 
+    def redirects(self, job: str, path: FilePath, *, format: str = "csv", unsure: bool = False) -> dict[str, int]:
+        """Writes redirects for an audit's gone pages to `path`, and returns how many are gone, by kind.
+
+        `format` is csv, nginx, apache or netlify. With `unsure`, the unsure ones are written in place of the sure ones.
+        """
+        formats.check_writable(name := os.fspath(path))
+        text, counts = self._backend.redirects(job, format, unsure)
+        with formats.destination(name) as out:
+            out.write(text.encode())
+        return counts
+
     def diff(self, old: str | None, new: str) -> Diff:
         """Compares two jobs. If `old` is None, `new` is compared with its baseline, normally the previous run."""
         return self._backend.diff(old, new)

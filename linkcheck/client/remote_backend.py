@@ -168,6 +168,10 @@ class RemoteBackend:
         with self._open("GET", "jobs", job, "report", params=query) as response:
             out.writelines(response.iter_bytes())
 
+    def redirects(self, job: str, format_name: str, unsure: bool) -> tuple[str, dict[str, int]]:
+        with self._open("GET", "jobs", job, "redirects", params={"format": format_name, "unsure": unsure}) as response:
+            return response.read().decode(), json.loads(response.headers["X-Gone-Pages"])
+
     def diff(self, old: str | None, new: str) -> Diff:
         params = _WITH_PASSWORDS | ({} if old is None else {"old": old})
         return diff_from_dict(self._call("GET", "jobs", new, "diff", params=params))

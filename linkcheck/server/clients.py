@@ -16,7 +16,7 @@ from linkcheck.store.jobs import UnreadableJobError
 # By the names of their functions. Those without a job or schedule in their request filter their answer themselves.
 _READING = frozenset(
     {"rights", "history", "list_schedules", "get_schedule", "list_jobs"}
-    | {"job_status", "job_input", "job_results", "job_report", "job_diff"}
+    | {"job_status", "job_input", "job_results", "job_report", "job_redirects", "job_diff"}
 )
 _ACCEPTING = frozenset({"accept_findings", "withdraw_acceptance"})
 

@@ -20,6 +20,7 @@ from linkcheck.jobs.assessment import stored_source
 from linkcheck.jobs.intake import rechecks
 from linkcheck.reports.formats import FORMATS, format_of
 from linkcheck.reports.json_lines import encode
+from linkcheck.reports.redirects import FILE_ENDINGS
 from linkcheck.server import models, submissions
 from linkcheck.server.clients import Client, without_proxies
 from linkcheck.server.submissions import Backend
@@ -164,16 +165,34 @@ def job_report(
     # Write the whole report before sending it, so that a failure gives an error and not a truncated download.
     spool = tempfile.TemporaryFile()  # noqa: SIM115
     backend.write_report(job, spool, format, only, all_referrers, {"title": title or None, "append": append or None})
-    name = quote(job + (chosen.extensions or (".txt",))[0])  # a header holds only ASCII
-    disposition = f"attachment; filename=\"{name}\"; filename*=UTF-8''{name}"
-    headers = {"Content-Disposition": disposition, "Content-Length": str(spool.tell())}
+    headers = _saved_as(job + (chosen.extensions or (".txt",))[0]) | {"Content-Length": str(spool.tell())}
     return StreamingResponse(_chunks(spool), media_type=chosen.media_type, headers=headers)
+
+
+def _saved_as(file_name: str) -> dict[str, str]:
+    name = quote(file_name)  # a header holds only ASCII
+    return {"Content-Disposition": f"attachment; filename=\"{name}\"; filename*=UTF-8''{name}"}
 
 
 def _chunks(spool: IO[bytes]) -> Iterator[bytes]:
     with spool:
         spool.seek(0)
         yield from iter(lambda: spool.read(1 << 18), b"")
+
+
+@router.get(
+    "/{job}/redirects", response_class=Response, responses={200: {"content": {"text/csv": {}, "text/plain": {}}}}
+)
+def job_redirects(
+    backend: Backend,
+    job: str,
+    format: Annotated[str, Query(json_schema_extra={"enum": [*FILE_ENDINGS]})] = "csv",
+    unsure: Annotated[bool, Query(description="Write the unsure ones in place of the sure ones")] = False,
+) -> Response:
+    """Downloads redirects for a finished audit's gone pages. The `X-Gone-Pages` header counts them by kind, as JSON."""
+    text, counts = backend.redirects(job, format, unsure)
+    headers = _saved_as(f"{job}-redirects{FILE_ENDINGS[format]}") | {"X-Gone-Pages": encode(counts)}
+    return Response(text, media_type="text/csv" if format == "csv" else "text/plain", headers=headers)
 
 
 @router.get("/{job}/diff", response_model=models.Diff)

@@ -54,6 +54,9 @@ class Backend(Protocol):
         all_referrers: bool,
         options: Mapping[str, object],
     ) -> None: ...
+    def redirects(self, job: str, format_name: str, unsure: bool) -> tuple[str, dict[str, int]]:
+        """Returns the text, and the number of gone pages of each kind."""
+
     def diff(self, old: str | None, new: str) -> Diff: ...
     def history(self, url: str, schedule: str | None) -> list[Spell]: ...
     def add_schedule(self, name: str, table: Mapping[str, Any]) -> Schedule:

@@ -24,6 +24,7 @@ from linkcheck.monitoring import follow_up
 from linkcheck.monitoring.sending import delivery
 from linkcheck.reports import formats
 from linkcheck.reports.look import Look
+from linkcheck.reports.redirects import writing
 from linkcheck.reports.source import Report
 from linkcheck.service.backend import Submission
 from linkcheck.service.job_workers import JobWorkers
@@ -232,6 +233,11 @@ class LocalBackend(LocalMonitoring):
             accepted = accepted_file.in_force(source, accepted_file.load(named) if named else [])
             look = look.for_job(source, [name for name, value in options.items() if value])
             formats.write(Report(Assessment(source, accepted), only, all_referrers, look), format_name, out)
+
+    def redirects(self, job: str, format_name: str, unsure: bool) -> tuple[str, dict[str, int]]:
+        with self.job(job) as found:
+            written = writing.write(found, format_name, unsure)
+        return written.text, written.counts
 
     def diff(self, old: str | None, new: str) -> Diff:
         with self.job(new) as found:

@@ -22,7 +22,7 @@ ROUTES = [
 ]
 READS = {
     *("/access", "/history", "/jobs", "/schedules", "/schedules/{name}"),
-    *(f"/jobs/{{job}}{part}" for part in ("", "/input", "/results", "/report", "/diff")),
+    *(f"/jobs/{{job}}{part}" for part in ("", "/input", "/results", "/report", "/redirects", "/diff")),
 }
 # Nothing listens there, so both schedules have failures. Both have the first link.
 SHARED, OURS, THEIRS = (f"http://127.0.0.1:1/{name}" for name in ("shared", "our-link", "their-link"))
@@ -59,7 +59,8 @@ def test_a_key_gets_nothing_of_anothers(agency, method, route):
     for client in (agency.reader, agency.editor):
         is_open = (method == "GET" and route in READS) or (route.endswith("/accepted") and client is agency.editor)
         own, other, absent = (ask(client, agency, method, route, whose) for whose in ("ours", "theirs", "absent"))
-        assert own.status_code == (200 if is_open else 403) and "their" not in own.text
+        answered = 422 if route.endswith("/redirects") else 200  # these runs are no audits
+        assert own.status_code == (answered if is_open else 403) and "their" not in own.text
         if is_open and ("{" in route or route == "/history"):
             named = other.text.replace(agency.runs["theirs"], "absent").replace("theirs", "absent")
             assert (other.status_code, named) == (404, absent.text)

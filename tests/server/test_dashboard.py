@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.inputs.test_files import xlsx
+from tests.support.gone_pages import audited
 from tests.support.sites import Answer, in_turn, status
 
 
@@ -75,3 +76,12 @@ def test_a_job_that_was_shut_out_is_not_shown_as_clean(dashboard, site):
     job = dashboard.url.rpartition("/")[2]
     dashboard.get_by_role("link", name="Jobs", exact=True).click()
     expect(dashboard.locator("tr", has=dashboard.locator(f"a[href$='{job}']"))).to_contain_text("0, incomplete")
+
+
+def test_an_audit_with_gone_pages_offers_their_redirects(dashboard, server, fleet):
+    job = audited(fleet, sure={"/old": "/new"})
+    dashboard.goto(f"{server}/#/jobs/{job.name}")
+    with dashboard.expect_download() as download:
+        click(dashboard, "nginx")
+    assert download.value.suggested_filename == f"{job.name}-redirects.nginx.conf"
+    assert 'return 301 "/new"' in Path(download.value.path()).read_text()

@@ -1,6 +1,7 @@
 // One job: its live progress, and the same overview and findings as in the HTML report.
 
 const REPORTS = { html: "HTML", xlsx: "Excel", csv: "CSV", jsonl: "JSON Lines", json: "JSON", markdown: "Markdown", junit: "JUnit", sarif: "SARIF" };
+const REDIRECTS = { csv: "Redirect map (CSV)", nginx: "nginx", apache: "Apache", netlify: "Netlify" };
 const PAGES_A_REFRESH = 5;
 const ROWS_A_PAGE = 4000;
 
@@ -8,8 +9,8 @@ const openJob = (job) => (location.hash = `#/jobs/${job.id}`);
 
 function jobView(root, id) {
   const path = `jobs/${encodeURIComponent(id)}`;
-  const [head, progress, overview, list, speed] = [el("div"), el("div"), el("div"), el("div"), el("div")];
-  redraw(root, head, progress, overview, list, speed);
+  const [head, progress, overview, list, redirects, speed] = [el("div"), el("div"), el("div"), el("div"), el("div"), el("div")];
+  redraw(root, head, progress, overview, list, redirects, speed);
   let [rows, cursor, changes, isComplete, earlier] = [[], 0, null, false, []];
   let revision = null; // of the rows; the server changes it when they must be fetched again
   const format = el("select", { "aria-label": "Report format" }, Object.entries(REPORTS).map(([value, label]) => el("option", { value }, label)));
@@ -40,6 +41,7 @@ function jobView(root, id) {
     if (rows.length === known && !isComplete && overview.hasChildNodes()) return;
     findings.setRows([...rows, ...(changes?.removed ?? [])], changes?.newPages);
     drawOverview(overview, { job, rows, meanings: MEANINGS, changes }, (filter) => findings.show(filter));
+    redraw(redirects, isComplete && job.state === "done" && rows.some(isGonePage) && redirectsCard(path));
     redraw(speed, speedCard(job, rows));
   }
 
@@ -84,6 +86,13 @@ function jobHead(job, path, format) {
         ])),
     [unchecked, ...job.notices].filter(Boolean).map((notice) => el("p", { class: "notice" }, inFormWords(notice))),
   ];
+}
+
+const isGonePage = (row) => row.reason === "former_page" || row.warnings.some(({ code }) => code === "moved" || code === "maybe_moved");
+
+function redirectsCard(path) {
+  const button = ([format, label]) => action(label, () => download(`${path}/redirects?format=${format}`));
+  return card("Redirects for gone pages", el("div", { class: "row actions" }, Object.entries(REDIRECTS).map(button)));
 }
 
 function progressCard(job, before) {
