@@ -39,8 +39,8 @@ def _apache(rule: Rule) -> str:
         raise LeftOutError("Apache may refuse such a path before it reads any rule")
     if "?" in rule.target and "%3f" in (rule.old.path + rule.old.query).lower():
         raise LeftOutError("Apache may refuse to redirect an encoded question mark to a query")
-    if rule.target.endswith("&"):
-        raise LeftOutError("Apache would drop the & at the end of the successor")
+    if rule.target.endswith(("&", "?")):
+        raise LeftOutError("Apache would drop the & or ? at the end of the successor")
     host = f'RewriteCond %{{HTTP_HOST}} "^{_literal(rule.old.host)}(:[0-9]+)?$" [NC]\n' if rule.names_host else ""
     target = rule.target.replace("%", r"\%")  # %2 would stand for a group of the pattern
     # NE keeps the target from being encoded twice, and QSD drops the old query.
