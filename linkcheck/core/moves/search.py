@@ -1,11 +1,22 @@
 """The search for the new places of one site's dead pages. The caller fetches; this decides what, and what it means."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from linkcheck.core.model.fingerprint import Fingerprint
+from linkcheck.core.moves import address, link_texts, patterns, terms
+from linkcheck.core.moves.address import Address
+from linkcheck.core.moves.claims import Claim, Judge, Missing, Working
+from linkcheck.core.moves.listing import Listing
+
+_MOST_TRIES = 7  # requests for one dead page
+_MOST_GUESSES = 3  # of those, for addresses that nothing lists
+_MOST_BY_TEXT = 2  # likewise, for a page of which only a link's text is known
+_SMALL_SITE = 10  # so few addresses are all tried for a remembered page, whatever their names
 
 
 class Lost(Struct, omit_defaults=True):
@@ -25,18 +36,136 @@ class Successor(NamedTuple):
 class Search:
     def __init__(self, lost: Sequence[Lost], redirects: Sequence[tuple[str, str]]) -> None:
         """`redirects` are the site's working ones, each from a link to where it ended."""
-        self._lost, self._redirects = lost, redirects
+        self._missing = _by_page(lost)
+        self._dead = {each.url for each in lost}
+        self._redirects = redirects
+        self._taken = {address.parse(new).key for _, new in redirects}
+        self._listing = Listing()
+        self._working: dict[str, Working] = {}  # by key, as are the next two
+        self._asked: set[str] = set()
+        self._tries: Counter[str] = Counter()
+        self._round: Iterator[str] = iter(())
+        self._is_any_listed = False
+        rules = patterns.Patterns(redirects)
+        for each in self._missing:
+            made = ((siblings, address.parse(url)) for url, siblings in rules.apply(each.address.url).items())
+            each.predicted = {new.key: (siblings, new) for siblings, new in made if new.url not in self._dead}
 
     def add_listed(self, listed: Iterable[str]) -> None:
-        """Takes in addresses that may work, as from a sitemap."""
+        """Takes in addresses that may work, as from a sitemap. They must be normalised."""
+        for url in listed:
+            if url not in self._dead:
+                self._listing.add(address.parse(url))
+                self._is_any_listed = True
 
     def add_page(self, url: str, page: Fingerprint | None, first_seen: int = 0) -> None:
         """Takes in an address that has been seen to work. `first_seen` is when it first did, if in an earlier job."""
+        if url in self._dead or not self._missing:
+            return
+        new = address.parse(url)
+        self._listing.add(new)
+        known = self._working.get(new.key)
+        if known is None or _plainness(url) > _plainness(known.address.url):
+            self._working[new.key] = Working(new, _if_telling(page), first_seen)
 
     def next_to_fetch(self, most: int) -> list[str]:
         """The most promising addresses that have not been seen. Each is named once. Empty when none is left."""
-        return []
+        return list(islice(self._round, most)) or list(islice(self._start_round(), most))
 
     def successors(self) -> dict[str, Successor]:
         """By dead URL. Only addresses that were seen to work are given."""
-        return {}
+        claims = self._decide()
+        return {
+            url: Successor(seen.address.url, claim.is_sure, claim.why)
+            for each in self._missing
+            if (claim := claims.get(each.address.key)) and (seen := self._working.get(claim.address.key))
+            for url in each.urls
+        }
+
+    def _decide(self) -> dict[str, Claim]:
+        failed = self._asked - self._working.keys()
+        return Judge(self._missing, self._working, self._listing, failed).decide(self._taken)
+
+    def _start_round(self) -> Iterator[str]:
+        """A round asks for one address for each page that is not settled, so that all get their best chance first."""
+        claims = self._decide()
+        destinations = self._destinations(claims)
+        wanted: list[tuple[float, Address]] = []
+        chosen = self._asked | self._working.keys()
+        for lost in self._missing:
+            key = lost.address.key
+            if self._tries[key] < _MOST_TRIES:
+                leads = self._leads(lost, claims.get(key), destinations)
+                if lead := next((each for each in leads if each[1].key not in chosen), None):
+                    self._tries[key] += 1
+                    wanted.append(lead)
+                    chosen.add(lead[1].key)
+        self._round = (self._ask(new) for _, new in sorted(wanted, reverse=True))
+        return self._round
+
+    def _ask(self, new: Address) -> str:
+        self._asked.add(new.key)
+        return new.url
+
+    def _leads(
+        self, lost: Missing, claim: Claim | None, destinations: dict[str, Counter[str]]
+    ) -> Iterator[tuple[float, Address]]:
+        """The addresses that are worth a request, each with how promising it is."""
+        if claim:
+            yield 2 + claim.strength, claim.address
+            return
+        tries = self._tries[lost.address.key]
+        if tries < _MOST_GUESSES:
+            guesses = [new for _, new in sorted(lost.predicted.values(), reverse=True)]
+            if not self._is_any_listed:
+                guesses += (address.parse(url) for url in patterns.respellings(lost.address.url))
+                yield from ((1.5, new) for new in guesses if new.url not in self._dead)
+            elif not tries:
+                yield from ((0.5, new) for new in guesses[:1])
+        if lost.page or (lost.texts and tries < _MOST_BY_TEXT):
+            hints = frozenset(terms.of(" ".join([lost.page.title if lost.page else "", *lost.texts])))
+            went = next((destinations[each] for each in _folders(lost.address) if each in destinations), Counter())
+            leads = self._listing.leads(lost.address, hints, [folder for folder, _ in went.most_common(3)])
+            yield from (lead for lead in leads if lost.page or hints.intersection(lead[1].name))
+        if lost.page and len(self._listing.by_key) - len(self._working) <= _SMALL_SITE:
+            yield from ((0, new) for new in self._listing.by_key.values())
+
+    def _destinations(self, claims: dict[str, Claim]) -> dict[str, Counter[str]]:
+        """For each old folder, the folders that pages below it have gone to."""
+        moves = [(address.parse(old), address.parse(new)) for old, new in self._redirects]
+        moves += (
+            (each.address, claims[each.address.key].address) for each in self._missing if each.address.key in claims
+        )
+        went: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for old, new in moves:
+            for folder in _folders(old):
+                went[folder][new.folder] += 1
+        return went
+
+
+def _by_page(lost: Sequence[Lost]) -> list[Missing]:
+    found: dict[str, Missing] = {}
+    for each in sorted(lost, key=lambda each: _plainness(each.url), reverse=True):
+        parsed = address.parse(each.url)
+        missing = found.setdefault(parsed.key, Missing(parsed))
+        missing.urls.append(each.url)
+        missing.page = missing.page or _if_telling(each.page)
+        missing.texts = link_texts.descriptive(missing.texts + each.texts)
+    return list(found.values())
+
+
+def _plainness(url: str) -> tuple[bool, bool, int]:
+    """Which of a URL's spellings to prefer."""
+    return "?" not in url, url.startswith("https:"), -len(url)
+
+
+def _if_telling(page: Fingerprint | None) -> Fingerprint | None:
+    return page if page and (page.title or page.words or page.passages) else None
+
+
+def _folders(old: Address) -> Iterator[str]:
+    """Its own, and then those above."""
+    folder = old.folder
+    while folder:
+        yield folder
+        folder = folder.rpartition("/")[0]

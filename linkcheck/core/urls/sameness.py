@@ -12,7 +12,7 @@ from linkcheck.core.urls.words import PAGE_ENDING
 
 _WORD = re.compile(r"[^\W_]+")
 # Words too common to identify a page or a site.
-_COMMON = frozenset(
+COMMON_WORDS = frozenset(
     """a an and the of to in on for with by at from is how what why your our this here link more read see page site
     www web com org net doc docs wiki blog home index default main app api dev github gitlab pages readthedocs
     official website online welcome""".split()  # noqa: SIM905
@@ -79,7 +79,7 @@ def _values(location: Location) -> set[str]:
 
 
 def _words(text: str) -> set[str]:
-    return set(_WORD.findall(text.lower())) - _COMMON
+    return set(_WORD.findall(text.lower())) - COMMON_WORDS
 
 
 def _ids(words: set[str]) -> set[str]:
@@ -97,4 +97,4 @@ def is_same_owner(old: Location, new: Location) -> bool:
     if domains[0] == domains[1]:
         return True
     names = {domain.partition(".")[0].replace("-", "") for domain in domains}
-    return len(names) == 1 and not any(map(str.isdigit, names)) and names.isdisjoint(_COMMON)
+    return len(names) == 1 and not any(map(str.isdigit, names)) and names.isdisjoint(COMMON_WORDS)
