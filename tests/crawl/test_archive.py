@@ -9,6 +9,7 @@ from linkcheck.core.hosts import feedback
 from linkcheck.core.hosts.host_state import HostState
 from linkcheck.core.hosts.pacing import Attempt
 from linkcheck.core.model.findings import Finding, Notice
+from linkcheck.core.model.history import Memory, StoredSpell
 from linkcheck.core.model.outcome import Done, Retry
 from linkcheck.core.model.reply import Reply, Trouble
 from linkcheck.core.model.results import result_from_finding
@@ -39,7 +40,8 @@ def answer(question, copies):
 
 def visit_of(url, **remembered):
     known = {"target": url, "location": Location(url), "task": Task(**remembered), "settlement": Settlement(1)}
-    return SimpleNamespace(options=Options(suggest_archive=True), awaited=None, is_signed_in=False, **known)
+    options = Options(suggest_archive=True)
+    return SimpleNamespace(options=options, awaited=None, is_signed_in=False, memory=Memory(), **known)
 
 
 @pytest.mark.parametrize(
@@ -57,9 +59,9 @@ def visit_of(url, **remembered):
         ("gone", LAST_WORKED, "", None, 1),
     ],
 )
-def test_the_copy_is_from_when_the_link_worked(monkeypatch, reason, last_worked, copies, chosen, requests):
-    monkeypatch.setattr(lookup, "_last_worked", lambda _: last_worked)
+def test_the_copy_is_from_when_the_link_worked(reason, last_worked, copies, chosen, requests):
     link = visit_of(URL)
+    link.memory = Memory([StoredSpell("ok", 0, last_worked)])
     waiting, outcome, asked = lookup.ask(link, Done(Finding(reason))), Retry(), 0
     while isinstance(outcome, Retry):
         reply = Reply(body=answer(waiting.helper.url or waiting.url, copies.split()))

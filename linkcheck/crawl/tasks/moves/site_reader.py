@@ -65,7 +65,9 @@ class SiteReader:
                 )
                 listed, self._listed = listed + pages, self._listed + len(pages)
                 waiting += more
-        return listed[:_MOST_LISTED]
+        # A sitemap must not be able to send us to any site that it likes.
+        sites = (self._site, site_of(f"{origin}/"))
+        return [url for url in listed[:_MOST_LISTED] if site_of(url) in sites]
 
     async def page(self, url: str, follows_stubs: bool = True) -> tuple[str, Fingerprint | None] | None:
         """Where the URL ends, and its page's fingerprint. None unless it is seen to work."""
