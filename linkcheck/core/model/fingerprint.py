@@ -10,6 +10,7 @@ class Fingerprint(Struct, array_like=True, frozen=True, gc=False):
     title: str
     words: bytes  # two bytes of digest for each of its first words
     passages: bytes = b""  # in a crawl, likewise for its longest texts, wherever they stand
-    domain: str = ""  # where its redirects ended, if that is not the link's own domain
     topic: str = ""  # if it was about one of the subjects of spam, which
     changed_at: int = 0  # since when the link has shown an unrelated page
+    language: str = ""  # as the page declared it, without a region
+    is_alias: bool = False  # the link redirected to an address of another name

@@ -16,12 +16,16 @@ _CONTENT_QUERY = re.compile(r"(?:^|&)(?:p|\w*id|page|title)=[^&]")  # `/?p=12` i
 _NUMBERED_RECORD = re.compile(r"(?<!error)(?<!errors)/404/?$", re.I)
 
 
+def is_front_page(url: str) -> bool:
+    return naming.is_home(url) and not _CONTENT_QUERY.search(Location(url).query)
+
+
 def sends_home(target: str, final_url: str) -> bool:
     """Whether a deep link ends on a home page of its own domain, other than one that is named after it."""
     asked, landed = Location(target), Location(final_url)
     return (
-        naming.is_home(final_url)
-        and not (naming.is_home(target) or _CONTENT_QUERY.search(landed.query))
+        is_front_page(final_url)
+        and not naming.is_home(target)
         and registrable_domain(asked.host, by_tenant=True) == registrable_domain(landed.host, by_tenant=True)
         and not naming.is_in_address(target, final_url)
     )
