@@ -76,7 +76,8 @@ def _record_batch(job: Job, spec: JobSpec, histories: list[History]) -> bool:
 
 
 def _with_check(spec: JobSpec, memory: Memory, finding: Finding) -> Memory:
-    if finding.verdict is Verdict.OK and not spec.looks_for(memory.last_reason):
+    last = "taken_over" if memory.is_taken_over else memory.spells[-1].reason if memory.spells else ""
+    if finding.verdict is Verdict.OK and not spec.looks_for(last):
         return memory
     return replace(memory, spells=rules.with_check(memory.spells, finding.reason, finding.checked_at))
 

@@ -199,3 +199,8 @@ def test_an_alias_may_lead_to_another_page_each_time():
 )
 def test_a_stand_in_is_no_change_and_is_not_remembered(markup):
     assert met(markup, after(KILN)) == Recognition()
+
+
+def test_a_passing_mention_of_the_topic_does_not_hide_a_takeover():
+    mentions = written("Firing a kiln | Potters", f"Every firing is a casino. {KILN_TEXT}")
+    assert met(CASINO, after(mentions)).taken_over

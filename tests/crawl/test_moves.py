@@ -106,9 +106,7 @@ def test_another_sites_page_is_searched_for_on_request_and_confirmed(client, sit
         ),
         "/closed/wedging-clay": article("wedging-clay"),
     }
-    served.routes["/pages.xml"] = sitemap(
-        *map(served.url, list(served.routes)[2:]), bystander.url("/buying-clay")
-    )
+    served.routes["/pages.xml"] = sitemap(*map(served.url, list(served.routes)[2:]), bystander.url("/buying-clay"))
     served.requests.clear()
     assert [each.suggestion for each in client.check_urls(listed)] == [None] * 5 and len(served.paths) == 5
     found = client.check_urls(listed, suggest_moved=True)

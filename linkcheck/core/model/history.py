@@ -50,14 +50,15 @@ class Memory(Struct, array_like=True, frozen=True, gc=False):
     site: PageList | None = None
 
     @property
+    def is_taken_over(self) -> bool:
+        """Whether the link was taken over and has not worked since. An outage of the spam is no recovery."""
+        ends = (each for each in reversed(self.spells) if each.reason == "taken_over" or each.verdict is Verdict.OK)
+        return (last := next(ends, None)) is not None and last.reason == "taken_over"
+
+    @property
     def first_ok(self) -> int:
         worked = (spell.first for spell in self.spells if spell.verdict is Verdict.OK)
         return next(worked, self.page.seen_at if self.page else 0)
-
-    @property
-    def last_reason(self) -> str:
-        """That of the last check which saw past any wall."""
-        return next((each.reason for each in reversed(self.spells) if each.verdict is not Verdict.BLOCKED), "")
 
     @property
     def last_ok(self) -> int:

@@ -60,7 +60,8 @@ class _Shown:
         return self.content.length < _TELLS_LITTLE or bool(spam.weigh(self.content, self.content.text))
 
     def remembered(self, topic: str | None = None) -> Fingerprint:
-        topic = spam.mentioned(self.content) if topic is None else topic
+        if topic is None:
+            topic = spam.mentioned(self.content, soft404.is_front_page(self.question.url))
         return replace(self.taken, topic=topic) if topic else self.taken
 
 
@@ -70,7 +71,7 @@ def _takeover(page: _Shown, memory: Memory) -> str:
     if old and (replacement.names_a_stand_in(old.title) or not (old.title or likeness.has_text(old))):
         old = None  # it does not tell what the site was about
     was = _as_it_was(old) if old else takeover.grounds(target, url, memory)
-    if takeover.is_standing(memory):
+    if memory.is_taken_over:
         topic, was = takeover.lasting(old, page.whole), was or "It was taken over before"
     elif old:
         is_in_doubt = old.title != page.taken.title or page.may_be_spam

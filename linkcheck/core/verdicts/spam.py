@@ -81,9 +81,9 @@ def reports(content: Content) -> float:
     return 4 * bool(reporting.found_in(head)) + count * (count + 1) / 2  # one or two turn up in any long text
 
 
-def mentioned(content: Content) -> str:
-    """The topic of the page's opening, however faint: a casino's own front page may hardly say what it is."""
-    points = weigh(content)
+def mentioned(content: Content, is_front_page: bool) -> str:
+    """The topic of the page's opening. On a front page the faintest counts: a casino's may hardly say what it is."""
+    points = {topic: each for topic, each in weigh(content).items() if is_front_page or each > TOUCHES}
     topic = max(points, key=points.__getitem__, default="")
     # A report on gambling may fall to a casino like any other page.
     return "" if topic and content.is_published and reports(content) >= points[topic] else topic

@@ -3,7 +3,6 @@
 import re
 from urllib.parse import unquote
 
-from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.fingerprint import Fingerprint
 from linkcheck.core.model.history import Memory
 from linkcheck.core.urls import Location, registrable_domain, sameness
@@ -16,12 +15,6 @@ _LAPSES = {"parked": "Its domain was parked", "no_such_domain": "Its domain had 
 _AFFILIATE = re.compile(r"^/(?:go|goto|out|visit|refer|recommends?)/|[/?&](?:aff(?:iliates?)?(?:_?id)?|btag)[/=]", re.I)
 _SHORTEST_BRAND = 4
 _SAME_TITLE = 0.75  # of its words
-
-
-def is_standing(memory: Memory) -> bool:
-    """Whether the link was taken over and has not worked since. An outage of the spam is no recovery."""
-    ends = (each for each in reversed(memory.spells) if each.reason == "taken_over" or each.verdict is Verdict.OK)
-    return (last := next(ends, None)) is not None and last.reason == "taken_over"
 
 
 def grounds(target: str, url: str, memory: Memory) -> str:

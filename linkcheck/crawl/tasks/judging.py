@@ -13,7 +13,7 @@ from linkcheck.core.model.status_names import describe
 from linkcheck.core.model.task import Kind, Task
 from linkcheck.core.text import counted
 from linkcheck.core.urls import routes, sameness
-from linkcheck.core.verdicts import recognition, rendering, soft404, takeover
+from linkcheck.core.verdicts import recognition, rendering, soft404
 from linkcheck.core.verdicts.examination import Examination, Question, examine
 from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.tasks.helpers import probe
@@ -44,7 +44,7 @@ async def judge(visit: Visit, reply: Reply) -> Outcome:
 def _needs_reading(visit: Visit, reply: Reply) -> bool:
     """Whether a success of HEAD leaves too much in doubt."""
     target, url = visit.target, visit.url
-    may_be_spam = takeover.is_standing(visit.memory) or (
+    may_be_spam = visit.memory.is_taken_over or (
         url != target and not sameness.is_same_owner(urls.Location(target), visit.location)
     )
     return (
