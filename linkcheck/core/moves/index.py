@@ -10,19 +10,23 @@ _MOST_VISITS = 400
 class Index:
     def __init__(self) -> None:
         self._holders: defaultdict[Hashable, list[str]] = defaultdict(list)
-        self.size = 0
+        self._weights: dict[Hashable, float] = {}
+        self._size = 0
 
     def add(self, item: str, features: Iterable[Hashable]) -> None:
         """The features must be distinct."""
-        self.size += 1
+        self._size += 1
+        self._weights.clear()
         for feature in features:
             self._holders[feature].append(item)
 
     def holders(self, feature: Hashable) -> list[str]:
         return self._holders.get(feature, [])
 
-    def weight(self, features: Iterable[Hashable]) -> float:
-        return sum(rarity(len(self.holders(feature)), self.size) for feature in features)
+    def weight(self, features: frozenset[Hashable]) -> float:
+        for feature in features.difference(self._weights):
+            self._weights[feature] = rarity(len(self.holders(feature)), self._size)
+        return math.fsum(map(self._weights.__getitem__, features))
 
     def nearest(self, features: Iterable[Hashable], most: int) -> list[str]:
         votes: Counter[str] = Counter()

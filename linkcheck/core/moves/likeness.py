@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from linkcheck.core.model.fingerprint import Fingerprint
@@ -10,7 +11,8 @@ from linkcheck.core.moves import terms
 from linkcheck.core.moves.index import Index, rarity
 from linkcheck.core.verdicts.fingerprints import unpacked
 
-_SHORTLIST = 5
+_SHORTLIST, _MOST_COPIES = 5, 32
+_DOUBT = 0.5
 _PASSAGE = 0x10000  # added to a passage's digest, to keep it apart from a word's
 
 
@@ -25,43 +27,54 @@ class Pages:
     """The working pages, by key."""
 
     def __init__(self, pages: Mapping[str, Fingerprint], remembered: Iterable[Fingerprint]) -> None:
-        self._pages = pages
-        self._index = Index()
+        self._index, self._size = Index(), len(pages)
         for key, page in pages.items():
-            self._index.add(key, _features(page))
-        # Where few pages have been fetched, the remembered ones show what is boilerplate.
-        self._remembered: Counter[Hashable] = Counter()
-        self._size = 0
-        for page in remembered:
-            self._remembered.update(_features(page))
-            self._size += 1
-        self._size = max(self._size, len(pages))
+            self._index.add(key, [*_features(page), said_by(page)])
+        # Where few pages have been fetched, or the template has changed, the remembered ones show what is boilerplate.
+        distinct = {said_by(page): page for page in remembered}.values()
+        self._remembered = Counter(feature for page in distinct for feature in _features(page))
+        self._remembered_size = len(distinct)
         self._weights: dict[Hashable, float] = {}
 
     def nearest(self, old: Fingerprint) -> list[str]:
         return self._index.nearest(_features(old), _SHORTLIST)
 
-    def compare(self, old: Fingerprint, key: str) -> Likeness:
-        new = self._pages[key]
+    def copies(self, old: Fingerprint) -> list[str]:
+        """The pages that say exactly the same. None if they are so many that it must be boilerplate."""
+        found = self._index.holders(said_by(old))
+        return found if len(found) <= _MOST_COPIES else []
+
+    def is_usual(self, term: str) -> bool:
+        """Whether most titles have it, as they do the site's name or version."""
+        return len(self._index.holders(term)) > max(1, self._size / 2)
+
+    def compare(self, old: Fingerprint, new: Fingerprint) -> Likeness:
         with_passages = bool(old.passages and new.passages)
         whole = self._cosine(_features(old, with_passages), _features(new, with_passages))
-        return Likeness(whole, self._cosine(set(terms.of(old.title)), set(terms.of(new.title))))
+        # The fewer pages are known, the more of what two share may be words that the whole site uses.
+        whole -= (1 - whole) * _DOUBT / math.sqrt(self._size)
+        return Likeness(max(whole, 0), self._cosine(frozenset(terms.of(old.title)), frozenset(terms.of(new.title))))
 
-    def _cosine(self, one: set[Hashable], other: set[Hashable]) -> float:
+    def _cosine(self, one: frozenset[Hashable], other: frozenset[Hashable]) -> float:
         if one == other:
             return 1
         shared = self._weight(one & other)
-        return shared and shared / math.sqrt(
-            (shared + self._weight(one - other)) * (shared + self._weight(other - one))
-        )
+        return shared and shared / math.sqrt(self._weight(one) * self._weight(other))
 
-    def _weight(self, features: set[Hashable]) -> float:
+    def _weight(self, features: frozenset[Hashable]) -> float:
         for feature in features.difference(self._weights):
-            holders = max(len(self._index.holders(feature)), self._remembered[feature])
-            self._weights[feature] = rarity(holders, self._size) ** 2
+            now, before = len(self._index.holders(feature)), self._remembered[feature]
+            among = self._remembered_size if before > 1 and not now else max(self._size, self._remembered_size)
+            self._weights[feature] = rarity(max(now, before), among) ** 2
         return math.fsum(map(self._weights.__getitem__, features))
 
 
-def _features(page: Fingerprint, with_passages: bool = True) -> set[Hashable]:
+def said_by(page: Fingerprint) -> tuple[str, bytes, bytes]:
+    """The same for all copies of a page."""
+    return page.title, page.words, page.passages
+
+
+@lru_cache(maxsize=64)  # a page is compared several times in a row
+def _features(page: Fingerprint, with_passages: bool = True) -> frozenset[Hashable]:
     passages = map(_PASSAGE.__add__, unpacked(page.passages) if with_passages else ())
-    return {*unpacked(page.words), *passages, *terms.of(page.title), ("title", page.title)}
+    return frozenset([*unpacked(page.words), *passages, *terms.of(page.title), ("title", page.title)])

@@ -1,39 +1,36 @@
 """What the text of a link says about the page that it led to."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from linkcheck.core import urls
 from linkcheck.core.model.fingerprint import Fingerprint
 from linkcheck.core.moves import terms
 from linkcheck.core.moves.address import Address
+from linkcheck.core.moves.evidence import Working
 from linkcheck.core.urls.sameness import COMMON_WORDS
 from linkcheck.core.verdicts import fingerprints, phrases
 
-_MOST_TEXTS = 8
+_MOST_TEXTS, _MOST_NAMESAKES = 8, 8
 
 
 class Titles:
-    def __init__(self, pages: Mapping[str, Fingerprint]) -> None:
-        self._keys: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
-        for key, page in pages.items():
-            for wording in _wordings(page.title):
-                self._keys[wording].append(key)
+    def __init__(self, pages: Iterable[Working]) -> None:
+        self._titled: defaultdict[tuple[str, ...], list[Address]] = defaultdict(list)
+        for each in pages:
+            for wording in _wordings(each.page.title) if each.page else ():
+                self._titled[wording].append(each.address)
 
-    def named_by(self, texts: Iterable[str]) -> set[str]:
-        """The pages that alone have one of these texts as their title."""
-        found = (self._keys.get(terms.of(text), []) for text in texts)
-        return {keys[0] for keys in found if len(keys) == 1}
+    def of(self, text: str) -> list[Address]:
+        """The pages with this title, unless it is one that many share, such as the site's name."""
+        found = self._titled.get(terms.of(text), [])
+        return found if len(found) <= _MOST_NAMESAKES else []
 
 
 def descriptive(texts: Iterable[str]) -> list[str]:
     """Without bare URLs and the likes of "read more"."""
     said = (text for text in dict.fromkeys(texts) if not urls.looks_like_url(text))
     return [text for text in said if not COMMON_WORDS.issuperset(terms.of(text))][:_MOST_TEXTS]
-
-
-def is_title(texts: Iterable[str], page: Fingerprint) -> bool:
-    return not _wordings(page.title).isdisjoint(map(terms.of, texts))
 
 
 def contradict(texts: Iterable[str], address: Address, page: Fingerprint) -> bool:

@@ -10,12 +10,14 @@ from msgspec import Struct
 from linkcheck.core.model.fingerprint import Fingerprint
 from linkcheck.core.moves import address, link_texts, patterns, terms
 from linkcheck.core.moves.address import Address
-from linkcheck.core.moves.claims import Claim, Judge, Missing, Working
+from linkcheck.core.moves.claims import Judge
+from linkcheck.core.moves.evidence import Claim, Missing, Working
 from linkcheck.core.moves.listing import Listing
 
 _MOST_TRIES = 7  # requests for one dead page
 _MOST_GUESSES = 3  # of those, for addresses that nothing lists
 _MOST_BY_TEXT = 2  # likewise, for a page of which only a link's text is known
+_ENOUGH_TO_COMPARE = 6  # until so many pages are known, a mere resemblance settles nothing
 _SMALL_SITE = 10  # so few addresses are all tried for a remembered page, whatever their names
 
 
@@ -38,18 +40,18 @@ class Search:
         """`redirects` are the site's working ones, each from a link to where it ended."""
         self._missing = _by_page(lost)
         self._dead = {each.url for each in lost}
-        self._redirects = redirects
-        self._taken = {address.parse(new).key for _, new in redirects}
+        ends = ((address.parse(old), address.parse(new)) for old, new in redirects)
+        self._moves = [(old, new) for old, new in ends if old.key != new.key]
         self._listing = Listing()
         self._working: dict[str, Working] = {}  # by key, as are the next two
         self._asked: set[str] = set()
         self._tries: Counter[str] = Counter()
         self._round: Iterator[str] = iter(())
         self._is_any_listed = False
-        rules = patterns.Patterns(redirects)
+        rules = patterns.Patterns((old.url, new.url) for old, new in self._moves)
         for each in self._missing:
-            made = ((siblings, address.parse(url)) for url, siblings in rules.apply(each.address.url).items())
-            each.predicted = {new.key: (siblings, new) for siblings, new in made if new.url not in self._dead}
+            made = rules.apply(each.address.url).most_common()
+            each.predicted = [(siblings, address.parse(url)) for url, siblings in made if url not in self._dead]
 
     def add_listed(self, listed: Iterable[str]) -> None:
         """Takes in addresses that may work, as from a sitemap. They must be normalised."""
@@ -83,8 +85,8 @@ class Search:
         }
 
     def _decide(self) -> dict[str, Claim]:
-        failed = self._asked - self._working.keys()
-        return Judge(self._missing, self._working, self._listing, failed).decide(self._taken)
+        failed, taken = self._asked - self._working.keys(), {new.key for _, new in self._moves}
+        return Judge(self._missing, self._working, self._listing, failed, taken).decide()
 
     def _start_round(self) -> Iterator[str]:
         """A round asks for one address for each page that is not settled, so that all get their best chance first."""
@@ -113,10 +115,11 @@ class Search:
         """The addresses that are worth a request, each with how promising it is."""
         if claim:
             yield 2 + claim.strength, claim.address
-            return
+            if claim.is_sure or not lost.page or len(self._working) >= _ENOUGH_TO_COMPARE:
+                return
         tries = self._tries[lost.address.key]
         if tries < _MOST_GUESSES:
-            guesses = [new for _, new in sorted(lost.predicted.values(), reverse=True)]
+            guesses = [new for _, new in lost.predicted]
             if not self._is_any_listed:
                 guesses += (address.parse(url) for url in patterns.respellings(lost.address.url))
                 yield from ((1.5, new) for new in guesses if new.url not in self._dead)
@@ -132,12 +135,9 @@ class Search:
 
     def _destinations(self, claims: dict[str, Claim]) -> dict[str, Counter[str]]:
         """For each old folder, the folders that pages below it have gone to."""
-        moves = [(address.parse(old), address.parse(new)) for old, new in self._redirects]
-        moves += (
-            (each.address, claims[each.address.key].address) for each in self._missing if each.address.key in claims
-        )
+        found = [(each.address, claim.address) for each in self._missing if (claim := claims.get(each.address.key))]
         went: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for old, new in moves:
+        for old, new in self._moves + found:
             for folder in _folders(old):
                 went[folder][new.folder] += 1
         return went

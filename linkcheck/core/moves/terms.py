@@ -27,6 +27,7 @@ def of(text: str) -> tuple[str, ...]:
     return tuple(map(sys.intern, found))
 
 
+@lru_cache(maxsize=4096)
 def telling(found: tuple[str, ...]) -> frozenset[str]:
     """Without words such as "the" and "page", unless there are no others."""
     return frozenset(found) - COMMON_WORDS or frozenset(found)
