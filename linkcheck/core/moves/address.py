@@ -10,7 +10,7 @@ from linkcheck.core.urls.words import FILE, PAGE_ENDING, SCRIPT_ENDING, query_pa
 from linkcheck.core.verdicts import naming, phrases
 
 _TRACKING = re.compile(r"(?:utm|pk|mtm|mc)_\w+|\w*clid|_ga|ref|\w*sess(?:ion)?_?id", re.I)
-_ID = re.compile(r"(?<![0-9A-Za-z])(?=[a-f-]*[0-9])[0-9a-f]{8,}(?:-[0-9a-f]{4,})*(?![0-9A-Za-z])|[0-9]{5,}")
+_ID = re.compile(r"(?<![0-9A-Za-z])(?=[a-f-]{0,36}[0-9])[0-9a-f]{8,}(?:-[0-9a-f]{4,})*(?![0-9A-Za-z])|[0-9]{5,}")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -45,8 +45,8 @@ def parse(url: str) -> Address:
         segments[-1] = (FILE if file else PAGE_ENDING).sub("", segments[-1])
     place = "/".join([site, *segments]).lower()
     if not segments or SCRIPT_ENDING.search(location.path):
-        segments.append(" ".join([*segments[-1:], *(value for _, value in query)]))
-        del segments[-2:-1]
+        # A script's query names its page.
+        segments[-1:] = [" ".join([*segments[-1:], *(value for _, value in query)])]
     ids = tuple(_ID.findall("/".join(segments)))
     if ids:
         segments = [_ID.sub(" ", segment) for segment in segments]

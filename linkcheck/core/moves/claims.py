@@ -100,9 +100,13 @@ def _winners(rivals: list[tuple[Claim, Missing]]) -> list[tuple[Claim, Missing]]
     equals = [(claim, lost) for claim, lost in rivals if best.strength - claim.strength < _CLEAR_LEAD]
     if not all(_is_alias(lost, holder) for _, lost in equals):
         return []
-    sure = {holder.address.place} if len({lost.address.place for _, lost in equals}) == 1 else set()
-    aliases = ((claim, lost) for claim, lost in rivals if _is_alias(lost, holder))
-    return [(claim._replace(is_sure=claim.is_sure and lost.address.place in sure), lost) for claim, lost in aliases]
+    # Of several copies of a page, one may have moved and the others been deleted.
+    is_clear = all(lost.address.place == holder.address.place for _, lost in equals)
+    return [
+        (claim if is_clear and lost.address.place == holder.address.place else claim._replace(is_sure=False), lost)
+        for claim, lost in rivals
+        if _is_alias(lost, holder)
+    ]
 
 
 def _is_alias(one: Missing, other: Missing) -> bool:

@@ -40,7 +40,7 @@ class Pages:
         return self._index.nearest(_features(old), _SHORTLIST)
 
     def copies(self, old: Fingerprint) -> list[str]:
-        """The pages that say exactly the same. None if they are so many that it must be boilerplate."""
+        """The pages that say exactly the same. Empty if they are so many that it must be boilerplate."""
         found = self._index.holders(said_by(old))
         return found if len(found) <= _MOST_COPIES else []
 

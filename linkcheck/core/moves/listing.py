@@ -66,10 +66,11 @@ class Listing:
         """Addresses worth a look, the best first. `hints` are its terms, and `folders` where its siblings went."""
         beside = (key for folder in folders for key in self._index.holders(("folder", folder))[:_MOST_LEADS])
         candidates = self._near(old, hints, _MOST_LEADS) | {self.by_key[key] for key in beside}
-        known = {*old.name, *old.section, *hints}
+        known, hinted = {*old.name, *old.section, *hints}, tuple(hints)
 
         def promise(new: Address) -> float:
-            by_terms = self.overlap(old, new).score + self._share(new.name, known) / 3
+            as_hinted = self._share(hinted, {*new.name}) * self._share(new.name, {*hints}) if hints else 0
+            by_terms = max(self.overlap(old, new).score, as_hinted) + self._share(new.name, known) / 3
             return by_terms + 0.25 * (new.folder in folders) + any(each in new.ids for each in old.ids)
 
         return sorted(((promise(new), new) for new in candidates if new.file_type == old.file_type), reverse=True)

@@ -13,10 +13,16 @@ _START = re.compile(r"^https?://(?:www\.)?")
 _CUT = re.compile(r"(?<=[/=])(?:[0-9]+[-_])?")  # where the part that is kept may start
 _NUMBER = re.compile(r"(?<=[/=])[0-9]+")
 _MOST_CUTS, _MOST_RULES = 16, 8
+
+
+def _as_slug(text: str) -> str:
+    return re.sub(r"%20|[_+]", "-", text).lower()
+
+
 _RESPELLINGS: list[Callable[[str], str]] = [
     str,
     lambda text: text.replace("_", "-"),
-    lambda text: re.sub(r"%20|[_+]", "-", text).lower(),
+    _as_slug,
     lambda text: text.replace("-", "_"),
     str.lower,
 ]
@@ -57,7 +63,7 @@ def respellings(url: str) -> list[str]:
     stem, ending = _split(url)
     folder, _, name = stem.rpartition("/")
     endings = ["/", "", ".html"] if "." in ending else ["" if ending else "/"]
-    made = [f"{folder}/{_RESPELLINGS[2](name)}{ending}", *(stem + each for each in endings)]
+    made = [f"{folder}/{_as_slug(name)}{ending}", *(stem + each for each in endings)]
     return [each for each in dict.fromkeys(made) if each != url] if folder.count("/") > 1 else []
 
 

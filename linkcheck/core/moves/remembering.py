@@ -11,7 +11,7 @@ from linkcheck.core.moves.listing import Listing, have_one_name
 
 _UNRELATED, _RELATED, _RECOGNISED = 0.18, 0.42, 0.6  # likenesses of whole pages
 _SAME_TITLE = 0.9
-_ENOUGH, _ENOUGH_IF_NAMED = 0.56, 0.5  # of the text, the title and the address together
+_ENOUGH = 0.56  # of the text, the title and the address together
 
 
 class Recogniser:
@@ -51,16 +51,16 @@ class Recogniser:
     def _claim(self, old: Address, new: Address, likeness: Likeness, next_best: float, is_named: bool) -> Claim | None:
         whole = likeness.whole
         strength = whole + 0.15 * likeness.title + 0.3 * self._listing.overlap(old, new).score
-        if is_named:
-            is_found = strength >= _ENOUGH_IF_NAMED and whole + 0.15 >= next_best
-        else:
-            # Among pages that are nearly the same, what counts is how much less this one differs.
-            is_found = strength >= _ENOUGH and (whole > 1.7 * next_best or 1 - whole < 0.55 * (1 - next_best))
+        # Among pages that are nearly the same, what counts is how much less this one differs.
+        stands_out = whole > 1.7 * next_best or 1 - whole < 0.55 * (1 - next_best)
+        keeps_up = whole + 0.15 >= next_best
+        if strength < _ENOUGH or not (keeps_up if is_named else stands_out):
+            return None
         is_titled = likeness.title > _SAME_TITLE
         needed = _RELATED if is_named and is_titled else _RECOGNISED
         is_sure = (is_named or is_titled) and whole >= needed and whole > next_best
         why = "it has the same title and much the same text" if is_titled else "it has much the same text"
-        return Claim(1 + strength, new, is_sure, why) if is_found else None
+        return Claim(1 + strength, new, is_sure, why)
 
     def _is_twin(self, old: Address, old_title: str, new: Address, new_title: str) -> bool:
         """Whether the same is said of another subject: the titles differ in a number, or as the pages' names do."""

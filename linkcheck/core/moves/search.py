@@ -18,6 +18,7 @@ _MOST_TRIES = 7  # requests for one dead page
 _MOST_GUESSES = 3  # of those, for addresses that nothing lists
 _MOST_BY_TEXT = 2  # likewise, for a page of which only a link's text is known
 _ENOUGH_TO_COMPARE = 6  # until so many pages are known, a mere resemblance settles nothing
+_DEEPEST = 12  # folders
 _SMALL_SITE = 10  # so few addresses are all tried for a remembered page, whatever their names
 
 
@@ -95,13 +96,11 @@ class Search:
         wanted: list[tuple[float, Address]] = []
         chosen = self._asked | self._working.keys()
         for lost in self._missing:
-            key = lost.address.key
-            if self._tries[key] < _MOST_TRIES:
-                leads = self._leads(lost, claims.get(key), destinations)
-                if lead := next((each for each in leads if each[1].key not in chosen), None):
-                    self._tries[key] += 1
-                    wanted.append(lead)
-                    chosen.add(lead[1].key)
+            leads = self._leads(lost, claims.get(lost.address.key), destinations)
+            if lead := next((each for each in leads if each[1].key not in chosen), None):
+                self._tries[lost.address.key] += 1
+                wanted.append(lead)
+                chosen.add(lead[1].key)
         self._round = (self._ask(new) for _, new in sorted(wanted, reverse=True))
         return self._round
 
@@ -113,11 +112,14 @@ class Search:
         self, lost: Missing, claim: Claim | None, destinations: dict[str, Counter[str]]
     ) -> Iterator[tuple[float, Address]]:
         """The addresses that are worth a request, each with how promising it is."""
+        tries = self._tries[lost.address.key]
+        is_small = len(self._listing.by_key) - len(self._working) <= _SMALL_SITE
+        if tries >= (_SMALL_SITE if is_small else _MOST_TRIES):
+            return
         if claim:
             yield 2 + claim.strength, claim.address
             if claim.is_sure or not lost.page or len(self._working) >= _ENOUGH_TO_COMPARE:
                 return
-        tries = self._tries[lost.address.key]
         if tries < _MOST_GUESSES:
             guesses = [new for _, new in lost.predicted]
             if not self._is_any_listed:
@@ -130,7 +132,7 @@ class Search:
             went = next((destinations[each] for each in _folders(lost.address) if each in destinations), Counter())
             leads = self._listing.leads(lost.address, hints, [folder for folder, _ in went.most_common(3)])
             yield from (lead for lead in leads if lost.page or hints.intersection(lead[1].name))
-        if lost.page and len(self._listing.by_key) - len(self._working) <= _SMALL_SITE:
+        if lost.page and is_small:
             yield from ((0, new) for new in self._listing.by_key.values())
 
     def _destinations(self, claims: dict[str, Claim]) -> dict[str, Counter[str]]:
@@ -163,9 +165,7 @@ def _if_telling(page: Fingerprint | None) -> Fingerprint | None:
     return page if page and (page.title or page.words or page.passages) else None
 
 
-def _folders(old: Address) -> Iterator[str]:
+def _folders(old: Address) -> list[str]:
     """Its own, and then those above."""
-    folder = old.folder
-    while folder:
-        yield folder
-        folder = folder.rpartition("/")[0]
+    parts = old.folder.split("/")[:_DEEPEST]
+    return ["/".join(parts[:depth]) for depth in range(len(parts), 0, -1)]
