@@ -8,18 +8,20 @@ from linkcheck.core.urls import Location
 from linkcheck.core.urls.sameness import is_same_owner
 
 _SHORTEST_NAME = 4
-_FEW = 3  # a home page that links to no more other domains may be pointing to its successor
+_FEW = 3  # a home page with no more links than this, inward and outward, may only be pointing to its successor
 
 
 def of(home: str, links: Iterable[str]) -> list[str]:
     """The origins whose sitemaps are worth reading, the likeliest first. `links` are those on the page `home`."""
     site = Location(home)
-    others = [each for each in map(Location, filter(urls.is_web, links)) if each.authority != site.authority]
+    places = [*map(Location, filter(urls.is_web, links))]
+    others = [each for each in places if each.authority != site.authority]
+    own_pages = {(each.path, each.query) for each in places if each.authority == site.authority}
     linked = Counter(each.origin for each in others)
     own = {origin for origin in linked if is_same_owner(site, Location(origin)) or _is_named_alike(home, origin)}
     # A profile on a social network is a deep link, while a new domain is announced by its front page.
     fronts = {each.origin for each in others if each.path in ("", "/")} - own
-    wanted = own | fronts if len(fronts) <= _FEW else own
+    wanted = own | fronts if max(len(fronts), len(own_pages)) <= _FEW else own
     return sorted((origin for origin in linked if origin in wanted), key=lambda each: (each not in own, -linked[each]))
 
 

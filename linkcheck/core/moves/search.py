@@ -48,18 +48,18 @@ class Search:
         self._asked: set[str] = set()
         self._tries: Counter[str] = Counter()
         self._round: Iterator[str] = iter(())
-        self._is_any_listed = False
+        self._has_a_sitemap = False
         rules = patterns.Patterns((old.url, new.url) for old, new in self._moves)
         for each in self._missing:
             made = rules.apply(each.address.url).most_common()
             each.predicted = [(siblings, address.parse(url)) for url, siblings in made if url not in self._dead]
 
-    def add_listed(self, listed: Iterable[str]) -> None:
-        """Takes in addresses that may work, as from a sitemap. They must be normalised."""
+    def add_listed(self, listed: Iterable[str], is_whole: bool = True) -> None:
+        """Takes in normalised addresses that may work: a sitemap's, or just some, such as a page's links."""
         for url in listed:
             if url not in self._dead:
                 self._listing.add(address.parse(url))
-                self._is_any_listed = True
+                self._has_a_sitemap |= is_whole
 
     def add_page(self, url: str, page: Fingerprint | None, first_seen: int = 0) -> None:
         """Takes in an address that has been seen to work. `first_seen` is when it first did, if in an earlier job."""
@@ -122,7 +122,7 @@ class Search:
                 return
         if tries < _MOST_GUESSES:
             guesses = [new for _, new in lost.predicted]
-            if not self._is_any_listed:
+            if not self._has_a_sitemap:
                 guesses += (address.parse(url) for url in patterns.respellings(lost.address.url))
                 yield from ((1.5, new) for new in guesses if new.url not in self._dead)
             elif not tries:

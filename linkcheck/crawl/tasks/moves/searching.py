@@ -80,8 +80,11 @@ async def _read_sitemaps(reader: SiteReader, search: Search, linked: list[str]) 
     """Those of the dead links' hosts, of where their home pages lead, and of the site's other hosts."""
     others: list[str] = []
     for origin in linked:
-        home, links = await reader.home(origin)
+        home, page, links = await reader.home(origin)
+        if page:
+            search.add_page(home, page, first_seen=1)  # it shows what is boilerplate, and is no page's successor
         await asyncio.to_thread(search.add_listed, await reader.sitemaps(origin))
+        search.add_listed((link for link in links if losses.site_of(link) == losses.site_of(home)), is_whole=False)
         others += [urls.Location(home).origin, *neighbours.of(home, links)]
     for origin in [each for each in dict.fromkeys(others) if each not in linked][:_MOST_NEIGHBOURS]:
         await asyncio.to_thread(search.add_listed, await reader.sitemaps(origin))

@@ -43,12 +43,14 @@ class SiteReader:
     def has_given_up(self) -> bool:
         return self._failures >= _MOST_FAILURES or self._waited > _LONGEST_WAITING
 
-    async def home(self, origin: str) -> tuple[str, list[str]]:
-        """Where the home page is, and its links."""
+    async def home(self, origin: str) -> tuple[str, Fingerprint | None, list[str]]:
+        """Where the home page is, its fingerprint, and its links."""
         reply, url = await self._get(f"{origin}/")
         question = Question(url, url, self._visit.options, wants_links=True)
-        links = examine(question, reply).links if _is_success(reply) else None
-        return url, [link.url for link in links or () if link.valid and link.element == "a" and urls.is_web(link.url)]
+        if not _is_success(reply) or (seen := examine(question, reply)).reason:
+            return f"{origin}/", None, []
+        page = recognition.recognise(question, reply, seen, NO_MEMORY, self._visit.now()).fingerprint
+        return url, page, _web_urls(url, [link.url for link in seen.links or () if link.valid and link.element == "a"])
 
     async def sitemaps(self, origin: str) -> list[str]:
         """The pages that the origin's sitemaps list, unless those have been read."""
