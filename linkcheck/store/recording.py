@@ -47,7 +47,7 @@ def record(job: Job) -> None:
     is_done = job.state() is JobState.DONE
     while _record_batch(job, spec, histories):
         pass
-    taken, ended = results.fingerprints(job), int(float(job.field("ended") or 0))
+    taken, ended = results.fingerprints(job), float(job.field("ended") or 0)
     while batch := dict(islice(taken, _BATCH)):
         history.update_all(histories, batch, partial(_with_page, ended))
     if is_done:
@@ -82,8 +82,9 @@ def _with_check(spec: JobSpec, memory: Memory, finding: Finding) -> Memory:
     return replace(memory, spells=rules.with_check(memory.spells, finding.reason, finding.checked_at))
 
 
-def _with_page(ended: int, memory: Memory, page: Fingerprint) -> Memory:
+def _with_page(ended: float, memory: Memory, page: Fingerprint) -> Memory:
     if memory.page and memory.page.seen_at > page.seen_at:
         return memory
     # All of a job's pages get one time, which later shows that they existed side by side.
-    return replace(memory, page=page if page.changed_at else replace(page, seen_at=max(page.seen_at, ended)))
+    page = page if page.changed_at else replace(page, seen_at=max(page.seen_at, ended))
+    return replace(memory, page=page, page_since=memory.page_since or page.seen_at)

@@ -225,3 +225,4 @@ def test_neighbours_are_the_owners_other_hosts_and_then_a_few_front_pages() -> N
     links += [f"{origin}/start" for origin in own]
     assert neighbours.of(f"{SITE}/", links) == [*own, "https://marina.example"]
     assert neighbours.of(f"{SITE}/", [*links, *(f"https://sponsor{number}.example/" for number in range(4))]) == own
+    assert neighbours.of(f"{SITE}/", [*links, *(f"{SITE}/{number}" for number in range(4))]) == own

@@ -47,6 +47,7 @@ class Memory(Struct, array_like=True, frozen=True, gc=False):
 
     spells: list[StoredSpell] = []
     page: Fingerprint | None = None  # as it was when the link last worked
+    page_since: float = 0  # when it first had one
     site: PageList | None = None
 
     @property
@@ -56,14 +57,9 @@ class Memory(Struct, array_like=True, frozen=True, gc=False):
         return (last := next(ends, None)) is not None and last.reason == "taken_over"
 
     @property
-    def first_ok(self) -> int:
-        worked = (spell.first for spell in self.spells if spell.verdict is Verdict.OK)
-        return next(worked, self.page.seen_at if self.page else 0)
-
-    @property
     def last_ok(self) -> int:
         worked = _last_ok(self.spells)
-        return max(worked.last if worked else 0, self.page.seen_at if self.page else 0)
+        return max(worked.last if worked else 0, int(self.page.seen_at) if self.page else 0)
 
     @property
     def last_checked(self) -> int:

@@ -10,7 +10,7 @@ from linkcheck.core.moves.address import Address
 class Working(NamedTuple):
     address: Address
     page: Fingerprint | None
-    first_seen: int
+    first_seen: float
 
 
 @dataclass(slots=True)

@@ -61,7 +61,7 @@ class Search:
                 self._listing.add(address.parse(url))
                 self._has_a_sitemap |= is_whole
 
-    def add_page(self, url: str, page: Fingerprint | None, first_seen: int = 0) -> None:
+    def add_page(self, url: str, page: Fingerprint | None, first_seen: float = 0) -> None:
         """Takes in an address that has been seen to work. `first_seen` is when it first did, if in an earlier job."""
         if url in self._dead or not self._missing:
             return

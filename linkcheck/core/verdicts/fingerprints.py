@@ -25,7 +25,7 @@ def take(content: Content, now: float, gist: Iterable[int] = ()) -> Fingerprint:
     opening = " ".join(islice(lines, _MOST_WORDS))[:_LONGEST_OPENING]
     passages = (digest // 100 & 0xFFFF for digest in islice(gist, _MOST_PASSAGES))
     words = digests(words_in(opening)[:_MOST_WORDS])
-    return Fingerprint(int(now), content.title[:_LONGEST_TITLE], _packed(words), _packed(passages))
+    return Fingerprint(now, content.title[:_LONGEST_TITLE], _packed(words), _packed(passages))
 
 
 def words_in(text: str) -> list[str]:

@@ -110,5 +110,5 @@ def _named(title: str) -> str:
     return f"“{excerpt(title)}”" if title else "a page without a title"
 
 
-def _day(time: int) -> str:
+def _day(time: float) -> str:
     return iso_time(time)[:10]

@@ -50,7 +50,7 @@ def begin_search(job: Job, losses: Losses) -> Search:
 def _add_pages(job: Job, search: Search, losses: Losses, targets: Sequence[str]) -> None:
     ends = [losses.working[target] for target in targets]
     for end, page, memory in zip(ends, results.fingerprints_of(job, targets), job.history.read(ends), strict=True):
-        search.add_page(end, page or memory.page, memory.first_ok)
+        search.add_page(end, page or memory.page, memory.page_since)
 
 
 def suggest(job: Job, losses: Losses, search: Search) -> None:

@@ -68,7 +68,7 @@ async def _search(visit: Visit, node: WorkerNode, job: Job, site: str) -> None:
         pages = list(filter(None, await asyncio.gather(*map(reader.page, wanted))))
         memories = await asyncio.to_thread(job.history.read, [url for url, _ in pages])
         for (url, page), memory in zip(pages, memories, strict=True):
-            search.add_page(url, page, memory.first_ok)
+            search.add_page(url, page, memory.page_since)
         if await asyncio.to_thread(job.state) is not JobState.RUNNING:
             raise _CancelledError
     await asyncio.to_thread(losses.suggest, job, lost, search)
