@@ -58,8 +58,8 @@ class Frontier:
             return None
         return decode_spec(self._vault.unseal(spec.decode()), self._vault, with_options=True), float(created)
 
-    async def memories(self, book: History, targets: Sequence[str]) -> list[Memory]:
-        return [*map(history.decode, await self._send(self._redis.hmget(book.key, [*map(book.field, targets)])))]
+    async def memories(self, book: History, listed: Sequence[str]) -> list[Memory]:
+        return [*map(history.decode, await self._send(self._redis.hmget(book.key, [*map(book.field, listed)])))]
 
     async def _send(self, command: Awaitable[Any]) -> Any:
         try:

@@ -10,7 +10,6 @@ import msgspec
 from linkcheck.core import urls
 from linkcheck.core.model.history import DAY, KEPT_FOR, NO_MEMORY, Memory
 from linkcheck.core.options.host_rules import HostRule, login_for
-from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.store import keys
 from linkcheck.store.connection import Store
 
@@ -36,7 +35,7 @@ class History:
     """
 
     def __init__(self, store: Store, schedule: str | None, hosts: Mapping[str, HostRule]) -> None:
-        self.store, self._is_shared = store, schedule is None
+        self._store, self._is_shared = store, schedule is None
         self._hosts = hosts if any(rule.has_secrets for rule in hosts.values()) else {}
         self.key = keys.HISTORY if schedule is None else keys.schedule(schedule, "history")
 
@@ -51,7 +50,7 @@ class History:
         if not self._is_shared:
             return digest(urls.without_userinfo(url))
         # The vault's key goes into the digest, or a data folder would allow guessing the password.
-        vault = self.store.vault
+        vault = self._store.vault
         if self._hosts and (login := login_for(self._hosts, urls.Location(url))).has_secrets:
             secret = msgspec.json.encode([login.headers, login.cookies, login.basic_auth], order="sorted")
             return digest(f"{vault.seal(url)} {vault.hide(secret).decode()}")
@@ -61,7 +60,7 @@ class History:
         return self._read([*map(self.field, listed)])
 
     def _read(self, fields: Sequence[bytes]) -> list[Memory]:
-        return [*map(decode, self.store.redis.hmget(self.key, fields))] if fields else []
+        return [*map(decode, self._store.redis.hmget(self.key, fields))] if fields else []
 
     def update(self, changes: Any, news: Mapping[str, T], merged: Callable[[Memory, T], Memory]) -> None:
         """Merges what is new of each URL into its memory. `changes` is a pipeline."""
@@ -70,21 +69,14 @@ class History:
             encode = msgspec.msgpack.encode
             changes.hset(self.key, mapping={field: encode(merged(memory, each)) for (field, each), memory in known})
 
+    def merge(self, news: Mapping[str, T], merged: Callable[[Memory, T], Memory]) -> None:
+        """`update` in a transaction of its own, which is repeated if another process writes first."""
 
-def books_of(store: Store, spec: JobSpec) -> list[History]:
-    """The histories that a job adds to."""
-    return [History(store, name, spec.options.hosts) for name in {None, spec.schedule}]
+        def attempt(changes: Any) -> None:
+            changes.multi()
+            self.update(changes, news, merged)
 
-
-def update_all(books: Sequence[History], news: Mapping[str, T], merged: Callable[[Memory, T], Memory]) -> None:
-    """`History.update` in one transaction, which is repeated if another process writes first."""
-
-    def attempt(changes: Any) -> None:
-        changes.multi()
-        for book in books:
-            book.update(changes, news, merged)
-
-    books[0].store.redis.transaction(attempt, *(book.key for book in books))
+        self._store.redis.transaction(attempt, self.key)
 
 
 def forget_unchecked(store: Store) -> None:

@@ -127,6 +127,10 @@ class Job:
         while batch := dict(islice(entries, 500)):
             self._change("write_part", part=part, entries=batch)
 
+    def limit_host(self, host: str, its_limit: str) -> None:
+        self._change("write_part", part="limits", entries={host: its_limit})
+        self.set_fields(has_limits=1)
+
     def _change(self, script: str, **request: object) -> None:
         answer = self.store.run(script, job=self.uid, lease=self.lease, **request)
         if answer == b"deleted":

@@ -67,7 +67,7 @@ JobPart = Literal[
     "fingerprints",  # hash: target -> its page's fingerprint, until that is in the history
     "gone",  # hash: a page that an earlier audit of the site saw, and that is dead now -> "" or "unlinked"
     "former",  # hash: a page that only earlier audits met -> its finding
-    "intranet",  # hash: with `suggest_moved`, an origin whose dead links may have private addresses -> ""
+    "intranet",  # hash: with `suggest_moved`, an origin whose dead links have private addresses -> ""
     "losses",  # hash: a site that is to be searched for moved pages -> its dead and working links
     "proxy_bytes",  # hash: proxy label -> bytes
     "packed",  # hash: the other parts of a finished job, once it has been compacted; see parts.py

@@ -43,13 +43,14 @@ def record(job: Job) -> None:
     spec = jobs.decode_spec(job.stored_spec(), job.store.vault, with_options=True)
     if "hosts" in spec.locked:  # without its logins, we can't tell whose checks these are
         return
-    histories = history.books_of(job.store, spec)
+    histories = [History(job.store, name, spec.options.hosts) for name in {None, spec.schedule}]
     is_done = job.state() is JobState.DONE
     while _record_batch(job, spec, histories):
         pass
     taken, ended = results.fingerprints(job), float(job.field("ended") or 0)
     while batch := dict(islice(taken, _BATCH)):
-        history.update_all(histories, batch, partial(_with_page, ended))
+        # Only into the history that they were compared with. In another, a page might replace one that it took over.
+        job.history.merge(batch, partial(_with_page, ended))
     if is_done:
         job.store.redis.unlink(keys.job(job.uid, "fingerprints"))
 
@@ -69,15 +70,17 @@ def _record_batch(job: Job, spec: JobSpec, histories: list[History]) -> bool:
             if finding and rules.is_remembered(finding) and finding.checked_at >= int(float(created))
         }
         for each in histories:
-            each.update(changes, checks, partial(_with_check, spec))
+            each.update(changes, checks, partial(_with_check, spec, each.key == job.history.key))
         if entries:
             changes.hset(key, "recorded", cursor + len(entries))
     return bool(entries)
 
 
-def _with_check(spec: JobSpec, memory: Memory, finding: Finding) -> Memory:
+def _with_check(spec: JobSpec, knew_memory: bool, memory: Memory, finding: Finding) -> Memory:
+    """An `ok` does not count if the job could not have found the last fault again."""
     last = "taken_over" if memory.is_taken_over else memory.spells[-1].reason if memory.spells else ""
-    if finding.verdict is Verdict.OK and not spec.looks_for(last):
+    could_find = spec.looks_for(last) and (knew_memory or last != "taken_over")
+    if finding.verdict is Verdict.OK and not could_find:
         return memory
     return replace(memory, spells=rules.with_check(memory.spells, finding.reason, finding.checked_at))
 

@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from linkcheck.core.crawling import sitemaps
+from linkcheck.core.moves.search import Lost
+from linkcheck.core.moves.shortlist import Shortlist
 from tests.support.sites import Answer, html, links, redirect, status
 
 SYLLABLES = ["ka", "lo", "mer", "din", "sa", "tor", "vi", "nel", "ru", "pas", "gen", "bo"]
@@ -139,3 +142,43 @@ def test_fix_writes_only_the_sure_successors(run, site, fleet):
         served.url("/guides/firing-a-kiln"), served.url("/blog/mixing-glazes")
     )
     assert f"It may have moved to {served.url('/guides/mixing-glazes')}" in ended.stderr
+
+
+def test_a_search_fetches_nothing_that_a_crawl_would_leave_alone(client, site):
+    served = site({"/docs/firing-a-kiln": article("firing-a-kiln")})
+    client.check_urls([link := served.url("/docs/firing-a-kiln")], cookie="session=1")
+    acting = '<a href="/items/7/x">Delete</a> <a data-method="delete" href="/posts/9">Bin</a>'
+    served.routes = {"/": html(acting + links("/logout", "/one", "/two")), "/one": redirect("/closed/")}
+    served.routes |= {
+        "/robots.txt": text("User-agent: *\nDisallow: /closed/"),
+        "/two": redirect("/me?theme=dark&lang=fr"),
+    }
+    client.check_urls([link], cookie="session=1", suggest_moved=True)
+    tried = {path for path in served.paths if not path.startswith("/docs/")}
+    assert tried == {"/robots.txt", "/", "/sitemap.xml", "/one", "/two"}
+
+
+def test_a_host_that_many_sites_lead_to_is_not_searched_for_each(client, site):
+    shared = site({"/": html()})
+    old = [site({"/": redirect(shared.url())}, tls=True) for _ in range(5)]
+    client.check_urls([each.url("/a-page") for each in old], suggest_moved=True)
+    assert shared.paths.count("/") == shared.paths.count("/sitemap.xml") == 3
+
+
+def test_gone_pages_are_found_behind_redirects_and_beside_odd_links_and_no_action_is_repeated(client, site):
+    served = site({"/kiln": redirect("/kiln/", 301), "/kiln/": article("firing-a-kiln"), "/items/7/x": article("done")})
+    served.routes["/"] = html(links("/kiln") + '<a href="/items/7/x">Delete</a>')
+    audit(client, served, include_action="/items/")
+    served.routes |= {"/": html(links("/kiln", "/p/1", "/a,http://b.test/")), "/p/1": served.routes.pop("/kiln/")}
+    _, found = audit(client, served)
+    assert found["/kiln/"].suggestion == found["/kiln"].suggestion == served.url("/p/1")
+    assert served.paths.count("/items/7/x") == 1
+
+
+def test_a_huge_sitemap_is_cut_down_to_the_likely_addresses():
+    listed = [f"https://a.test/news/story-{number}" for number in range(6000)] + ["https://a.test/new/Firing_Kilns"]
+    kept = Shortlist([Lost("https://a.test/news/firing-a-kiln")]).of(listed)
+    assert (len(kept), kept[0]) == (5010, listed[-1])
+    for body in ("\n".join(listed), sitemap(*listed).body):
+        entries, fault = sitemaps.from_body(body.encode(), most=10)
+        assert (len(entries), fault) == (10, "it has too many entries")

@@ -22,7 +22,21 @@ def test_a_schedule_announces_each_once_and_not_a_change_that_passes(agency, sit
     (mail,) = map(text_of, agency.week())
     assert "1 link " in mail and "it was “Firing a kiln”. Now it leads to a gambling site" in mail
     assert [change.url for change in agency.client.diff(None, agency.job).newly_broken] == [served.url("/1")]
+    served.routes["/2"] = status(500)
     assert agency.week() == []
+    served.routes["/2"] = NEW
+    assert agency.week() == []
+
+
+def test_a_new_schedule_does_not_end_a_takeover_for_others_nor_does_a_fragment_hide_it(agency, client, site):
+    served = site({"/1": OLD})
+    link = served.url("/1#")
+    client.check_urls([link])
+    served.routes["/1"] = CASINO
+    assert client.check_urls([link])[0].reason == "taken_over"
+    agency.add(urls=[link])
+    agency.week()
+    assert client.check_urls([link], method="head")[0].reason == "taken_over"
 
 
 def test_accepting_a_dead_link_does_not_accept_the_spam_that_follows():

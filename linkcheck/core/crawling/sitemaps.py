@@ -27,9 +27,10 @@ class Entry(NamedTuple):
     others: tuple[str, ...] = ()  # its videos, and its alternates in other languages
 
 
-def from_body(body: bytes, is_whole: bool = True) -> tuple[list[Entry], str]:
+def from_body(body: bytes, is_whole: bool = True, most: int = MAX_SIZE) -> tuple[list[Entry], str]:
     """The entries that could be read, and the reason if some could not."""
     fault = "" if is_whole else "it is cut short"
+    too_long = "it has too many entries"
     if body.startswith(b"\x1f\x8b"):
         inflater = zlib.decompressobj(wbits=31)
         try:
@@ -39,7 +40,8 @@ def from_body(body: bytes, is_whole: bool = True) -> tuple[list[Entry], str]:
         fault = fault if inflater.eof else "it is cut short"
     text = body.removeprefix(b"\xef\xbb\xbf").lstrip()
     if text.startswith(b"http"):
-        lines = text.decode(errors="replace").split("\n")
+        lines = text.decode(errors="replace").split("\n", most)
+        fault = too_long if len(lines) > most and lines[-1].strip() else fault
         whole_lines = lines[:-1] if fault else lines
         return [Entry(line.strip(), False) for line in whole_lines if line.strip()], fault
     if end := _END.search(text):
@@ -48,6 +50,8 @@ def from_body(body: bytes, is_whole: bool = True) -> tuple[list[Entry], str]:
     try:
         # Many generators forget to escape the & in a URL.
         for entry in entries(io.BytesIO(_BARE_AMPERSAND.sub(lambda match: match[1] or b"&amp;", text))):
+            if len(found) == most:
+                return found, too_long
             found.append(entry)
     except ValueError as error:
         return found, fault or str(error)

@@ -16,6 +16,7 @@ class Watch(Struct, array_like=True, gc=False):
     told: list[str] = []  # the audiences that know of this failure
     last_told: float = 0.0  # of this failure or an earlier one
     kind: str = ""  # `taken_over` or `content_changed`, if it is no ordinary failure
+    change_told: float = 0.0  # when it was last announced as changed
 
 
 class Place(Struct, frozen=True, omit_defaults=True):

@@ -19,6 +19,9 @@ class Verdict(StrEnum):
 
 FAILING = frozenset({Verdict.BROKEN, Verdict.UNREACHABLE})
 
+MISSING = ("not_found", "gone", "soft_404")  # the reasons for which a site says that it has no such page
+MOVES = ("moved", "maybe_moved")  # the warnings that make a result's suggestion the page's new place
+
 REASONS: dict[str, tuple[Verdict, str]] = {
     "ok": (Verdict.OK, "It works"),
     "redirected": (Verdict.OK, "It works after a redirect"),

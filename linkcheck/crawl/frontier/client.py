@@ -273,9 +273,14 @@ class FrontierClient:
         links = (visit for visit in visits if visit.task.kind is Kind.LINK)
         for job, group in groupby(links, lambda visit: visit.job):
             book, of_job = History(self._store, job.spec.schedule, job.options.hosts), list(group)
-            memories = await self._frontier.memories(book, [visit.target for visit in of_job])
-            for visit, memory in zip(of_job, memories, strict=True):
-                visit.memory = memory
+            # A page is filed under its target, but its spells under the listed URL, which may have a fragment.
+            wanted = [(visit, url) for visit in of_job for url in (visit.target, *visit.spellings[:1])]
+            memories = await self._frontier.memories(book, [url for _, url in wanted])
+            for (visit, url), memory in zip(wanted, memories, strict=True):
+                if url == visit.target:
+                    visit.memory = memory
+                elif memory.last_checked >= visit.memory.last_checked or not visit.memory.spells:
+                    visit.memory = msgspec.structs.replace(visit.memory, spells=memory.spells)
 
     def _accept(self, visit: Visit) -> None:
         lease = visit.lease

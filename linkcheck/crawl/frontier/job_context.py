@@ -1,6 +1,7 @@
 """What a worker remembers of a job that it serves. Whatever it forgets is fetched or learned again."""
 
 import asyncio
+from collections import Counter
 
 from cachetools import LRUCache
 
@@ -31,6 +32,7 @@ class JobContext:
         self.canary_urls = LRUCache[str, str](4096)  # by origin, a URL that it has served
         self.scripts = LRUCache[str, asyncio.Future[Reply]](256)  # fetched for the browser
         self.http1_origins = LRUCache[str, bool](1024)  # the origins whose HTTP/2 is faulty
+        self.guest_searches = Counter[str]()  # by site, how many searches of other sites have gone there
         self.offered: set[str] = set()  # the URLs and blocks of links that Redis is known to have
         self._start_scopes = [scope.of_start(url, url) for url in spec.starts]
 

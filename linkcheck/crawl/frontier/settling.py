@@ -26,7 +26,7 @@ def settlement(visit: Visit, outcome: Outcome) -> Settlement:
             settled.rows = _rows(visit, finding)
             if task.fingerprint and finding.verdict is Verdict.OK:
                 settled.fingerprints[visit.target] = to_json(task.fingerprint)
-            if task.private and visit.options.suggest_moved and finding.verdict is Verdict.BROKEN:
+            if task.was_on_intranet and visit.options.suggest_moved and finding.verdict is Verdict.BROKEN:
                 settled.intranet[urls.Location(visit.target).origin] = ""
         case Retry(wait):
             settled.requeue = _requeue(visit, task.url or visit.target, wait)

@@ -1,6 +1,7 @@
 """Takes a side request through its redirects and further tries."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 
 from linkcheck.core import urls
 from linkcheck.core.model.outcome import Redirect, Retry
@@ -13,12 +14,16 @@ _LONGEST_WAIT = 20.0
 _KEEP_THE_METHOD = (307, 308)
 
 
-async def fetch(frontier: FrontierClient, request: SideRequest) -> Reply:
-    """The last reply. The request's task then tells where it ended."""
+async def fetch(
+    frontier: FrontierClient, request: SideRequest, may_follow: Callable[[str], Awaitable[bool]] | None = None
+) -> Reply:
+    """The last reply, or an empty one if a redirect may not be followed. The request's task tells where it ended."""
     for _ in range(_MOST_VISITS):
         outcome, reply, request.task = await frontier.fetch_aside(request)
         has_posted = reply.was_attempted and request.method == "POST"  # and so must not be repeated
         if isinstance(outcome, Redirect):
+            if may_follow and not await may_follow(outcome.url):
+                return Reply()
             _redirect(request, outcome.url, reply.status)
         elif not isinstance(outcome, Retry) or outcome.wait > _LONGEST_WAIT or has_posted:
             return reply if reply.was_attempted else Reply(evidence="Its host is not being asked just now")

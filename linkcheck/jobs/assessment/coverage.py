@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from linkcheck.core import urls
 from linkcheck.core.crawling import views
-from linkcheck.core.model.findings import FAILING, Verdict
+from linkcheck.core.model.findings import FAILING, MISSING, Verdict
 from linkcheck.core.model.jobs import JobState
 from linkcheck.core.model.results import Result
 from linkcheck.core.options.declarations import DECLARATIONS, Options
@@ -24,7 +24,7 @@ _SCOPE_OPTIONS = (
 _FILE_OPTIONS = [name for name, each in DECLARATIONS.items() if each.group == FILES]
 # These options can keep a page out of a job without leaving a result for it.
 _HIDING_OPTIONS = ("exclude", "exclude_domain", "sitemap", *_FILE_OPTIONS)
-_GONE = ("not_found", "gone", "soft_404", "former_page")
+_GONE = (*MISSING, "former_page")
 _PARTLY_READ = ("page_truncated", "script_only", "malformed_reply")
 
 

@@ -4,14 +4,14 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from linkcheck.core import urls
-from linkcheck.core.model.findings import REASONS, Notice, Verdict
+from linkcheck.core.model.findings import MOVES, REASONS, Notice, Verdict
 from linkcheck.core.model.results import Result
 from linkcheck.core.model.seeds import Plan
 
 _PERMANENT = (301, 308)
 _META_REFRESH = 200
 _DEFINITE_FAILURES = ("not_found", "gone", "client_error", "soft_404")  # broken by the server's own answer
-_EXPECTED_IN_A_MAP = ("permanent_redirect", "redirected_to_home", "redirect_chain", "moved", "maybe_moved")
+_EXPECTED_IN_A_MAP = ("permanent_redirect", "redirected_to_home", "redirect_chain", *MOVES)
 
 
 def judged(result: Result, plan: Plan | None) -> Result:

@@ -228,6 +228,7 @@ class _Reviewer:
                 for audience in self._places[result.url].keys() - watch.told:
                     news[audience].append(told)
                     watch.told, watch.last_told = [*watch.told, audience], self._now
+                    watch.change_told = self._now if told.has_changed else watch.change_told
             elif look and look.verdict is Verdict.OK and result.verdict is Verdict.UNREACHABLE:
                 rules.has_worked(watch)
         self._step.messages += wording.messages(self._source, news, self._places, self._audiences, still_open)

@@ -7,6 +7,7 @@ from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.history import OF_LATE
 from linkcheck.core.model.results import Result
 from linkcheck.core.options.declarations import Options
+from linkcheck.core.verdicts.recognition import WARNED_FOR
 
 _LASTING = 3  # a failure in this many runs in a row is announced, however often the link has come back before
 _SEEN_IN_THE_PAGE = ("mixed_content", "never_written")
@@ -27,7 +28,9 @@ def is_due(watch: Watch, result: Result, options: Options, now: float) -> bool:
         and not watch.told
     ):
         return False
-    if result.verdict is Verdict.BROKEN or result.has_changed:
+    if result.has_changed:  # an outage in between does not make it another change
+        return bool(watch.told) or now - watch.change_told >= WARNED_FOR
+    if result.verdict is Verdict.BROKEN:
         return True
     return now - watch.since >= options.unreachable_grace if options.unreachable_grace else watch.runs >= 2
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from linkcheck.core import urls
-from linkcheck.core.model.findings import Verdict
+from linkcheck.core.model.findings import MOVES, Verdict
 from linkcheck.core.model.results import Result
 from linkcheck.core.urls import Location, sameness
 from linkcheck.core.urls.sameness import Evidence
@@ -106,7 +106,7 @@ def _advance(link: WebLink, known: dict[str, Result], doubt: str, wants_archive:
         link.why_not, link.is_broken = f"{result.detail} It may have moved to {page.suggestion}.", True
         return False
     if wants_archive and page.reason in archive.WORTH_ASKING and link.kind != "archived copy":
-        copy = None if page.suggestion == moved or page.matches(["moved", "maybe_moved"]) else page.suggestion
+        copy = None if page.suggestion == moved or page.matches(MOVES) else page.suggestion
         if copy and urls.is_web(copy):
             link.url, link.kind, link.is_broken = safe_url(copy) + fragment, "archived copy", True
             return True

@@ -6,18 +6,19 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from linkcheck.core import urls
-from linkcheck.core.crawling import scope, screening
-from linkcheck.core.model.findings import Finding, Verdict
+from linkcheck.core.crawling import scope
+from linkcheck.core.model.findings import MISSING, Finding, Verdict
 from linkcheck.core.model.task import CrawlPath, Task
+from linkcheck.core.options import patterns
 from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.core.text import counted
 from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.tasks.links import admission
 from linkcheck.store import results, site_pages
+from linkcheck.store.connection import StoreRefusal
 from linkcheck.store.jobs import Job
-from linkcheck.store.messages import Helper, NewUrl, decode_finding
+from linkcheck.store.messages import Helper, NewUrl, decode_finding, to_json
 
-_GONE = ("not_found", "gone", "soft_404")
 _LEAST_CHECKED = 1000
 _NAMED = 5
 
@@ -31,9 +32,11 @@ def is_whole(job: Job, spec: JobSpec) -> bool:
 def to_check(visit: Visit, job: Job) -> list[Helper]:
     """Tasks for the earlier pages that the crawl has not met, the latest first."""
     earlier, rows = _earlier(visit, job), dict(results.all_findings(job))
-    met = {*rows, *(finding.final_url for finding in rows.values())}
+    met = {*rows, *(finding.final_url for finding in rows.values() if finding.verdict is Verdict.OK)}
     met.update(url for part in ("doubted", "cut", "held") for url, _ in job.read(part))
-    unmet = sorted((url for url in earlier if url not in met and _may_fetch(visit, url)), key=lambda url: -earlier[url])
+    unmet = sorted(
+        (url for url in earlier if url not in met and admission.is_harmless(visit, url)), key=lambda url: -earlier[url]
+    )
     # A site whose pages come and go must not get far more requests for the old ones than for the present ones.
     most = max(_LEAST_CHECKED, len(rows), sum(earlier[url] == earlier[unmet[0]] for url in unmet))
     most *= is_whole(job, visit.job.spec)
@@ -44,10 +47,6 @@ def to_check(visit: Visit, job: Job) -> list[Helper]:
     private = job.field("is_intranet") is not None
     tasks = ((url, Task(crawl_path=CrawlPath(1, scope.of_site(url)), private=private)) for url in unmet[:most])
     return [Helper.of(url, replace(task, fact=f"former:{url}", is_former=True)) for url, task in tasks]
-
-
-def _may_fetch(visit: Visit, url: str) -> bool:
-    return not (screening.screen(url, visit.job.spec.ignore) or admission.action(visit, url))
 
 
 def _earlier(visit: Visit, job: Job) -> dict[str, int]:
@@ -70,10 +69,10 @@ def checked(job: Job) -> Iterator[tuple[str, Finding]]:
 def conclude(visit: Visit, job: Job) -> None:
     """Names the pages that are gone, and remembers the present ones for the next audit."""
     former, earlier = dict(checked(job)), _earlier(visit, job)
-    unlinked = {url: finding for url, finding in sorted(former.items()) if finding.reason in _GONE}
+    unlinked = {url: finding for url, finding in sorted(former.items()) if finding.reason in MISSING}
     job.add([NewUrl.decided(url, _as_former(finding)) for url, finding in unlinked.items()])
     rows = dict(results.all_findings(job))
-    linked = [url for url in earlier if url in rows and rows[url].reason in _GONE]
+    linked = [url for url in earlier if url in rows and rows[url].reason in MISSING]
     job.write("gone", [*((url, "") for url in linked), *((url, "unlinked") for url in unlinked)])
     if gone := [*unlinked, *linked]:
         named = ", ".join(url[:200] for url in gone[:_NAMED]) + (", …" if gone[_NAMED:] else "")
@@ -88,7 +87,7 @@ def conclude(visit: Visit, job: Job) -> None:
     if unseen:
         pages = counted(len(unseen), "page")
         job.note("unseen former", f"{pages} that only earlier audits saw could not be read, such as {min(unseen)}.")
-    _remember(job, rows)
+    _remember(visit, job, rows)
 
 
 def _as_former(finding: Finding) -> Finding:
@@ -96,14 +95,18 @@ def _as_former(finding: Finding) -> Finding:
     return replace(finding, reason="former_page", detail=detail)
 
 
-def _remember(job: Job, rows: dict[str, Finding]) -> None:
+def _remember(visit: Visit, job: Job, rows: dict[str, Finding]) -> None:
     views, by_origin, aliases = {url for url, _ in job.read("views")}, defaultdict(list), dict[str, str]()
     for url, finding in rows.items():
         page = finding.final_url or urls.without_userinfo(url)
-        if finding.page and finding.verdict is Verdict.OK and urls.is_web(page) and page not in views:
+        is_content = finding.page and finding.verdict is Verdict.OK and urls.is_web(page) and page not in views
+        if is_content and not any(patterns.is_found(each, page) for each in visit.options.include_action):
             by_origin[urls.Location(page).origin].append(page)
             # A page that is reached only by way of a redirect needs a fingerprint under its own address too.
             aliases |= {page: url} if page not in rows and not urls.has_userinfo(url) else {}
-    stored = zip(aliases, job.look_up("fingerprints", list(aliases.values())), strict=True)
-    job.write("fingerprints", ((page, fingerprint.decode()) for page, fingerprint in stored if fingerprint))
-    site_pages.add(job, by_origin)
+    taken = zip(aliases, results.fingerprints_of(job, list(aliases.values())), strict=True)
+    job.write("fingerprints", ((page, to_json(each)) for page, each in taken if each and not each.changed_at))
+    try:
+        site_pages.add(job, by_origin)
+    except StoreRefusal:
+        job.note("pages", "Redis is full, so the next audit will not know of this one's new pages.")

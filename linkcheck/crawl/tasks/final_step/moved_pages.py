@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from linkcheck.core import urls
 from linkcheck.core.crawling import scope
-from linkcheck.core.model.findings import Finding, Verdict
+from linkcheck.core.model.findings import MISSING, Finding, Verdict
 from linkcheck.core.model.results import Result
 from linkcheck.core.model.task import Kind, Task
 from linkcheck.core.options.job_spec import JobSpec
@@ -17,7 +17,7 @@ from linkcheck.store import results
 from linkcheck.store.jobs import Job
 from linkcheck.store.messages import SEARCH_QUEUE, Helper, to_json
 
-_LOST = ("not_found", "gone", "soft_404", "no_such_domain", "former_page")
+_LOST = (*MISSING, "no_such_domain", "former_page")
 _SITES_AT_ONCE = 32  # each holds its sitemaps in a worker's memory
 _MOST_TEXTS = 5
 
@@ -41,7 +41,7 @@ def plan(job: Job, spec: JobSpec) -> list[Helper]:
         for each in (found[name] for found in (at_hand, to_search) if name in found):
             each.working[target] = finding.final_url or urls.without_userinfo(target)
     for each in at_hand.values():
-        losses.suggest(job, each, losses.begin_search(job, each))
+        losses.suggest(job, each, losses.begin_search(job, each, losses.lost_pages(job, each)))
     job.write("losses", ((site, to_json(each)) for site, each in to_search.items()))
     sites = sorted(to_search, key=lambda site: -len(to_search[site].dead))
     return [_searcher(number, sites[number::_SITES_AT_ONCE]) for number in range(min(len(sites), _SITES_AT_ONCE))]

@@ -6,6 +6,7 @@ from linkcheck.core.model.findings import Finding, Verdict
 from linkcheck.core.model.outcome import AwaitFact, Done, FactFound, Outcome, Retry
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import CrawlPath, Kind
+from linkcheck.core.options.host_rules import HostSettings
 from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.tasks.helpers.naming import helper_for
 from linkcheck.store.messages import limit
@@ -28,11 +29,13 @@ def read(visit: Visit, reply: Reply) -> FactFound:
     delay = _parse(visit, text).crawl_delay
     if delay and options.robots:
         host = urls.Location(visit.target).host
-        ceiling = visit.host_settings.rate
-        rate = min(1 / delay, ceiling) if ceiling else 1 / delay
-        visit.settlement.limits[host] = limit(rate, visit.host_settings.concurrency)
+        visit.settlement.limits[host] = limit_for(delay, visit.host_settings)
         visit.settlement.notices[f"crawl delay {host}"] = f"robots.txt of {host} asks for {delay:g} s between requests."
     return FactFound(text or _NO_RULES)
+
+
+def limit_for(crawl_delay: float, settings: HostSettings) -> str:
+    return limit(min(1 / crawl_delay, settings.rate or float("inf")), settings.concurrency)
 
 
 def without_reply(visit: Visit, finding: Finding) -> str:

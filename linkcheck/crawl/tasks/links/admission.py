@@ -61,6 +61,12 @@ def doubt(
     return None
 
 
+def is_harmless(visit: Visit, url: str) -> bool:
+    """Whether a URL may be fetched that neither the user nor a crawled page has named."""
+    signs_out = sign_out.is_own_sites_link(url) and not may_act(visit, url)
+    return not (screening.screen(url, visit.job.spec.ignore) or signs_out or action(visit, url) or doubt(visit, url))
+
+
 def may_act(visit: Visit, url: str) -> bool:
     """Whether the user wants it fetched, whatever it looks like."""
     options = visit.options

@@ -2,19 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from linkcheck.core import urls
-from linkcheck.core.model.findings import Notice
+from linkcheck.core.model.findings import MOVES, Notice
 from linkcheck.core.moves.search import Lost, Search
 from linkcheck.store import results
 from linkcheck.store.jobs import Job
 from linkcheck.store.messages import to_json
 
 _BATCH = 1000
-_WARNINGS = ("moved", "maybe_moved")
 
 
 class Losses(Struct, omit_defaults=True):
@@ -31,15 +31,20 @@ def site_of(url: str) -> str:
 
 
 def target_of(row: str) -> str:
-    return urls.split_fragment(urls.normalise(row))[0]
+    with suppress(urls.InvalidUrlError):  # a crawl's rows are normalised, and some would be refused in a list
+        row = urls.normalise(row)
+    return urls.split_fragment(row)[0]
 
 
-def begin_search(job: Job, losses: Losses) -> Search:
+def lost_pages(job: Job, losses: Losses) -> list[Lost]:
     texts: dict[str, list[str]] = defaultdict(list)
     for row, of_row in losses.dead.items():
         texts[target_of(row)] += of_row
     remembered = zip(texts.items(), job.history.read(list(texts)), strict=True)
-    lost = [Lost(urls.without_userinfo(target), memory.page, of_it) for (target, of_it), memory in remembered]
+    return [Lost(urls.without_userinfo(target), memory.page, of_it) for (target, of_it), memory in remembered]
+
+
+def begin_search(job: Job, losses: Losses, lost: list[Lost]) -> Search:
     ends = ((urls.without_userinfo(target), end) for target, end in losses.working.items())
     search, targets = Search(lost, [(link, end) for link, end in ends if link != end]), list(losses.working)
     for start in range(0, len(targets), _BATCH):
@@ -59,7 +64,7 @@ def suggest(job: Job, losses: Losses, search: Search) -> None:
     for row, finding in zip(rows, results.findings(job, rows), strict=True):
         if finding and (successor := found.get(urls.without_userinfo(target_of(row)))):
             code, verb = ("moved", "has") if successor.is_sure else ("maybe_moved", "may have")
-            warnings = [notice for notice in finding.warnings if notice.code not in _WARNINGS]
+            warnings = [notice for notice in finding.warnings if notice.code not in MOVES]
             warnings.append(Notice(code, f"It {verb} moved to the suggested address: {successor.why}."))
             changed.append((row, to_json(replace(finding, suggestion=successor.url, warnings=tuple(warnings)))))
     job.write("rows", changed)
