@@ -58,6 +58,14 @@ def is_quiet(known):
         ("gambling", "सर्वश्रेष्ठ ऑनलाइन कैसीनो", "आज ही स्वागत बोनस पाएं और स्लॉट खेलें।"),
         ("gambling", "بهترین سایت شرط بندی", "بازی انفجار با بونوس و واریز آسان"),
         ("gambling", "Najlepsze kasyno online", "Odbierz darmowe spiny bez depozytu."),
+        ("gambling", "Game bài đổi thưởng", "Đổi thẻ trong một phút."),  # without accents, "đổi" looks like a DOI
+        ("pills", "Viagra sans ordonnance", "Le générique en pilules, livraison discrète."),
+        ("piracy", "Premium IPTV", "Over 9,000 live channels in 4K, without freezing."),
+        ("piracy", "Canlı maç izleyin", "Bütün ligler HD kalitede, donmadan."),
+        ("loans", "Vay trực tuyến", "Chỉ cần CMND, giải ngân khoản vay trong ngày."),
+        ("essay", "Jasa joki skripsi", "Makalah dan tugas kuliah selesai semalam."),
+        ("counterfeit", "Luxury replicas", "Replica watches as good as a Rolex, a buyer said."),
+        ("get-rich", "Automated crypto trading", "Earn a profit on bitcoin with no trading experience."),
         ("pills", "Potenzmittel rezeptfrei kaufen", "Viagra und Cialis ohne Rezept, Tabletten mit 100 mg."),
         ("piracy", "Assistir filmes online grátis", "Lançamentos em HD, dublado e legendado."),
         ("escort", "Escort service in town", "Independent escorts and call girls, incall or outcall."),
@@ -80,6 +88,12 @@ def test_spam_takes_over_a_remembered_page_or_a_deep_link(kind, title, text):
         ("Online casino fined over free spins", "The regulators said that the betting site had misled its victims."),
         ("Polisi bongkar situs judi online", "Tiga tersangka ditangkap karena mengelola slot gacor, ujar polisi."),
         ("警方捣毁网络赌博平台", "记者获悉，犯罪嫌疑人利用百家乐和六合彩牟利，法院已受理。"),
+        ("Bahaya judi online", "Situs judi membuat kecanduan. Dampak psikologis bagi korban perlu rehabilitasi."),
+        ("Best help for gambling addiction", "Poker, betting or the casino: our rehab prevents a relapse."),
+        (
+            "Ludopatía y apuestas",
+            "El casino online y su bono de bienvenida llevan a la adicción y al juego patológico.",
+        ),
         ("Hillside Pharmacy: order online", "We deliver prescriptions, generic medications and tablets to your door."),
         ("Sildenafil", "Sold as Viagra, it treats erectile dysfunction. The usual dosage is 50 mg, in tablets."),
         ("The best crypto wallet", "Keep bitcoin and any other cryptocurrency safe while you invest and earn."),
@@ -91,6 +105,22 @@ def test_spam_takes_over_a_remembered_page_or_a_deep_link(kind, title, text):
 def test_reports_and_honest_businesses_are_not_spam(title, text):
     assert not met(written(title, text), after(KILN)).taken_over
     assert not met(written(title, text), url=ELSEWHERE).taken_over
+
+
+@pytest.mark.parametrize(
+    ("title", "text"),
+    [
+        ("Ihre Apotheke: rezeptfrei online bestellen", "Tabletten und Salben ohne Rezept, morgen bei Ihnen."),
+        ("Аптека: лекарства без рецепта онлайн", "Таблетки и недорогие дженерики с доставкой."),
+    ],
+)
+def test_a_pharmacy_with_remedies_that_need_no_prescription_may_move(title, text):
+    assert is_quiet(met(written(title, text), url=ELSEWHERE))
+
+
+def test_a_heading_may_show_that_a_page_is_a_report():
+    page = "<title>Potters</title><h1>Police close an online casino</h1><p>It had tables for poker and roulette.</p>"
+    assert not met(page, after(KILN)).taken_over
 
 
 def test_the_evidence_says_what_it_was_and_what_it_is():

@@ -69,14 +69,14 @@ def _points(topic: _Topic, title: str, head: str, whole: str, brand: str) -> flo
         points -= 4
     elif mentions + sum(map(whole.count, beside)) / 2 >= max(3, len(whole) / _DENSE):
         points += 2
-    # Outside gambling it takes one phrase of the trade to be LIKELY, and two to be CERTAIN.
-    return points if topic.is_enough else min(points, 5 + 2.5 * len(trade))
+    # Outside gambling it takes one phrase of the trade to be LIKELY, and two to be CERTAIN, with a little to spare.
+    return points if topic.is_enough else min(points, 5 + 3 * len(trade))
 
 
 def reports(content: Content) -> float:
-    """The points against spam, for reading like news or research."""
+    """The points against spam, for reading like news, research or help for addicts."""
     reporting = _listed("reporting")
-    head = _fold(f"{content.title} | {content.description}")
+    head = _fold(" | ".join((content.title, *content.headings[:1], content.description)))
     count = len(reporting.found_in(_fold(content.text[:_MOST_TEXT])))
     return 4 * bool(reporting.found_in(head)) + count * (count + 1) / 2  # one or two turn up in any long text
 
