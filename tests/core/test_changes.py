@@ -214,6 +214,13 @@ def test_an_address_that_only_looks_like_one(path):
     assert met(BEES, after(KILN), link=HOME + path).changed
 
 
+def test_titles_of_short_words_tell_pages_apart():
+    old = after(written("Net | Manual", KILN_TEXT))
+    assert met(written("OS | Manual", BEES_TEXT), old).changed
+    assert is_quiet(met(written("The net API | Manual", BEES_TEXT), old))
+    assert is_quiet(met(written("Networking | Manual", KILN_TEXT), old))
+
+
 def test_an_alias_may_lead_to_another_page_each_time():
     assert is_quiet(met(BEES, after(KILN, url=HOME + "issues/spring"), url=HOME + "issues/summer"))
 

@@ -32,10 +32,9 @@ def has_same_subject(old: Fingerprint, new: Fingerprint, headings: list[str]) ->
     """Whether either title fits the other page. One that is only the site's name fits any."""
     old_parts, new_parts = phrases.title_parts(old.title), phrases.title_parts(new.title)
     shared = set(map(phrases.fold, old_parts)) & set(map(phrases.fold, new_parts))
-    was, now = (
-        set(_digests(" ".join(part for part in parts if phrases.fold(part) not in shared)))
-        for parts in (old_parts, new_parts)
-    )
+    own = (" ".join(part for part in parts if phrases.fold(part) not in shared) for parts in (old_parts, new_parts))
+    # Short words count only where there are no others, as in a manual's "Net" or "git-am".
+    was, now = (set(_digests(each) or fingerprints.digests(phrases.fold(each).split())) for each in own)
     # What both titles have is the site's name, unless it is long and outweighs the rest.
     if not (was and now) or len(_digests(" ".join(shared))) > max(len(was), len(now), _WORDS_IN_A_NAME):
         return True
