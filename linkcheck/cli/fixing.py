@@ -60,6 +60,8 @@ def _url_checker(stack: ExitStack, options: Options, quiet: bool) -> Ask:
             with progress.display(quiet) as show, closing(waiting.follow(backend, job, {})) as statuses:
                 for status in statuses:
                     show(status)
+            for notice in () if quiet else status.notices:
+                tell(f"Note: {notice}")
             return list(backend.results(job, all_referrers=False))
         finally:
             backend.delete(job)

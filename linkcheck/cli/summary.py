@@ -19,6 +19,7 @@ def show(report: Report, files: Sequence[str], out: IO[str]) -> None:
     causes, new_causes, lone, warnings = (Counter[str]() for _ in range(4))
     examples: dict[str, list[Result]] = defaultdict(list)
     accepted: list[Result] = []
+    changed: list[Result] = []
     for result in report.results(all_referrers=True):
         if result.accepted and "accepted" not in report.only:
             accepted.append(result)
@@ -26,6 +27,7 @@ def show(report: Report, files: Sequence[str], out: IO[str]) -> None:
         causes[result.reason] += 1
         if result.warnings:
             warnings.update(notice.code for notice in result.warnings)
+            changed += [result] if result.has_changed and len(changed) < _EXAMPLES and not report.only else []
         if result.change == "new":
             examples[result.reason].insert(new_causes[result.reason], result)
             new_causes[result.reason] += 1
@@ -56,6 +58,8 @@ def show(report: Report, files: Sequence[str], out: IO[str]) -> None:
         _accepted(accepted, out)
     for code, count in warnings.most_common():
         say(f"warning: {WARNINGS[code]} ({count:,})", "quiet", out)
+        for result in changed if code == "content_changed" else ():
+            _example(result, report.all_referrers, out)
     if listed or warnings or accepted:
         print(file=out)
     _totals(report, files, out)

@@ -41,7 +41,8 @@ def read_into(seeds: Seeds, stream: IO[bytes], name: str, reading: Reading) -> N
                     raise InputError(f"it has more than {MOST_ROWS:,} rows; split it")
         if not (has_url or reading.headings_only):
             raise InputError(
-                "there is no URL in it" + ("; bare paths need --base-url" if has_path or reading.is_map else "")
+                "there is no URL in it"
+                + ("; bare paths need --base-url" if has_path or (reading.is_map and seeds.count) else "")
             )
     except InputError as error:
         raise UsageError(printable(f"{name}: {error}")) from None

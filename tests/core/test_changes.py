@@ -241,3 +241,11 @@ def test_a_stand_in_is_no_change_and_is_not_remembered(markup):
 def test_a_passing_mention_of_the_topic_does_not_hide_a_takeover():
     mentions = written("Firing a kiln | Potters", f"Every firing is a casino. {KILN_TEXT}")
     assert met(CASINO, after(mentions)).taken_over
+
+
+def test_a_site_that_keeps_its_name_may_write_in_the_words_of_spam():
+    text = (
+        "Payday loans promise fast cash with no credit check and instant approval. Our advisers can help you instead. "
+    )
+    assert met(written("Payday loans | Lunaro", text, times=4), after(KILN)).taken_over
+    assert met(written("Payday loans | Potters", text, times=4), after(KILN)).changed

@@ -175,6 +175,14 @@ def test_gone_pages_are_found_behind_redirects_and_beside_odd_links_and_no_actio
     assert served.paths.count("/items/7/x") == 1
 
 
+def test_a_page_that_names_another_as_canonical_is_remembered_too(client, site):
+    page = article("firing-a-kiln", '<link rel="canonical" href="https://publisher.test/browse/kilns">')
+    served = site({"/": html(links("/kiln")), "/kiln": page})
+    audit(client, served, internal_only=True)
+    served.routes = {"/": html(links("/p/1")), "/p/1": page}
+    assert audit(client, served, internal_only=True)[1]["/kiln"].suggestion == served.url("/p/1")
+
+
 def test_a_huge_sitemap_is_cut_down_to_the_likely_addresses():
     listed = [f"https://a.test/news/story-{number}" for number in range(6000)] + ["https://a.test/new/Firing_Kilns"]
     kept = Shortlist([Lost("https://a.test/news/firing-a-kiln")]).of(listed)

@@ -107,3 +107,12 @@ def test_a_history_opens_to_words_by_keyboard(page, draw):
     page.evaluate("(spells) => document.body.replaceChildren(timeline(spells, { ok: '<b>' }))", HISTORY)
     page.emulate_media(media="print")
     expect(page.get_by_text("<b> · 50 checks")).to_be_visible()
+
+
+def test_changed_and_former_pages_have_buttons_though_they_fail_nothing(page, draw):
+    changed = row("/changed", "ok", warnings=[{"code": "content_changed", "detail": "It was another page."}])
+    rows = draw(changed, row("/former", "skipped", reason="former_page"), row("/fine", "ok"))
+    for name, path in (("1 showing another page", "/changed"), ("1 gone, and no longer linked", "/former")):
+        page.get_by_role("button", name=name).click()
+        expect(rows).to_have_count(1)
+        expect(rows).to_contain_text([path])

@@ -45,6 +45,12 @@ def has_same_subject(old: Fingerprint, new: Fingerprint, headings: list[str]) ->
     )
 
 
+def have_one_site_name(old: Fingerprint, new: Fingerprint) -> bool:
+    """Whether the titles share a part, as "Home | Potters" and "Prices | Potters" do."""
+    was, now = ({*map(phrases.fold, phrases.title_parts(each.title))} for each in (old, new))
+    return any(part.strip() for part in was & now)
+
+
 def shared_title(old: Fingerprint, new: Fingerprint) -> float:
     """The share of the new title's words that the old title had."""
     was, now = _digests(old.title), set(_digests(new.title))

@@ -80,7 +80,9 @@ def _takeover(page: _Shown, memory: Memory) -> str:
         topic = takeover.by_itself(target, url, page.whole) if was and page.may_be_spam else ""
     if not topic:
         return ""
-    return f"{was}. Now it leads to {spam.called(topic)} on {Location(url).host}, {_named(page.content.title)}"
+    host = Location(url).host
+    now = f"is {spam.called(topic)}" if host == Location(target).host else f"leads to {spam.called(topic)} on {host}"
+    return f"{was}. Now it {now}, {_named(page.content.title)}"
 
 
 def _after_a_change(page: _Shown, old: Fingerprint, is_alike: bool) -> Recognition:

@@ -14,6 +14,7 @@ from linkcheck.core.verdicts.content import Content
 
 # The points at which a page has something to do with a topic, is likely to be spam, and is so beyond doubt.
 TOUCHES, LIKELY, CERTAIN = 3.0, 7.0, 9.0
+BLATANT = 19.0  # more than a warning against spam gets by quoting it
 
 _LONGEST_NAME, _OPENING, _MOST_TEXT = 200, 500, 12_000
 _DENSE, _SPARSE = 250, 1200  # characters of text for each mention

@@ -36,8 +36,9 @@ def by_memory(target: str, old: Fingerprint, new: Fingerprint, whole: WholePage)
     # A page that showed next to nothing may have been the door to this one.
     if shared and not likeness.has_text(old):
         return ""
-    # Under one title a front page may report on anything.
-    topic = _topic(points, whole.content, spam.CERTAIN if shared > _SAME_TITLE else spam.LIKELY)
+    # A site that still bears its name is the same site, and may write about anything.
+    keeps_its_name = shared > _SAME_TITLE or likeness.have_one_site_name(old, new)
+    topic = _topic(points, whole.content, spam.BLATANT if keeps_its_name else spam.LIKELY)
     return "" if topic and spam.is_named_in(topic, Location(target).host) else topic
 
 

@@ -2,12 +2,17 @@
 
 const isProblem = (row) => !["ok", "skipped", "removed"].includes(row.verdict);
 const needsAttention = (row) => isProblem(row) && !row.accepted;
+const warnedOf = (...codes) => (row) => row.warnings?.some(({ code }) => codes.includes(code));
+const WORTH_A_LOOK = ["changed", "moved", "former"];
 const SHOWN = {
   problems: ["Needs attention", isProblem],
   failing: ["Broken or unreachable", isFailing],
   ...Object.fromEntries(VERDICTS.map((verdict) => [verdict, [`Only ${verdict}`, (row) => row.verdict === verdict]])),
   warnings: ["With warnings", (row) => row.warnings?.length],
-  flaky: ["Flaky", (row) => row.warnings?.some(({ code }) => code === "flaky")],
+  flaky: ["Flaky", warnedOf("flaky")],
+  changed: ["Showing another page", warnedOf("content_changed")],
+  moved: ["With a new address", warnedOf("moved", "maybe_moved")],
+  former: ["Gone, and no longer linked", (row) => row.reason === "former_page"],
   accepted: ["Accepted", (row) => row.accepted],
   ...Object.fromEntries(Object.entries(CHANGES).map(([kind, { label }]) => [kind, [`Change: ${label}`, (row) => row.change === kind]])),
   all: ["Everything", () => true],

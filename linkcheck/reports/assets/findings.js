@@ -49,7 +49,7 @@ class Findings {
     this.hasPlaces = rows.some((row) => row.referrer_count);
     this.grouping.hidden = !this.hasPlaces;
     const hasChanges = rows.some((row) => row.change);
-    const isOffered = (key) => (key in CHANGES ? hasChanges : !["accepted", "flaky"].includes(key) || rows.some(SHOWN[key][1]));
+    const isOffered = (key) => (key in CHANGES ? hasChanges : !["accepted", "flaky", ...WORTH_A_LOOK].includes(key) || rows.some(SHOWN[key][1]));
     setOptions(this.shown, Object.entries(SHOWN).filter(([key]) => isOffered(key)).map(([key, [label]]) => [key, label]));
     const reasons = [...new Set(rows.map((row) => row.reason))].filter((reason) => reason in this.meanings).sort();
     setOptions(this.reason, [["", "Any cause"], ...reasons.map((reason) => [reason, this.meanings[reason]])]);

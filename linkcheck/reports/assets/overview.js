@@ -23,10 +23,11 @@ function drawOverview(root, { job, rows, meanings, changes, accepted }, pick) {
   const acceptedAs = (verdict) => (accepted ? (accepted[verdict] ?? 0) : known.filter((row) => row.verdict === verdict).length);
   const causes = ranking(problems, (row) => row.reason, (reason) => meanings[reason], (reason) => pick({ show: "problems", reason }));
   const hosts = ranking(problems.filter(isFailing), hostOf, (host) => host, (host) => pick({ show: "failing", search: `host:${host}` }));
+  const cards = [changes && changesCard(changes, pick), lookCard(rows, pick), known.length > 0 && acceptedCard(known.length, pick)].filter(Boolean);
   redraw(
     root,
     el("div", { class: "tiles" }, VERDICTS.map((verdict) => tile(verdict, job.counts[verdict], acceptedAs(verdict), pick))),
-    (changes || known.length > 0) && el("div", { class: "columns" }, changes && changesCard(changes, pick), known.length > 0 && acceptedCard(known.length, pick)),
+    cards.length > 0 && el("div", { class: "columns" }, cards),
     el("div", { class: "columns" }, card("Causes", causes), card("Worst hosts", hosts)),
   );
 }
@@ -49,6 +50,16 @@ function changesCard(changes, pick) {
       el("strong", {}, number(changes[key])), ` ${label}`);
   const run = changes.old_at ? `run of ${dayOf(changes.old_at)} at ${changes.old_at.slice(11, 16)} UTC` : "last run";
   return card(`Since the ${run}`, el("div", { class: "row" }, Object.entries(CHANGES).map(button)));
+}
+
+// What no tile counts apart.
+function lookCard(rows, pick) {
+  const counts = WORTH_A_LOOK.map((key) => [key, rows.filter((row) => !row.accepted && SHOWN[key][1](row)).length]);
+  const button = ([key, count]) =>
+    el("button", { class: "change skipped", type: "button", "data-key": key, onclick: () => pick({ show: key }) },
+      el("strong", {}, number(count)), ` ${SHOWN[key][0].toLowerCase()}`);
+  const buttons = counts.filter(([, count]) => count).map(button);
+  return buttons.length > 0 && card("Worth a look", el("div", { class: "row" }, buttons));
 }
 
 function acceptedCard(count, pick) {

@@ -75,11 +75,12 @@ def conclude(visit: Visit, job: Job) -> None:
     linked = [url for url in earlier if url in rows and rows[url].reason in MISSING]
     job.write("gone", [*((url, "") for url in linked), *((url, "unlinked") for url in unlinked)])
     if gone := [*unlinked, *linked]:
+        name = job.field("name")
         named = ", ".join(url[:200] for url in gone[:_NAMED]) + (", …" if gone[_NAMED:] else "")
         job.note(
             "gone",
             f"{counted(len(gone), 'page that an earlier audit saw is', 'pages that earlier audits saw are')} gone: "
-            f"{named}. Bookmarks and search engines may still lead there; `linkcheck redirects` writes the redirects.",
+            f"{named}. Bookmarks and search engines may still lead there. For the rules: linkcheck redirects {name}",
         )
     unseen = [
         url for url, each in former.items() if each.verdict not in (Verdict.OK, Verdict.SKIPPED) and url not in unlinked
@@ -96,7 +97,9 @@ def _as_former(finding: Finding) -> Finding:
 
 
 def _remember(visit: Visit, job: Job, rows: dict[str, Finding]) -> None:
-    views, by_origin, aliases = {url for url, _ in job.read("views")}, defaultdict(list), dict[str, str]()
+    # A page that only repeats another, or names it as canonical, is still an address of its own unless it is a query.
+    views = {url for url, standing in job.read("views") if standing == b"view" or "?" in url}
+    by_origin, aliases = defaultdict(list), dict[str, str]()
     for url, finding in rows.items():
         page = finding.final_url or urls.without_userinfo(url)
         is_content = finding.page and finding.verdict is Verdict.OK and urls.is_web(page) and page not in views
