@@ -262,7 +262,7 @@ def create(store: Store, name: str, spec: JobSpec) -> tuple[Job, bool]:
         "has_webhook": 1 if options.webhook else None,
         "is_scheduled": 1 if spec.is_a_run else None,
         "needs_review": 1 if spec.is_a_run or options.notify or options.owner else None,
-        "closing_task": to_json(Task(Kind.FINAL_STEP)) if spec.crawls or options.suggest_moved else None,
+        "closing_task": to_json(Task(Kind.FINAL_STEP)) if spec.has_final_step else None,
     }
     own_settings = {host: options.for_host(host) for host in options.hosts if "://" not in host}
     limits = {host: limit(each.rate, each.concurrency) for host, each in own_settings.items()}

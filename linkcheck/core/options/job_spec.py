@@ -38,6 +38,11 @@ class JobSpec:
         return self.audit or bool(self.options.depth)
 
     @property
+    def has_final_step(self) -> bool:
+        """If so, its results are complete only when it has ended."""
+        return self.crawls or self.options.suggest_moved
+
+    @property
     def is_a_run(self) -> bool:
         """Whether it is one of a schedule's runs."""
         return self.schedule is not None and not self.is_second_look

@@ -70,7 +70,7 @@ class _WholeJob:
     """For a crawl that was started with its own input: all its results, in the order of that input."""
 
     def __init__(self, job: Job) -> None:
-        self._job, self._crawls = job, job.spec().crawls
+        self._job, self._has_final_step = job, job.spec().has_final_step
         self._assessment = Assessment(stored_source.of(job))
         self._taken = 0
         self._next: list[str] = []
@@ -78,8 +78,8 @@ class _WholeJob:
 
     def take(self, is_last: bool) -> list[Result]:
         """The next results that are ready. On the last call, URLs without a result come too, as `not_checked`."""
-        if self._crawls and not is_last:
-            return []  # referrers and fragments are known only at the end
+        if self._has_final_step and not is_last:
+            return []  # referrers, fragments and moves are known only at the end
         rest, self._rest = self._rest, iter(())  # if Redis fails below, the next call makes a new iterator
         self._next = self._next or list(islice(rest, _BATCH))
         if not self._next:
@@ -119,7 +119,7 @@ class _SharedWithOthers:
 
     def _take_from(self, job: Job) -> list[Result]:
         status = job.status()
-        if status.state is not JobState.DONE and (status.kind == "audit" or job.field("closing_task")):
+        if status.state is not JobState.DONE and job.spec().has_final_step:
             places = range(0)
         else:
             places = mailboxes.take_results(job, self._node, _BATCH, status.finished)
