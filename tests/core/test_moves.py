@@ -181,6 +181,67 @@ def test_an_address_made_by_a_rule_counts_once_it_is_seen_to_work(siblings: list
     assert found_by(search) == {"/a/fees": ("/b/fees", is_sure)}
 
 
+def boats(count: int) -> tuple[list[Lost], dict[str, Fingerprint]]:
+    """Pages that have moved from /old to /new as they were."""
+    pages = {f"boat-{number}": page(f"Boat {number}", f"hull{number} mast{number}") for number in range(count)}
+    lost = [Lost(f"/old/{name}", each) for name, each in pages.items()]
+    return lost, {f"/new/{name}": each for name, each in pages.items()}
+
+
+def test_recognised_pages_show_a_rule_as_redirects_do() -> None:
+    lost, pages = boats(2)
+    search = search_of([*lost, Lost("/old/fees")])
+    for path, each in pages.items():
+        search.add_page(SITE + path, each)
+    fetch_all(search, {"/new/fees": FEES})
+    assert found_by(search)["/old/fees"] == ("/new/fees", True)
+
+
+def test_a_sure_rule_outweighs_a_page_that_is_merely_alike() -> None:
+    lost, pages = boats(2)
+    pages["/new/tides"] = page(TIDES.title, "Look up today below.")
+    pages["/new/almanac"] = page("Almanac | Harbour", TIDES_TEXT)
+    assert audit([*lost, Lost("/old/tides", TIDES)], pages)["/old/tides"] == ("/new/tides", True)
+
+
+@pytest.mark.parametrize(("siblings", "expected"), [(2, ("/new/almanac", False)), (12, None)])
+def test_no_doubtful_renaming_where_the_siblings_kept_their_names(
+    siblings: int, expected: tuple[str, bool] | None
+) -> None:
+    lost, pages = boats(siblings)
+    pages["/new/almanac"] = page("When to sail | Harbour", TIDES_TEXT)
+    assert audit([*lost, Lost("/old/tides", TIDES)], pages).get("/old/tides") == expected
+
+
+def test_a_rewritten_page_is_known_by_its_name_and_title_unless_all_have_that_title() -> None:
+    before, after = page("Tides", TIDES_TEXT), page("Tides", " ".join(f"height{number}" for number in range(40)))
+    assert audit([Lost("/old/tides", before)], {"/new/tides": after}) == {"/old/tides": ("/new/tides", False)}
+    others = {f"/p/{number}": replace(FEES, title="Tides") for number in range(4)}
+    assert audit([Lost("/old/tides", before)], {"/new/tides": after, **others}) == {}
+
+
+def test_a_twin_in_another_folder_is_not_taken_either() -> None:
+    lost = Lost("/charts/north-approach", page("North channel", TIDES_TEXT))
+    assert audit([lost], {"/pilot/south-passage": page("South channel", TIDES_TEXT)}) == {}
+
+
+def test_a_like_address_decides_between_pages_that_are_much_alike() -> None:
+    text = TIDES_TEXT + " Printed tables cost nothing."
+    pages = {
+        "/guide/lookup-spring-tide-height-table": page("大潮", text.replace("Printed", "Framed")),
+        "/guide/currents": page("潮流", text.replace("Printed tables", "Pocket atlases")),
+    }
+    found = audit([Lost("/guide/using-spring-tide-height-table", page("潮位", text))], pages)
+    assert list(found.values()) == [("/guide/lookup-spring-tide-height-table", False)]
+
+
+def test_a_slight_likeness_counts_only_once_enough_pages_show_that_it_is_rare() -> None:
+    lost = [Lost("/tides", TIDES)]
+    pages = {"/p/7": page(TIDES.title, "High water comes twice daily, whatever skippers might prefer, says everyone.")}
+    assert audit(lost, pages) == {}
+    assert audit(lost, pages | boats(40)[1]) == {"/tides": ("/p/7", False)}
+
+
 def test_without_a_sitemap_obvious_respellings_are_tried() -> None:
     search = search_of([Lost("/fees.html")])
     assert fetch_all(search, {"/fees/": FEES}) == ["/fees/"]

@@ -41,7 +41,7 @@ class Judge:
         """For each dead page that has one. A claim by address alone may be to one that is yet to be fetched."""
         claimants: defaultdict[str, list[tuple[Claim, Missing]]] = defaultdict(list)
         for lost in self._missing:
-            if claim := max(self._claims(lost), default=None):
+            if claim := max(self._claims(lost), key=lambda each: (each.is_sure, each), default=None):
                 claimants[claim.address.key].append((claim, lost))
         return {lost.address.key: claim for rivals in claimants.values() for claim, lost in _winners(rivals)}
 
@@ -72,7 +72,7 @@ class Judge:
             return None
         siblings, address = known[0]
         is_sure = siblings >= _SEVERAL and len(known) == 1
-        return Claim(0.7, address, is_sure, "other pages of the site were redirected in the same way")
+        return Claim(0.7, address, is_sure, "other pages of the site have moved in the same way")
 
     def _by_name(self, lost: Missing) -> Claim | None:
         found = self._listing.namesake(lost.address, self._failed)

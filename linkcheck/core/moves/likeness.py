@@ -12,7 +12,6 @@ from linkcheck.core.moves.index import Index, rarity
 from linkcheck.core.verdicts.fingerprints import unpacked
 
 _SHORTLIST, _MOST_COPIES = 5, 32
-_DOUBT = 0.5
 _PASSAGE = 0x10000  # added to a passage's digest, to keep it apart from a word's
 
 
@@ -52,7 +51,7 @@ class Pages:
         with_passages = bool(old.passages and new.passages)
         whole = self._cosine(_features(old, with_passages), _features(new, with_passages))
         # The fewer pages are known, the more of what two share may be words that the whole site uses.
-        whole -= (1 - whole) * _DOUBT / math.sqrt(self._size)
+        whole -= (1 - whole) / math.sqrt(self._size)
         return Likeness(max(whole, 0), self._cosine(frozenset(terms.of(old.title)), frozenset(terms.of(new.title))))
 
     def _cosine(self, one: frozenset[Hashable], other: frozenset[Hashable]) -> float:

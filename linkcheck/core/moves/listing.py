@@ -1,7 +1,6 @@
 """The addresses that a site has or may have, and which of them are named like a dead one."""
 
 from collections.abc import Hashable
-from typing import NamedTuple
 
 from linkcheck.core.moves import terms
 from linkcheck.core.moves.address import Address
@@ -11,14 +10,6 @@ _SHORTLIST, _MOST_LEADS = 12, 64
 _LONG_NAME = 3  # terms; so many are seldom shared by chance
 _CLEAR_LEAD = 0.08
 _FEW_REPEATS = 0.03  # the share of a site's pages that are named as another is
-
-
-class Overlap(NamedTuple):
-    """Shares of two addresses' terms, where rare terms count for more."""
-
-    kept: float  # of the old name, anywhere in the new address
-    explained: float  # of the new name, anywhere in the old address
-    score: float  # both of those, and the like for the sections
 
 
 class Listing:
@@ -36,17 +27,17 @@ class Listing:
             self._index.add(address.key, _features(address))
             self._section_terms.update(address.section)
 
-    def overlap(self, old: Address, new: Address) -> Overlap:
+    def overlap(self, old: Address, new: Address) -> float:
+        """How much of each address is in the other, from 0 to 1. Names and rare terms count for more."""
         in_old, in_new = {*old.name, *old.section}, {*new.name, *new.section}
         is_same = old.spelling == new.spelling
         kept, explained = (1, 1) if is_same else (self._share(old.name, in_new), self._share(new.name, in_old))
         sections = self._share(old.section, in_new) + self._share(new.section, in_old)
-        return Overlap(kept, explained, (2 * kept + 2 * explained + sections) / 6)
+        return (2 * kept + 2 * explained + sections) / 6
 
     def resembles(self, old: Address, new: Address) -> bool:
         """Too little by itself, but enough where the pages' texts are alike too."""
-        overlap = self.overlap(old, new)
-        return overlap.score > 0.7 and max(overlap.kept, overlap.explained) == 1 and self._keeps_section(old, new)
+        return self.overlap(old, new) > 0.7 and self._keeps_section(old, new)
 
     def allows_move(self, old: Address, new: Address) -> bool:
         """On a site that gives one name to pages in several sections, a name says little outside its section."""
@@ -55,7 +46,7 @@ class Listing:
     def namesake(self, old: Address, ruled_out: set[str]) -> tuple[float, Address] | None:
         """The one address that bears the old one's name, with how well it fits, up to about 1."""
         fits = [
-            (self.overlap(old, new).score + 0.1 * (old.spelling == new.spelling) + 0.1 * (old.query == new.query), new)
+            (self.overlap(old, new) + 0.1 * (old.spelling == new.spelling) + 0.1 * (old.query == new.query), new)
             for new in self._near(old, frozenset(), _SHORTLIST)
             if new.key not in ruled_out and self._bears_name(old, new) and not _is_above(new, old)
         ]
@@ -70,7 +61,7 @@ class Listing:
 
         def promise(new: Address) -> float:
             as_hinted = self._share(hinted, {*new.name}) * self._share(new.name, {*hints}) if hints else 0
-            by_terms = max(self.overlap(old, new).score, as_hinted) + self._share(new.name, known) / 3
+            by_terms = max(self.overlap(old, new), as_hinted) + self._share(new.name, known) / 3
             return by_terms + 0.25 * (new.folder in folders) + any(each in new.ids for each in old.ids)
 
         return sorted(((promise(new), new) for new in candidates if new.file_type == old.file_type), reverse=True)

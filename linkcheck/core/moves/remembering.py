@@ -26,7 +26,7 @@ class Recogniser:
         new = [each for each in copies if not lost.stood_beside(each)]
         if len(new) != 1 or (len(copies) > 1 and not old.passages):
             return None
-        strength = 3 + self._listing.overlap(lost.address, new[0].address).score
+        strength = 3 + self._listing.overlap(lost.address, new[0].address)
         return Claim(strength, new[0].address, True, "it has the same title and text")
 
     def edited(self, lost: Missing, old: Fingerprint, namesake: str) -> Iterator[Claim]:
@@ -36,8 +36,7 @@ class Recogniser:
         for seen, likeness in alike:
             if likeness.whole >= _UNRELATED and not self.contradicts(lost, seen):
                 next_best = max((each.whole for other, each in alike if not _is_view(other, seen)), default=0)
-                is_named = seen.address.key == namesake or self._listing.resembles(lost.address, seen.address)
-                if claim := self._claim(lost.address, seen.address, likeness, next_best, is_named):
+                if claim := self._claim(lost.address, seen.address, likeness, next_best, namesake):
                     yield claim
 
     def contradicts(self, lost: Missing, seen: Working) -> bool:
@@ -45,20 +44,22 @@ class Recogniser:
             return True
         if lost.page is None or seen.page is None:
             return False
-        is_unrelated = self._pages.compare(lost.page, seen.page).whole < _UNRELATED
+        likeness = self._pages.compare(lost.page, seen.page)
+        keeps_title = likeness.title > _SAME_TITLE and not all(map(self._pages.is_usual, terms.of(seen.page.title)))
+        is_unrelated = likeness.whole < _UNRELATED and not keeps_title
         return is_unrelated or self._is_twin(lost.address, lost.page.title, seen.address, seen.page.title)
 
-    def _claim(self, old: Address, new: Address, likeness: Likeness, next_best: float, is_named: bool) -> Claim | None:
+    def _claim(self, old: Address, new: Address, likeness: Likeness, next_best: float, namesake: str) -> Claim | None:
         whole = likeness.whole
-        strength = whole + 0.15 * likeness.title + 0.3 * self._listing.overlap(old, new).score
+        strength = whole + 0.15 * likeness.title + 0.3 * self._listing.overlap(old, new)
         # Among pages that are nearly the same, what counts is how much less this one differs.
         stands_out = whole > 1.7 * next_best or 1 - whole < 0.55 * (1 - next_best)
-        keeps_up = whole + 0.15 >= next_best
-        if strength < _ENOUGH or not (keeps_up if is_named else stands_out):
+        is_named = new.key == namesake or self._listing.resembles(old, new)
+        if strength < _ENOUGH or not (whole >= next_best if is_named else stands_out):
             return None
         is_titled = likeness.title > _SAME_TITLE
         needed = _RELATED if is_named and is_titled else _RECOGNISED
-        is_sure = (is_named or is_titled) and whole >= needed and whole > next_best
+        is_sure = (new.key == namesake or is_titled) and whole >= needed and whole > next_best
         why = "it has the same title and much the same text" if is_titled else "it has much the same text"
         return Claim(1 + strength, new, is_sure, why)
 
@@ -70,9 +71,8 @@ class Recogniser:
             return not have_one_name(old, new)
         was_about = dropped.intersection(old.name).difference(new.name, new.section)
         is_about = added.intersection(new.name).difference(old.name, old.section)
-        is_beside = old.folder == new.folder or not set(old.name).isdisjoint(new.name)
         are_titled_by_name = before.issuperset(old.name) and after.issuperset(new.name)
-        return is_beside and bool((was_about and is_about) or (are_titled_by_name and (was_about or is_about)))
+        return bool((was_about and is_about) or (are_titled_by_name and (was_about or is_about)))
 
 
 def _is_view(other: Working, seen: Working) -> bool:

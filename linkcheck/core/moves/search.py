@@ -20,6 +20,7 @@ _MOST_BY_TEXT = 2  # likewise, for a page of which only a link's text is known
 _ENOUGH_TO_COMPARE = 6  # until so many pages are known, a mere resemblance settles nothing
 _DEEPEST = 12  # folders
 _SMALL_SITE = 10  # so few addresses are all tried for a remembered page, whatever their names
+_MANY_SIBLINGS, _FEW_RENAMED = 10, 0.1  # moves out of one folder, and a share of them
 
 
 class Lost(Struct, omit_defaults=True):
@@ -49,10 +50,7 @@ class Search:
         self._tries: Counter[str] = Counter()
         self._round: Iterator[str] = iter(())
         self._has_a_sitemap = False
-        rules = patterns.Patterns((old.url, new.url) for old, new in self._moves)
-        for each in self._missing:
-            made = rules.apply(each.address.url).most_common()
-            each.predicted = [(siblings, address.parse(url)) for url, siblings in made if url not in self._dead]
+        self._predict(self._moves)
 
     def add_listed(self, listed: Iterable[str], is_whole: bool = True) -> None:
         """Takes in normalised addresses that may work: a sitemap's, or just some, such as a page's links."""
@@ -78,16 +76,40 @@ class Search:
     def successors(self) -> dict[str, Successor]:
         """By dead URL. Only addresses that were seen to work are given."""
         claims = self._decide()
+        moves = self._moves + self._found(claims)
+        known = Counter(folder for old, _ in moves for folder in _folders(old))
+        renamed = Counter(folder for old, new in moves if old.spelling != new.spelling for folder in _folders(old))
+
+        def is_believable(old: Address, claim: Claim) -> bool:
+            """Where nearly all pages kept their names, a match of another name is more likely a twin."""
+            shares = (renamed[each] / known[each] for each in _folders(old) if known[each] >= _MANY_SIBLINGS)
+            return claim.is_sure or old.spelling == claim.address.spelling or next(shares, 1) > _FEW_RENAMED
+
         return {
             url: Successor(seen.address.url, claim.is_sure, claim.why)
             for each in self._missing
             if (claim := claims.get(each.address.key)) and (seen := self._working.get(claim.address.key))
+            if is_believable(each.address, claim)
             for url in each.urls
         }
 
     def _decide(self) -> dict[str, Claim]:
         failed, taken = self._asked - self._working.keys(), {new.key for _, new in self._moves}
-        return Judge(self._missing, self._working, self._listing, failed, taken).decide()
+        judge = Judge(self._missing, self._working, self._listing, failed, taken)
+        claims = judge.decide()
+        # A remembered page that is surely recognised shows a rule as well as a redirect does.
+        shown = self._found({key: claim for key, claim in claims.items() if claim.is_sure and claim.strength > 1})
+        self._predict(self._moves + shown)
+        return judge.decide() if shown else claims
+
+    def _predict(self, moves: list[tuple[Address, Address]]) -> None:
+        rules = patterns.Patterns((old.url, new.url) for old, new in moves)
+        for each in self._missing:
+            made = rules.apply(each.address.url).most_common()
+            each.predicted = [(siblings, address.parse(url)) for url, siblings in made if url not in self._dead]
+
+    def _found(self, claims: dict[str, Claim]) -> list[tuple[Address, Address]]:
+        return [(each.address, claim.address) for each in self._missing if (claim := claims.get(each.address.key))]
 
     def _start_round(self) -> Iterator[str]:
         """A round asks for one address for each page that is not settled, so that all get their best chance first."""
@@ -137,9 +159,8 @@ class Search:
 
     def _destinations(self, claims: dict[str, Claim]) -> dict[str, Counter[str]]:
         """For each old folder, the folders that pages below it have gone to."""
-        found = [(each.address, claim.address) for each in self._missing if (claim := claims.get(each.address.key))]
         went: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for old, new in self._moves + found:
+        for old, new in self._moves + self._found(claims):
             for folder in _folders(old):
                 went[folder][new.folder] += 1
         return went
