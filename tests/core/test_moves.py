@@ -287,3 +287,25 @@ def test_neighbours_are_the_owners_other_hosts_and_then_a_few_front_pages() -> N
     assert neighbours.of(f"{SITE}/", links) == [*own, "https://marina.example"]
     assert neighbours.of(f"{SITE}/", [*links, *(f"https://sponsor{number}.example/" for number in range(4))]) == own
     assert neighbours.of(f"{SITE}/", [*links, *(f"{SITE}/{number}" for number in range(4))]) == own
+
+
+def test_pages_that_are_named_like_an_index_are_pages_of_their_own() -> None:
+    lost = [Lost("/old/index.html", TIDES), Lost("/old/default.html", FEES)]
+    found = audit(lost, {"/new/index.html": TIDES, "/new/default.html": FEES})
+    assert found == {"/old/index.html": ("/new/index.html", True), "/old/default.html": ("/new/default.html", True)}
+
+
+def test_a_link_of_one_word_makes_nothing_sure() -> None:
+    logs = page("Logging | Harbour", TIDES_TEXT)
+    assert audit([Lost("/python/logging", texts=["logging"])], {"/topics/logging": logs}) == {
+        "/python/logging": ("/topics/logging", False)
+    }
+
+
+@pytest.mark.parametrize("is_linked", [True, False])
+def test_an_opaque_address_is_found_by_a_links_text_or_by_being_new(is_linked: bool) -> None:
+    search, older = search_of([Lost("/guide/tides", TIDES)]), [f"{SITE}/guide/tides-{number}" for number in range(99)]
+    search.add_listed([*older, f"{SITE}/n/7"])
+    search.add_links([(f"{SITE}/n/7", "Tide tables")] * is_linked)
+    search.rule_out_older(lambda listed: [THEN * (url in older and not is_linked) for url in listed])
+    assert fetch_all(search, {"/n/7": TIDES}) == ["/n/7"]

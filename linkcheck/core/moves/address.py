@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from linkcheck.core.moves import terms
 from linkcheck.core.urls import Location
-from linkcheck.core.urls.words import FILE, PAGE_ENDING, SCRIPT_ENDING, query_pairs
-from linkcheck.core.verdicts import naming, phrases
+from linkcheck.core.urls.words import FILE, PAGE_ENDING, SCRIPT_ENDING, path_segments, query_pairs
+from linkcheck.core.verdicts import phrases
 
 _TRACKING = re.compile(r"(?:utm|pk|mtm|mc)_\w+|\w*clid|_ga|ref|\w*sess(?:ion)?_?id", re.I)
 _ID = re.compile(r"(?<![0-9A-Za-z])(?=[a-f-]{0,36}[0-9])[0-9a-f]{8,}(?:-[0-9a-f]{4,})*(?![0-9A-Za-z])|[0-9]{5,}")
+_INDEX = re.compile(r"index\.\w+|default\.aspx?", re.I)  # index.de.html and default.html may be pages beside it
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -37,7 +38,9 @@ class Address(NamedTuple):
 def parse(url: str) -> Address:
     location = Location(url)
     site = location.authority.removeprefix("www.")
-    segments = list(naming.segments(url))
+    segments = path_segments(location)
+    if segments and _INDEX.fullmatch(segments[-1]):
+        segments.pop()
     query = tuple(sorted(pair for pair in query_pairs(location) if not _TRACKING.fullmatch(pair[0])))
     key = "/".join([site, *segments]) + "".join(f"?{name}={value}" for name, value in query)
     file = FILE.search(location.path)

@@ -85,9 +85,12 @@ class Judge:
         for text in () if old.file_type else lost.texts:
             titled = self._titles.of(text)
             named = [new for new in titled if have_one_name(old, new) and self._listing.allows_move(old, new)]
+            is_telling = len(terms.telling(terms.of(text))) > 1  # "Download" alone says too little
             if len(named) == 1:
-                claims.append(Claim(0.9, named[0], True, "it has the same name, and the link's text as its title"))
-            elif len(titled) == 1 and len(terms.telling(terms.of(text))) > 1:  # "Download" alone says too little
+                claims.append(
+                    Claim(0.9, named[0], is_telling, "it has the same name, and the link's text as its title")
+                )
+            elif len(titled) == 1 and is_telling:
                 claims.append(Claim(0.62, titled[0], False, "its title is the link's text"))
         best = max(claims, default=None)
         is_disputed = best and any(each.is_sure == best.is_sure and each.address != best.address for each in claims)

@@ -18,7 +18,7 @@ class Titles:
     def __init__(self, pages: Iterable[Working]) -> None:
         self._titled: defaultdict[tuple[str, ...], list[Address]] = defaultdict(list)
         for each in pages:
-            for wording in _wordings(each.page.title) if each.page else ():
+            for wording in wordings(each.page.title) if each.page else ():
                 self._titled[wording].append(each.address)
 
     def of(self, text: str) -> list[Address]:
@@ -52,5 +52,5 @@ def _is_about_another(text: str, address: Address, page: Fingerprint) -> bool:
     return 2 * len(unknown) >= len(said)
 
 
-def _wordings(title: str) -> set[tuple[str, ...]]:
+def wordings(title: str) -> set[tuple[str, ...]]:
     return set(map(terms.of, [title, *phrases.title_parts(title)]))

@@ -1,7 +1,7 @@
 """The search for the new places of one site's dead pages. The caller fetches; this decides what, and what it means."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,11 +20,12 @@ _MOST_BY_TEXT = 2  # likewise, for a page of which only a link's text is known
 _ENOUGH_TO_COMPARE = 6  # until so many pages are known, a mere resemblance settles nothing
 _DEEPEST = 12  # folders
 _SMALL_SITE = 10  # so few addresses are all tried for a remembered page, whatever their names
+_FOR_A_LINK, _SMALL_SITE_AT_MOST = 3, 60  # more dead links have the budget for more
 _MANY_SIBLINGS, _FEW_RENAMED = 10, 0.1  # moves out of one folder, and a share of them
 
 
-class Lost(Struct, omit_defaults=True):
-    """A dead link. It is stored as JSON, within a task."""
+class Lost(Struct):
+    """A dead link."""
 
     url: str
     page: Fingerprint | None = None
@@ -50,14 +51,31 @@ class Search:
         self._tries: Counter[str] = Counter()
         self._round: Iterator[str] = iter(())
         self._has_a_sitemap = False
+        self._linked_as: dict[tuple[str, ...], Address] = {}  # by the terms of a link's text
         self._predict(self._moves)
 
-    def add_listed(self, listed: Iterable[str], is_whole: bool = True) -> None:
-        """Takes in normalised addresses that may work: a sitemap's, or just some, such as a page's links."""
+    def add_listed(self, listed: Iterable[str]) -> None:
+        """Takes in the normalised addresses of a sitemap."""
         for url in listed:
             if url not in self._dead:
                 self._listing.add(address.parse(url))
-                self._has_a_sitemap |= is_whole
+                self._has_a_sitemap = True
+
+    def add_links(self, links: Iterable[tuple[str, str]]) -> None:
+        """Takes in a page's links, each a normalised address and a text."""
+        for url, text in links:
+            if url not in self._dead:
+                self._listing.add(new := address.parse(url))
+                self._linked_as[terms.of(text)] = new
+
+    def rule_out_older(self, first_seen: Callable[[list[str]], Iterable[float]]) -> None:
+        """Spares the requests for addresses that worked while all the dead pages did, and so are other pages."""
+        if not (before := min((each.page.seen_at if each.page else 0 for each in self._missing), default=0)):
+            return
+        places = {each.address.place for each in self._missing}
+        others = [each for each in self._listing.by_key.values() if each.place not in places]
+        times = zip(others, first_seen([each.url for each in others]), strict=True)
+        self._asked.update(each.key for each, since in times if 0 < since <= before)
 
     def add_page(self, url: str, page: Fingerprint | None, first_seen: float = 0) -> None:
         """Takes in an address that has been seen to work. `first_seen` is when it first did, if in an earlier job."""
@@ -117,8 +135,10 @@ class Search:
         destinations = self._destinations(claims)
         wanted: list[tuple[float, Address]] = []
         chosen = self._asked | self._working.keys()
+        unseen = len(self._listing.by_key.keys() - chosen)
+        is_small = unseen <= min(_SMALL_SITE + _FOR_A_LINK * (len(self._missing) - 1), _SMALL_SITE_AT_MOST)
         for lost in self._missing:
-            leads = self._leads(lost, claims.get(lost.address.key), destinations)
+            leads = self._leads(lost, claims.get(lost.address.key), destinations, is_small)
             if lead := next((each for each in leads if each[1].key not in chosen), None):
                 self._tries[lost.address.key] += 1
                 wanted.append(lead)
@@ -131,17 +151,18 @@ class Search:
         return new.url
 
     def _leads(
-        self, lost: Missing, claim: Claim | None, destinations: dict[str, Counter[str]]
+        self, lost: Missing, claim: Claim | None, destinations: dict[str, Counter[str]], is_small: bool
     ) -> Iterator[tuple[float, Address]]:
         """The addresses that are worth a request, each with how promising it is."""
         tries = self._tries[lost.address.key]
-        is_small = len(self._listing.by_key) - len(self._working) <= _SMALL_SITE
         if tries >= (_SMALL_SITE if is_small else _MOST_TRIES):
             return
         if claim:
             yield 2 + claim.strength, claim.address
             if claim.is_sure or not lost.page or len(self._working) >= _ENOUGH_TO_COMPARE:
                 return
+        names = [*(link_texts.wordings(lost.page.title) if lost.page else ()), *map(terms.of, lost.texts)]
+        yield from ((1.8, self._linked_as[name]) for name in names if name and name in self._linked_as)
         if tries < _MOST_GUESSES:
             guesses = [new for _, new in lost.predicted]
             if not self._has_a_sitemap:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from functools import partial
 
 import msgspec
 
@@ -63,20 +64,26 @@ async def _search(visit: Visit, node: WorkerNode, job: Job, site: str) -> None:
     is_private = None not in await asyncio.to_thread(job.look_up, "intranet", linked)
     reader = SiteReader(requests := SiteRequests(visit, node.frontier, job, site, is_private))
     await _read_sitemaps(reader, search, Shortlist(lost), linked)
+    first_seen = partial(_first_seen, job)
+    await asyncio.to_thread(search.rule_out_older, first_seen)
     budget = _PAGES_A_SITE + _PAGES_A_LINK * len(lost)
     while budget and not requests.has_given_up:
         if not (wanted := await asyncio.to_thread(search.next_to_fetch, min(budget, _AT_ONCE))):
             break
         budget -= len(wanted)
         pages = list(filter(None, await asyncio.gather(*map(reader.page, wanted))))
-        memories = await asyncio.to_thread(job.history.read, [url for url, _ in pages])
-        for (url, page), memory in zip(pages, memories, strict=True):
-            search.add_page(url, page, memory.page_since)
+        times = await asyncio.to_thread(first_seen, [url for url, _ in pages])
+        for (url, page), since in zip(pages, times, strict=True):
+            search.add_page(url, page, since)
     await asyncio.to_thread(losses.suggest, job, of_site, search)
     if not budget or len(linked) < len(of_site.origins):
         requests.note("its budget of requests was spent")
     if requests.hindrance:
         _say_cut_short(visit, site, requests.hindrance)
+
+
+def _first_seen(job: Job, listed: list[str]) -> list[float]:
+    return [memory.page_since for memory in job.history.read(listed)]
 
 
 async def _read_sitemaps(reader: SiteReader, search: Search, shortlist: Shortlist, linked: list[str]) -> None:
@@ -87,8 +94,8 @@ async def _read_sitemaps(reader: SiteReader, search: Search, shortlist: Shortlis
         if page:
             search.add_page(home, page, first_seen=1)  # it shows what is boilerplate, and is no page's successor
         await asyncio.to_thread(search.add_listed, await reader.sitemaps(origin, shortlist))
-        search.add_listed((link for link in links if losses.site_of(link) == losses.site_of(home)), is_whole=False)
-        others += [urls.Location(home).origin, *neighbours.of(home, links)]
+        search.add_links(link for link in links if losses.site_of(link[0]) == losses.site_of(home))
+        others += [urls.Location(home).origin, *neighbours.of(home, (url for url, _ in links))]
     for origin in [each for each in dict.fromkeys(others) if each not in linked][:_MOST_NEIGHBOURS]:
         await asyncio.to_thread(search.add_listed, await reader.sitemaps(origin, shortlist))
 

@@ -19,7 +19,7 @@ from linkcheck.crawl.tasks.moves.losses import site_of
 from linkcheck.crawl.tasks.moves.site_requests import SiteRequests, is_success
 
 _MOST_SITEMAPS, _MOST_LISTED = 20, 200_000  # for the whole site
-_MOST_HOME_LINKS = 500
+_MOST_HOME_LINKS = 1000
 
 
 class SiteReader:
@@ -30,16 +30,16 @@ class SiteReader:
         self._read: set[str] = set()  # the sitemaps
         self._room = _MOST_LISTED
 
-    async def home(self, origin: str) -> tuple[str, Fingerprint | None, list[str]]:
-        """Where the home page is, its fingerprint, and those of its links that are safe to fetch."""
+    async def home(self, origin: str) -> tuple[str, Fingerprint | None, list[tuple[str, str]]]:
+        """Where the home page is, its fingerprint, and those of its links that are safe to fetch, with their texts."""
         reply, url = await self._requests.get(f"{origin}/")
         question = Question(url, url, self._options, wants_links=True)
         if not is_success(reply) or (seen := examine(question, reply)).reason:
             return f"{origin}/", None, []
         page = recognition.recognise(question, reply, seen, NO_MEMORY, self._visit.now()).fingerprint
         links = [link for link in seen.links or () if link.valid and link.element == "a" and urls.is_web(link.url)]
-        safe = (link.url for link in links[:_MOST_HOME_LINKS] if not admission.action(self._visit, link.url, link))
-        return url, page, _web_urls(url, safe)
+        safe = (link for link in links[:_MOST_HOME_LINKS] if not admission.action(self._visit, link.url, link))
+        return url, page, [(target, link.text) for link in safe for target in _web_urls(url, [link.url])]
 
     async def sitemaps(self, origin: str, shortlist: Shortlist) -> list[str]:
         """The pages that the origin's sitemaps list, unless those have been read."""
