@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from linkcheck.core.crawling import sitemaps
+from linkcheck.core.model.errors import UsageError
 from linkcheck.core.moves.search import Lost
 from linkcheck.core.moves.shortlist import Shortlist
 from tests.support.sites import Answer, html, links, redirect, status
@@ -75,9 +76,9 @@ def test_an_audit_finds_its_moved_pages_and_does_not_forget_the_gone_ones(client
 
     served.requests.clear()
     job, found = audit(client, served, max_pages=1)
-    assert not pages.keys() & {*served.paths} and "6 pages that earlier audits saw" in " ".join(
-        client.status(job).notices
-    )
+    assert pages.keys().isdisjoint(served.paths)
+    with pytest.raises(UsageError, match="only part of the site"):
+        client.redirects(job, "map.csv")
 
 
 def test_pages_that_were_seen_with_a_login_are_not_shown_to_others(client, site):

@@ -38,7 +38,8 @@ def test_they_are_checked_as_links_of_the_sitemap_and_are_no_entries(site, clien
         "http://[bad": "invalid_url",
     }
     warned = {path: [notice.code for notice in result.warnings] for path, result in found.items() if result.warnings}
-    assert warned == {"/a": ["orphan"], "/de/a": ["orphan"]}
+    assert warned == {"/a": ["orphan"], "/de/a": ["orphan"], "/fr/a": ["maybe_moved"]}
+    assert found["/fr/a"].suggestion == host.url("/a")
     assert (found["/a.png"].reason, found[other.url("/de")].reason) == ("ok", "redirected")
     assert [(each.url, each.text) for each in found["/gone.png"].referrers] == [
         (host.url(), ""),

@@ -20,7 +20,7 @@ def test_a_schedule_announces_each_once_and_not_a_change_that_passes(agency, sit
     assert served.url("/3") not in mail
     served.routes["/1"] = CASINO
     (mail,) = map(text_of, agency.week())
-    assert "1 link " in mail and "it was “Firing a kiln”. Now it leads to a gambling site" in mail
+    assert "1 link " in mail and "it was “Firing a kiln”. Now it is a gambling site" in mail
     assert [change.url for change in agency.client.diff(None, agency.job).newly_broken] == [served.url("/1")]
     served.routes["/2"] = status(500)
     assert agency.week() == []

@@ -91,3 +91,17 @@ class Following(LinkCheckSpider):
 class ListedCookies:
     def process_request(self, request):
         request.cookies = [{"name": b"a", "value": 1}, {"name": "b", "value": "2", "domain": "other.test"}]
+
+
+class ClosingPipeline:
+    """It is still busy with an item when the spider closes."""
+
+    @classmethod
+    def from_crawler(cls, crawler):
+        cls.crawler, cls.closing = crawler, None
+        return cls()
+
+    async def process_item(self, item):
+        self.closing = self.closing or asyncio.ensure_future(self.crawler.engine.close_spider_async())
+        await asyncio.sleep(0.3)
+        return item

@@ -200,3 +200,12 @@ def test_a_middlewares_cookies_count_as_being_signed_in(site):
     words = ("crawl", "linkcheck", "-a", f"urls={host.url('/go')}", "-O", "out.jsonl")
     scrapy(*words, DOWNLOADER_MIDDLEWARES={f"{PARTS}.ListedCookies": 700})
     assert ([row["reason"] for row in feed("out.jsonl")], host.paths) == (["action_link"], ["/go"])
+
+
+def test_a_crawl_ends_though_a_pipeline_is_busy_as_it_closes(site):
+    host = site({"/": Answer(), "/later": Answer(status=503, headers={"Retry-After": "200"})})
+    Path("urls.txt").write_text(f"{host.url()}\n{host.url('/later')}")
+    scrapy(
+        "crawl", "linkcheck", "-a", "urls=urls.txt", "-O", "out.jsonl", ITEM_PIPELINES={f"{PARTS}.ClosingPipeline": 1}
+    )
+    assert feed("out.jsonl")[0]["verdict"] == "ok"

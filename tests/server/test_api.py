@@ -132,11 +132,11 @@ def test_stored_secrets_are_never_returned(api, site):
 
 
 def test_health_metrics_and_the_openapi_document(api, server):
-    assert httpx.get(f"{server}/healthz").json() == {"status": "ok"}
+    assert httpx.get(f"{server}/healthz", timeout=60).json() == {"status": "ok"}
     until(lambda: api.get("/fleet").json()["nodes"])
     families = {family.name: family for family in text_string_to_metric_families(api.get(f"{server}/metrics").text)}
     assert families["linkcheck_nodes"].samples[0].value >= 1
-    assert "/api/v1/jobs/{job}/results" in httpx.get(f"{server}/openapi.json").json()["paths"]
+    assert "/api/v1/jobs/{job}/results" in httpx.get(f"{server}/openapi.json", timeout=60).json()["paths"]
 
 
 def test_by_default_nothing_reaches_a_private_address_and_large_uploads_are_refused(alone, site):

@@ -58,12 +58,19 @@ class Delivery:
             try:
                 while batch := await asyncio.to_thread(self._source.take, is_last):
                     for result in batch:
-                        await self._crawler.engine.scraper.start_itemproc_async(result.to_dict(), response=None)
+                        await self._hand_over(result)
             except (StoreError, JobNotFoundError) as error:
                 if is_last:
                     logger.error("The last results did not reach the pipelines: %s", error)
             if is_last:
                 return
+
+    async def _hand_over(self, result: Result) -> None:
+        scraper = self._crawler.engine.scraper
+        await scraper.start_itemproc_async(result.to_dict(), response=None)
+        # Scrapy waits for this item before it closes, but looks again only after a response, and none may come.
+        if scraper.slot and scraper.slot.closing and not scraper.slot.closing.called:
+            scraper._check_if_closing()
 
 
 class _WholeJob:

@@ -39,6 +39,10 @@ def of(job: Job) -> list[GonePage]:
         raise UsageError(f"job {job.name} is no audit of a site, so it knows of no gone pages")
     if (state := job.state()) is not JobState.DONE:
         raise UsageError(f"job {job.name} is {state}, and its gone pages are known only once it has finished")
+    if job.field("has_unmet_pages"):
+        raise UsageError(
+            f"job {job.name} saw only part of the site, so it can't tell which of the other pages are gone"
+        )
     gone = sorted(url for url, _ in job.read("gone"))
     pages = map(_page, gone, stored_source.of(job).look_up(gone))
     return sorted(pages, key=lambda page: page.kind is not Kind.SURE)

@@ -39,11 +39,11 @@ def to_check(visit: Visit, job: Job) -> list[Helper]:
     )
     # A site whose pages come and go must not get far more requests for the old ones than for the present ones.
     most = max(_LEAST_CHECKED, len(rows), sum(earlier[url] == earlier[unmet[0]] for url in unmet))
-    most *= is_whole(job, visit.job.spec)
+    if unmet and not is_whole(job, visit.job.spec):
+        job.set_fields(has_unmet_pages=1)
+        return []
     if left_out := len(unmet[most:]):
-        why = "they are too many" if most else "this crawl did not cover the whole site"
-        pages = counted(left_out, "page")
-        job.note("unmet", f"{pages} that earlier audits saw, and this one did not meet, went unchecked: {why}.")
+        job.note("unmet", f"Of the pages that only earlier audits saw, the oldest {left_out:,} were not checked.")
     private = job.field("is_intranet") is not None
     tasks = ((url, Task(crawl_path=CrawlPath(1, scope.of_site(url)), private=private)) for url in unmet[:most])
     return [Helper.of(url, replace(task, fact=f"former:{url}", is_former=True)) for url, task in tasks]
