@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 
-class Fingerprint(Struct, array_like=True, frozen=True, gc=False):
+class Fingerprint(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
     """Written as an array, so its field order is the storage format: only append."""
 
     seen_at: float

@@ -42,7 +42,7 @@ class PageList(Struct, array_like=True, frozen=True, gc=False):
     packed: bytes
 
 
-class Memory(Struct, array_like=True, frozen=True, gc=False):
+class Memory(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
     """All that is known of a link from earlier jobs. Its field order is the storage format too."""
 
     spells: list[StoredSpell] = []
