@@ -19,7 +19,7 @@ from linkcheck.core.model.errors import JobNotFoundError, RunError, UsageError
 from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.jobs import JobState, JobStatus, Node, WaitingHost, name_as_text
 from linkcheck.core.model.results import iso_time
-from linkcheck.core.model.task import Kind, Task
+from linkcheck.core.model.task import FinalStage, Kind, Task
 from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.core.text import counted
 from linkcheck.core.urls import has_userinfo
@@ -252,6 +252,7 @@ def create(store: Store, name: str, spec: JobSpec) -> tuple[Job, bool]:
             "set maxmemory-policy to noeviction"
         )
     options, uid = spec.options, secrets.token_hex(5)
+    first_stage = FinalStage.FORMER_PAGES if spec.crawls else FinalStage.MOVES
     fields = {
         "spec": _encode_spec(spec, store.vault),
         "least_delay": 1 / options.host_rate if options.host_rate else 0,
@@ -262,7 +263,7 @@ def create(store: Store, name: str, spec: JobSpec) -> tuple[Job, bool]:
         "has_webhook": 1 if options.webhook else None,
         "is_scheduled": 1 if spec.is_a_run else None,
         "needs_review": 1 if spec.is_a_run or options.notify or options.owner else None,
-        "closing_task": to_json(Task(Kind.FINAL_STEP)) if spec.has_final_step else None,
+        "closing_task": to_json(Task(Kind.FINAL_STEP, stage=first_stage)) if spec.has_final_step else None,
     }
     own_settings = {host: options.for_host(host) for host in options.hosts if "://" not in host}
     limits = {host: limit(each.rate, each.concurrency) for host, each in own_settings.items()}

@@ -13,7 +13,7 @@ from linkcheck.core.urls import Location
 from linkcheck.core.verdicts import archive
 
 RENDER_QUEUE = "~render"  # as in common.lua
-SEARCH_QUEUE = "~search"
+_SEARCH_QUEUE = "~search"
 PART_SIZE = 500  # rows and links in one part of a settlement, so that no script blocks Redis for long
 
 _json = msgspec.json.Encoder()
@@ -31,7 +31,7 @@ def decode_finding(encoded: bytes | str) -> Finding:
 
 def queue_name(url: str, task: Task) -> str:
     if task.kind is Kind.SEARCH:
-        return SEARCH_QUEUE
+        return _SEARCH_QUEUE
     return f"api://{archive.PACE_NAME}" if task.kind is Kind.ARCHIVE else Location(url).origin
 
 

@@ -8,6 +8,7 @@ import asyncio
 import logging
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import chain, islice
 
 from cachetools import LRUCache
@@ -22,7 +23,7 @@ from linkcheck.jobs.assessment import stored_source
 from linkcheck.jobs.assessment.assessment import Assessment
 from linkcheck.store import mailboxes, results
 from linkcheck.store.connection import StoreError
-from linkcheck.store.jobs import Job, UnreadableJobError
+from linkcheck.store.jobs import Job, UnreadableJobError, decode_spec
 
 logger = logging.getLogger(__name__)
 
@@ -126,7 +127,7 @@ class _SharedWithOthers:
 
     def _take_from(self, job: Job) -> list[Result]:
         status = job.status()
-        if status.state is not JobState.DONE and job.spec().has_final_step:
+        if status.state is not JobState.DONE and _has_final_step(job):
             places = range(0)
         else:
             places = mailboxes.take_results(job, self._node, _BATCH, status.finished)
@@ -137,3 +138,9 @@ class _SharedWithOthers:
         if (assessment := self._assessments.get(job.uid)) is None:
             assessment = self._assessments[job.uid] = Assessment(stored_source.of(job))
         return [*map(assessment.marked, stored_source.of(job).after(places.start, len(places))[0])]
+
+
+@lru_cache(maxsize=256)
+def _has_final_step(job: Job) -> bool:
+    """Cached, since it parses all options, and each open job is polled several times a second."""
+    return decode_spec(job.stored_spec(), job.store.vault, with_options=True).has_final_step

@@ -28,7 +28,7 @@ from linkcheck.jobs.assessment.comparison import NEW, STILL
 from linkcheck.monitoring import audiences, troubles
 from linkcheck.monitoring.announcing import rules, second_look, sight, wording
 from linkcheck.monitoring.schedules import firing
-from linkcheck.store import announcements, history, jobs, keys, recording, schedules
+from linkcheck.store import announcements, history, jobs, keys, recording, results, schedules
 from linkcheck.store.announcements import Review
 from linkcheck.store.connection import OUTAGES, Store
 from linkcheck.store.due_queue import DueQueue
@@ -96,7 +96,9 @@ class _Reviewer:
     @cached_property
     def _failing(self) -> list[Result]:
         """With the links that now show an unrelated page, which are announced in the same way."""
-        changed = (result for result in self._source.with_verdicts([Verdict.OK]) if result.has_changed)
+        found = results.all_findings(self._job)  # far cheaper to read than whole results
+        warned = [url for url, each in found if any(notice.code == "content_changed" for notice in each.warnings)]
+        changed = (result for result in self._source.look_up(warned) if result and result.has_changed)
         return [self._run.marked(each, all_referrers=True) for each in (*self._source.with_verdicts(FAILING), *changed)]
 
     @cached_property
@@ -128,10 +130,9 @@ class _Reviewer:
         """A job without a schedule has no later time at which to look again."""
         news = defaultdict(list)
         for result in self._open if self._step.is_first else ():
-            for audience in (
-                self._places[result.url] if self._run.is_new(result) or self._run.is_newly_changed(result) else ()
-            ):
-                news[audience].append(result)
+            if self._run.is_new(result) or self._run.is_newly_changed(result):
+                for audience in self._places[result.url]:
+                    news[audience].append(result)
         self._step.messages += wording.messages(self._source, news, self._places, self._audiences, {})
 
     def _begin(self, schedule: str) -> None:

@@ -54,10 +54,12 @@ def confirmed(watch: Watch, result: Result, look: Result | None, options: Option
 
 def note_kind(watch: Watch, result: Result) -> None:
     """A link that turns to spam is news, though its failure was announced. So is the start or the end of a change."""
-    if result.reason == "taken_over" or result.has_changed or watch.kind == "content_changed":
-        kind = "content_changed" if result.has_changed else "taken_over" if result.reason == "taken_over" else ""
-        if kind != watch.kind:
-            watch.runs, watch.told, watch.kind = 0, [], kind
+    if result.has_changed:
+        kind = "content_changed"
+    else:  # an outage of the spam does not end a takeover
+        kind = "taken_over" if "taken_over" in (result.reason, watch.kind) else ""
+    if kind != watch.kind:
+        watch.runs, watch.told, watch.kind = 0, [], kind
 
 
 def has_worked(watch: Watch) -> None:

@@ -31,7 +31,9 @@ def is_whole(job: Job, spec: JobSpec) -> bool:
 
 def to_check(visit: Visit, job: Job) -> list[Helper]:
     """Tasks for the earlier pages that the crawl has not met, the latest first."""
-    earlier, rows = _earlier(visit, job), dict(results.all_findings(job))
+    if not (earlier := _earlier(visit, job)):
+        return []
+    rows = dict(results.all_findings(job))
     met = {*rows, *(finding.final_url for finding in rows.values() if finding.verdict is Verdict.OK)}
     met.update(url for part in ("doubted", "cut", "held") for url, _ in job.read(part))
     unmet = sorted(

@@ -3,6 +3,7 @@ starts the tasks that search other sites."""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 from linkcheck.core import urls
 from linkcheck.core.crawling import scope
@@ -15,7 +16,7 @@ from linkcheck.crawl.tasks.moves import losses
 from linkcheck.crawl.tasks.moves.losses import Losses
 from linkcheck.store import results
 from linkcheck.store.jobs import Job
-from linkcheck.store.messages import SEARCH_QUEUE, Helper, to_json
+from linkcheck.store.messages import Helper, to_json
 
 _LOST = (*MISSING, "no_such_domain", "former_page")
 _SITES_AT_ONCE = 32  # each holds its sitemaps in a worker's memory
@@ -64,11 +65,10 @@ def _where_to_look(target: str, result: Result) -> str:
 
 def _working(job: Job) -> Iterator[tuple[str, Finding]]:
     """Former pages that work have no row, but their redirects show best how the site was rearranged."""
-    for url, finding in (*results.all_findings(job), *former_pages.checked(job)):
+    for url, finding in chain(results.all_findings(job), former_pages.checked(job)):
         if finding.verdict is Verdict.OK and finding.status_code and not url.startswith("file:"):
             yield losses.target_of(url), finding
 
 
 def _searcher(number: int, sites: list[str]) -> Helper:
-    task = Task(Kind.SEARCH, f"search:{number}", sites=sites)
-    return Helper(task.fact, "search", SEARCH_QUEUE, to_json(task))
+    return Helper.of("search", Task(Kind.SEARCH, f"search:{number}", sites=sites))

@@ -35,7 +35,7 @@ async def run_final_step(visit: Visit, node: WorkerNode) -> FactFound:
 def _take_stage(visit: Visit, job: Job) -> None:
     settlement, spec, stage = visit.settlement, visit.job.spec, visit.task.stage
     knows_its_site = bool(spec.starts) and not spec.rechecks
-    if stage is FinalStage.MOVES or not spec.crawls:
+    if stage is FinalStage.MOVES:
         if knows_its_site:
             former_pages.conclude(visit, job)
         settlement.helpers = moved_pages.plan(job, spec)
@@ -69,7 +69,7 @@ def _for_missing_anchors(job: Job, added: list[NewUrl]) -> list[Helper]:
 
 
 def failed(visit: Visit) -> FactFound:
-    if visit.task.stage is FinalStage.MOVES or not visit.job.spec.crawls:
+    if visit.task.stage is FinalStage.MOVES:
         visit.settlement.notices["closing"] = "Moved and gone pages are missing: the step that finds them failed."
     else:
         visit.settlement.notices["closing"] = "Referrers and fragments are missing: the step that joins them failed."
