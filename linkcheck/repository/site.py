@@ -1,6 +1,7 @@
 """A site that a generator builds from sources. Predicts the address of each page, and resolves links by that."""
 
 import glob
+import mimetypes
 import os
 import posixpath
 import re
@@ -11,6 +12,7 @@ from urllib.parse import unquote, urlsplit
 from linkcheck.core import urls
 from linkcheck.core.documents import registry, slugs
 from linkcheck.core.documents.markdown_extensions import FRONT_MATTER
+from linkcheck.core.text import excerpt
 from linkcheck.repository import site_config
 from linkcheck.repository.build_scripts import BuildScripts
 from linkcheck.repository.generators import Generator
@@ -50,6 +52,7 @@ class Site(Publisher):
         self.moved: dict[str, str] = {}  # redirecting address -> the target file, or "" if unknown
         self.base = "/"  # the site's path on its host
         self.makes_pages = False  # whether a plugin may add pages that have no source
+        self.unknown_plugins: list[str] = []  # they may rewrite links in ways that we can't predict
         self.faults: list[str] = []  # configuration files that are malformed
         self.configure()
         super().__init__(tree, next(iter(self.content), folder))
@@ -228,6 +231,10 @@ class Site(Publisher):
         places = [path, *(joined(folder, address) for folder in self.content if address)]
         if any(map(self._scripts.may_make, places)):
             return unknowable(path, "It has no source, but a script of the repository makes folders there.")
+        if self.unknown_plugins and not (names_a_source or mimetypes.guess_type(name)[0] or name.endswith("/")):
+            return unknowable(
+                path, f"It names no file, but the plugin {excerpt(self.unknown_plugins[0])} may rewrite it."
+            )
         is_generated = not names_a_source and any(re.search(each, address or "") for each in self.generated)
         is_unpredictable = generator.has_own_addresses and (from_root or not names_a_file)
         if is_generated or is_unpredictable or (self.makes_pages and self.may_be_made(path, address, names_a_file)):

@@ -32,7 +32,7 @@ def _docsify(text: str) -> str:
     return re.sub(r"^(?=[0-9])", "_", re.sub(r"[\s-]+", "-", re.sub("[A-Z]+", lambda match: match[0].lower(), text)))
 
 
-_STYLES: dict[str, Callable[[str], str]] = {
+STYLES: dict[str, Callable[[str], str]] = {
     "github": _github,
     "github-trimmed": lambda text: _github(text.strip()),
     "python-markdown": lambda text: re.sub(r"[-\s]+", "-", _words(_ascii(text)).lower()),
@@ -51,7 +51,7 @@ _STYLES: dict[str, Callable[[str], str]] = {
 
 
 def slug(text: str, style: str) -> str:
-    return _STYLES[style](text)
+    return STYLES[style](text)
 
 
 def numbered(headings: Iterable[str], style: str) -> Iterator[str]:

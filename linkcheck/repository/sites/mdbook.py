@@ -10,6 +10,8 @@ from linkcheck.repository.site import Site
 from linkcheck.repository.targets import Reference
 from linkcheck.repository.tree import joined
 
+_BUILT_IN = ("links", "index")
+
 
 class MdBook(Site):
     def configure(self) -> None:
@@ -21,6 +23,7 @@ class MdBook(Site):
         html = site_config.table(site_config.table(config.get("output")).get("html"))
         self.set_base(site_config.text(html.get("site-url")))
         self.moved = {old.removesuffix("index.html").strip("/"): "" for old in site_config.table(html.get("redirect"))}
+        self.unknown_plugins = [name for name in site_config.table(config.get("preprocessor")) if name not in _BUILT_IN]
         self._lists_itself = any("summary" in name for name in site_config.table(config.get("preprocessor")))
 
     @cached_property
