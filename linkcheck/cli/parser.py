@@ -19,7 +19,9 @@ JOB = (
     *(declared.PROXIES, declared.JOB, declared.MESSAGES),
 )
 _RUN = (*WORK, *JOB, declared.MAIL)
-_INPUT = "a URL, a file of URLs (text, CSV, XLSX, ODS, JSON, sitemap, bookmarks), or - for standard input"
+_INPUT = (
+    "a URL, a file of URLs (text, CSV, XLSX, JSON, sitemap, RIS, redirect rules and others), or - for standard input"
+)
 _EXIT = "Exit status: 0 nothing is broken; 1 something is; 2 bad usage or input; 3 not finished; 130 interrupted."
 
 
@@ -228,6 +230,7 @@ def _add_column(command: Parser) -> None:
     group.add_argument(
         "--keep-workbook", action="store_true", help="the XLSX report is the input itself, with columns appended"
     )
+    _add_option_flags(command, (declared.LISTS,))
 
 
 def _add_list_or_site(command: Parser) -> None:

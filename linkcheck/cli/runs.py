@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 from contextlib import closing, suppress
-from dataclasses import replace
 from pathlib import Path
 
 from linkcheck.cli import progress
@@ -71,7 +70,7 @@ def _list(arguments: Namespace, options: Options) -> JobInput:
     reading = Reading.of(
         arguments.column, arguments.expect_column, arguments.expect_status_column, arguments.keep_workbook
     )
-    return job_inputs.for_list(arguments.inputs, replace(reading, base_url=options.base_url))
+    return job_inputs.for_list(arguments.inputs, reading.with_options(options))
 
 
 def require_list_or_site(arguments: Namespace) -> None:

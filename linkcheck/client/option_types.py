@@ -87,6 +87,8 @@ class ClientOptions(ReportOptions, total=False):
     include_view: Several
     pattern_budget: int
 
+    encoding: str
+
     offline: bool
     root_dir: str
     remap: Several

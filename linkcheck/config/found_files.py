@@ -16,7 +16,7 @@ HARMLESS = frozenset(
     max_page_size host_concurrency host_rate max_retry_after hosts exclude exclude_domain ignore_status
     certificate_days cache soft_404 not_found_phrase fragments known_sites depth max_pages internal_only subdomains
     include robots sitemaps sitemap include_view pattern_budget offline base_url exclude_path proxy_budget fail_on
-    suggest_moved unreachable_grace title append retention confirm_after webhook_format""".split()  # noqa: SIM905
+    encoding suggest_moved unreachable_grace title append retention confirm_after webhook_format""".split()  # noqa: SIM905
 )
 PATHS = ("accepted", "baseline", "logo", "root_dir", "remap")  # allowed only if they point inside the folder
 

@@ -32,7 +32,7 @@ def chunks(stream: IO[bytes], reading: Reading) -> Iterator[Chunk]:
         if reading.keep_workbook:
             yield Chunk(workbook=_kept(stream, archive))
         notes: list[str] = []
-        yield from tables.chunks(_sheets(stream, archive, notes), reading)
+        yield from tables.chunks(_sheets(stream, archive, reading, notes), reading)
         yield Chunk(notes=notes)
     except PasswordError:
         raise InputError("it is protected by a password; save a copy without one") from None
@@ -52,13 +52,17 @@ def _check(archive: zipfile.ZipFile) -> None:
             raise InputError(f"it is {kind} and no list; `linkcheck audit` checks the links in documents")
 
 
-def _sheets(stream: IO[bytes], archive: zipfile.ZipFile | None, notes: list[str]) -> Iterator[Sheet]:
+def _sheets(stream: IO[bytes], archive: zipfile.ZipFile | None, reading: Reading, notes: list[str]) -> Iterator[Sheet]:
     if archive is None or any(name.startswith("xl/") for name in archive.namelist()):
-        return workbooks.sheets(stream, archive)
-    return opendocument.sheets(archive) if "content.xml" in archive.namelist() else _members(archive, notes)
+        return workbooks.sheets(stream, archive, reading.keep_workbook)
+    return (
+        opendocument.sheets(archive)
+        if "content.xml" in archive.namelist()
+        else _members(archive, reading.encoding, notes)
+    )
 
 
-def _members(archive: zipfile.ZipFile, notes: list[str]) -> Iterator[Sheet]:
+def _members(archive: zipfile.ZipFile, encoding: str | None, notes: list[str]) -> Iterator[Sheet]:
     """Reads each CSV file in a zip as a sheet, as Search Console exports them. Skips the dot files that macOS adds."""
     paths = [PurePosixPath(each.filename) for each in archive.infolist() if not each.is_dir()]
     paths = [path for path in paths if not path.name.startswith(".")]
@@ -71,10 +75,9 @@ def _members(archive: zipfile.ZipFile, notes: list[str]) -> Iterator[Sheet]:
         )
     for path in paths:
         if path.suffix.lower() in _TABLES:
-            text = decoding.Text(io.BytesIO(archive.read(str(path))))
-            if text.note:
-                notes.append(f"{excerpt(path.name)}: {text.note}")
+            text = decoding.Text(io.BytesIO(archive.read(str(path))), encoding)
             if sheet := delimited.sheet(text, path.stem, is_table=True):
+                sheet.guessed_encoding = text.guess
                 yield sheet
 
 

@@ -8,6 +8,7 @@ from itertools import chain
 
 from linkcheck.core import urls
 from linkcheck.core.model.seeds import Value
+from linkcheck.inputs import entries
 from linkcheck.inputs.limits import InputError
 
 _PLAIN_HEADING = re.compile(r"(?:url|uri|link|href|hyperlink|address|loc|lien|enlace|adresse)s?", re.I)
@@ -15,6 +16,9 @@ _HEADING = re.compile(
     r"(?:[^\W\d]+[ _-]){0,2}(?:url|uri|link|href|web ?site|web ?page|domain|address)s?(?:[ _-]\w+){0,2}:?", re.I
 )
 _NESTED_KEY = re.compile(r"[\w.]+\.\w*(?:url|uri|href|src|loc|link)", re.I)  # a JSON key such as page.url
+_QUOTED = re.compile(r"""(["'])((?:(?!\1).)*+)\1""")
+_PRINTED_LIST = re.compile(rf"\[(?:{_QUOTED.pattern},? ?)*+\]")  # as Python or JSON writes one into a cell
+_URL_STARTS = ("http://", "https://", "www.")
 HEADER_WITHIN = 30  # rows
 
 
@@ -30,6 +34,8 @@ class Row:
     number: int = 0  # position in the sheet, from 0; only readers that skip rows need to set it
     hidden: bool = False
     left_alone: str | None = None  # why the link must not be fetched, according to an earlier report
+    surplus: int = 0  # how many more cells it has than the other rows of a CSV file
+    delimiter: str = ""
 
     def text(self, column: int) -> str:
         value = self.cells[column] if column < len(self.cells) else None
@@ -37,7 +43,22 @@ class Row:
 
     def url(self, column: int) -> str:
         """The cell's hyperlink if it has one, or else its text."""
-        return (self.links and self.links.get(column)) or self.text(column)
+        text = (self.links and self.links.get(column)) or self.text(column)
+        if text[:1] == "[" and _PRINTED_LIST.fullmatch(text):
+            return "\n".join(match[2] for match in _QUOTED.finditer(text))
+        return text
+
+    def urls(self, column: int) -> list[str]:
+        """A cell has only one hyperlink, even if its text shows several URLs."""
+        found = entries.urls_in(self.url(column))
+        if self.links and column in self.links and len(shown := entries.urls_in(self.text(column))) > 1:
+            return list(dict.fromkeys([*shown, *found]))
+        return [self.links[column]] if self.links and column in self.links else found
+
+    def columns_with_urls(self) -> set[int]:
+        """A quick test, since it is made on every row."""
+        written = {at for at, cell in enumerate(self.cells) if type(cell) is str and cell.startswith(_URL_STARTS)}
+        return written.union(self.links or ())
 
     @property
     def filled(self) -> int:
@@ -78,7 +99,7 @@ def _candidates(sample: Sequence[Row]) -> list[int]:
     certain, possible, filled = Counter[int](), Counter[int](), Counter[int]()
     for row in sample:
         for column in range(0 if row.stray else len(row.cells)):
-            if text := row.url(column):
+            if text := row.url(column).partition("\n")[0].strip():
                 filled[column] += 1
                 if urls.looks_like_url(text):
                     (certain if _is_certain(text) else possible)[column] += 1
@@ -135,7 +156,9 @@ def names_in(header: Row) -> dict[int, str]:
     """The headings, by column. One that is repeated gets its column's letter, as in "URL (C)"."""
     texts = {column: text for column in range(len(header.cells)) if (text := header.text(column))}
     uses = Counter(map(str.casefold, texts.values()))
-    return {at: text if uses[text.casefold()] == 1 else f"{text} ({_letters(at)})" for at, text in texts.items()}
+    return {
+        at: text if uses[text.casefold()] == 1 else f"{text} ({index_to_letters(at)})" for at, text in texts.items()
+    }
 
 
 def name_of(sample: Sequence[Row], place: Place) -> str:
@@ -162,7 +185,7 @@ def named(sample: Sequence[Row], wanted: str) -> Place:
     raise NoSuchColumnError(f"it has no column {wanted!r}; its columns are {names or 'empty'}")
 
 
-def _letters(index: int) -> str:
+def index_to_letters(index: int) -> str:
     from xlsxwriter.utility import xl_col_to_name  # slow to import, and seldom needed
 
     return str(xl_col_to_name(index))

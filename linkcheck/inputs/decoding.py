@@ -1,4 +1,4 @@
-"""Decoding a text file whose encoding is not known."""
+"""Decoding a text file, in the encoding that the user names or else in the one that chardet finds."""
 
 import io
 from collections.abc import Iterator
@@ -10,41 +10,23 @@ import chardet
 from linkcheck.inputs.limits import LONGEST_LINE, InputError
 
 _OPENING = 262_144
-# chardet's own narrowest set, MODERN_WEB, takes the few accents of a Western list for Baltic ones.
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp932", "gb18030", "cp949"),
-)
-_BLOCK = 128
-_LONGEST_SAMPLE = 100_000
-_HARMLESS_CONTROLS = bytes.maketrans(b"\x1a\x1b", b"  ")  # in a short file, one Ctrl-Z or ESC looks binary to chardet
-
-
-def _sample(stream: IO[bytes]) -> bytes:
-    """The file's non-ASCII blocks, or else its start. chardet judges only the first 256 KB, whatever `max_bytes` is."""
-    start, sample, before = stream.read(_OPENING), bytearray(), b" "
-    stream.seek(0)
-    while len(sample) < _LONGEST_SAMPLE and (chunk := stream.read(1024 * _BLOCK)):
-        # A block also counts if the byte before it is not ASCII, since that may begin a character of two bytes.
-        shifted, before = before + chunk, chunk[-1:]
-        starts = () if shifted.isascii() else range(0, len(chunk), _BLOCK)
-        sample += b"".join(chunk[at : at + _BLOCK] for at in starts if not shifted[at : at + _BLOCK + 1].isascii())
-    return bytes(sample or start).translate(_HARMLESS_CONTROLS)
+_EXAMINED = 200_000_000  # bytes
+_SURE = 0.5  # chardet's confidence is above this for Unicode, and far below for the older code pages
 
 
 class Text:
     """A seekable binary file as text. Each of `open`, `lines` and `as_utf8` reads it from the start."""
 
-    def __init__(self, stream: IO[bytes]) -> None:
+    def __init__(self, stream: IO[bytes], encoding: str | None) -> None:
         self._stream = stream
-        sample = _sample(stream)
-        encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
+        self.guess = ""  # the encoding, if it may well be the wrong one
         if encoding is None:
-            raise InputError("it is neither text nor a spreadsheet")
+            era = chardet.EncodingEra.MODERN_WEB
+            found = chardet.detect(stream.read(_EXAMINED), max_bytes=_EXAMINED, encoding_era=era, prefer_superset=False)
+            if (encoding := found["encoding"]) is None:
+                raise InputError("it is neither text nor a spreadsheet; if it is text, name its --encoding")
+            self.guess = encoding if found["confidence"] < _SURE else ""
         self._encoding = encoding
-        is_certain = sample.isascii() or encoding.lower().startswith("utf")
-        guess = f"its text was taken for {encoding}. If letters look wrong, save it as UTF-8."
-        self.note = None if is_certain else guess
         with self.open() as text:
             self.opening = text.read(_OPENING)
 
@@ -53,12 +35,18 @@ class Text:
         self._stream.seek(0)
         text = io.TextIOWrapper(self._stream, self._encoding, newline="")
         try:
+            if text.read(1) != "\ufeff":  # a byte order mark is no part of the text
+                text.seek(0)
             yield text
-        except UnicodeDecodeError:
-            raise InputError(f"part of its text is {self._encoding} and part is not; save it as UTF-8") from None
+        except UnicodeError:
+            raise InputError(f"not all of its text is {self._encoding}; name the right --encoding") from None
         finally:
             if not self._stream.closed:
                 text.detach()
+
+    def whole(self) -> str:
+        with self.open() as text:
+            return text.read().rstrip("\0\x1a")
 
     def lines(self) -> Iterator[str]:
         with self.open() as text:
@@ -74,13 +62,10 @@ class Text:
 
 
 class _Utf8:
-    """Re-encodes text as UTF-8 for parsers that need bytes. Drops leading white space, which XML forbids."""
+    """Re-encodes text as UTF-8, for a parser that needs bytes."""
 
     def __init__(self, text: IO[str]) -> None:
-        self._text, self._has_begun = text, False
+        self._text = text
 
     def read(self, size: int = -1) -> bytes:
-        chunk = self._text.read(size if size < 0 else size // 4 or size)
-        if chunk and not self._has_begun:
-            chunk, self._has_begun = chunk.lstrip().lstrip("\ufeff") or " ", True
-        return chunk.encode(errors="replace")
+        return self._text.read(size if size < 0 else size // 4 or size).encode(errors="replace")

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from linkcheck.core import urls
 from linkcheck.inputs.columns import Row
@@ -25,9 +25,9 @@ def sheet(text: Text, name: str, is_table: bool) -> Sheet | None:
     """The table in the text, or None where it is a plain list."""
     hint = _EXCELS_HINT.match(text.opening)
     delimiter = hint[1] if hint else _delimiter(text, is_table)
-    if delimiter is None:
-        return Sheet(name, _rows(text, _NONE, 0)) if is_table else None
-    return Sheet(name, _rows(text, delimiter, 1 if hint else 0))
+    if delimiter is None and not is_table:
+        return None
+    return Sheet(name, _rows(text, delimiter or _NONE, 1 if hint else 0))
 
 
 def _delimiter(text: Text, is_table: bool) -> str | None:
@@ -64,7 +64,22 @@ def _is_just_a_url(cell: str) -> bool:
 
 
 def _rows(text: Text, delimiter: str, skipped: int) -> Iterator[Row]:
-    lines = islice(text.lines(), skipped, None)
+    records = _records(islice(text.lines(), skipped, None), delimiter)
+    sample = list(islice(records, _SAMPLE))
+    widths = Counter(len(cells) for cells, _ in sample if any(cells))
+    width = max(widths, key=lambda each: (widths[each], each == len(sample[0][0])), default=0)
+    for cells, written in chain(sample, records):
+        if '"' in written and (len(cells) != width or any('"' in cell for cell in cells)):
+            cells = _with_bare_quotes(written, delimiter, width) or cells
+        if len(cells) > width > 1 and any(cells[width:]):
+            # A comma that a space follows is the writer's, where the others have none.
+            tight = next(csv.reader([re.sub(f"{re.escape(delimiter)}(?= )", _NONE, written)], delimiter=delimiter))
+            cells = [cell.replace(_NONE, delimiter) for cell in tight] if len(tight) == width else cells
+        yield Row([*cells], surplus=len(cells) - width if width > 1 and any(cells[width:]) else 0, delimiter=delimiter)
+
+
+def _records(lines: Iterator[str], delimiter: str) -> Iterator[tuple[list[str], str]]:
+    """Each record's cells, and its text."""
     taken: list[str] = []
 
     def remembered() -> Iterator[str]:
@@ -74,19 +89,34 @@ def _rows(text: Text, delimiter: str, skipped: int) -> Iterator[Row]:
 
     try:
         for cells in csv.reader(remembered(), delimiter=delimiter, skipinitialspace=delimiter != "\t"):
-            if len(taken) > 1 and _has_a_stray_quote(taken, delimiter):
-                yield from (Row([*line.rstrip("\r\n").split(delimiter)]) for line in taken)
+            if len(taken) > 1 and not _is_well_quoted(taken, delimiter):
+                # A cell may span lines, but a quote that was never closed has swallowed the rows below it.
+                yield from ((line.rstrip("\r\n").split(delimiter), line) for line in taken)
             else:
-                yield Row([*cells])
+                yield cells, "".join(taken)
             taken.clear()
     except csv.Error:
         raise InputError(f"a quote that is never closed swallows the rows from {taken[0][:60].strip()!r} on") from None
 
 
-def _has_a_stray_quote(lines: list[str], delimiter: str) -> bool:
-    """A cell may span lines, but a quote that was never closed would swallow the rows below it."""
+def _is_well_quoted(lines: list[str], delimiter: str) -> bool:
     try:
         next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
     except csv.Error:
-        return True
-    return False
+        return False
+    return True
+
+
+def _with_bare_quotes(written: str, delimiter: str, width: int) -> list[str] | None:
+    """Reads a record whose writer did not double the quotes within its cells. None if that isn't the fault."""
+    if _is_well_quoted([written], delimiter):
+        return None
+    cells: list[list[str]] = []
+    is_open = False
+    for part in written.rstrip("\r\n").split(delimiter):
+        is_open = is_open or (bool(cells) and part.startswith(" ") and cells[-1][0].startswith('"'))
+        cells += [] if is_open else [[]]
+        cells[-1].append(part)
+        is_open = cells[-1][0].startswith('"') and not (part if is_open else part[1:]).endswith('"')
+    joined = (delimiter.join(parts) for parts in cells)
+    return [cell[1:-1] if cell[:1] == '"' == cell[-1:] else cell for cell in joined] if len(cells) == width else None

@@ -4,7 +4,7 @@ import posixpath
 import re
 import zipfile
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lxml import etree
@@ -34,12 +34,27 @@ _LONGEST_CELL = 10_000  # bytes, with its formula
 class Survey:
     """What one pass over a sheet's XML shows. Rows and columns count from 0."""
 
-    width: int = 0
+    filled_columns: set[int] = field(default_factory=set)
     filled_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     hidden_rows: set[int] = field(default_factory=set)
     uncomputed: set[tuple[int, int]] = field(default_factory=set)  # formulas that were saved without a value
     links: Links = field(default_factory=dict)
+
+    @property
+    def width(self) -> int:
+        return max(self.filled_columns, default=-1) + 1
+
+    def with_columns_moved(self, moved: dict[int, int]) -> "Survey":
+        if not moved:
+            return self
+        return replace(
+            self,
+            filled_columns={moved.get(column, column) for column in self.filled_columns},
+            hidden_columns={moved.get(column, column) for column in self.hidden_columns & self.filled_columns},
+            uncomputed={(row, moved.get(column, column)) for row, column in self.uncomputed},
+            links={row: {moved.get(at, at): url for at, url in each.items()} for row, each in self.links.items()},
+        )
 
 
 def sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
@@ -79,8 +94,7 @@ def survey(archive: zipfile.ZipFile, part: str) -> Survey:
             window, tail = tail + chunk, chunk[-_LONGEST_CELL:]
             has_links = has_links or b"hyperlink" in window.lower()
             cells = _FILLED_CELL.findall(window)
-            for letters in {letters for letters, _ in cells}:
-                found.width = max(found.width, letters_to_index(letters.decode()) + 1)
+            found.filled_columns.update(letters_to_index(each.decode()) for each in {each for each, _ in cells})
             found.filled_rows.update(int(row) - 1 for row in {row for _, row in cells})
             for tag in _HIDDEN_COLUMNS.findall(window) if b"hidden=" in window else ():
                 span = {name: int(number) for name, number in re.findall(rb'\b(min|max)="([0-9]+)"', tag)}

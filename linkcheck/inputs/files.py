@@ -1,6 +1,7 @@
 """Reading an input of any format."""
 
 import gzip
+import re
 import tempfile
 import zlib
 from collections.abc import Iterator
@@ -17,11 +18,13 @@ from linkcheck.inputs.limits import MOST_BYTES, MOST_ROWS, InputError
 from linkcheck.inputs.reading import Reading
 
 _PDF, _ZIP, _OLE, _GZIP = b"%PDF", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"
+_MARC_LEADER = re.compile(rb"[0-9]{5}[a-z #]{5}22[0-9]{5}.{3}45")
 _MOST_INFLATION = 300  # the largest gzip ratio allowed; real lists reach 50
 
 
 def read_into(seeds: Seeds, stream: IO[bytes], name: str, reading: Reading) -> None:
     has_url = has_path = False
+    guesses: set[str] = set()
     try:
         with ExitStack() as stack:
             for chunk in _chunks(_plain_file(stream, stack), name, reading):
@@ -33,6 +36,11 @@ def read_into(seeds: Seeds, stream: IO[bytes], name: str, reading: Reading) -> N
                     ]
                 has_url = has_url or bool(chunk.sitemaps) or any(map(_is_url, chunk.listed))
                 has_path = has_path or any(url.startswith("/") for url in chunk.urls)
+                if (guess := chunk.guessed_encoding) and redirect_maps.has_non_ascii_target(chunk):
+                    raise InputError(f"its new URLs are right only if its text is {guess}; name its --encoding")
+                if guess and guess not in guesses:
+                    guesses.add(guess)
+                    chunk.notes.append(f"its text was taken for {guess}. If letters look wrong, name its --encoding.")
                 chunk.notes = [
                     f"In {excerpt(encodable(PurePath(name).name))}, {encodable(note)}" for note in chunk.notes
                 ]
@@ -82,7 +90,8 @@ def _spooled(stream: IO[bytes], stack: ExitStack, most: int) -> IO[bytes]:
 
 
 def _chunks(stream: IO[bytes], name: str, reading: Reading) -> Iterator[Chunk]:
-    magic = stream.read(4)
+    start = stream.read(24)
+    magic = start[:4]
     stream.seek(0)
     if magic in (_ZIP, _OLE):
         from linkcheck.inputs import archives
@@ -92,6 +101,10 @@ def _chunks(stream: IO[bytes], name: str, reading: Reading) -> Iterator[Chunk]:
         raise InputError("it is a PDF document and no list; `linkcheck audit` checks the links in documents")
     if reading.keep_workbook:
         raise InputError("--keep-workbook can keep only an XLSX workbook; save it as one")
+    if _MARC_LEADER.match(start):
+        from linkcheck.inputs import marc, tables
+
+        return marc.binary_chunks(stream, tables.title_of(name), reading)
     from linkcheck.inputs import text_files
 
     return text_files.chunks(stream, name, reading)

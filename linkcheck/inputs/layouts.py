@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from linkcheck.inputs import columns
+from linkcheck.inputs import columns, entries
 from linkcheck.inputs.columns import NoSuchColumnError, Place, Row
 from linkcheck.inputs.limits import InputError
 from linkcheck.inputs.reading import Reading
@@ -46,6 +46,8 @@ def find(sample: Sequence[Row], reading: Reading, as_before: Sequence[Place] = (
         chosen = []
     else:
         chosen = list(as_before) or columns.likeliest(sample, candidates)
+        if chosen and not as_before and not columns.is_headed(sample, column := chosen[0].column):
+            entries.require_a_list([url for row in sample for url in row.urls(column) if url])
     if chosen and not (reading.is_map and layout.missing):
         layout.checked = list(dict.fromkeys(place.column for place in chosen))
         if {layout.target, layout.status} & set(layout.checked):

@@ -2,37 +2,35 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from linkcheck.core import urls
 from linkcheck.core.model.seeds import CHUNK_ROWS, Chunk
+from linkcheck.inputs import entries
 from linkcheck.inputs.columns import is_url_heading
 
-_COMMENT = re.compile(r"\s+#\s.*|\s{2,}#.*")
-_BULLET = re.compile(r"^(?:[-*•]|[0-9]+[.)])\s+(?=https?://)")
-_BETWEEN_URLS = re.compile(r"[,;]?\s+(?=https?://)")
+_COMMENT = re.compile(r"\s#\s|\s\s#")
 
 
 def listed(lines: Iterable[str]) -> Iterator[str]:
+    found = _entries(lines)
+    sample = list(islice(found, CHUNK_ROWS))
+    entries.require_a_list(sample)
+    return chain(sample, found)
+
+
+def _entries(lines: Iterable[str]) -> Iterator[str]:
     is_first = True
     for line in lines:
         entry = urls.unwrap(line)
         if not entry or entry.startswith(("#", "// ")):
             continue
-        if " " in entry or "\t" in entry:
-            entry = urls.unwrap(_BULLET.sub("", _COMMENT.sub("", entry)))
         if not (is_first and is_url_heading(entry)):
-            yield from _urls_in(entry)
+            yield from entries.urls_in(urls.unwrap(_COMMENT.split(entry, 1)[0]) if "#" in entry else entry)
         is_first = False
 
 
-def _urls_in(entry: str) -> list[str]:
-    if "\t" in entry and (cells := [*filter(urls.looks_like_url, entry.split("\t"))]):
-        return [*map(urls.unwrap, cells)]
-    return _BETWEEN_URLS.split(entry) if " http" in entry and entry.startswith("http") else [entry]
-
-
-def chunks(entries: Iterable[str]) -> Iterator[Chunk]:
-    entries = iter(entries)
-    while batch := list(islice(entries, CHUNK_ROWS)):
+def chunks(listed: Iterable[str]) -> Iterator[Chunk]:
+    listed = iter(listed)
+    while batch := list(islice(listed, CHUNK_ROWS)):
         yield Chunk(batch)

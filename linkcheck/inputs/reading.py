@@ -1,9 +1,10 @@
 """The options that say how to read an input."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from linkcheck.core.model.errors import UsageError
+from linkcheck.core.options.declarations import Options
 
 Column = str | int  # a heading, a letter or a number
 
@@ -14,6 +15,7 @@ class Reading:
     expect_column: str | None = None
     expect_status_column: str | None = None
     base_url: str | None = None  # for cells that hold bare paths
+    encoding: str | None = None  # if None, it is detected
     keep_workbook: bool = False
     headings_only: bool = False  # yield only each table's head, with every URL column listed as checked
 
@@ -31,6 +33,9 @@ class Reading:
         if (target or status) and len(columns) > 1:
             raise UsageError("column: a redirect map has one column of old URLs")
         return cls(columns, target, status, keep_workbook=keep_workbook)
+
+    def with_options(self, options: Options) -> "Reading":
+        return replace(self, base_url=options.base_url, encoding=options.encoding)
 
     @property
     def is_map(self) -> bool:

@@ -116,11 +116,25 @@ def _rows(items: Iterator[Any], keys: list[str]) -> Iterator[Row]:
             yield Row([_scalar(item)], stray=True)
 
 
-def _flat(record: dict[str, Any], above: str = "") -> dict[str, Value]:
-    flat: dict[str, Value] = {}
-    for key, value in record.items():
-        flat |= _flat(value, f"{above}{key}.") if isinstance(value, dict) else {above + key: _scalar(value)}
-    return flat
+def _flat(record: dict[str, Any]) -> dict[str, Value]:
+    """A column for each path of keys. The items of a list share their cells, one to a line."""
+    found: dict[str, list[Value]] = {}
+
+    def gather(path: str, value: Any) -> None:
+        if isinstance(value, dict):
+            for key, each in value.items():
+                gather(f"{path}.{key}", each)
+        elif isinstance(value, list):
+            for each in value:
+                gather(path, each)
+        else:
+            found.setdefault(path[1:], []).append(_scalar(value))
+
+    gather("", record)
+    return {
+        path: values[0] if len(values) == 1 else "\n".join(str(each) for each in values if each is not None)
+        for path, values in found.items()
+    }
 
 
 def _scalar(value: Any) -> Value:

@@ -3,7 +3,7 @@
 import re
 
 from linkcheck.core import urls
-from linkcheck.core.model.seeds import Plan
+from linkcheck.core.model.seeds import Chunk, Plan
 from linkcheck.core.text import encodable, excerpt
 from linkcheck.inputs.columns import Row
 from linkcheck.inputs.limits import InputError
@@ -44,6 +44,12 @@ def of_row(row: Row, old: str, target_at: int | None, status_at: int | None, bas
     except urls.InvalidUrlError:
         target = excerpt(target, 200)  # an invalid target matches no response, so the row fails and shows it
     return Plan(encodable(target), status)
+
+
+def has_non_ascii_target(chunk: Chunk) -> bool:
+    """A plan's target is percent-encoded, so its row must show that it wasn't written that way."""
+    planned = zip(chunk.plans, chunk.rows, strict=False)
+    return any(plan and re.search("%[C-F]|xn--", plan.target or "") and not str(row).isascii() for plan, row in planned)
 
 
 def _status(text: str) -> int | None:

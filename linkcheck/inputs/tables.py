@@ -1,17 +1,19 @@
 """Turning sheets into chunks that keep every row and column."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, groupby, islice
+from pathlib import PurePath
 
 from linkcheck.core import urls
 from linkcheck.core.model import report_columns
-from linkcheck.core.model.seeds import CHUNK_ROWS, Chunk, TableHead, to_cell
+from linkcheck.core.model.seeds import CHUNK_ROWS, Chunk, TableHead, Value, to_cell
 from linkcheck.core.text import counted, encodable, excerpt
-from linkcheck.inputs import columns, earlier_reports, layouts, left_alone, redirect_maps
+from linkcheck.inputs import columns, earlier_reports, layouts, left_alone, redirect_maps, row_urls
 from linkcheck.inputs.columns import NoSuchColumnError, Place, Row
 from linkcheck.inputs.limits import MOST_COLUMNS, InputError
 from linkcheck.inputs.reading import Reading
@@ -20,11 +22,6 @@ LONGEST_GAP = 50  # the most empty rows that are kept between two filled ones
 _SAMPLE = 500
 _LONGEST_SAMPLE = 100_000
 _PATH = re.compile(r"/[^\s/]\S*")
-_TOTAL = re.compile(
-    r"(?:(?:grand |sub-?)?totals?|sum|count|average|(?:gesamt|zwischen)?summe|gesamt(?:ergebnis)?|ergebnis|anzahl"
-    r"|totale|totaal|somme|suma|soma|razem|итого|всего|合計|合计|总计)(?:[ :(][^/]{0,40})?",
-    re.I,
-)
 
 
 @dataclass
@@ -35,6 +32,16 @@ class Sheet:
     hidden_columns: tuple[int, ...] = ()
     uncomputed: dict[int, int] = field(default_factory=dict)  # by column, the formulas that were saved without a value
     very_hidden: bool = False
+    guessed_encoding: str = ""
+
+
+def title_of(file_name: str) -> str:
+    return PurePath(file_name).name.partition(".")[0] or "links"
+
+
+def of_records(name: str, headings: list[str], rows: Iterable[Sequence[Value]], reading: Reading) -> Iterator[Chunk]:
+    """A table for a format that has none, so that reports show each URL with its record."""
+    return chunks([Sheet(name, (Row([*cells]) for cells in chain([headings], rows)))], reading)
 
 
 def chunks(sheets: Iterable[Sheet], reading: Reading) -> Iterator[Chunk]:
@@ -81,10 +88,6 @@ class _Table:
         if not (self.layout.checked or self.layout.missing) and len(self._sample) == _SAMPLE:
             self._sample += islice(self._rows, _LONGEST_SAMPLE)
             self.layout = layouts.find(self._sample, reading)
-        if reading.keep_workbook and self.layout.checked:
-            width = max(len(row.cells) for row in self._sample) + len(report_columns.USUAL) * len(self.layout.checked)
-            if width > MOST_COLUMNS:
-                raise InputError("--keep-workbook has no room for more columns; clear the cells at the far right")
 
     def _prepared(self, numbered: tuple[int, Row]) -> Row:
         number, row = numbered
@@ -192,31 +195,38 @@ class _Table:
         if self._reading.headings_only:
             yield Chunk(head=head)
             return
-        # Columns with a URL heading that are empty in the sample. If URLs appear further down, a note names them.
-        unfilled = {
-            column
-            for column in range(len(header.cells))
-            if columns.is_headed([header], column) and not any(row.url(column) for row in self._sample[start:])
-        } - {*layout.checked, layout.target}
+        elsewhere = Counter[int]()  # URLs by column, since a column of them may begin far below the sample
         for batch in _batches(chain(self._sample[start:], self._rows)):
-            first, *further = ([_url(row, column, header) for row in batch] for column in layout.checked)
-            chunk = Chunk(first, [[*map(to_cell, row.cells)] for row in batch], head)
-            chunk.further, chunk.first_row = further, batch[0].number
+            if max(len(row.cells) for row in batch) + len(report_columns.ALL) * len(layout.checked) > MOST_COLUMNS:
+                raise InputError("a report has no room for more columns; clear the cells at the far right")
+            cells = [row_urls.of(row, column, header) for row in batch for column in layout.checked]
+            width = len(layout.checked)
+            first, *further = ([cell[0] for cell in cells[at::width]] for at in range(width))
+            chunk = Chunk(first, [[*map(to_cell, row.cells)] for row in batch], head, further=further)
+            chunk.first_row, chunk.guessed_encoding = batch[0].number, self._sheet.guessed_encoding
+            chunk.several = {place: cell[1:] for place, cell in enumerate(cells) if len(cell) > 1}
             if self._reading.is_map:
+                if chunk.several:
+                    raise InputError(f"row {batch[min(chunk.several)].number + 1:,} of the map has several old URLs")
                 chunk.urls = [redirect_maps.located(url, base_url) for url in first]
                 chunk.plans = [
                     redirect_maps.of_row(row, url, layout.target, layout.status, base_url) if url else None
                     for row, url in zip(batch, chunk.urls, strict=True)
                 ]
-            for row, *listed in zip(batch, chunk.urls, *further, strict=True):
+            for number, row in enumerate(batch):
                 if row.left_alone:
-                    chunk.left_alone |= dict.fromkeys(listed, row.left_alone)
-            late = {column for column in unfilled if any(urls.looks_like_url(row.url(column)) for row in batch)}
-            layout.left_out += map(header.text, sorted(late))
-            unfilled -= late
+                    chunk.left_alone |= dict.fromkeys(chain(*chunk.in_row(number)), row.left_alone)
+                if not (row.surplus or row.stray):
+                    elsewhere.update(row.columns_with_urls())
             self._hidden_rows += sum(row.hidden and row.filled > 0 for row in batch)
             yield chunk
             head = None
+        late = (
+            columns.name_of(self._sample, Place(column, layout.header))
+            for column, count in sorted(elsewhere.items())
+            if column not in (*layout.checked, layout.target) and (count > 1 or columns.is_headed([header], column))
+        )
+        layout.left_out = list(dict.fromkeys([*layout.left_out, *late]))
 
 
 def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
@@ -224,20 +234,3 @@ def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
     for _, block in groupby(enumerate(rows), key=lambda counted: counted[1].number - counted[0]):
         while batch := [row for _, row in islice(block, CHUNK_ROWS)]:
             yield batch
-
-
-def _url(row: Row, column: int, header: Row) -> str:
-    url = row.url(0 if row.stray else column)
-    if not url or url.startswith("http"):
-        return encodable(url)
-    is_comment = (
-        row.text(0).startswith("#") and not urls.looks_like_url(url) and (column == 0 or row.text(0)[1:2] == " ")
-    )
-    return "" if is_comment or row.cells == header.cells or _is_a_total(row, url) else encodable(url)
-
-
-def _is_a_total(row: Row, url: str) -> bool:
-    """Whether this is a totals row: it has a word such as "Total", and no URL or path in the URL column."""
-    if urls.looks_like_url(url) or "/" in url:
-        return False
-    return any(_TOTAL.fullmatch(row.text(column)) for column in range(len(row.cells)))

@@ -1,15 +1,18 @@
 """Results as rows of cells, for CSV and XLSX. An input's tables are kept, with result columns appended."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import repeat
 from operator import attrgetter
 from typing import NamedTuple
 
 from linkcheck.core.model import report_columns
-from linkcheck.core.model.findings import Referrer
+from linkcheck.core.model.findings import Referrer, Verdict
 from linkcheck.core.model.results import Result, shown
 from linkcheck.core.model.seeds import TableHead, Value, from_cell
 from linkcheck.reports.source import Report
+
+_WORST_FIRST = (Verdict.BROKEN, Verdict.UNREACHABLE, Verdict.UNKNOWN, Verdict.BLOCKED, Verdict.SKIPPED, Verdict.OK)
 
 
 def _place(place: Referrer) -> str:
@@ -90,7 +93,31 @@ def _table_lines(report: Report, first: int) -> Iterator[Line]:
     for index, chunk in enumerate(report.source.tables(first)):
         if index and chunk.head:
             return
+        later = [url for cell in chunk.several.values() for url in cell]
+        of_later = dict(zip(later, report.source.look_up(later), strict=True))
         for number, (cells, *found) in enumerate(zip(chunk.rows, *report.source.of_rows(chunk), strict=True)):
-            results = [each and report.run.marked(each, report.all_referrers) for each in found]
+            others = [[of_later[url] for url in cell[1:]] for cell in chunk.in_row(number)] if later else repeat(())
+            results = [_of_cell(report, first, *rest) for first, rest in zip(found, others, strict=False)]
             if not report.only or any(each and report.keeps(each) for each in results):
                 yield Line(chunk.first_row + number, [*map(from_cell, cells)], results)
+
+
+def _of_cell(report: Report, *found: Result | None) -> Result | None:
+    """A cell with several URLs gets the worst of their results, and a detail that names each that is not ok."""
+    results = [report.run.marked(each, report.all_referrers) for each in found if each]
+    if len(results) < 2:
+        return results[0] if results else None
+    results.sort(
+        key=lambda each: (
+            not report.keeps(each),
+            bool(each.accepted),
+            _WORST_FIRST.index(each.verdict),
+            not each.warnings,
+        )
+    )
+    told = [
+        f"{each.url} is {each.verdict}: {each.detail}"
+        for each in results
+        if each.verdict is not Verdict.OK or each is results[0]
+    ]
+    return replace(results[0], detail=" ".join([f"The cell has {len(results)} URLs.", *told]))

@@ -106,7 +106,7 @@ def _input(server: Options, options: Options, base: Options, body: Listed | Uplo
     reading = PLAINLY
     if isinstance(body, Columns):
         reading = Reading.of(body.column, body.expect_column, body.expect_status_column, body.keep_workbook)
-    with_base = dataclasses.replace(reading, base_url=options.base_url)
+    with_base = reading.with_options(options)
     if isinstance(body, Uploaded):
         job_input = job_inputs.for_uploads([(each.file, each.filename or "file") for each in body.file], with_base)
     elif sum(each is not None for each in (body.urls, body.sites, linked)) > 1:

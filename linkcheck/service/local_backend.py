@@ -262,7 +262,7 @@ def _page(
 
 def _job_input(submission: Submission, options: Options) -> JobInput:
     if submission.files is not None:
-        job_input = job_inputs.for_files(submission.files, replace(submission.reading, base_url=options.base_url))
+        job_input = job_inputs.for_files(submission.files, submission.reading.with_options(options))
     elif submission.sites is not None:
         job_input = audit_inputs.for_audit([os.fspath(site) for site in submission.sites])
     else:

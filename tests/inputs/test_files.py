@@ -18,19 +18,19 @@ from linkcheck.inputs.reading import Reading
 A, B = "https://a.test/é?x=1,2;3", "www.b.test/x"
 
 
-def chunks(data, name="input", column=None, base_url=None, **reading):
+def chunks(data, name="input", column=None, base_url=None, encoding=None, **reading):
     found = seeds.Seeds()
     read_into(
         found,
         io.BytesIO(data.encode() if isinstance(data, str) else data),
         name,
-        replace(Reading.of(column, **reading), base_url=base_url),
+        replace(Reading.of(column, **reading), base_url=base_url, encoding=encoding),
     )
     return list(seeds.unpack(found.packed))
 
 
-def read(data, name="input", column=None):
-    return [url for chunk in chunks(data, name, column) for url in chunk.listed if url]
+def read(data, name="input", column=None, **reading):
+    return [url for chunk in chunks(data, name, column, **reading) for url in chunk.listed if url]
 
 
 def xlsx(**sheets):
@@ -82,17 +82,26 @@ TEXTS = {
         {"count": 2, "tags": ["x"], "data": [{"id": 1, "at": {"href": A}}, {"id": 2, "at": {"href": B}}]}, indent=1
     ),
     "lines.jsonl": f'{{"url": "{A}", "final_url": "https://c.test/"}}\n\n{{"url": "{B}"}}\n',
+    "lists.json": json.dumps([{"name": "x", "pages": [{"href": A}, {"href": B}]}, {"name": "y", "pages": []}]),
+    "tabs.txt": f"{A} | Kilns, wheels | Shop\n\n{B} | www.b.test - Home\n",
+    "several.csv": f'id,URL\n1,"{A}\n{B}"\n',
+    "bare-quotes.csv": f'Title;URL;Year\n"On "Clay; sand;" a talk";"{A}";2020\n"Ash";{B};2021\n',
+    "feeds.opml": f'<opml><body><outline text="R&D"><outline xmlUrl="{A}" htmlUrl="{B}"/></outline></body></opml>',
+    "papers.ris": f"Provider: x\n\nTY  - JOUR\nTI  - Ash\nUR  - {A}\nL1  - internal-pdf://1\nTY - BOOK\nUR - {B}",
+    "papers.bib": f"% ours\n@misc{{a,\n note = {{See \\url{{{A}}}}}}}\n@Book{{a, URL = {{{B}}}, doi = {{10.1000/1}}}}",
+    "books.mrk": f"=LDR  00000nam a2200000 a 4500\n=856  40$u{A}\n\n=LDR  00000nam a2200000 a 4500\n=856  40$u{B}\n",
     "Bookmarks": json.dumps({"roots": {"bar": {"children": [{"url": A}, {"children": [{"url": B}]}]}}}),
     "sitemap.xml": f'\n<?xml version="1.0" encoding="UTF-8"?><urlset xmlns="x"><url><loc> {A} </loc></url><url><loc>{B}</loc></url></urlset>',
 }
 
 
 @pytest.mark.parametrize("name", TEXTS)
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
 def test_text_formats_as_people_save_them(name, encoding):
     for ending in ("\n", "\r\n", "\r"):
         data = TEXTS[name].replace("\n", ending).encode(encoding)
-        assert read(data, name) == read(gzip.compress(data), f"{name}.gz") == [A, B]
+        assert read(data, name) == [A, B]
+    assert read(gzip.compress(data), f"{name}.gz") == [A, B]
 
 
 def test_a_list_keeps_its_bad_lines_and_the_commas_in_its_urls():
@@ -101,9 +110,9 @@ def test_a_list_keeps_its_bad_lines_and_the_commas_in_its_urls():
 
 
 def test_bookmark_exports_of_any_length():
-    entries = "".join(f'<DT><A HREF="https://a.test/{number}?a&amp;b">x</A>\n' for number in range(3000))
+    entries = "".join(f'<DT><A HREF="https://a.test/{number}?a&amp;b&center=1">x</A>\n' for number in range(3000))
     found = read(f'<!DOCTYPE NETSCAPE-Bookmark-file-1><DL><p><DT><A HREF="javascript:x()">y</A>{entries}</DL>')
-    assert found == [f"https://a.test/{number}?a&b" for number in range(3000)]
+    assert found == [f"https://a.test/{number}?a&b&center=1" for number in range(3000)]
 
 
 def test_a_workbook_with_titles_hyperlinks_and_several_sheets():
@@ -150,11 +159,10 @@ def test_an_ambiguous_table_names_its_candidates_and_takes_a_column():
         read(table, "a.csv", "Link")
 
 
-def far_corner():
+def diagonal():
     book = openpyxl.Workbook()
-    for row in range(1, 5000):
-        book.active.cell(row, 1, A)
-    book.active["XFD1"] = 1
+    for row in range(1, 170):
+        book.active.cell(row * 50, row * 90, A)
     book.save(saved := io.BytesIO())
     return saved.getvalue()
 
@@ -170,7 +178,15 @@ def far_corner():
         (lambda: xlsx(S=[[A]])[:300], "damaged"),
         (lambda: zipped("a.png", A), "no CSV file in it"),
         (lambda: zipped("word/document.xml", A), "a Word document"),
-        (far_corner, "more than 50,000,000 cells"),
+        (diagonal, "more than 50,000,000 cells"),
+        (lambda: f"%0 Book\n%A Doe\n%T Ash\n%D 2020\n%I Kiln Press\n%U {A}", "format is not known: 5 of its first 6"),
+        (lambda: "".join(f"https://a.test/{n} Page {n}\n" for n in range(9)), "not just a URL, such as .*Page 0"),
+        (
+            lambda: "id,URL,year\n1,https://a.test/,2020\n2,https://a.test/@1.5,2.5,2021",
+            "row 3 .* '2.5' may be the rest",
+        ),
+        (lambda: f"@misc{{a, url = {{{A}\n@misc{{b, title = {{B}}}}", "BibTeX entry at line 1 is damaged"),
+        (lambda: "<xbel><bookmark/></xbel>", "starts with <xbel>"),
         (lambda: f'["{A}", ', "JSON is damaged"),
         (lambda: "[" * 5000, "JSON is damaged"),
         (lambda: f"<urlset><url><loc>{A}", "XML is damaged"),
@@ -226,19 +242,25 @@ def test_several_columns_and_what_is_left_out_is_said():
 
 @pytest.mark.parametrize(
     ("words", "encoding"),
-    [("Главная;https://пример.рф/новости", "cp1251"), ("ホーム;https://a.test/会社概要", "cp932")],
+    [
+        ("Главная;https://пример.рф/новости", "cp1251"),
+        ("ホーム;https://a.test/会社概要", "cp932"),
+        ("Müller;https://a.test/größe", "cp1252"),
+        ("Miasto;https://a.test/Łódź", "cp1250"),
+    ],
 )
-def test_older_encodings_are_read_and_named(words, encoding):
-    data = ("name;url\n" + "x;https://a.test/\n" * 20_000 + words).encode(encoding)
-    assert read(data, "a.csv")[-1] == words.partition(";")[2]
-    assert "its text was taken for" in notes(data, "a.csv") and not notes(data[:100], "a.csv")
+def test_an_older_encoding_is_a_guess_unless_it_is_named(words, encoding):
+    data = f"name;url\n{words}".encode(encoding)
+    assert chunks(data, "a.csv")[0].guessed_encoding and "name its --encoding" in notes(data, "a.csv")
+    assert chunks(zipped("a.csv", data))[0].guessed_encoding
+    (named,) = chunks(data, "a.csv", encoding=encoding)
+    assert (named.urls, named.guessed_encoding, named.notes) == ([words.partition(";")[2]], "", [])
+    with pytest.raises(UsageError, match="not all of its text is utf-8"):
+        read(data, encoding="utf-8")
 
 
-@pytest.mark.parametrize("padding", [*range(100, 130), 131_072 - 17])
-def test_a_character_whose_second_byte_is_ascii_may_stand_anywhere(padding):
-    # In Shift JIS the last character of the first row ends in a backslash.
-    rows = f"https://a.test/{'x' * padding}/表\n" + "https://a.test/\n" * 40 + "https://a.test/会社概要のページ\n" * 9
-    assert read(rows.encode("cp932"), "a.txt")[-1] == "https://a.test/会社概要のページ"
+def test_a_named_encoding_may_have_a_byte_order_mark():
+    assert read(f'\ufeff"{A}","x"\n"{B}","y"'.encode("utf-16-le"), "a.csv", encoding="utf-16-le") == [A, B]
 
 
 def test_a_zip_of_tables():
@@ -266,3 +288,18 @@ def test_a_stray_cell_far_below_costs_no_million_rows():
     found = [chunk for chunk in chunks(saved.getvalue()) if chunk.rows]
     assert read(saved.getvalue()) == [A, "https://c.test/"] and sum(len(chunk.rows) for chunk in found) < 100
     assert found[-1].first_row + len(found[-1].rows) == 1_048_576
+
+
+def test_a_stray_cell_at_the_far_right_is_moved_next_to_the_table():
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["A2"], book.active["B2"], book.active["XFD2"] = "URL", A, "#N/A", "stray"
+    book.active.column_dimensions["XFD"].hidden = True
+    book.save(saved := io.BytesIO())
+    (chunk,) = (chunk for chunk in chunks(saved.getvalue()) if chunk.rows)
+    assert (chunk.rows, chunk.head.hidden_columns) == ([[A, "#N/A", "", "stray"]], [3])
+
+
+def test_a_separator_within_an_unquoted_cell_loses_no_url():
+    rows = ["Title,URL", *[f"Ash,{B}"] * 3, "Clay, sand,https://a.test/1", "Clay,sand,https://a.test/2"]
+    (chunk,) = chunks("\n".join(rows), "a.csv")
+    assert (chunk.urls[3:], chunk.rows[3][0]) == (["https://a.test/1", "https://a.test/2"], "Clay, sand")

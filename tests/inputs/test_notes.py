@@ -79,6 +79,7 @@ def test_a_maps_report_that_is_checked_without_its_plan_says_so():
 
 def test_a_column_whose_urls_begin_far_down_is_named_too():
     assert "and not under 'Image URL'" in notes("URL,Image URL\n" + f"{A},\n" * 600 + f"{A},{B}\n", "a.csv")
+    assert "and not under 'Mirror'" in notes("URL,Mirror\n" + f"{A},none\n" * 600 + f"{A},{B}\n" * 2, "a.csv")
 
 
 def test_a_report_is_still_ours_when_someone_has_written_over_a_verdict():

@@ -48,6 +48,18 @@ def test_a_result_is_held_against_its_plan(hops, end, came, plan, reason, warnin
     assert "redirect_chain" not in warnings or result.suggestion == end
 
 
+def test_the_target_of_a_servers_rule_may_be_redirected_in_turn():
+    finding = Finding("redirected", "", 200, final_url=NEW, redirects=(Hop(OLD, 301), Hop(f"{OLD}/2", 301)))
+    plans = Plan(f"{OLD}/2", 301, may_lead_on=True), Plan(f"{OLD}/3", 301, may_lead_on=True), Plan(f"{OLD}/2", 301)
+    reasons = [judged(result_from_finding(OLD, finding), plan).reason for plan in plans]
+    assert reasons == ["redirected", "wrong_target", "wrong_target"]
+
+
+def test_a_plan_does_not_rest_on_a_guessed_encoding():
+    with pytest.raises(UsageError, match="new URLs are right only if"):
+        chunks(f"Old,New\n{OLD},/größe".encode("cp1252"), "map.csv", expect_column="New")
+
+
 def test_plans_as_people_type_them():
     text = "Old;New;Code\n/a;/b;301 Moved\nc.html;https://b.test/;302,0\n/d;410;\n/e;n/a;Gone\n/f;;\nTotal;;"
     reading = {"column": "Old", "expect_column": "New", "expect_status_column": "Code"}

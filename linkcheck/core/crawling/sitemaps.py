@@ -48,8 +48,7 @@ def from_body(body: bytes, is_whole: bool = True, most: int = MAX_SIZE) -> tuple
         text = text[: end.end()]  # caches and plug-ins like to append a line
     found: list[Entry] = []
     try:
-        # Many generators forget to escape the & in a URL.
-        for entry in entries(io.BytesIO(_BARE_AMPERSAND.sub(lambda match: match[1] or b"&amp;", text))):
+        for entry in entries(io.BytesIO(with_ampersands_escaped(text))):
             if len(found) == most:
                 return found, too_long
             found.append(entry)
@@ -58,10 +57,15 @@ def from_body(body: bytes, is_whole: bool = True, most: int = MAX_SIZE) -> tuple
     return found, fault
 
 
-def entries(stream: IO[bytes], encoding: str | None = None) -> Iterator[Entry]:
+def with_ampersands_escaped(xml: bytes) -> bytes:
+    """Many programs forget to escape the & in a URL."""
+    return _BARE_AMPERSAND.sub(lambda match: match[1] or b"&amp;", xml)
+
+
+def entries(stream: IO[bytes]) -> Iterator[Entry]:
     """Raises ValueError where the XML is no sitemap, or is damaged before its end."""
     root, wanted = None, ""
-    events = etree.iterparse(stream, ("start", "end"), resolve_entities=False, no_network=True, encoding=encoding)
+    events = etree.iterparse(stream, ("start", "end"), resolve_entities=False, no_network=True)
     try:
         for event, element in events:
             name = str(element.tag).rpartition("}")[2]

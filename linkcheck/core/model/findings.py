@@ -67,6 +67,7 @@ REASONS: dict[str, tuple[Verdict, str]] = {
     "worker_crashed": (Verdict.UNKNOWN, "Workers die on this URL"),
     "internal_error": (Verdict.UNKNOWN, "A fault in linkcheck"),
     "unreadable": (Verdict.UNKNOWN, "The document can't be read"),
+    "unsure_encoding": (Verdict.UNKNOWN, "It fails as it was read, but its file's encoding is only a guess"),
     "not_checked": (Verdict.UNKNOWN, "The job has not got to it"),
     "excluded": (Verdict.SKIPPED, "Excluded by a pattern or domain"),
     "ignored_status": (Verdict.SKIPPED, "Its status is on the ignore list"),

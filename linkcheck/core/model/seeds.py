@@ -48,11 +48,12 @@ class TableHead(msgspec.Struct, omit_defaults=True):
     replaced: tuple[int, int] | None = None  # the column range that held an earlier report's verdicts
 
 
-class Plan(msgspec.Struct, array_like=True, frozen=True):
+class Plan(msgspec.Struct, array_like=True, frozen=True, omit_defaults=True):
     """What a row of a redirect map expects of its URL."""
 
     target: str | None
     status: int | None
+    may_lead_on: bool = False  # it is a server's rule, whose target may be redirected in turn
 
 
 class Chunk(msgspec.Struct, omit_defaults=True):
@@ -69,6 +70,8 @@ class Chunk(msgspec.Struct, omit_defaults=True):
     notes: list[str] = []  # messages about what was read and what was left out
     workbook: bytes = b""  # the original file, if the report is to be written into it
     left_alone: dict[str, str] = {}  # URL to reason, for action links that an earlier report skipped
+    several: dict[int, list[str]] = {}  # by a cell's position in `firsts`, the URLs after its first
+    guessed_encoding: str = ""  # set if the file may be in another, which would change its non-ASCII URLs
 
     @property
     def entries(self) -> list[str]:
@@ -79,9 +82,21 @@ class Chunk(msgspec.Struct, omit_defaults=True):
         return entries
 
     @property
-    def listed(self) -> list[str]:
-        """The URLs of all columns, row by row, and blank for an empty cell."""
+    def firsts(self) -> list[str]:
+        """The first URL of each checked cell, row by row, and blank for an empty cell."""
         return [url for row in zip(self.urls, *self.further, strict=True) for url in row] if self.further else self.urls
+
+    @property
+    def listed(self) -> list[str]:
+        """Like `firsts`, with all of a cell's URLs."""
+        if not self.several:
+            return self.firsts
+        return [url for place, first in enumerate(self.firsts) for url in (first, *self.several.get(place, ()))]
+
+    def in_row(self, number: int) -> list[list[str]]:
+        """The URLs of each checked cell of a row."""
+        columns = (self.urls, *self.further)
+        return [[each[number], *self.several.get(at, ())] for at, each in enumerate(columns, number * len(columns))]
 
 
 _decoder = msgspec.json.Decoder(Chunk)
@@ -98,12 +113,12 @@ class Seeds:
 
     def add(self, chunk: Chunk) -> None:
         self.packed.append(zlib.compress(msgspec.json.encode(chunk), 1))
-        self.count += len(chunk.urls) + len(chunk.sitemaps)
+        self.count += len(chunk.urls) + len(chunk.sitemaps) + sum(map(len, chunk.several.values()))
 
     @property
     def is_map(self) -> bool:
-        """Whether the input is a redirect map. All its tables are maps or none is, so the first decides."""
-        return next((bool(chunk.plans) for chunk in unpack(self.packed) if chunk.urls), False)
+        """Whether any of the input is a redirect map."""
+        return any(chunk.plans for chunk in unpack(self.packed))
 
     def urls(self) -> Iterator[str]:
         return (url for chunk in unpack(self.packed) for url in (*chunk.listed, *chunk.sitemaps) if url)

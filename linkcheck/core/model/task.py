@@ -142,6 +142,7 @@ class Task(Struct, omit_defaults=True, rename={"crawl_path": "trail", "http_mode
     missing_fragments: dict[str, str] = {}  # each with the nearest anchor
     warnings: list[Notice] = []
     trace: list[str] = []
+    guessed_encoding: str = ""  # see `Chunk.guessed_encoding`
 
     def __post_init__(self) -> None:
         """Format 1 kept a half-completed certificate chain in other fields. Such a task starts its TLS anew."""

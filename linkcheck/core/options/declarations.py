@@ -18,6 +18,7 @@ from linkcheck.core.options.declaring import (
     FILES,
     GROUPS,
     JOB,
+    LISTS,
     MAIL,
     MESSAGES,
     NODE,
@@ -143,6 +144,9 @@ class Options:
         "Treat the URLs that match as content, although they look like other views of a page")
     pattern_budget: int = option(500, CRAWL, v.integer(1, 10**9), "N",
         "How many URLs of one pattern are followed when only that pattern leads to them")
+
+    encoding: str | None = option(None, LISTS, v.encoding, "NAME",
+        "The encoding of the files that list URLs, such as utf-8 or windows-1250. Without it, it is detected")
 
     offline: bool = option(False, FILES, v.boolean, "",
         "Check only the links between files. Without --job, start no server or worker and store nothing")

@@ -7,9 +7,9 @@ from typing import Any
 from linkcheck.core.options import values as v
 
 STORE, NODE, REQUESTS, PACE, VERDICTS = "Store", "Workers", "Requests", "Politeness", "Verdicts"
-CRAWL, FILES, PROXIES, JOB = "Crawling", "Local files", "Proxies", "Job"
+CRAWL, LISTS, FILES, PROXIES, JOB = "Crawling", "Lists", "Local files", "Proxies", "Job"
 MESSAGES, MAIL = "Messages", "Sending"
-GROUPS = (STORE, NODE, REQUESTS, PACE, VERDICTS, CRAWL, FILES, PROXIES, JOB, MESSAGES, MAIL)
+GROUPS = (STORE, NODE, REQUESTS, PACE, VERDICTS, CRAWL, LISTS, FILES, PROXIES, JOB, MESSAGES, MAIL)
 OF_A_MACHINE = (STORE, NODE, MAIL)  # these are not stored with a job
 
 

@@ -3,6 +3,7 @@
 msgspec's conversion is not used because it rejects values such as "yes", "on" and ".5".
 """
 
+import codecs
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -26,6 +27,14 @@ def text(value: object) -> str:
     if any(printable(part) != part for part in value.split("\t")):
         raise ValueError("must not hold line breaks or control characters")
     return value
+
+
+def encoding(value: object) -> str:
+    try:
+        "a".encode(name := text(value))  # Python also has codecs that are not for text, such as zlib
+    except LookupError:
+        raise ValueError("must be an encoding such as utf-8, windows-1250 or shift_jis") from None
+    return codecs.lookup(name).name
 
 
 def header_text(value: object) -> str:

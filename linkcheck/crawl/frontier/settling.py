@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from linkcheck.core import urls
 from linkcheck.core.documents import fragments
-from linkcheck.core.model.findings import Finding, Verdict
+from linkcheck.core.model.findings import FAILING, Finding, Verdict
 from linkcheck.core.model.outcome import AwaitFact, Done, FactFound, Outcome, Redirect, Render, Retry
 from linkcheck.core.model.task import Kind
 from linkcheck.crawl.frontier.visit import Visit
@@ -65,7 +65,7 @@ def _rows(visit: Visit, finding: Finding) -> list[Row]:
     """One row for the target, and one for each other way in which the input spells it."""
     if visit.task.trace:
         finding = replace(finding, trace=tuple(visit.task.trace))
-    rows = [Row.of(visit.target, _finding_for(visit, visit.target, finding))]
+    rows = [_row(visit, visit.target, _finding_for(visit, visit.target, finding))]
     if not visit.spellings:
         return rows
     target, needed = urls.without_userinfo(visit.target), visit.listed_fragments
@@ -76,8 +76,15 @@ def _rows(visit: Visit, finding: Finding) -> list[Row]:
         own = _finding_for(visit, url, finding)
         if nearest is not None and own.verdict is Verdict.OK:
             own = fragments.missing(own, target, needed[url], nearest)
-        rows.append(Row.of(url, own))
+        rows.append(_row(visit, url, own))
     return rows
+
+
+def _row(visit: Visit, url: str, finding: Finding) -> Row:
+    if (guess := visit.task.guessed_encoding) and finding.verdict in FAILING and not url.isascii():
+        detail = f"{finding.detail} But the URL is right only if its file is {guess}; name the --encoding."
+        finding = replace(finding, reason="unsure_encoding", detail=detail)
+    return Row.of(url, finding)
 
 
 def _finding_for(visit: Visit, spelling: str, finding: Finding) -> Finding:

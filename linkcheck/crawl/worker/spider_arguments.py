@@ -64,7 +64,7 @@ def _node_for(spider: Spider, arguments: dict[str, Any]) -> WorkerNode:
         of_this_run["redis"] = of_the_project["redis"]
     options = loading.load(of_this_run | arguments, file, beneath=of_the_project)
     trust_roots.bundle()
-    job_input = _job_input(spider, column)
+    job_input = _job_input(spider, Reading.of(column).with_options(options))
     if not (job_input or options.redis):
         raise UsageError("give -a urls=FILE_OR_URL or -a site=URL; or, for a worker, -s REDIS_URL=URL")
     if name is None and is_name(scrapyd_job := str(getattr(spider, "_job", ""))):
@@ -86,14 +86,14 @@ def _given(settings: BaseSettings, above: int) -> dict[str, Any]:
     return {name: settings[name] for name in map(str, settings) if (settings.getpriority(name) or 0) > above}
 
 
-def _job_input(spider: Spider, column: str | None) -> JobInput | None:
+def _job_input(spider: Spider, reading: Reading) -> JobInput | None:
     listed, site = getattr(spider, "urls", None), getattr(spider, "site", None)
     if listed and site:
         raise UsageError("give -a urls=... or -a site=..., not both")
     if site:
         return audit_inputs.for_audit(site.split())
     if listed:
-        return job_inputs.for_list([listed], Reading.of(column))
+        return job_inputs.for_list([listed], reading)
     starts = spider.start_urls
     return job_inputs.for_urls(starts.split() if isinstance(starts, str) else starts) if starts else None
 

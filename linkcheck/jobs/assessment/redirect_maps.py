@@ -19,6 +19,8 @@ def judged(result: Result, plan: Plan | None) -> Result:
         return result
     if plan.status and plan.status >= 400 and result.status_code == plan.status:
         return _rejudged(result, plan, "ok", f"Status {plan.status}, as planned.")
+    if plan.may_lead_on and plan.target and any(_is_same(hop.url, plan.target) for hop in result.redirects[1:2]):
+        plan = Plan(result.final_url, plan.status)
     # The plan is about the redirect. If it leads where it should, it does not matter what that page looks like.
     is_on_target = plan.target is not None and _is_same(result.final_url or result.url, plan.target)
     has_arrived = (

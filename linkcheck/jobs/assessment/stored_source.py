@@ -193,6 +193,8 @@ class RedirectMapSource(StoredSource):
         return self._judged(super().look_up(urls))
 
     def of_rows(self, chunk: Chunk) -> list[list[Result | None]]:
+        if not chunk.plans:
+            return super().of_rows(chunk)
         pairs = zip(super().look_up(chunk.urls), chunk.plans, strict=True)
         return [[result and redirect_maps.judged(result, plan) for result, plan in pairs]]
 

@@ -21,7 +21,9 @@ from linkcheck.inputs.reading import PLAINLY, Reading
 
 # `urls.txt` looks like a host name, but is taken for a file even if it does not exist.
 _FILE_NAME = re.compile(
-    r"[^/:]*\.(?:txt|[ct]sv|tab|xls[xmb]?|ods|jsonl?|ndjson|xml|html?|gz|zip|md|markdown|lst|list)", re.I
+    r"[^/:]*\.(?:txt|[ct]sv|tab|xls[xmb]?|ods|jsonl?|ndjson|xml|html?|gz|zip|md|markdown|lst|list"
+    r"|ris|bib|mrc|mrk|opml|wxr|map|conf)",
+    re.I,
 )
 _SHOWN_SOURCES = 5
 

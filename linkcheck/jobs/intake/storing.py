@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+from msgspec.structs import replace
+
 from linkcheck.core.crawling import screening
 from linkcheck.core.model import seeds
 from linkcheck.core.model.findings import Finding, Referrer
@@ -19,7 +21,8 @@ _LEFT_ALONE = "The audit that this list came from left it alone, since fetching 
 
 def load(job: Job, job_input: JobInput, baseline: Job | str | None) -> None:
     spec = job.spec()
-    state = to_json(Task(crawl_path=CrawlPath())) if spec.crawls else None
+    task = Task(crawl_path=CrawlPath() if spec.crawls else None)
+    state = to_json(task) if spec.crawls else None
     cache = [] if spec.crawls else result_cache.recent_jobs(job, spec.options)
     tables, sitemaps, notes, workbook = [], [], [], b""
     has_plain_list = has_blanks = False
@@ -29,7 +32,8 @@ def load(job: Job, job_input: JobInput, baseline: Job | str | None) -> None:
         cached = dict(result_cache.for_list(cache, listed, spec.options.cache))
         if not spec.options.follow_actions:
             cached |= {url: Finding(reason, _LEFT_ALONE) for url, reason in chunk.left_alone.items()}
-        job.add([new_url(url, spec, state, cached.get(url)) for url in listed])
+        guessed = to_json(replace(task, guessed_encoding=chunk.guessed_encoding)) if chunk.guessed_encoding else state
+        job.add([new_url(url, spec, state if url.isascii() else guessed, cached.get(url)) for url in listed])
         tables += [packed] if chunk.rows else []
         has_plain_list |= bool(chunk.urls) and not chunk.rows
         has_blanks |= bool(chunk.blanks)

@@ -49,13 +49,13 @@ def _occurrences(source: StoredSource, results: Sequence[Result]) -> Iterator[tu
         head = chunk.head or head
         sheet = name if head.hidden or head.name in name else f"{name}, {head.name}"
         left_out = {*head.hidden_columns, *(column for column, _ in head.checked)}
-        for number, (cells, *row) in enumerate(zip(chunk.rows, chunk.urls, *chunk.further, strict=True), 1):
-            for url in listed.intersection(row):
+        for number, cells in enumerate(chunk.rows):
+            for url in listed.intersection(url for cell in chunk.in_row(number) for url in cell):
                 unplaced.discard(url)
                 texts = [urls.without_password(str(from_cell(cell) or "")) for cell in cells]
                 others = [text for column, text in enumerate(texts) if text and column not in left_out]
                 text = "" if head.hidden else excerpt(" · ".join(others))
-                yield url, Place(sheet, f"row {chunk.first_row + number}", text), texts
+                yield url, Place(sheet, f"row {chunk.first_row + number + 1}", text), texts
     for number, url in enumerate(source.listed() if unplaced and not source.spec.audit else (), 1):
         if url in unplaced:
             unplaced.discard(url)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any
 
 import msgspec
@@ -79,14 +79,14 @@ def _input(own: _Own, inputs: list[str] | None, old: JobInput, options: Options)
         new = audit_inputs.for_audit(sites) if sites else job_inputs.for_urls(own.urls or ())
         is_same = new.starts == old.starts and [*new.seeds.urls()] == [*old.seeds.urls()] and not old.places
         return old if is_same else new
-    has_new_base = options.base_url != old.reading.base_url and bool(old.places)
-    if not (sources or has_new_base) and own.reread is None and how == (None,) * len(how):
+    is_read_anew = old.reading.with_options(options) != old.reading and bool(old.places)
+    if not (sources or is_read_anew) and own.reread is None and how == (None,) * len(how):
         return old
     if not (places := inputs or files or old.places):
         raise UsageError("name the files too: the schedule does not know where its list came from")
     was = old.reading.columns, old.reading.expect_column, old.reading.expect_status_column, old.reading.keep_workbook
     merged: list[Any] = [before if now is None else now for now, before in zip(how, was, strict=True)]
-    reading = replace(Reading.of(*merged), base_url=options.base_url)
+    reading = Reading.of(*merged).with_options(options)
     is_at_a_url = not inputs and any(map(lists.is_url, places))
     if is_at_a_url or (old.is_reread if own.reread is None else own.reread):
         return lists.read(places, reading, options, old.public_only and places == old.places)
