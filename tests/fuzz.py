@@ -59,7 +59,11 @@ def text_file(data):
 
 
 def document(data):
-    return [reader.read(URL, data) for reader in registry.READERS if reader.is_text and reader is not registry.NOTEBOOK]
+    return [
+        reader.read(URL, data)
+        for reader in registry.READERS
+        if reader.is_text and reader not in (registry.NOTEBOOK, registry.MANIFEST)
+    ]
 
 
 def workbook(data):

@@ -82,7 +82,8 @@ def _uri(place: CodePlace, sources: list[str]) -> str:
 
 def _result(result: Result, level: str, place: CodePlace, uri: str, repeat: int) -> dict[str, Any]:
     region = {"startLine": place.line, **({"startColumn": place.column} if place.column else {})}
-    target = code_places.from_root(result.url) if result.url.startswith("file:///") else shown(result.url)
+    is_ours = result.url.startswith("file:///") and result.reason != "local_path"
+    target = code_places.from_root(result.url) if is_ours else shown(result.url)
     identity = f"{uri} {target} {result.url.partition('#')[2]}".encode(errors="replace")
     entry = {
         "ruleId": result.reason,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from linkcheck.core.documents import registry
-from linkcheck.core.documents.registry import Document, UnreadableError
+from linkcheck.core.documents.registry import Document, Reader, UnreadableError
 from linkcheck.core.documents.scans import Dialect
 from linkcheck.core.model.findings import Finding, Notice
 from linkcheck.repository.link_locator import Locator
@@ -32,8 +32,13 @@ class Anchors:
 
 @lru_cache(maxsize=256)  # called once for each link of a file
 def is_as_served(path: str) -> bool:
-    """Whether the file is HTML or CSS, which browsers get unchanged rather than rendered from a source format."""
-    return registry.for_file(path) in (registry.HTML, registry.CSS)
+    """Whether browsers get the file unchanged, rather than rendered from a source format."""
+    return reader_of(path) in (registry.HTML, registry.CSS, registry.MANIFEST)
+
+
+def reader_of(path: str) -> Reader | None:
+    """An audit reads a JSON file only if a page names it as its manifest."""
+    return registry.MANIFEST if path.endswith(".json") else registry.for_file(path)
 
 
 class Documents:
@@ -46,7 +51,7 @@ class Documents:
 
     def read(self, path: str, publisher: Publisher, body: bytes | None = None) -> ReadResult:
         """Parses the file, or `body` in its place if that is given."""
-        reader = registry.for_file(path)
+        reader = reader_of(path)
         assert reader is not None
         is_whole_or_nothing = not reader.is_text or reader is registry.NOTEBOOK
         most = max(self._most_bytes, _MOST_OF_A_BINARY) if is_whole_or_nothing else self._most_bytes
@@ -60,6 +65,9 @@ class Documents:
             reason = "unreadable" if os.path.exists(path) else "not_found"
             return ReadResult(Finding(reason, f"It can't be read: {error.strerror}."))
         except UnreadableError as error:
+            if reader is registry.MANIFEST:  # it may be a template, and its pages work without it
+                flaw = Notice("unreadable_document", str(error))
+                return ReadResult(Finding("ok", "The file exists.", warnings=(flaw,)))
             return ReadResult(Finding("unreadable", str(error)))
         if len(body) <= most:
             return ReadResult(Finding("ok", "The file exists."), document)
@@ -89,7 +97,7 @@ class Documents:
 
     def _gather(self, path: str, publisher: Publisher) -> Anchors | None:
         reader = registry.for_file(path)
-        if reader is None or reader is registry.CSS or not reader.is_text:
+        if reader is None or reader in (registry.CSS, registry.MANIFEST) or not reader.is_text:
             return None
         if self._key(path, publisher) not in self._own:
             reading = self.read(path, publisher)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from linkcheck.core.documents import fragments
+from linkcheck.core.documents import fragments, local_paths
 from linkcheck.core.model.findings import FAILING, Finding, Link
 from linkcheck.core.options.ignore import IgnorePolicy
 from linkcheck.core.text import excerpt
-from linkcheck.repository.documents import Documents, is_as_served
+from linkcheck.repository.documents import Anchors, Documents, is_as_served
 from linkcheck.repository.link_locator import Locator
 from linkcheck.repository.publishers import Publisher
 from linkcheck.repository.targets import Elsewhere, OnDisk, Target
@@ -45,7 +45,8 @@ class Checker:
         else:
             target, fragment = self.locator.in_text(source, publisher, link, is_markup)
         if isinstance(target, Elsewhere):
-            return Outcome(target, target.url, target.finding or self._as_action(target.url, link), fragment)
+            screened = target.finding and local_paths.judged(target.finding, target.url, link.element)
+            return Outcome(target, target.url, screened or self._as_action(target.url, link), fragment)
         if target not in self._on_disk:
             url = uri(target.path)
             excluded = self.ignore.url_reason(url)
@@ -72,6 +73,8 @@ class Checker:
     def _of_fragment(self, target: OnDisk, url: str, fragment: str, publisher: Publisher) -> Finding | None:
         name, page = fragments.anchor_name(fragment), target.path if target.shows is None else target.shows
         anchors = self.documents.anchors(page, publisher) if name and page else None
+        if name and page and publisher.tree.is_folder(page):
+            anchors = Anchors(frozenset())  # all that it shows is a list of files
         if anchors is None or fragments.is_found(name, anchors.names):
             return None
         whole = f"{url}#{fragment}"

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from linkcheck.core import urls
 from linkcheck.core.crawling import screening
-from linkcheck.core.documents import contacts
+from linkcheck.core.documents import contacts, local_paths
 from linkcheck.core.documents.scans import TEMPLATE
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.model.findings import Finding, Link
@@ -106,7 +106,8 @@ class Locator:
     def _local(self, source: str, publisher: Publisher, reference: Reference) -> Target:
         found = publisher.locate(source, reference)
         if isinstance(found, OnDisk):
-            return found
+            is_personal = found.reason != "ok" and local_paths.PERSONAL.match(reference.name)
+            return OnDisk(found.path, local_paths.FINDING.reason, local_paths.FINDING.detail) if is_personal else found
         try:
             return self._elsewhere(urls.resolve(_ORIGIN, found.url).partition("#")[0])  # a host redirect's target
         except urls.InvalidUrlError:

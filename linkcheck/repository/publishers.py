@@ -3,6 +3,7 @@
 import os
 import re
 from functools import cached_property
+from itertools import product
 from urllib.parse import unquote
 
 from linkcheck.core import urls
@@ -12,7 +13,9 @@ from linkcheck.repository.ignore_files import IgnoreFiles
 from linkcheck.repository.targets import Elsewhere, OnDisk, Reference, Target, missing, unknowable
 from linkcheck.repository.tree import Tree, ancestors, below, is_within, joined
 
-_README = re.compile(r"readme(\.(md|markdown|mdown|mkd|rst|rest|mdx|txt|adoc|org))?", re.I)
+_READMES = (r"readme\.(?:md|markdown)", r"readme(?:\.\w+)?", r"readme\..*")  # the likeliest first
+_QUOTED_CODE = re.compile(r"<(pre|code|samp|kbd)[\s>].*?(?:</\1\s*>|\Z)", re.I | re.S)
+_PICTURES = (".png", ".svg", ".ico", ".webp", ".jpg", ".jpeg")
 # GitHub shows a file at /owner/repo/blob/branch/file, so links such as `../../issues` reach the repository's pages.
 _PAGES_OF_GITHUB = re.compile(
     r"\.\./\.\./(?:$|(?:issues|pulls?|wiki|releases|actions|discussions|projects|milestones?|labels|tags|branches|commits?|"
@@ -70,17 +73,22 @@ class GitHub(Publisher):
             if (is_repository or not self.tree.exists(path)) and _PAGES_OF_GITHUB.match(climb):
                 return unknowable(path, "It leads to one of GitHub's own pages.")
         if self.tree.is_folder(path):
-            return OnDisk(path, detail="The folder exists.", shows=self._readme(path))
+            return OnDisk(path, detail="The folder exists.", shows=self._front_page(path))
         if any(is_within(path, folder) and not self.tree.listing(folder) for folder in self._submodules):
             return unknowable(path, "It lies in a submodule that is not checked out.")
         if re.search(r"/(?:\.github|\.gitlab)/.*(?:issue|request)_templates?\b", source, re.I):
             return unknowable(path, "A template's links start from the issue or request that is made of it.")
         return missing(path)
 
-    def _readme(self, folder: str) -> str:
-        places = [os.path.join(folder, ".github"), folder] if folder == self.root else [folder]
-        names = (os.path.join(each, name) for each in places for name in sorted(self.tree.listing(each)))
-        return next((path for path in names if _README.fullmatch(os.path.basename(path))), "")
+    def _front_page(self, folder: str) -> str | None:
+        if not self.tree.listing(folder):
+            return ""  # git keeps no empty folder, so it is a submodule that is not checked out
+        places = [joined(folder, name) for name in (".github", "", "docs")] if folder == self.root else [folder]
+        for place, form in (*product(places, _READMES), (folder, r"index\.(?:md|html?)")):
+            for name in sorted(self.tree.listing(place)):
+                if re.fullmatch(form, name, re.I) and self.tree.is_file(path := joined(place, name)):
+                    return path
+        return None
 
     def adds_anchor(self, page: str, name: str) -> bool:
         return name == "readme" or name.endswith("-ov-file") or name.startswith("start-of-content")
@@ -156,10 +164,11 @@ class LooseFiles(StaticHost):
             return unknowable(found.path, "A build may make it, since git is told to ignore it.")
         if packages and found.path.endswith((".js", ".mjs", ".css")):
             return unknowable(found.path, "The package's build may make it.")
-        if not self._is_whole_page(source):
+        is_an_icon = source.endswith((".webmanifest", ".json")) and found.path.endswith(_PICTURES)
+        if not (is_an_icon or self._is_whole_page(source)):
             return unknowable(found.path, "It stands in a template or style sheet, which a build may put elsewhere.")
         return found
 
     def _is_whole_page(self, source: str) -> bool:
-        text = self.tree.text(source, 20_000)
+        text = _QUOTED_CODE.sub("", self.tree.text(source, 20_000))
         return bool(re.search(r"<(?:!doctype|html|body)", text, re.I)) and not re.search(r"\{%|\{\{|<%", text)

@@ -5,10 +5,12 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
 from linkcheck.core.documents import link_index
+from linkcheck.core.documents.html_references import MANIFEST
 from linkcheck.core.documents.registry import Document
 from linkcheck.core.model.findings import Finding, Link, Notice
 from linkcheck.core.model.results import shown
@@ -22,7 +24,8 @@ from linkcheck.repository.link_locator import Locator
 from linkcheck.repository.publisher_lookup import PublisherLookup
 from linkcheck.repository.publishers import Publisher
 from linkcheck.repository.sites.unknown import UnknownSite
-from linkcheck.repository.tree import Tree, uri
+from linkcheck.repository.targets import OnDisk
+from linkcheck.repository.tree import Tree, is_within, uri
 
 _FILES_NAMED = 5
 _MOST_WARNINGS = 20
@@ -36,7 +39,8 @@ class Survey:
         self.tree = Tree(pending)
         self._selection = walking.select(self.tree, [str(path) for path in paths], options.exclude_path)
         self.sources = self._selection.sources
-        patterns = ignore_files.url_patterns(self.tree, {os.getcwd(), *(each.folder for each in self.sources.values())})
+        self._folders = {each.folder for each in self.sources.values()}
+        patterns = ignore_files.url_patterns(self.tree, {os.getcwd(), *self._folders})
         self.ignore = IgnorePolicy([*options.exclude, *patterns], options.exclude_domain)
         self._publishers = PublisherLookup(self.tree, options)
         self.publishers = {path: self._publishers.of(source) for path, source in self.sources.items()}
@@ -70,11 +74,22 @@ class Survey:
             if reading.document:
                 outcomes = self.check_all(path, publisher, reading.document)
                 self._take(path, reading.document.links, outcomes)
+                wanted += self._add_manifests(reading.document.links, outcomes)
                 if observe:
                     observe(path, publisher, reading.document, outcomes)
         for path, finding in self.documents.unreadable.items():
             self._record(uri(path), finding)
         self._take_notes(wanted)
+
+    def _add_manifests(self, links: list[Link], outcomes: list[Outcome]) -> list[str]:
+        """Makes sources of the JSON files that the links name as manifests, and returns those that are new."""
+        named = (outcome.target for link, outcome in zip(links, outcomes, strict=True) if link.expects == MANIFEST)
+        added = []
+        for path in (target.path for target in named if isinstance(target, OnDisk)):
+            if source := self._selection.json_files.pop(path, None):
+                self.sources[path], self.publishers[path] = source, self._publishers.of(source)
+                added += [] if self.publishers[path][1] else [path]
+        return added
 
     def _read(self, path: str) -> ReadResult:
         reading = self.documents.read(path, self.publishers[path][0])
@@ -138,13 +153,18 @@ class Survey:
 
     def _enter(self, url: str, finding: Finding | None) -> str:
         known = self.rows.get(url)
-        if finding and known and url.startswith("file:") and _link_reason(known) != _link_reason(finding):
+        differs = finding and known and url.startswith("file:") and _link_reason(known) != _link_reason(finding)
+        if finding and (differs or (finding.reason == "local_path" and self._names_an_audited_file(url))):
             # A file can exist for one link and not for another (a draft is on GitHub but not on the site), so the
             # second verdict gets its own URL.
             url = f"{url}{'&' if '#' in url else '?'}{finding.reason}"
         if url not in self.rows or (finding and known is None):  # if any link to a URL is an action, don't fetch it
             self._record(url, finding)
         return url
+
+    def _names_an_audited_file(self, url: str) -> bool:
+        path = unquote(url.removeprefix("file://"))
+        return any(is_within(path, folder) for folder in self._folders) and self.tree.exists(path)
 
     def _record(self, url: str, finding: Finding | None) -> None:
         self.rows[url] = finding and replace(finding, checked_at=self._now)

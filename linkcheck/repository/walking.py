@@ -32,6 +32,7 @@ class Source:
 @dataclass
 class Selection:
     sources: dict[str, Source] = field(default_factory=dict)
+    json_files: dict[str, Source] = field(default_factory=dict)  # read only if a page names one as its manifest
     without_reader: list[str] = field(default_factory=list)
     unreadable_folders: list[str] = field(default_factory=list)  # folders that we have no permission to list
     linked_folders: list[str] = field(default_factory=list)  # symbolic links to folders outside the audited one
@@ -65,6 +66,7 @@ def select(tree: Tree, arguments: Sequence[str], exclude_path: Sequence[str]) ->
             wanted = Patterns(folder, [pattern])
             paths = [path for path in _files(tree, folder, selection) if not pattern or wanted.verdict(path)]
             found = [Source(path, folder) for path in paths if registry.for_file(path)]
+            selection.json_files |= {path: Source(path, folder) for path in paths if path.endswith(".json")}
             unread = [path for path in paths if path.lower().endswith(_WITHOUT_READER)]
             selection.without_reader += unread
             if not found:
@@ -91,6 +93,7 @@ def _exclude(selection: Selection, globs: Sequence[str]) -> None:
         return not any(each.verdict(path) for each in rules)
 
     selection.sources = {path: source for path, source in selection.sources.items() if is_kept(path)}
+    selection.json_files = {path: source for path, source in selection.json_files.items() if is_kept(path)}
     selection.without_reader = list(filter(is_kept, selection.without_reader))
 
 
@@ -125,7 +128,7 @@ def _walk(tree: Tree, top: str, folder: str, rules: IgnoreFiles | None, selectio
         if is_folder:
             is_wanted = name in _HIDDEN_YET_READ or not (name.startswith(".") or name in NEVER_DOCUMENTS)
         else:
-            is_document = registry.for_file(name) is not None or name.lower().endswith(_WITHOUT_READER)
+            is_document = registry.for_file(name) is not None or name.lower().endswith((".json", *_WITHOUT_READER))
             is_wanted = is_document and not name.startswith(("._", "~$"))  # macOS and Word temporary files
         if not is_wanted or (rules and rules.ignores(path, is_folder)):
             continue

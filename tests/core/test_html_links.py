@@ -25,6 +25,7 @@ def found(markup, encoding="utf-8"):
 @pytest.mark.parametrize(
     ("markup", "expected"),
     [
+        ("<link rel=stylesheet href=/a disabled><link rel=icon href=/b disabled>", ["/b"]),
         ('<base href="/other/"><a href="x">', ["/other/x"]),
         ('<base href="/"><a href="#x"></a><a href="#y" data-bs-toggle="tab"></a>', ["/#x", "/dir/page#y"]),
         (

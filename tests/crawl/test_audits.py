@@ -29,6 +29,7 @@ def test_every_target_is_fetched_once_and_other_sites_are_not_crawled(site, clie
     css = Answer('@import "b.css"; a{background:url(../i.png)}', type="text/css")
     home = html(
         links("/a", "/a#top", other.url("/x"), "mailto:a@b.test", "http://[bad", "file:///etc/passwd", "/logout")
+        + '<img src="file:///home/ann/a.png">'
     )
     host = site(
         {
@@ -42,6 +43,7 @@ def test_every_target_is_fetched_once_and_other_sites_are_not_crawled(site, clie
         **dict.fromkeys(["/", "/a", "/s/a.css", "/i.png", other.url("/x")], "ok"),
         **dict.fromkeys(["/gone", "/s/b.css"], "not_found"),
         **dict.fromkeys(["mailto:a@b.test", "file:///etc/passwd"], "unsupported_scheme"),
+        "file:///home/ann/a.png": "local_path",
         "http://[bad": "invalid_url",
         "/logout": "sign_out",
     }

@@ -37,6 +37,8 @@ def read(reader, text):
             "http://host:port <a@b.test> [http://a.test](b.md) <a href=c.md>http://a.test</a>",
             ["mailto:a@b.test", "b.md", "c.md"],
         ),
+        ("![[a](a) ![b](b) <a href=c>](d.png) [![e](e.png)](f)", ["d.png", "e.png", "f"]),
+        ("<link rel=stylesheet href=a.css disabled> <link rel=stylesheet href=b.css>", ["b.css"]),
         ("`[a](a)` $[f](x)$\n\n$$\n[f](x)\n$$\n\n    <a href=b>\n\n<!-- <a href=c> http://a.test -->", []),
         ("---\na: '[a](a)'\n---\n<img srcset='a.png 1x, b,c.png 2x'>\n\n[^1]: Note", ["a.png", "b,c.png"]),
         ("<!-- linkcheck-disable-next-line -->\n\n[a](a)\n[b](b) <!-- linkcheck-disable-line -->\n[c](c)", ["c"]),
@@ -135,13 +137,60 @@ def test_a_pdf_files_links_have_their_page():
     assert placed(registry.PDF, out.getvalue()) == wanted
 
 
-def package(main, parts):
+def pdf(action, catalog=b""):
+    """With no table of offsets, which readers rebuild."""
+    objects = [
+        b"<</Type/Catalog/Pages 2 0 R%s>>" % catalog,
+        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        b"<</Type/Page/Parent 2 0 R/Annots[null<</A 4 0 R>>]>>",
+        b"<<%s>>" % action,
+    ]
+    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % each for each in enumerate(objects, 1))
+    return b"%PDF-1.4\n" + body + b"trailer\n<</Root 1 0 R>>\nstartxref\n0\n%%EOF"
+
+
+def targets_in(reader, body):
+    return [url.removeprefix("https://a.test/files/") for url, _, _ in placed(reader, body)]
+
+
+@pytest.mark.parametrize(
+    "action, targets",
+    [
+        ("/S/URI/URI(München)".encode(), ["M%C3%BCnchen"]),
+        ("/S/URI/URI(München)".encode("latin-1"), ["M%C3%BCnchen"]),
+        ("/S/URI/URI(ß中)".encode(), ["%C3%9F%E4%B8%AD"]),
+        (b"/S/URI/URI(file:b.pdf)/Next[4 0 R<</S/Launch/F(c.mp4)>>]", ["b.pdf", "c.mp4"]),
+        (b"/S/GoToR/F(50% of C#.pdf#page=2)", ["50%25%20of%20C%23.pdf#page=2"]),
+        (b"/S/GoToR/F<</F(u.pdf)/UF<FEFF00FC>>>", ["%C3%BC"]),
+        (b"/S/GoToR/F<</FS/URL/F(https://b.test/a%20b?c)>>", ["https://b.test/a%20b?c"]),
+        (b"/S/GoToR/F<</F(b.pdf)/EF<</F 4 0 R>>>>", []),
+        (b"/S/GoToR/F(/C/Users/b.pdf)", ["c:/Users/b.pdf"]),
+        (b"/S/GoToR/F(/home/ann/b.pdf)", ["file:///home/ann/b.pdf"]),
+        (b"/S/GoToR/F(/docs/b.pdf)", ["https://a.test/docs/b.pdf"]),
+        (b"/S/GoToR/F(//server/b.pdf)", ["file:////server/b.pdf"]),
+        (b"/S/GoToR/F(//./b.pdf)", ["b.pdf"]),
+        (rb"/S/Launch/Win<</F(forms\\b.doc)>>", ["forms/b.doc"]),
+        (b"/S/Launch/F(notepad.exe)", []),
+        (b"/S/GoToR/F 7/URI[1]", []),
+    ],
+)
+def test_a_pdf_files_actions(action, targets):
+    assert targets_in(registry.PDF, pdf(action)) == targets
+
+
+def test_a_pdf_files_base_is_for_urls_only_and_its_bookmarks_count():
+    catalog = b"/URI<</Base(https://b.test/c/)>>/Outlines<</First<</Title(Two)/A<</S/GoToR/F(2.pdf)>>>>>>"
+    wanted = [("https://b.test/c/d", "", "page 1"), ("https://a.test/files/2.pdf", "Two", "bookmark")]
+    assert placed(registry.PDF, pdf(b"/S/URI/URI(d)", catalog)) == wanted
+
+
+def package(main, parts, *more):
     """`parts` has each one's XML, and its relations as id, kind and target."""
     out = io.BytesIO()
     with ZipFile(out, "w") as archive:
-        for name, (xml, relations) in {"": ("", [("r", "officeDocument", main)]), **parts}.items():
+        for name, (xml, relations) in {"": ("", [("r", "officeDocument", main), *more]), **parts}.items():
             folder, _, file = name.rpartition("/")
-            modes = {"hyperlink": ' TargetMode="External"'}
+            modes = dict.fromkeys(("hyperlink", "image"), ' TargetMode="External"')
             listed = (
                 f'<Relationship Id="{i}" Type="x/{kind}" Target="{to}"{modes.get(kind, "")}/>'
                 for i, kind, to in relations
@@ -155,7 +204,8 @@ def package(main, parts):
 
 def test_a_word_files_links_have_their_page():
     text = """<hyperlink r:id="1" r:anchor="top"><t>One&secret;</t></hyperlink><br r:type="page"/>
-        <instrText>HYPERLINK "https://b.test/</instrText><instrText>field"</instrText><fldChar/>
+        <fldChar r:fldCharType="begin"/><instrText>HYPERLINK "https://b.test/</instrText><instrText>field"</instrText>
+        <fldChar r:fldCharType="separate"/><t>Two</t><fldChar r:fldCharType="end"/>
         <footnoteReference r:id="7"/>"""
     note = '<footnote r:id="7"><hyperlink r:id="1"/></footnote>'
     parts = {
@@ -164,9 +214,61 @@ def test_a_word_files_links_have_their_page():
     }
     assert placed(registry.DOCX, package("word/document.xml", parts)) == [
         ("https://b.test/#top", "One", "page 1"),
-        ("https://b.test/field", "", "page 2"),
+        ("https://b.test/field", "Two", "page 2"),
         ("https://b.test/note", "", "page 2"),
     ]
+
+
+def field(instruction, result=""):
+    begin, separate, end = (f'<fldChar r:fldCharType="{step}"/>' for step in ("begin", "separate", "end"))
+    return f"{begin}<instrText>{instruction}</instrText>{separate}{result}{end}"
+
+
+@pytest.mark.parametrize(
+    "text, targets",
+    [
+        (field(r"hyperlink a.txt \o tip"), ["a.txt"]),
+        (field(r'HYPERLINK \o "a \"tip\"" \n \l"top" "b\\c d.txt"'), ["b/c%20d.txt#top"]),
+        (field(r'HYPERLINK \l "top"') + field(r'HYPERLINK "" \l top') + field("REF HYPERLINK a"), []),
+        (
+            field(r'HYPERLINK "\\\\my server\\a"') + field(r"HYPERLINK \\nas\a"),
+            ["file:////my%20server/a", "file:////nas/a"],
+        ),
+        (field(r'HYPERLINK "file:///C:\\a\\b.doc"'), ["file:///C:/a/b.doc"]),
+        (field("HYPERLINK a", field("PAGEREF b")), ["a"]),
+        (field(f"HYPERLINK a/</instrText>{field('MERGEFIELD b')}<instrText>"), []),
+        (field(r'INCLUDEPICTURE "a.png" \* MERGEFORMAT \d'), ["a.png"]),
+        (field("INCLUDEPICTURE a.png", field("INCLUDEPICTURE a.png", '<imagedata r:id="2" r:href="1"/>')), []),
+        ('<fldSimple r:instr="HYPERLINK a"/><blip r:link="1"/>', ["a", "pictures/a.png"]),
+        ('<blip r:embed="2" r:link="1"/>', []),
+    ],
+)
+def test_a_word_files_fields_and_pictures(text, targets):
+    parts = {"d.xml": (text, [("1", "image", r"pictures\a.png")])}
+    assert targets_in(registry.DOCX, package("d.xml", parts)) == targets
+
+
+def test_a_word_files_hyperlink_base():
+    parts = {"d.xml": (field("HYPERLINK a"), []), "app.xml": ("<HyperlinkBase>https://b.test/c</HyperlinkBase>", [])}
+    body = package("d.xml", parts, ("p", "extended-properties", "app.xml"))
+    assert targets_in(registry.DOCX, body) == ["https://b.test/c/a"]
+
+
+def test_a_slides_linked_pictures_and_films():
+    relations = [("1", "image", r"..\a.png"), ("2", "image", "NULL")]
+    parts = {
+        "p.xml": ('<sldIdLst><sldId r:id="1"/></sldIdLst>', [("1", "slide", "s.xml")]),
+        "s.xml": ('<blip r:link="1"/><videoFile r:link="2"/>', relations),
+    }
+    assert targets_in(registry.PPTX, package("p.xml", parts)) == ["https://a.test/a.png"]
+
+
+def test_a_manifests_urls():
+    text = """{"id": "./", "scope": "./", "start_url": "./", "screenshots": 1, "share_target": {"action": "share"},
+    "icons": [{"src": "i\\/a.png"}, {"src": 1}, 2], "shortcuts": [{"url": "b", "icons": [{"src": "c.png"}]}]}"""
+    assert targets_in(registry.MANIFEST, text.encode()) == ["", "i/a.png", "b", "c.png"]
+    for link in registry.MANIFEST.read("https://a.test/", text.encode()).links:
+        assert text.split("\n")[link.line - 1][link.column - 1 :].startswith(link.written + '"')
 
 
 def test_slides_are_numbered_as_they_are_shown():

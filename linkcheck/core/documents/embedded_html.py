@@ -92,7 +92,8 @@ def _value(attribute: re.Match[str]) -> tuple[str, int, int]:
 
 def _places(name: str, attributes: dict[str, re.Match[str]]) -> Iterator[Place]:
     words = label(unescape(_value(attributes["alt"])[0])) if "alt" in attributes else ""
-    if "rel" in attributes and _value(attributes["rel"])[0] in ("preconnect", "dns-prefetch"):
+    relation = _value(attributes["rel"])[0].lower() if "rel" in attributes else ""
+    if relation in ("preconnect", "dns-prefetch") or ("stylesheet" in relation and "disabled" in attributes):
         return
     for wanted in _TARGETS.get(name, ()):
         value, start, _ = _value(attributes[wanted]) if wanted in attributes else ("", 0, 0)

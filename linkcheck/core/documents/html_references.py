@@ -37,7 +37,7 @@ _LAZY = ("data-src", "data-srcset", "data-lazy-src", "data-lazy-srcset", "data-o
 _LAZY_URL = re.compile(r"(?=[^{}]*+$)(?:[^/]*+/|.*\.(?:avif|gif|jpe?g|png|svg|webp)\b)", re.I | re.S)
 _PREVIEW_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"})
 _JSON_LD_IMAGES = frozenset({"image", "logo", "thumbnailUrl"})
-_JSON_STRING = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?')  # with the colon, if it is a key
+JSON_STRING = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?')  # with the colon, if it is a key
 # Browsers ignore a bare name in an import map, and a final slash makes a prefix.
 _MAPPED_FILE = re.compile(r"(?:https?:|\.{0,2}/).*[^/]", re.I)
 # These `rel` values name an origin or an API endpoint, which readers never open.
@@ -148,7 +148,8 @@ def _expected(element: Element, attribute: str) -> str:
 def _is_fetched(link: Element) -> bool:
     relations = (link.attr("rel") or "").lower().split()
     is_api = "alternate" in relations and _API_TYPE.search(link.attr("type") or "")
-    return _NOT_FETCHED.isdisjoint(relations) and not is_api
+    is_disabled = "stylesheet" in relations and "disabled" in link.attrs
+    return _NOT_FETCHED.isdisjoint(relations) and not (is_api or is_disabled)
 
 
 def _in_meta(meta: Element) -> Iterator[Reference]:
@@ -183,7 +184,7 @@ def _in_import_map(text: str) -> Iterator[Reference]:
 
 def _in_json(text: str, wanted: set[str], expects: str) -> Iterator[Reference]:
     """Each place where valid JSON has one of the wanted strings as a value."""
-    for literal in _JSON_STRING.finditer(text) if wanted else ():
+    for literal in JSON_STRING.finditer(text) if wanted else ():
         if not literal[2] and (value := json.loads(literal[1], strict=False)) in wanted:
             yield Reference("", value, expects, literal[1][1:-1], literal.start() + 1)
 

@@ -33,6 +33,11 @@ class _OpenLink:
     words: list[str] = field(default_factory=list)
 
 
+def _is_in_image(links: list[_OpenLink]) -> bool:
+    """An image's description becomes plain text, whatever markup it has."""
+    return any(link.element == "img" for link in links)
+
+
 class Parser:
     def __init__(self, text: str, wikilinks: bool) -> None:
         self._text, self._found = text, Parsed()
@@ -68,8 +73,10 @@ class Parser:
                     found.code.append(self._span(where))
                 for link in links:
                     link.words.append(value)
-                if heading is not None and not any(link.element == "img" for link in links):
+                if heading is not None and not _is_in_image(links):
                     heading.append(value)
+            elif kind == "InlineHtml" and _is_in_image(links):
+                found.code.append(self._span(where))
             elif kind == "Start":
                 if "Link" in value or "Image" in value:
                     name, details = value.popitem()
@@ -83,7 +90,9 @@ class Parser:
                     found.not_prose.append(self._span(where))
             elif kind == "End":
                 if value in ("Link", "Image"):
-                    self._close(links.pop(), *self._span(where), self._at(previous["end"]))
+                    link = links.pop()
+                    if not _is_in_image(links):
+                        self._close(link, *self._span(where), self._at(previous["end"]))
                 elif heading is not None and "Heading" in value:
                     found.headings.append((self._at(where["start"]), "".join(heading)))
                     heading = None

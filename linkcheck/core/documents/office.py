@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import io
 import posixpath
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from zipfile import BadZipFile, ZipFile
 
 from lxml import etree
 
-from linkcheck.core.documents.paged import paged_document
+from linkcheck.core.documents.paged import Found, paged_document
 from linkcheck.core.documents.registry import Document, UnreadableError
 from linkcheck.core.documents.scans import Dialect
+from linkcheck.core.documents.word_fields import Field
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
 _MOST_XML = 100_000_000  # bytes, unpacked
-_FIELD = re.compile(r'HYPERLINK\s+"([^"]+)"(?:.*?\\l\s+"([^"]+)")?')
-_Target = tuple[str, str, int]  # the target, its text, and its page or slide
+_CLICKED = ("hyperlink", "hlinkClick", "hlinkHover", "hlinkMouseOver")
+_SHOWN = ("blip", "imagedata", "videoFile", "audioFile", "quickTimeFile")
 
 
 class _Package:
@@ -47,7 +47,7 @@ class _Package:
         return {
             each.get("Id", ""): each.get("Target", "")
             for each in self._relations(part)
-            if each.get("TargetMode") == "External"
+            if each.get("TargetMode") == "External" and each.get("Target") != "NULL"  # PowerPoint's word for no target
         }
 
     def parts(self, part: str, *kinds: str) -> dict[str, str]:
@@ -64,27 +64,41 @@ class _Package:
             return part
         raise UnreadableError("It is a zip archive, and no Office file.")
 
+    def link_base(self) -> str:
+        """The document's "Hyperlink base" property, as a folder."""
+        parts = self._names.intersection(self.parts("", "extended-properties", "extendedProperties").values())
+        base = next((self.xml(part).findtext("{*}HyperlinkBase", "").strip() for part in parts), "")
+        return base and base.rstrip("/\\") + "/"
+
 
 def read_docx(url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
     package = _Package(body)
-    main = package.main_part()
+    main, base = package.main_part(), package.link_base()
     pages_of_notes: dict[tuple[str, str], int] = {}
     parts = [main, *package.parts(main, "footnotes", "endnotes", "header", "footer").values()]
-    return paged_document(url, "page", (each for part in parts for each in _in_text(package, part, pages_of_notes)))
+    found = (each for part in parts for each in _in_text(package, part, pages_of_notes))
+    return paged_document(url, "page", (each._replace(base=base) for each in found))
 
 
 def read_pptx(url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
     package = _Package(body)
-    main = package.main_part()
+    main, base = package.main_part(), package.link_base()
     slides, found = package.parts(main, "slide"), []
     listed = package.xml(main).iterfind("{*}sldIdLst/{*}sldId")
     for number, slide in enumerate((slides[_attribute(each, "id")] for each in listed), 1):
         for part in (slide, *package.parts(slide, "notesSlide").values()):
             links = package.links(part)
-            for element in package.xml(part).iter("{*}hlinkClick") if links else ():
+            for element in package.xml(part).iter(*("{*}" + tag for tag in (*_CLICKED, *_SHOWN))) if links else ():
                 run = next(element.iterancestors("{*}r"), element)
-                found.append((links.get(_attribute(element, "id"), ""), _text(run), number))
+                found.append(Found(_target(element, links), number, _text(run), base))
     return paged_document(url, "slide", found)
+
+
+def _target(element: Element, links: dict[str, str]) -> str:
+    """Empty if what the element shows is stored in the file, even if its source is named too."""
+    target = links.get(_attribute(element, "embed") or _attribute(element, "id") or _attribute(element, "link"), "")
+    anchor = _attribute(element, "anchor")
+    return f"{target}#{anchor}" if target and anchor else target
 
 
 def _attribute(element: Element, name: str) -> str:
@@ -96,11 +110,11 @@ def _text(element: Element) -> str:
     return "".join(each.text or "" for each in element.iter("{*}t"))
 
 
-def _in_text(package: _Package, part: str, pages_of_notes: dict[tuple[str, str], int]) -> Iterator[_Target]:
+def _in_text(package: _Package, part: str, pages_of_notes: dict[tuple[str, str], int]) -> Iterator[Found]:
     """A part's links. Page numbers come from Word's last layout if it was saved, or else from manual page breaks."""
     root, links = package.xml(part), package.links(part)
     was_laid_out = root.find(".//{*}lastRenderedPageBreak") is not None
-    page, instruction = 1, ""
+    page, fields = 1, list[Field]()
     for element in root.iter(etree.Element):
         tag = str(element.tag).rpartition("}")[2]
         is_typed_break = tag == "br" and _attribute(element, "type") == "page"
@@ -110,12 +124,35 @@ def _in_text(package: _Package, part: str, pages_of_notes: dict[tuple[str, str],
             pages_of_notes[tag.removesuffix("Reference"), _attribute(element, "id")] = page
         elif tag in ("footnote", "endnote"):
             page = pages_of_notes.get((tag, _attribute(element, "id")), 1)
-        elif tag in ("hyperlink", "hlinkClick") and (target := links.get(_attribute(element, "id"))):
-            anchor = _attribute(element, "anchor")
-            yield f"{target}#{anchor}" if anchor else target, _text(element), page
-        elif tag == "instrText":
-            instruction += element.text or ""
-        elif tag in ("fldChar", "fldSimple"):
-            if field := _FIELD.search(instruction + _attribute(element, "instr")):
-                yield "#".join(filter(None, field.groups())), _text(element), page
-            instruction = ""
+        elif tag in _CLICKED or tag in _SHOWN:
+            yield Found(target := _target(element, links), page, _text(element))
+            if fields and tag in _SHOWN and not target:
+                fields[-1].has_stored_picture = True
+        elif tag == "fldSimple":
+            is_stored = any(not _target(each, links) for each in element.iter("{*}blip", "{*}imagedata"))
+            simple = Field(page, [_attribute(element, "instr")], has_stored_picture=is_stored)
+            yield Found(simple.target(), page, _text(element))
+        elif tag in ("fldChar", "instrText", "t") and (ended := _add_to_fields(fields, tag, element, page)):
+            yield Found(ended.target(), ended.page, "".join(ended.result or ()))
+    yield from (Found(each.target(), each.page) for each in fields)  # those that never end
+
+
+def _add_to_fields(fields: list[Field], tag: str, element: Element, page: int) -> Field | None:
+    """`fields` are those that have begun, the innermost last. Returns the one that ends here, if any."""
+    step = _attribute(element, "fldCharType") if tag == "fldChar" else ""
+    if step == "begin":
+        if fields and fields[-1].result is None:
+            fields[-1].is_computed = True
+        fields.append(Field(page))
+    elif not fields:
+        return None
+    elif step == "end":
+        ended = fields.pop()
+        if fields and ended.has_stored_picture:  # Word wraps a picture's field in another each time that it is saved
+            fields[-1].has_stored_picture = True
+        return ended
+    elif step == "separate":
+        fields[-1].result = []
+    else:
+        (fields[-1].instruction if fields[-1].result is None else fields[-1].result).append(element.text or "")
+    return None

@@ -61,8 +61,8 @@ NOTEBOOK = Reader("source_texts.read_notebook", (".ipynb",), ("application/x-ipy
 PDF = Reader("pdf.read", (".pdf",), ("application/pdf", "application/x-pdf"), True, False)
 DOCX = Reader("office.read_docx", (".docx",), (_OFFICE + "wordprocessingml.document",), True, False)
 PPTX = Reader("office.read_pptx", (".pptx",), (_OFFICE + "presentationml.presentation",), True, False)
-MANIFEST = Reader("web_formats.read_manifest", ())
-READERS = (HTML, CSS, MARKDOWN, MDX, PANDOC, RST, NOTEBOOK, PDF, DOCX, PPTX)
+MANIFEST = Reader("manifest.read", (".webmanifest",), ("application/manifest+json",))
+READERS = (HTML, CSS, MARKDOWN, MDX, PANDOC, RST, NOTEBOOK, PDF, DOCX, PPTX, MANIFEST)
 _BY_SUFFIX = {suffix: reader for reader in READERS for suffix in reader.suffixes}
 _BY_TYPE = {media_type: reader for reader in READERS for media_type in reader.media_types}
 

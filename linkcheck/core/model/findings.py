@@ -44,6 +44,7 @@ REASONS: dict[str, tuple[Verdict, str]] = {
     "mixed_content": (Verdict.BROKEN, "An HTTPS page loads it by HTTP, which browsers refuse"),
     "wrong_target": (Verdict.BROKEN, "It does not end where the redirect map says"),
     "wrong_status": (Verdict.BROKEN, "It does not answer as the redirect map says"),
+    "local_path": (Verdict.BROKEN, "A path on its author's own computer"),
     "invalid_url": (Verdict.BROKEN, "Not a valid URL"),
     "timeout": (Verdict.UNREACHABLE, "No answer in time"),
     "connection_refused": (Verdict.UNREACHABLE, "The connection is refused"),

@@ -99,7 +99,7 @@ def _entry(name: str, table: Any, folder: Path) -> AcceptedLink:
 
 
 def _absolute_url(name: str, folder: Path) -> str:
-    if re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+:", name):
+    if re.match(r"[a-zA-Z][a-zA-Z0-9+.-]*:", name):
         return name
     path, mark, fragment = name.partition("#")
     path = path.replace("%23", "#").replace("%25", "%")
@@ -131,7 +131,9 @@ def updated(path: Path, entries: Iterable[AcceptedLink]) -> str:
 
 
 def _lines(entry: AcceptedLink, folder: Path) -> list[str]:
-    lines = [f"[{_quoted(_relative_url(entry.url, folder))}]", f"reason = {_quoted(entry.reason)}"]
+    is_in_a_clone = entry.reason != "local_path" or entry.url.startswith(folder.as_uri() + "/")
+    name = _relative_url(entry.url, folder) if is_in_a_clone else entry.url
+    lines = [f"[{_quoted(name)}]", f"reason = {_quoted(entry.reason)}"]
     if entry.note:
         lines.append(f"note = {_quoted(entry.note)}")
     if entry.until:

@@ -27,7 +27,8 @@ def start(old: Job, options: Options, name: str | None, public_only: bool) -> Jo
     _require_secrets(old)
     source = stored_source.of(old)
     spec, faults = source.spec, {result.url: result for result in source.with_verdicts(_NOT_OK)}
-    if spec.audit and any(url.startswith("file:") and each.is_broken for url, each in faults.items()):
+    of_files = (url for url, each in faults.items() if each.is_broken and not any(map(urls.is_web, each.pages)))
+    if spec.audit and any(url.startswith("file:") for url in of_files):
         raise UsageError(f"job {old.name} found faults in files, which only `linkcheck audit` reads anew")
     # A link is fixed by editing the page that has it, so read those pages again to see which links remain.
     pages = set(filter(urls.is_web, coverage.pages_to_reread(faults.values()))) if spec.crawls else set()

@@ -34,6 +34,8 @@ class LocalLinks:
         assert isinstance(target, OnDisk)
         has_moved = outcome.of_fragment is None
         fault = (outcome.of_fragment or outcome.finding or target).detail
+        if not has_moved and os.path.isdir(target.shows or target.path):
+            return fault
         guess = self._file(source, publisher, link, target) if has_moved else Guess(target.shows or target.path)
         name = unquote(fragments.anchor_name(outcome.fragment))
         if guess and guess.is_sure and name:

@@ -9,13 +9,12 @@ from html import unescape
 from pathlib import Path
 
 from linkcheck.core import urls
-from linkcheck.core.documents import registry
 from linkcheck.core.documents.registry import Document
 from linkcheck.core.model.findings import Link
 from linkcheck.core.model.jobs import is_next_to_nothing
 from linkcheck.core.model.results import Result, shown
 from linkcheck.core.options.declarations import Options
-from linkcheck.repository.documents import is_as_served
+from linkcheck.repository.documents import is_as_served, reader_of
 from linkcheck.repository.fixing import link_syntax, url_rules, web_links
 from linkcheck.repository.fixing.editing import SourceText, Span
 from linkcheck.repository.fixing.local_links import LocalLinks
@@ -169,7 +168,7 @@ class _Planner:
 
     def _text_of(self, path: str, document: Document) -> SourceText | str:
         """Returns the file's editable text, or the reason why the file can't be edited."""
-        reader = registry.for_file(path)
+        reader = reader_of(path)
         if reader is None or not reader.is_text:
             return "It could be mended, but only text files are changed."
         if os.path.islink(path):

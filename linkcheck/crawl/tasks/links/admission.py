@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from linkcheck.core import urls
 from linkcheck.core.crawling import actions, scope, screening, shapes, sign_out, traps
 from linkcheck.core.crawling.shapes import Doubt
+from linkcheck.core.documents import local_paths
 from linkcheck.core.model.findings import Finding, Link
 from linkcheck.core.model.task import CrawlPath, Task
 from linkcheck.core.options import patterns
@@ -95,7 +96,7 @@ class Admission:
         elif page and page.is_unwritten(target) and not visit.job.spec.ignore.url_reason(target):
             self._collect(NewUrl.decided(target, _NEVER_WRITTEN))
         elif finding := self._screen(target):
-            self._collect(NewUrl.decided(target, finding))
+            self._collect(NewUrl.decided(target, local_paths.judged(finding, target, places[0].element)))
         elif finding := self._by_text_or_markup(target, places) or self._by_shape(target, places):
             # It gets this finding only in the final step, unless a harmless link has it fetched first: a site often has
             # both "Show" and "Delete" for one URL.
