@@ -7,10 +7,11 @@ from functools import cache
 from importlib import import_module
 from itertools import islice
 
+from linkcheck.core.documents import registry
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.options.declarations import Options
 from linkcheck.repository import generators
-from linkcheck.repository.documents import is_as_served
+from linkcheck.repository.documents import is_as_served, reader_of
 from linkcheck.repository.generators import Generator
 from linkcheck.repository.publishers import GitHub, LooseFiles, Publisher, StaticHost
 from linkcheck.repository.site import Site
@@ -88,7 +89,8 @@ class PublisherLookup:
         if is_as_served(source.path):
             is_repository = source.folder == self._tree.repository_of(source.folder)
             is_site = self._root or self._base_url or "index.html" in self._tree.listing(source.folder)
-            kind = LooseFiles if is_repository and not is_site else StaticHost
+            is_manifest = reader_of(source.path) is registry.MANIFEST  # it names a site's top, which may be elsewhere
+            kind = LooseFiles if (is_repository or is_manifest) and not is_site else StaticHost
             return self._shared(kind, self._root or source.folder)
         root = self._root or top
         site = self._unknown_site(root)

@@ -51,7 +51,7 @@ def test_a_json_file_is_a_manifest_only_if_a_page_says_so():
 
 
 def test_a_manifest_among_sources_may_name_built_pages_or_be_a_template():
-    write({".git/HEAD": "", "static/a.webmanifest": '---\n---\n{"start_url": "b.html", "icons": [{"src": "c.png"}]}'})
+    write({"static/a.webmanifest": '---\n---\n{"start_url": "b.html", "icons": [{"src": "c.png"}]}'})
     write({"d.webmanifest": "{% if a %}"})
     assert (written("broken"), written("skipped")) == (["c.png"], ["b.html"])
     assert [notice.code for result in audit().results() for notice in result.warnings] == ["unreadable_document"]

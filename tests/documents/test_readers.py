@@ -248,6 +248,11 @@ def test_a_word_files_fields_and_pictures(text, targets):
     assert targets_in(registry.DOCX, package("d.xml", parts)) == targets
 
 
+def test_a_damaged_word_file_says_so():
+    with pytest.raises(registry.UnreadableError, match=r"damaged: its part d\.xml"):
+        placed(registry.DOCX, package("d.xml", {"d.xml": ("<", [])}))
+
+
 def test_a_word_files_hyperlink_base():
     parts = {"d.xml": (field("HYPERLINK a"), []), "app.xml": ("<HyperlinkBase>https://b.test/c</HyperlinkBase>", [])}
     body = package("d.xml", parts, ("p", "extended-properties", "app.xml"))

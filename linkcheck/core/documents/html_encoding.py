@@ -1,6 +1,8 @@
 """Turning bytes into text as a browser does: by byte order mark, header, declaration, and last by a guess.
 
-turbohtml's detector can't replace w3lib: it takes no Content-Type, and `linkcheck fix` needs a codec that can encode.
+turbohtml can't replace w3lib. Its parser does not give back the decoded source, in which links are located. Its
+detector takes no Content-Type, obeys a `<meta>` that Markdown only quotes, and has no codecs that `linkcheck fix`
+could encode with.
 """
 
 from w3lib.encoding import html_encoding, html_to_unicode

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import posixpath
+import zlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from zipfile import BadZipFile, ZipFile
@@ -14,6 +15,7 @@ from linkcheck.core.documents.paged import Found, paged_document
 from linkcheck.core.documents.registry import Document, UnreadableError
 from linkcheck.core.documents.scans import Dialect
 from linkcheck.core.documents.word_fields import Field
+from linkcheck.core.text import excerpt
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
@@ -27,16 +29,19 @@ class _Package:
     def __init__(self, body: bytes) -> None:
         try:
             self._zip = ZipFile(io.BytesIO(body))
-        except BadZipFile:
+        except (BadZipFile, ValueError):
             raise UnreadableError("It is no Office file, or one that is damaged or needs a password.") from None
         self._names = set(self._zip.namelist())
         self._left = _MOST_XML
 
     def xml(self, part: str) -> Element:
-        self._left -= self._zip.getinfo(part).file_size
-        if self._left < 0:
-            raise UnreadableError(f"It unpacks to more than {_MOST_XML // 10**6} MB of text.")
-        return etree.fromstring(self._zip.read(part), etree.XMLParser(resolve_entities=False, no_network=True))
+        try:
+            self._left -= self._zip.getinfo(part).file_size
+            if self._left < 0:
+                raise UnreadableError(f"It unpacks to more than {_MOST_XML // 10**6} MB of text.")
+            return etree.fromstring(self._zip.read(part), etree.XMLParser(resolve_entities=False, no_network=True))
+        except (BadZipFile, zlib.error, KeyError, ValueError, etree.XMLSyntaxError):
+            raise UnreadableError(f"It is damaged: its part {excerpt(part)} can't be read.") from None
 
     def _relations(self, part: str) -> list[Element]:
         folder, name = posixpath.split(part)
