@@ -116,7 +116,10 @@ def _add_rows(job: Job, old: Job, faults: dict[str, Result], pages: set[str]) ->
         return url in faults and bool(faults[url].pages) and faults[url].pages <= pages and url not in old_starts
 
     old_starts = set(old.spec().starts)
-    job.add([storing.new_url(url, spec, to_read) for url in sorted(pages)])
+    # Nothing but the link to it tells that a JSON file is a manifest.
+    manifests = {place.url for fault in faults.values() for place in fault.referrers if place.element == "manifest"}
+    as_manifest = to_json(Task(crawl_path=CrawlPath(), expects="manifest"))
+    job.add([storing.new_url(url, spec, as_manifest if url in manifests else to_read) for url in sorted(pages)])
     for listed in results.url_batches(old):
         found = zip(listed, results.findings(old, listed), strict=True)
         rows = [
