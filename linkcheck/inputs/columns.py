@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, zip_longest
 
 from linkcheck.core import urls
 from linkcheck.core.model.seeds import Value
@@ -18,7 +18,7 @@ _HEADING = re.compile(
 _NESTED_KEY = re.compile(r"[\w.]+\.\w*(?:url|uri|href|src|loc|link)", re.I)  # a JSON key such as page.url
 _QUOTED = re.compile(r"""(["'])((?:(?!\1).)*+)\1""")
 _PRINTED_LIST = re.compile(rf"\[(?:{_QUOTED.pattern},? ?)*+\]")  # as Python or JSON writes one into a cell
-_URL_STARTS = ("http://", "https://", "www.")
+_URL_START = re.compile(r"\x00(?:https?://|www\.)")
 HEADER_WITHIN = 30  # rows
 
 
@@ -50,15 +50,10 @@ class Row:
 
     def urls(self, column: int) -> list[str]:
         """A cell has only one hyperlink, even if its text shows several URLs."""
-        found = entries.urls_in(self.url(column))
-        if self.links and column in self.links and len(shown := entries.urls_in(self.text(column))) > 1:
-            return list(dict.fromkeys([*shown, *found]))
-        return [self.links[column]] if self.links and column in self.links else found
-
-    def columns_with_urls(self) -> set[int]:
-        """A quick test, since it is made on every row."""
-        written = {at for at, cell in enumerate(self.cells) if type(cell) is str and cell.startswith(_URL_STARTS)}
-        return written.union(self.links or ())
+        if not (self.links and (link := self.links.get(column))):
+            return entries.urls_in(self.url(column))
+        shown = entries.urls_in(self.text(column))
+        return list(dict.fromkeys([*shown, *entries.urls_in(link)])) if len(shown) > 1 else [link]
 
     @property
     def filled(self) -> int:
@@ -78,6 +73,14 @@ def is_url_heading(text: str) -> bool:
 def candidates(sample: Sequence[Row]) -> list[Place]:
     """The columns that hold URLs."""
     return [Place(column, _header(sample, column)) for column in _candidates(sample)]
+
+
+def urls_by_column(rows: Sequence[Row]) -> Counter[int]:
+    """A quick count, since it is made for every row."""
+    found = Counter(chain.from_iterable(row.links for row in rows if row.links))
+    for column, cells in enumerate(zip_longest(*(row.cells for row in rows if not (row.surplus or row.stray)))):
+        found[column] += len(_URL_START.findall("\0" + "\0".join(map(str, cells))))
+    return found
 
 
 def likeliest(sample: Sequence[Row], places: list[Place]) -> list[Place]:

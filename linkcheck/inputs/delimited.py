@@ -69,7 +69,7 @@ def _rows(text: Text, delimiter: str, skipped: int) -> Iterator[Row]:
     widths = Counter(len(cells) for cells, _ in sample if any(cells))
     width = max(widths, key=lambda each: (widths[each], each == len(sample[0][0])), default=0)
     for cells, written in chain(sample, records):
-        if '"' in written and (len(cells) != width or any('"' in cell for cell in cells)):
+        if '"' in written and (len(cells) != width or '"' in "".join(cells)):
             cells = _with_bare_quotes(written, delimiter, width) or cells
         if len(cells) > width > 1 and any(cells[width:]):
             # A comma that a space follows is the writer's, where the others have none.

@@ -8,9 +8,10 @@ from linkcheck.core.documents import autolinks
 from linkcheck.core.text import excerpt
 from linkcheck.inputs.limits import InputError
 
-_MAY_HOLD_MORE = re.compile(r"[\s;|]|\]\(")
+_MAY_HOLD_MORE = re.compile(r"[\s;|\]]")
 # Not a bare comma, which is common within URLs, and also before one that is nested in another.
 _BEFORE_A_URL = re.compile(r"(?<=[\s;|])(?=https?://|www\.)", re.I)
+_BAR = re.compile(r"\s\|\s")
 _BETWEEN_HOSTS = re.compile(r"[,;|]\s*|\s+")
 _SEPARATORS = " \t\u00a0,;|"
 _ENDS_AS_A_FILE = re.compile(r"\.[A-Za-z]\w{1,4}$")
@@ -32,8 +33,8 @@ def _in_line(line: str) -> list[str]:
         return hosts
     if not urls.looks_like_url(line.partition(" ")[0]):
         return [line[place.start : place.end] for place in autolinks.find(line)]
-    first, _, title = line.partition(" | ")
-    if not all(urls.is_web(part) and " " not in part for part in title.split(" | ")):
+    first, *title = _BAR.split(line)
+    if not all(urls.is_web(part) and " " not in part for part in title):
         line = first  # a page's title may itself look like a host name
     parts: list[list[str]] = []
     for part in _BEFORE_A_URL.split(line):

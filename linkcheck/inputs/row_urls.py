@@ -18,12 +18,11 @@ _TOTAL = re.compile(
 def of(row: Row, column: int, header: Row) -> list[str]:
     """A single blank if there is none."""
     column = _after_shift(row, column) if row.surplus else 0 if row.stray else column
-    url = row.url(column)
-    if not url.startswith("http") and (
-        _is_a_comment(row, column) or row.cells == header.cells or _is_a_total(row, url)
-    ):
-        return [""]
-    return [*map(encodable, row.urls(column))]
+    found = row.urls(column)
+    is_no_entry = not found[0].startswith("http") and (
+        _is_a_comment(row, column) or row.cells == header.cells or _is_a_total(row, found[0])
+    )
+    return [""] if is_no_entry else [*map(encodable, found)]
 
 
 def _after_shift(row: Row, column: int) -> int:

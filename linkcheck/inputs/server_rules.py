@@ -44,7 +44,7 @@ def chunks(text: Text, name: str, reading: Reading) -> Iterator[Chunk]:
     if len(found.servers) > 1:
         raise InputError("it has rules for several servers; put one server's rules in a file of their own")
     if not found.rows:
-        raise InputError("none of its rules is for one exact URL; rules with patterns or conditions can't be checked")
+        raise InputError("it has no rule for one exact URL; rules with patterns or conditions can't be checked")
     if not reading.base_url and any(str(old).startswith(("/", "./")) for _, old, _, _ in found.rows):
         raise InputError("its redirect rules have bare paths, which need --base-url")
     if not reading.is_map and reading.columns in ((), ("Old",)):

@@ -216,8 +216,7 @@ class _Table:
             for number, row in enumerate(batch):
                 if row.left_alone:
                     chunk.left_alone |= dict.fromkeys(chain(*chunk.in_row(number)), row.left_alone)
-                if not (row.surplus or row.stray):
-                    elsewhere.update(row.columns_with_urls())
+            elsewhere += columns.urls_by_column(batch)
             self._hidden_rows += sum(row.hidden and row.filled > 0 for row in batch)
             yield chunk
             head = None
