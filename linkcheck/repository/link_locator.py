@@ -58,13 +58,14 @@ class Locator:
 
     def at_url(self, source: str, publisher: Publisher, url: str) -> tuple[Target, str]:
         target, _, fragment = url.partition("#")
+        reference = Reference("", fragment, query=target.partition("?")[2])
         if target.startswith(_MARKER):
             path = _name(target.removeprefix(_MARKER))
             relative = os.path.relpath(path, os.path.dirname(source)) + ("/" if path.endswith("/") else "")
-            return self._local(source, publisher, Reference(relative, fragment)), fragment
+            return self._local(source, publisher, reference._replace(name=relative)), fragment
         if target.startswith(_ORIGIN + "/"):
-            return self._from_root(source, publisher, target.removeprefix(_ORIGIN), Reference("", fragment)), fragment
-        return self._absolute(source, publisher, target, Reference("", fragment)), fragment
+            return self._from_root(source, publisher, target.removeprefix(_ORIGIN), reference), fragment
+        return self._absolute(source, publisher, target, reference), fragment
 
     def in_text(self, source: str, publisher: Publisher, link: Link, is_markup: bool) -> tuple[Target, str]:
         """Returns the target and fragment of a link in a source format such as Markdown, which may be relative."""
@@ -81,7 +82,7 @@ class Locator:
                 return self._invalid(encodable(link.url[:_LONGEST_ROW])), ""
         target, _, fragment = written.partition("#")
         fragment = fragment and quote(fragment, safe="%/:?=&!$'()*+,;@~[]{}|^\\#", errors="replace")
-        reference = Reference(_name(target), fragment, element, is_markup)
+        reference = Reference(_name(target), fragment, element, is_markup, target.partition("?")[2])
         if _ABSOLUTE.match(target):
             return self._absolute(source, publisher, target, reference), fragment
         if target.startswith("/"):
@@ -119,7 +120,9 @@ class Locator:
                 rest = url.removeprefix(prefix)
                 if isinstance(replacement, StaticHost):
                     name = _name(rest)
-                    return replacement.served(joined(replacement.root, name), name.endswith("/"))
+                    return replacement.served(
+                        joined(replacement.root, name), name.endswith("/"), rest.partition("?")[2]
+                    )
                 try:
                     return self._elsewhere(urls.resolve(_ORIGIN, replacement + rest), was_asked_for=True)
                 except urls.InvalidUrlError:

@@ -4,9 +4,7 @@ import os
 import re
 from functools import cached_property
 from itertools import product
-from urllib.parse import unquote
 
-from linkcheck.core import urls
 from linkcheck.core.documents.scans import Dialect
 from linkcheck.repository.host_redirects import HostRedirects
 from linkcheck.repository.ignore_files import IgnoreFiles
@@ -102,8 +100,10 @@ class GitHub(Publisher):
 class StaticHost(Publisher):
     """Serves index.html for a folder, and page.html for `page`."""
 
+    knows_addresses = True  # whether a file's path from the root is certain to be its address
+
     def locate(self, source: str, reference: Reference) -> Target:
-        found = self.served(self.by_file(source, reference.name), reference.name.endswith("/"))
+        found = self.served(self.by_file(source, reference.name), reference.name.endswith("/"), reference.query)
         if isinstance(found, OnDisk) and found.reason == "ok" and self._lies_outside_the_site(found.path):
             return unknowable(found.path, "It lies outside the site's folder, so it may never be published.")
         return found
@@ -115,19 +115,12 @@ class StaticHost(Publisher):
         here, above = (joined(folder, "index.html") for folder in (self.root, os.path.dirname(self.root)))
         return self.tree.is_file(here) and not self.tree.is_file(above)
 
-    def served(self, path: str, as_folder: bool) -> Target:
+    def served(self, path: str, as_folder: bool, query: str) -> Target:
         found = self._file(path, as_folder)
-        if found.reason == "ok" or not is_within(path, self.root):
+        if not is_within(path, self.root) or (found.reason == "ok" and not self.knows_addresses):
             return found
-        for onward in self._redirects.chain("/" + below(path, self.root)):
-            if urls.is_web(onward):
-                return Elsewhere(onward)
-            name = unquote(re.split("[?#]", onward)[0])
-            found = self._file(joined(self.root, name), name.endswith("/"))
-            if found.reason == "ok":
-                return found._replace(shows="") if "#" in onward else found
-            found = found._replace(detail=f"{found.detail} A redirect of the host leads there.")
-        return found
+        address = f"/{below(path, self.root)}".rstrip("/") + "/" * (as_folder or path == self.root)
+        return self._redirects.serve(address, query, found, lambda at: self._file(joined(self.root, at), at[-1] == "/"))
 
     def _file(self, path: str, as_folder: bool) -> OnDisk:
         if as_folder and self.tree.is_file(path):
@@ -144,6 +137,8 @@ class StaticHost(Publisher):
 
 class LooseFiles(StaticHost):
     """HTML and CSS in a source repository, such as examples and templates, for which the site's root is unknown."""
+
+    knows_addresses = False
 
     def locate(self, source: str, reference: Reference) -> Target:
         found = super().locate(source, reference)

@@ -7,9 +7,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
-from linkcheck.core import urls
 from linkcheck.core.documents import registry, slugs
 from linkcheck.core.documents.markdown_extensions import FRONT_MATTER
 from linkcheck.core.text import excerpt
@@ -154,7 +153,9 @@ class Site(Publisher):
         if by_file and (reference.element == "doc" or by_file.path.endswith(extension or "/")):
             return by_file
         address = self._address(source, reference.name)
-        by_address = self._answer(source, address) if address is not None and self.builds_pages else None
+        by_address = (
+            self._answer(source, address, reference.query) if address is not None and self.builds_pages else None
+        )
         if found := by_address or by_file:
             return found
         if self.generator.renames_blindly and reference.name.endswith(".md"):
@@ -188,18 +189,18 @@ class Site(Publisher):
             return None
         return "" if address == "." else address + "/" if name.endswith(("/", "/.", "/..")) else address
 
-    def _answer(self, source: str, address: str) -> Target | None:
-        if found := self.at(source, address):
-            return found
-        if self._is_on_netlify and (found := self.at(source, address.lower())):
-            return found  # Netlify ignores the case of addresses
-        for onward in self._host_redirects.chain(self.base + address):
-            if urls.is_web(onward):
-                return Elsewhere(onward)
-            name = self._address(source, "/" + unquote(re.split("[?#]", onward)[0]).lstrip("/"))
-            if name is not None and (found := self.at(source, name)):
-                return found._replace(shows="")
-        return None
+    def _answer(self, source: str, address: str, query: str) -> Target | None:
+        def redirected_to(name: str) -> OnDisk:
+            onward = self._address(source, name)
+            there = None if onward is None else self.at(source, onward)
+            return there._replace(shows="") if there else self.not_found(source, Reference(name), onward)
+
+        found = self.at(source, address)
+        if not found and self._is_on_netlify:
+            found = self.at(source, address.lower())  # Netlify ignores the case of addresses
+        here = found or missing(joined(self.root, address))
+        served = self._host_redirects.serve(self.base + address, query, here, redirected_to)
+        return served if found or isinstance(served, Elsewhere) or served.reason in ("ok", "generated") else None
 
     def at(self, source: str, address: str) -> OnDisk | None:
         """The file that the built site serves at this address, for a link in `source`."""

@@ -12,6 +12,7 @@ class Reference(NamedTuple):
     fragment: str = ""
     element: str = "a"
     is_markup: bool = False  # whether the link is in an HTML tag
+    query: str = ""
 
 
 class OnDisk(NamedTuple):
