@@ -1,13 +1,18 @@
-"""Patterns in the syntax of .gitignore, and the files that hold them."""
+"""Patterns in the syntax of .gitignore, and the files that hold them; and the URL patterns of .lycheeignore."""
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from linkcheck.core.model.errors import UsageError
+from linkcheck.core.options import values
+from linkcheck.core.options.declarations import Options
+from linkcheck.core.options.ignore import IgnorePolicy
+from linkcheck.core.options.patterns import is_found
+from linkcheck.core.text import encodable
 from linkcheck.repository.tree import Tree, ancestors, below, is_within
 
 _IGNORE_FILES = (".gitignore", ".ignore")
@@ -59,15 +64,37 @@ class IgnoreFiles:
         return next((verdict for verdict in verdicts if verdict is not None), False)
 
 
-def url_patterns(tree: Tree, folders: Iterable[str]) -> list[str]:
-    """The regular expressions in the .lycheeignore files of these folders and of their parents in the repository."""
-    tops = {folder: tree.top_of(folder) for folder in folders}
-    searched = {each for folder, top in tops.items() for each in ancestors(folder) if is_within(each, top)}
-    found = []
-    for path in sorted(os.path.join(folder, _URL_PATTERNS) for folder in searched):
-        for number, line in enumerate(map(str.strip, tree.text(path).splitlines()), 1):
-            try:
-                found += [re.compile(line).pattern] if line and not line.startswith("#") else []
-            except re.error as error:
-                raise UsageError(f"{path}, line {number}: not a regular expression: {error}") from None
-    return found
+class IgnoredUrls(IgnorePolicy):
+    """The user's exclusions, and the .lycheeignore files of some folders and of their parents in the repository."""
+
+    def __init__(self, tree: Tree, folders: Iterable[str], options: Options) -> None:
+        super().__init__(options.exclude, options.exclude_domain)
+        tops = {folder: tree.top_of(folder) for folder in folders}
+        searched = {each for folder, top in tops.items() for each in ancestors(folder) if is_within(each, top)}
+        self._listed: dict[str, Callable[[str], bool]] = {}
+        for path in sorted(os.path.join(folder, _URL_PATTERNS) for folder in searched):
+            for number, line in enumerate(map(str.strip, tree.text(path).splitlines()), 1):
+                if line and not line.startswith("#"):
+                    try:
+                        self._listed[line] = _matcher(line)
+                    except ValueError as error:
+                        raise UsageError(f"{path}, line {number}: {error}") from None
+
+    def url_reason(self, url: str) -> str | None:
+        return super().url_reason(url) or self.listed_reason(url)
+
+    def listed_reason(self, url: str) -> str | None:
+        """Why a .lycheeignore file excludes the URL, if one does."""
+        text = encodable(url) if self._listed else url
+        matching = (pattern for pattern, matches in self._listed.items() if matches(text))
+        return next((f"It matches the pattern {pattern} in {_URL_PATTERNS}." for pattern in matching), None)
+
+
+def _matcher(pattern: str) -> Callable[[str], bool]:
+    """Matches with lychee's own engine, Rust's `regex` crate, which pydantic carries and which takes linear time."""
+    from pydantic_core import SchemaError, SchemaValidator, core_schema  # slow to import
+
+    try:
+        return SchemaValidator(core_schema.str_schema(pattern=pattern, regex_engine="rust-regex")).isinstance_python
+    except SchemaError:  # it may be in the syntax of --exclude, which also has look-arounds
+        return partial(is_found, values.pattern(pattern))

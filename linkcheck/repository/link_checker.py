@@ -6,9 +6,9 @@ from urllib.parse import unquote
 
 from linkcheck.core.documents import fragments, local_paths
 from linkcheck.core.model.findings import FAILING, Finding, Link
-from linkcheck.core.options.ignore import IgnorePolicy
 from linkcheck.core.text import excerpt
 from linkcheck.repository.documents import Anchors, Documents, is_as_served
+from linkcheck.repository.ignore_files import IgnoredUrls
 from linkcheck.repository.link_locator import Locator
 from linkcheck.repository.publishers import Publisher
 from linkcheck.repository.targets import Elsewhere, OnDisk, Target
@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
 class Checker:
     locator: Locator
     documents: Documents
-    ignore: IgnorePolicy
+    ignore: IgnoredUrls
     checks_fragments: bool
     follows_actions: bool
 
@@ -45,6 +45,8 @@ class Checker:
         else:
             target, fragment = self.locator.in_text(source, publisher, link, is_markup)
         if isinstance(target, Elsewhere):
+            if fragment and (excluded := self.ignore.listed_reason(whole := f"{target.url}#{fragment}")):
+                return Outcome(target, whole, Finding("excluded", excluded))  # workers never see .lycheeignore
             screened = target.finding and local_paths.judged(target.finding, target.url, link.element)
             return Outcome(target, target.url, screened or self._as_action(target.url, link), fragment)
         if target not in self._on_disk:

@@ -15,7 +15,6 @@ from linkcheck.core.documents.registry import Document
 from linkcheck.core.model.findings import Finding, Link, Notice
 from linkcheck.core.model.results import shown
 from linkcheck.core.options.declarations import Options
-from linkcheck.core.options.ignore import IgnorePolicy
 from linkcheck.core.text import counted, excerpt
 from linkcheck.repository import ignore_files, walking
 from linkcheck.repository.documents import Documents, ReadResult, is_as_served
@@ -40,8 +39,7 @@ class Survey:
         self._selection = walking.select(self.tree, [str(path) for path in paths], options.exclude_path)
         self.sources = self._selection.sources
         self._folders = {each.folder for each in self.sources.values()}
-        patterns = ignore_files.url_patterns(self.tree, {os.getcwd(), *self._folders})
-        self.ignore = IgnorePolicy([*options.exclude, *patterns], options.exclude_domain)
+        self.ignore = ignore_files.IgnoredUrls(self.tree, {os.getcwd(), *self._folders}, options)
         self._publishers = PublisherLookup(self.tree, options)
         self.publishers = {path: self._publishers.of(source) for path, source in self.sources.items()}
         tops = {*map(self.top_of, self.sources), *(site.folder for site in self._publishers.sites)}

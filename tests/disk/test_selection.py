@@ -54,6 +54,28 @@ def test_a_root_folder_and_excluded_links():
         audit()
 
 
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        r"/kiln\z",
+        r"^(?i)HTTPS://POTTERS\.org/KILN$",
+        r"/\p{L}{4}$",
+        r"/\x{6b}iln\>",
+        r"(?U)/(?<page>[[:alpha:]]+)$",
+        r"/[a-z&&[^0-9]]++$",
+        r"/kiln(?!2)",
+    ],
+)
+def test_lycheeignore_has_rusts_syntax_and_pythons_too(pattern):
+    write({"a.md": "<https://potters.org/kiln> <https://potters.org/kiln2>", ".lycheeignore": pattern})
+    assert [reasons()[f"https://potters.org/{name}"] for name in ("kiln", "kiln2")] == ["excluded", "external"]
+
+
+def test_lycheeignore_matches_a_web_link_with_its_fragment():
+    write({"a.md": "<https://potters.org/#L1> <https://potters.org/a#top>", ".lycheeignore": r".#L\d+$"})
+    assert reasons() == {"a.md": "ok", "https://potters.org/#L1": "excluded", "https://potters.org/a": "external"}
+
+
 def test_localhost_is_checked_only_on_request():
     write({"a.md": "<http://localhost:8000/gone.md> <http://127.0.0.1/>"})
     assert {reasons()[url] for url in ("http://localhost:8000/gone.md", "http://127.0.0.1/")} == {"private_address"}
