@@ -56,7 +56,9 @@ class _Rule:
         match = self._pattern.fullmatch(address)
         if not match or self._has_arrived(address):
             return None
-        values = dict(zip((":splat" if "*" in p else p for p in self._parts[1::2]), match.groups(), strict=True))
+        values: dict[str, str] = {}
+        for wildcard, value in zip(self._parts[1::2], match.groups(), strict=True):
+            values.setdefault(":splat" if "*" in wildcard else wildcard, value)
         given = dict(parse_qsl(query, keep_blank_values=True))
         for name, wanted in self.parameters.items():
             if name not in given or not (wanted.startswith(":") or given[name] == wanted):

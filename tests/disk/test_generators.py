@@ -279,7 +279,7 @@ import Part from './_part.mdx';
 /*/h/* /:splat\n/*.txt /shop.html""",
         "netlify.toml": "redirects = [{to='/'}, {from='/d', to='/lost'}, {from='/g', to='/d'}]",
         "index.html": """<a href=a/b>no</a> <a href=b/c>a</a> <a href=c/d>no</a> <a href=d>a</a> <a href=e>no</a>
-<a href=f/shop>a</a> <a href=g>a</a> <a href=api/list>maybe</a> <a href=v/1/h/shop>a</a> <a href=a.txt>no</a>""",
+<a href=f/shop>a</a> <a href=g>a</a> <a href=api/list>maybe</a> <a href=shop/h/1/2>a</a> <a href=a.txt>no</a>""",
         "shop.html": "",
     },
     "forced rules": {
