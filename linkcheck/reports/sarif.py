@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from linkcheck.core.model.findings import REASONS
 from linkcheck.core.model.results import Result, shown
+from linkcheck.core.text import counted
 from linkcheck.core.version import VERSION
 from linkcheck.reports import code_places
 from linkcheck.reports.code_places import CodePlace
@@ -24,13 +25,15 @@ _BASELINE_STATES = {"new": "new", "still": "unchanged"}
 
 
 def write(report: Report, out: IO[str]) -> None:
-    counted = Counter[str]()
-    kept = heapq.nsmallest(MOST_RESULTS, _ranked(report, counted), key=lambda entry: entry[0])
+    levels = Counter[str]()
+    kept = heapq.nsmallest(MOST_RESULTS, _ranked(report, levels), key=lambda entry: entry[0])
     notices = report.notices
-    if counted.total() > MOST_RESULTS:
+    if levels.total() > MOST_RESULTS:
         notices.append(
-            f"Only the first {MOST_RESULTS:,} of {counted.total():,} results are here, as GitHub takes no more."
+            f"Only the first {MOST_RESULTS:,} of {levels.total():,} results are here, as GitHub takes no more."
         )
+    if "accepted" not in report.only and (accepted := sum(1 for _ in report.accepted_findings())):
+        notices.append(f"{counted(accepted, 'accepted finding')} left out; --only accepted lists them.")
     rules = [_rule(reason, meaning) for reason, (_, meaning) in REASONS.items()]
     tool = {"driver": {"name": "linkcheck", "version": VERSION, "rules": rules}}
     invocation = {
@@ -58,30 +61,37 @@ def _message(text: str) -> dict[str, str]:
     return {"text": text.replace("[", "\\[").replace("]", "\\]")}
 
 
-def _ranked(report: Report, counted: Counter[str]) -> Iterator[tuple[tuple[int, bool], dict[str, Any]]]:
+def _ranked(report: Report, levels: Counter[str]) -> Iterator[tuple[tuple[int, bool], dict[str, Any]]]:
     """Yields each result with a sort key for truncation: errors first, and first locations before further ones."""
-    for result in chain(report.findings(all_referrers=True), report.accepted_findings(all_referrers=True)):
+    # GitHub ignores `suppressions`, and would raise an alert for each accepted finding.
+    accepted = report.accepted_findings(all_referrers=True) if "accepted" in report.only else ()
+    for result in chain(report.findings(all_referrers=True), accepted):
         level = "note" if result.accepted else "error" if result.is_broken else "warning"
         repeats = Counter[str]()
         for number, place in enumerate(code_places.of(result)):
-            uri = _uri(place, report.status.sources)
+            uri, is_file = _uri(place, report.status.sources)
             repeats[uri] += 1
-            counted[level] += 1
-            yield (_LEVELS.index(level), number > 0), _result(result, level, place, uri, repeats[uri])
+            levels[level] += 1
+            yield (_LEVELS.index(level), number > 0), _result(result, level, place, uri, is_file, repeats[uri])
 
 
-def _uri(place: CodePlace, sources: list[str]) -> str:
-    """GitHub accepts only relative URIs, so a web page is named without its scheme."""
+def _uri(place: CodePlace, sources: list[str]) -> tuple[str, bool]:
+    """The URI, and whether it is a file's. GitHub accepts only relative ones, so a web page loses its scheme."""
     name = place.path or place.where or sources[0]
     if place.path is None and os.path.isfile(name):
         name = code_places.from_root("file://" + quote(os.path.realpath(name), errors="replace"))
     elif place.path is None:
-        return quote(name.split("://", 1)[-1].lstrip("/"), safe="/%", errors="replace")
-    return quote(name, errors="replace")
+        return quote(name.split("://", 1)[-1].lstrip("/"), safe="/%", errors="replace"), False
+    return quote(name, errors="replace"), True
 
 
-def _result(result: Result, level: str, place: CodePlace, uri: str, repeat: int) -> dict[str, Any]:
-    region = {"startLine": place.line, **({"startColumn": place.column} if place.column else {})}
+def _result(result: Result, level: str, place: CodePlace, uri: str, is_file: bool, repeat: int) -> dict[str, Any]:
+    location: dict[str, Any] = {"artifactLocation": {"uri": uri}}
+    is_on_a_line = is_file and (place.line > 1 or place.column is not None)
+    if is_on_a_line or not is_file:
+        location["region"] = {"startLine": place.line, **({"startColumn": place.column} if place.column else {})}
+    # GitHub's upload action hashes a file's line itself, and warns of any other value. The rest it leaves to us.
+    fingerprint = "linkAndPlace/v1" if is_on_a_line else "primaryLocationLineHash"
     is_ours = result.url.startswith("file:///") and result.reason != "local_path"
     target = code_places.from_root(result.url) if is_ours else shown(result.url)
     identity = f"{uri} {target} {result.url.partition('#')[2]}".encode(errors="replace")
@@ -89,9 +99,9 @@ def _result(result: Result, level: str, place: CodePlace, uri: str, repeat: int)
         "ruleId": result.reason,
         "level": level,
         "message": _message(code_places.message(result, place)),
-        "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
+        "locations": [{"physicalLocation": location}],
         # The fingerprint has no line number, so an alert keeps its identity when lines are added above it.
-        "partialFingerprints": {"primaryLocationLineHash": f"{hashlib.sha256(identity).hexdigest()[:16]}:{repeat}"},
+        "partialFingerprints": {fingerprint: f"{hashlib.sha256(identity).hexdigest()[:16]}:{repeat}"},
     }
     if result.change in _BASELINE_STATES:
         entry["baselineState"] = _BASELINE_STATES[result.change]

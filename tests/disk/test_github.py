@@ -23,16 +23,19 @@ def text_of(writer, source):
 
 def places(run):
     found = (result["locations"][0]["physicalLocation"] for result in run["results"])
-    return [(each["artifactLocation"]["uri"], *each["region"].values()) for each in found]
+    return [(each["artifactLocation"]["uri"], *each.get("region", {}).values()) for each in found]
 
 
 def test_sarif_has_paths_from_the_repositorys_root_and_no_urls(monkeypatch):
     write({".git/HEAD": "", "docs/my notes.md": "\nSee [a](gone.md)"})
     monkeypatch.chdir("docs")
     source = audit()
-    next(source.with_verdicts(["broken"])).referrers.append(Referrer("https://site.test:8443/a?b", line=4))
+    slide = Referrer(Path("talk.pptx").absolute().as_uri(), element="slide 2")
+    next(source.with_verdicts(["broken"])).referrers.extend([Referrer("https://site.test:8443/a?b", line=4), slide])
     run = json.loads(text_of(sarif, source))["runs"][0]
-    assert places(run) == [("docs/my%20notes.md", 2, 9), ("site.test%3A8443/a%3Fb", 4)]
+    assert places(run) == [("docs/my%20notes.md", 2, 9), ("site.test%3A8443/a%3Fb", 4), ("docs/talk.pptx",)]
+    # GitHub computes this for a line of a file, and for nothing else.
+    assert ["primaryLocationLineHash" in each["partialFingerprints"] for each in run["results"]] == [False, True, True]
 
 
 def test_sarif_past_the_limit_keeps_each_finding_and_says_so(monkeypatch):
@@ -49,6 +52,7 @@ def test_the_action_annotates_ten_and_sums_up_all(tmp_path_factory):
     (temp / "linkcheck").symlink_to(Path(sys.executable).parent.parent)
     inputs = {"PATHS": "my docs/*.md\n", "OFFLINE": "true", "ARGS": "--exclude 'gone-12|$(no such)'", "FAIL": "true"}
     env = {f"INPUT_{name}": value for name, value in inputs.items()} | {"RUNNER_TEMP": str(temp)}
+    env["PYTHON"] = sys.executable
     env |= {name: str(temp / name) for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
     script = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][-1]["run"]
     done = subprocess.run(

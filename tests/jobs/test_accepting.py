@@ -92,7 +92,10 @@ def test_a_fresh_clone_fails_on_the_new_link_alone(tmp_path, monkeypatch, capsys
     capsys.readouterr()
     assert main(["audit", ".", "--offline", "-q", "--format", "github", "-o", "../out.sarif"]) == 1
     assert ["new.md" in line for line in capsys.readouterr().out.splitlines() if line.startswith("::error")] == [True]
-    assert Path("../out.sarif").read_text().startswith("{")
+    sarif = Path("../out.sarif").read_text()
+    assert sarif.count('"ruleId"') == 1 and "2 accepted findings left out" in sarif
+    main(["audit", ".", "--offline", "-q", "--only", "accepted", "-o", "../out.sarif"])
+    assert Path("../out.sarif").read_text().count('"suppressions"') == 2
 
 
 def test_a_link_with_a_login_is_accepted_and_counted_without_its_password(client, site):
