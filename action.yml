@@ -27,27 +27,36 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v7
       with:
         python-version: "3.12"
+        # The job's later steps keep their own Python. Ours is then told where its library is, in each step below,
+        # since it finds that by itself only in the tool cache of GitHub's own runners.
         update-environment: false
     - name: Install linkcheck
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
+        INPUT_ARGS: ${{ inputs.args }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        extra=""
+        # A config file may ask for rendering, but only one that is named.
+        if [[ $INPUT_ARGS =~ --(render|config) || -n $LINKCHECK_RENDER$LINKCHECK_CONFIG ]]; then extra="[render]"; fi
         "$PYTHON" -m venv "$RUNNER_TEMP/linkcheck"
-        "$RUNNER_TEMP/linkcheck/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        "$RUNNER_TEMP/linkcheck/bin/pip" install --quiet "$GITHUB_ACTION_PATH$extra"
     - id: audit
       name: Check the links
       shell: bash
       # Inputs reach the script as variables, so that none is ever run as code.
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_OFFLINE: ${{ inputs.offline }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_FAIL: ${{ inputs.fail }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         words=()
         while IFS= read -r path; do
           if [ -n "$path" ]; then words+=("$path"); fi
