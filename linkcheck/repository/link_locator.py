@@ -16,6 +16,7 @@ from linkcheck.core.model.findings import Finding, Link
 from linkcheck.core.options.declarations import Options
 from linkcheck.core.options.ignore import IgnorePolicy
 from linkcheck.core.text import encodable
+from linkcheck.repository.example_domains import is_placeholder
 from linkcheck.repository.publishers import Publisher, StaticHost
 from linkcheck.repository.site import Site
 from linkcheck.repository.targets import Elsewhere, OnDisk, Reference, Target
@@ -149,6 +150,8 @@ class Locator:
             return Finding("private_address", "It is on the reader's own machine; --allow-private checks it.")
         if options.internal_only or options.offline:
             return Finding("external", "It is on the web, and no file.")
+        if is_placeholder(url, options):
+            return Finding("example_domain", "Its domain is reserved for examples; --include REGEX checks it.")
         return None
 
 

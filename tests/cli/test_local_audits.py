@@ -35,7 +35,7 @@ def test_a_built_site(client, site):
             "public/site.css": "\n\na { background: url(/font.woff) }",
         }
     )
-    assert broken(client.audit("public")) == {
+    assert broken(client.audit("public", allow_private=True)) == {
         "public/empty": [("public/index.html", 4)],
         "public/guide/index.html#nope": [("public/index.html", 5)],
         web.url("/gone"): [("public/index.html", 7)],
@@ -77,7 +77,9 @@ but [this][ref].
 [^1]: Footnote
 """
     write({"README.md": readme, "docs/guide.md": "## Step 1\n## Step 1\n[up](../README.md) [gone](gone.md)"})
-    done = run("audit", "README.md", "docs", "--redis", fleet.url, "--format", "sarif", "--job", "markdown")
+    done = run(
+        "audit", "README.md", "docs", "--allow-private", "--redis", fleet.url, "--format", "sarif", "--job", "markdown"
+    )
     places = [each["locations"][0]["physicalLocation"] for each in json.loads(done.stdout)["runs"][0]["results"]]
     assert sorted((each["artifactLocation"]["uri"], each["region"]["startLine"]) for each in places) == [
         ("README.md", 8),
@@ -108,9 +110,10 @@ def test_a_file_is_no_folder_and_only_a_new_audit_reads_it_again(client):
 def test_the_cache_serves_outside_links_with_their_anchors(client, site):
     web = site({"/page": Answer(html("<h2 id=here>Here</h2>"))})
     write({"a.md": f"{web.url('/page#here')} {web.url('/gone')}"})
-    client.audit("a.md", cache="1h")
+    client.audit("a.md", cache="1h", allow_private=True)
     write({"a.md": f"{web.url('/page#lost')} {web.url('/gone')}"})
-    assert set(broken(client.audit("a.md", cache="1h"))) == {web.url("/page#lost"), web.url("/gone")}
+    found = client.audit("a.md", cache="1h", allow_private=True)
+    assert set(broken(found)) == {web.url("/page#lost"), web.url("/gone")}
     assert sorted(web.paths) == ["/gone", "/gone", "/page"]
 
 
@@ -125,4 +128,5 @@ def test_the_cache_never_serves_a_crawled_sites_own_pages(client, site):
 def test_a_link_that_acts_is_left_alone(client, site):
     web = site()
     write({"a.md": web.url("/posts/7/delete?csrf_token=1f2e3d4c5b")})
-    assert ([result.reason for result in client.audit("a.md")], web.paths) == (["ok", "action_link"], [])
+    found = client.audit("a.md", allow_private=True)
+    assert ([result.reason for result in found], web.paths) == (["ok", "action_link"], [])

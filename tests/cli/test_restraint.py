@@ -102,6 +102,6 @@ def test_a_report_that_cant_be_written_costs_no_other(run, fleet):
 def test_an_audit_that_verified_only_its_own_start_does_not_pass(site, run, fleet):
     words = ("--redis", fleet.url, "--workers", 0)
     Path("a.md").write_text(f"<{site(missing=status(401)).url('/a')}>")
-    assert run("audit", "a.md", *words).returncode == 3
+    assert run("audit", "a.md", "--allow-private", *words).returncode == 3
     host = site({"/": html(links(*(f"/bills/{number}/pay" for number in range(9))))})
     assert run("audit", host.url(), "--cookie", "id=1", *words).returncode == 3

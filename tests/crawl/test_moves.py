@@ -138,7 +138,7 @@ def test_fix_writes_only_the_sure_successors(run, site, fleet):
     served.routes["/guides/firing-a-kiln"] = served.routes.pop("/blog/firing-a-kiln")
     written = "[Firing a kiln]({})\n[here]({})\n"
     Path("a.md").write_text(written.format(served.url("/blog/firing-a-kiln"), served.url("/blog/mixing-glazes")))
-    ended = run("fix", "a.md", "--write", "--suggest-moved", "--redis", fleet.url, "--workers", "0")
+    ended = run("fix", "a.md", "--allow-private", "--write", "--suggest-moved", "--redis", fleet.url, "--workers", "0")
     assert Path("a.md").read_text() == written.format(
         served.url("/guides/firing-a-kiln"), served.url("/blog/mixing-glazes")
     )

@@ -2,11 +2,14 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from linkcheck import UsageError
 from linkcheck.core.documents import web_formats
+from linkcheck.core.options.declarations import Options
+from linkcheck.repository.survey import Survey
 from tests.disk.trees import audit, reasons, write, written
 
 
@@ -81,6 +84,27 @@ def test_localhost_is_checked_only_on_request():
     assert {reasons()[url] for url in ("http://localhost:8000/gone.md", "http://127.0.0.1/")} == {"private_address"}
     assert reasons(allow_private=True)["http://127.0.0.1/"] == "external"
     assert reasons(remap=["http://localhost:8000/ ."])["gone.md"] == "not_found"
+
+
+@pytest.mark.parametrize(
+    ("options", "checked"),
+    [
+        ({}, []),
+        ({"base_url": "http://a.b.example.org/docs/"}, ["a.b.example.org"]),
+        ({"remap": ["/api/ https://EXAMPLE.com:8443/"]}, ["example.com"]),
+        ({"include": [r"\.invalid/"]}, ["a.invalid"]),
+        ({"hosts": {"*.example.org": {"rate": 1}}}, ["a.b.example.org"]),
+        ({"allow_private": True}, ["shop.test"]),
+    ],
+)
+def test_example_domains_are_skipped_unless_they_are_meant(options, checked):
+    reserved = ["example.com", "a.b.example.org", "example.net.", "example.edu", "a.example", "a.invalid", "shop.test"]
+    real = ["myexample.com", "example.com.au", "test.org", "latest"]
+    write({"a.md": " ".join(f"<https://{host}/>" for host in reserved + real)})
+    survey = Survey([Path.cwd()], Options().updated(options))
+    survey.run()
+    found = {url.split("/")[2]: row and row.reason for url, row in survey.rows.items() if url.startswith("https:")}
+    assert found == dict.fromkeys(reserved, "example_domain") | dict.fromkeys(real + checked)
 
 
 def test_documents_that_are_not_read_are_named():

@@ -32,7 +32,7 @@ def written(verdict, *paths, **options):
 
 
 def plan(*paths, ask=None, **options):
-    options = Options().updated({"offline": ask is None, **options})
+    options = Options().updated({"offline": ask is None, "include": [r"\.test\b"], **options})
     return planning.make([*map(walking.checked_path, paths or ["."])], options, ask)
 
 

@@ -75,6 +75,7 @@ REASONS: dict[str, tuple[Verdict, str]] = {
     "external": (Verdict.SKIPPED, "On another site"),
     "unsupported_scheme": (Verdict.SKIPPED, "Not an http or https URL"),
     "private_address": (Verdict.SKIPPED, "It leads to a private address"),
+    "example_domain": (Verdict.SKIPPED, "A placeholder in a document, such as example.com"),
     "needs_tor": (Verdict.SKIPPED, "Only a Tor proxy can reach it"),
     "robots": (Verdict.SKIPPED, "Disallowed by robots.txt"),
     "crawl_trap": (Verdict.SKIPPED, "Cut as a crawl trap, or as one more view of a page"),

@@ -132,7 +132,7 @@ class Options:
     internal_only: bool = option(False, CRAWL, v.boolean, "", "Skip links to other sites")
     subdomains: bool = option(False, CRAWL, v.boolean, "", "Crawl the site's subdomains too")
     include: tuple[str, ...] = option((), CRAWL, v.several(v.pattern), "REGEX",
-        "Take links only from pages that match; the others are still checked")
+        "Take links only from pages that match; the others are still checked. In files: example domains to check")
     robots: bool = option(True, CRAWL, v.boolean, "", "Obey robots.txt and its Crawl-delay when crawling")
     sitemaps: bool = option(True, CRAWL, v.boolean, "", "Read the sitemaps that robots.txt names")
     sitemap: tuple[str, ...] = option((), CRAWL, v.several(v.web_url), "URL", "A further sitemap to read")

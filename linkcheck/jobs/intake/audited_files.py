@@ -22,7 +22,8 @@ def load(job: Job, paths: Sequence[Path], spec: JobSpec) -> dict[str, str]:
         job.write("cached", ((url, to_json(finding)) for url, finding in cached.items()))
         fields["has_cache"] = "1"
     if paths:
-        survey = Survey(paths, spec.options)
+        # A live site's links to example domains are checked, and share their rows with those in the files.
+        survey = Survey(paths, spec.options.updated({"include": ["."]}) if spec.starts else spec.options)
         survey.run()
         _store(job, survey, cached)
         fields |= {"incomplete": "1"} if survey.is_incomplete else {}
