@@ -15,6 +15,7 @@ from linkcheck.core.documents.registry import Document
 from linkcheck.core.model.findings import Finding, Link, Notice
 from linkcheck.core.model.results import shown
 from linkcheck.core.options.declarations import Options
+from linkcheck.core.options.ignore import IgnorePolicy
 from linkcheck.core.text import counted, excerpt
 from linkcheck.repository import ignore_files, walking
 from linkcheck.repository.documents import Documents, ReadResult, is_as_served
@@ -40,6 +41,7 @@ class Survey:
         self.sources = self._selection.sources
         self._folders = {each.folder for each in self.sources.values()}
         self.ignore = ignore_files.IgnoredUrls(self.tree, {os.getcwd(), *self._folders}, options)
+        self._unread = IgnorePolicy(options.exclude)  # .lycheeignore is for links, and keeps no file from being read
         self._publishers = PublisherLookup(self.tree, options)
         self.publishers = {path: self._publishers.of(source) for path, source in self.sources.items()}
         tops = {*map(self.top_of, self.sources), *(site.folder for site in self._publishers.sites)}
@@ -62,9 +64,9 @@ class Survey:
         texts = self._read_source_texts()
         wanted = [path for path, (_, is_left_out) in self.publishers.items() if not is_left_out or path in texts]
         for path in wanted:
-            excluded = self.ignore.url_reason(uri(path))
+            excluded = self._unread.url_reason(uri(path))
             self._record(uri(path), Finding("excluded", excluded) if excluded else Finding("ok", "The file exists."))
-        for path in (path for path in wanted if not self.ignore.url_reason(uri(path))):
+        for path in (path for path in wanted if not self._unread.url_reason(uri(path))):
             publisher = self.publishers[path][0]
             # A built site may be very large, so its pages are not all held at once.
             reading = texts.pop(path, None) or self._read(path)
@@ -99,7 +101,7 @@ class Survey:
         waiting = [path for path, (_, is_left_out) in self.publishers.items() if not is_left_out]
         texts: dict[str, ReadResult] = {}
         for path in waiting:
-            if path in texts or is_as_served(path) or self.ignore.url_reason(uri(path)):
+            if path in texts or is_as_served(path) or self._unread.url_reason(uri(path)):
                 continue
             texts[path] = reading = self._read(path)
             for name in reading.document.includes if reading.document else ():

@@ -79,6 +79,11 @@ def test_lycheeignore_matches_a_web_link_with_its_fragment():
     assert reasons() == {"a.md": "ok", "https://potters.org/#L1": "excluded", "https://potters.org/a": "external"}
 
 
+def test_lycheeignore_keeps_no_file_from_being_read():
+    write({"a.md": "[a](gone.md) <https://potters.org/>", ".lycheeignore": "^file:"})
+    assert reasons() == {"a.md": "ok", "gone.md": "excluded", "https://potters.org/": "external"}
+
+
 def test_localhost_is_checked_only_on_request():
     write({"a.md": "<http://localhost:8000/gone.md> <http://127.0.0.1/>"})
     assert {reasons()[url] for url in ("http://localhost:8000/gone.md", "http://127.0.0.1/")} == {"private_address"}
