@@ -125,7 +125,7 @@ def test_urls_that_were_found_decide_nothing_in_a_recheck_or_a_fix(site, client,
     client.recheck(client.check_urls([listed], depth=1, hosts={other.name: TABLE}).job)
     Path("a.md").write_text(f"<{other.url('/dead')}>")
     Path("own.toml").write_text(f'hosts."{other.name}".cookies.id = "s3cret"')
-    run("fix", "a.md", "--allow-private", "--config", "own.toml", "--redis", fleet.url, "--workers", 0)
+    run("fix", "a.md", "--config", "own.toml", "--redis", fleet.url, "--workers", 0)
     assert (other.paths, secrets_seen(other)) == (["/dead"] * 3, [])
 
 

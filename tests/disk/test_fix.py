@@ -176,7 +176,7 @@ def test_the_command_prints_a_diff_that_git_applies(run, site, fleet):
     lines = [f"<{web.url('/old')}#heat>", f"[a]({mistyped})", *map(web.url, ["/old#lost", "/brief", "/shop"])]
     write({"my notes.md": "\r\n".join(lines)})
     commit()
-    words = ["fix", ".", "--redis", fleet.url, "--workers", "0", "--host-rate", "0"]
+    words = ["fix", ".", "--allow-private", "--redis", fleet.url, "--workers", "0", "--host-rate", "0"]
     done = subprocess.run([*COMMAND, *words], capture_output=True, timeout=PATIENCE)
     assert done.returncode == 1 and b"would mend 2 links" in done.stderr, done.stderr
     Path("mends.diff").write_bytes(done.stdout)

@@ -59,6 +59,6 @@ def test_casinos_and_front_pages_are_listed_and_true_moves_are_written(run, site
         return "\n".join(f"[salt firing]({url})" for url in (*left, *urls))
 
     Path("a.md").write_text(text(renamed.url("/p/1"), blog.url("/a/intro")))
-    done = run("fix", "a.md", "--write", "--redis", fleet.url, "--workers", 0, "--host-rate", 0)
+    done = run("fix", "a.md", "--write", "--allow-private", "--redis", fleet.url, "--workers", 0, "--host-rate", 0)
     assert Path("a.md").read_text() == text(successor.url("/guides/7"), blog.url("/b/start"))
     assert all(url in done.stderr for url in left) and "Left for you (5)" in done.stderr
