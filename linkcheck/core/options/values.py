@@ -129,9 +129,15 @@ def pairs(parse_one: Parser[str], between: str) -> Parser[tuple[str, ...]]:
 
 def pattern(value: object) -> str:
     try:
-        return re.compile(text(value)).pattern
+        written = re.compile(text(value)).pattern
     except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(f"{value!r} is not a regular expression: {error}") from None
+    # The matcher writes counted repeats out before its time limit starts, and those of groups may multiply.
+    counts = [(closer, int(count)) for closer, count in re.findall(r"(\)?)\s*\{([1-9][0-9]*)", written)]
+    innermost = max((count for closer, count in counts if not closer), default=1)
+    if math.prod(count for closer, count in counts if closer) * innermost > 1_000_000:
+        raise ValueError(f"{value!r} repeats its parts over a million times")
+    return written
 
 
 def domain(value: object) -> str:
