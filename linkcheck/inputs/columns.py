@@ -52,8 +52,8 @@ class Row:
         """A cell has only one hyperlink, even if its text shows several URLs."""
         if not (self.links and (link := self.links.get(column))):
             return entries.urls_in(self.url(column))
-        shown = entries.urls_in(self.text(column))
-        return list(dict.fromkeys([*shown, *entries.urls_in(link)])) if len(shown) > 1 else [link]
+        shown = [*filter(urls.looks_like_url, entries.urls_in(self.text(column)))]
+        return list(dict.fromkeys([*entries.urls_in(link), *shown])) if len(shown) > 1 else link.split("\n")
 
     @property
     def filled(self) -> int:

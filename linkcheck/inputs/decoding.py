@@ -21,7 +21,7 @@ class Text:
         self._stream = stream
         self.guess = ""  # the encoding, if it may well be the wrong one
         if encoding is None:
-            era = chardet.EncodingEra.MODERN_WEB
+            era = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
             found = chardet.detect(stream.read(_EXAMINED), max_bytes=_EXAMINED, encoding_era=era, prefer_superset=False)
             if (encoding := found["encoding"]) is None:
                 raise InputError("it is neither text nor a spreadsheet; if it is text, name its --encoding")

@@ -51,7 +51,7 @@ def _score(text: Text, delimiter: str, is_table: bool) -> tuple[int, float, int]
     width, regular = Counter(map(len, split)).most_common(1)[0]
     above = rows[: rows.index(with_url[0])] if with_url else rows[:1]
     has_header = any(len(row) > 1 and not row[0].startswith("# ") and (is_table or len(row) == width) for row in above)
-    is_even = regular >= 0.9 * len(with_url or rows)
+    is_even = regular >= 0.9 * max(len(with_url or rows), sum("://" in "".join(row) for row in rows))
     # Commas and semicolons occur within URLs too, so a list of bare lines is split only on better evidence.
     has_other_cells = any(not urls.looks_like_url(row[0]) or " " in delimiter.join(row) for row in split)
     if not (has_header or (is_even and (delimiter == "\t" or has_other_cells or (is_table and not above)))):

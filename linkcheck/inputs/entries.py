@@ -1,4 +1,7 @@
-"""The URLs in one line of a list or one cell of a table, where people also put titles and further URLs."""
+"""The URLs in one line of a list or one cell of a table, where people also put titles and further URLs.
+
+A space may be part of a URL, as in `/Annual Report (2).pdf`. So words after a URL are dropped only on clear evidence.
+"""
 
 import re
 from collections.abc import Sequence
@@ -9,14 +12,14 @@ from linkcheck.core.text import excerpt
 from linkcheck.inputs.limits import InputError
 
 _MAY_HOLD_MORE = re.compile(r"[\s;|\]]")
+_BULLET = re.compile(r"^(?:[-*•]|[0-9]+[.)])\s+")
+_STARTS_AS_A_URL = re.compile(r"[a-z]+:/|www\.|/\S|[\w.:-]+\.[\w:-]+(?:/|[,;]\s)", re.I)  # a mistyped one too
 # Not a bare comma, which is common within URLs, and also before one that is nested in another.
-_BEFORE_A_URL = re.compile(r"(?<=[\s;|])(?=https?://|www\.)", re.I)
+_BEFORE_A_URL = re.compile(r"(?<=[\s;|])(?=https?://|www\.)|(?<=[,;] )(?=/\S|[\w-]++\.[\w.-]++/)", re.I)
 _BAR = re.compile(r"\s\|\s")
-_BETWEEN_HOSTS = re.compile(r"[,;|]\s*|\s+")
-_SEPARATORS = " \t\u00a0,;|"
-_ENDS_AS_A_FILE = re.compile(r"\.[A-Za-z]\w{1,4}$")
+_SEPARATORS = " \u00a0,;|"
 _IS_COMPLETE = re.compile(r"(?:\w+://)?[^/]*$|.*(?:[/;]|\.(?:html?|php|aspx?|pdf))$")
-_OPENS_A_REMARK = re.compile(r"\s*[-–—(\[#\"“]|\s\s")
+_GOES_ON = re.compile(r"[/=#%]|\.[A-Za-z]\w{1,4}$")  # what follows a space is still a path or a file's name
 _FEW_STRAYS = 4
 
 
@@ -24,20 +27,26 @@ def urls_in(text: str) -> list[str]:
     """Text in which no URL is found comes back as it is, to be reported as invalid."""
     if not _MAY_HOLD_MORE.search(text):
         return [text]
-    found = [url for line in text.splitlines() for url in _in_line(urls.unwrap(line))]
+    found = []
+    for line in text.splitlines():
+        for place, part in enumerate(line.split("\t")):
+            part = urls.unwrap(_BULLET.sub("", part.strip()))
+            hosts = [host.strip() for host in re.split("[,;|]", part) if host.strip()]
+            if _STARTS_AS_A_URL.match(part):
+                found += _in_a_row(part)
+            elif "://" in part:
+                found += (part[each.start : each.end] for each in autolinks.find(part))
+            elif not (place and found) and all(map(urls.looks_like_url, hosts)):  # after a tab, Node.js is a title
+                found += hosts
     return list(dict.fromkeys(found)) or [text]
 
 
-def _in_line(line: str) -> list[str]:
-    if "/" not in line and all(map(urls.looks_like_url, hosts := [*filter(None, _BETWEEN_HOSTS.split(line))])):
-        return hosts
-    if not urls.looks_like_url(line.partition(" ")[0]):
-        return [line[place.start : place.end] for place in autolinks.find(line)]
-    first, *title = _BAR.split(line)
+def _in_a_row(text: str) -> list[str]:
+    first, *title = _BAR.split(text)
     if not all(urls.is_web(part) and " " not in part for part in title):
-        line = first  # a page's title may itself look like a host name
+        text = first  # a page's title may itself look like a host name
     parts: list[list[str]] = []
-    for part in _BEFORE_A_URL.split(line):
+    for part in _BEFORE_A_URL.split(text):
         is_a_parameter = parts and "=http" in parts[-1][0] and not parts[-1][-1][-1].isspace()
         parts += [] if is_a_parameter else [[]]
         parts[-1].append(part)
@@ -45,17 +54,15 @@ def _in_line(line: str) -> list[str]:
 
 
 def _without_remark(text: str) -> str:
-    """A space may also be part of a URL, as in the name of a file."""
-    text = text.partition("\t")[0]
-    url, space, rest = text.partition(" ")
-    is_a_remark = _IS_COMPLETE.match(url) or (_OPENS_A_REMARK.match(space + rest) and not _ENDS_AS_A_FILE.search(rest))
-    return url.rstrip(_SEPARATORS) if space and is_a_remark else text
+    url, _, rest = text.partition(" ")
+    is_a_remark = rest and (_IS_COMPLETE.match(url) or (rest.startswith(" ") and not _GOES_ON.search(rest)))
+    return url.rstrip(_SEPARATORS) if is_a_remark else text
 
 
 def require_a_list(sample: Sequence[str]) -> None:
     """Refuses what is only taken for a list since its format is unknown. Each line would be a false finding."""
     strays = [entry for entry in sample if _is_a_stray(entry)]
-    if len(strays) > max(_FEW_STRAYS, len(sample) / 3) and any(map(urls.looks_like_url, sample)):
+    if len(strays) > max(_FEW_STRAYS, len(sample) / 3):
         raise InputError(
             f"its format is not known: {len(strays):,} of its first {len(sample):,} entries are not just a URL, "
             f"such as {excerpt(urls.without_password(strays[0]), 60)!r}. To check each as it stands, name the --column"
@@ -64,6 +71,7 @@ def require_a_list(sample: Sequence[str]) -> None:
 
 def _is_a_stray(entry: str) -> bool:
     """A mistyped URL is none."""
-    if " " in entry:
-        return not (urls.looks_like_url(entry) and _ENDS_AS_A_FILE.search(entry))
+    url, _, rest = entry.partition(" ")
+    if rest:
+        return not (_STARTS_AS_A_URL.match(url) and ("?" in url or _GOES_ON.search(rest)))
     return not re.search(r"\w[./:]+\w|^/", entry)

@@ -46,8 +46,10 @@ def find(sample: Sequence[Row], reading: Reading, as_before: Sequence[Place] = (
         chosen = []
     else:
         chosen = list(as_before) or columns.likeliest(sample, candidates)
-        if chosen and not as_before and not columns.is_headed(sample, column := chosen[0].column):
-            entries.require_a_list([url for row in sample for url in row.urls(column) if url])
+        for place in () if as_before else chosen:
+            has_headings = place.header is not None and sample[place.header].filled > 1
+            if not (has_headings or columns.is_headed(sample, place.column)):
+                entries.require_a_list([url for row in sample for url in row.urls(place.column) if url])
     if chosen and not (reading.is_map and layout.missing):
         layout.checked = list(dict.fromkeys(place.column for place in chosen))
         if {layout.target, layout.status} & set(layout.checked):

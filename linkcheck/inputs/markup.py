@@ -21,7 +21,7 @@ _XML = re.compile(r"<(?:\w+:)?(urlset|sitemapindex|rss|feed|opml)[\s>]")
 _DECLARATION = re.compile(r"\s*(?:<\?xml[^>]*>)?")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")  # exports copy these from what people once pasted
 _ABSOLUTE = re.compile(r"(?!javascript:|place:|data:)[a-z][a-z0-9+.-]*:", re.I)
-_URLS_OF_AN_OUTLINE = ("xmlurl", "htmlurl", "url")
+_URLS_OF_AN_OUTLINE = ("xmlUrl", "htmlUrl", "url")
 
 
 def chunks(text: Text, name: str, reading: Reading) -> Iterator[Chunk]:
@@ -29,7 +29,7 @@ def chunks(text: Text, name: str, reading: Reading) -> Iterator[Chunk]:
     root = found[1] if (found := _XML.search(opening)) else ""
     try:
         if root == "opml":
-            yield from tables.of_records(name, ["Title", "Field", "URL"], _outlines(_as_xml(text)), reading)
+            yield from tables.of_records(name, ["Title", "Field", "URL"], _outlines(text.whole()), reading)
         elif root == "rss" and "wordpress.org/export/" in opening:
             from linkcheck.inputs import wordpress
 
@@ -64,11 +64,14 @@ def _sitemap(xml: io.BytesIO) -> Iterator[Chunk]:
         raise InputError(str(error)) from None
 
 
-def _outlines(xml: io.BytesIO) -> Iterator[list[Value]]:
-    for _, outline in etree.iterparse(xml, ("start",), tag="{*}outline", resolve_entities=False):
-        for field, url in outline.items():
-            if field.lower() in _URLS_OF_AN_OUTLINE and url.strip():
-                yield [outline.get("title") or outline.get("text"), field, url]
+def _outlines(opml: str) -> Iterator[list[Value]]:
+    """Read as HTML, since many programs leave a quote or a < in a feed's title as it is."""
+    if "</opml" not in opml:
+        raise InputError("its OPML is cut short")
+    for token in turbohtml.tokenize(opml[max(0, opml.find("<outline")) :]):
+        for field in _URLS_OF_AN_OUTLINE if token.tag == "outline" else ():
+            if url := token.attr(field.lower()):
+                yield [token.attr("title") or token.attr("text"), field, url]
 
 
 def _bookmarks(text: Text) -> Iterator[str]:

@@ -10,13 +10,20 @@ from linkcheck.inputs import entries
 from linkcheck.inputs.columns import is_url_heading
 
 _COMMENT = re.compile(r"\s#\s|\s\s#")
+_DASHED_TITLE = re.compile(r"(https?://\S+) [-–—] (?!.*(?:/|\.(?:pdf|docx?|xlsx?|pptx?|jpe?g|png|zip)\b))")
 
 
 def listed(lines: Iterable[str]) -> Iterator[str]:
     found = _entries(lines)
     sample = list(islice(found, CHUNK_ROWS))
-    entries.require_a_list(sample)
-    return chain(sample, found)
+    # A dash may be part of one URL, but hardly of most.
+    has_titles = sum(map(bool, map(_DASHED_TITLE.match, sample))) > max(1, len(sample) / 2)
+
+    def bare(entry: str) -> str:
+        return match[1] if has_titles and (match := _DASHED_TITLE.match(entry)) else entry
+
+    entries.require_a_list([*map(bare, sample)])
+    return map(bare, chain(sample, found))
 
 
 def _entries(lines: Iterable[str]) -> Iterator[str]:

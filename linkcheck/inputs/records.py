@@ -10,7 +10,7 @@ import ijson
 
 from linkcheck.core import urls
 from linkcheck.core.model.seeds import Chunk, Value
-from linkcheck.core.text import encodable
+from linkcheck.core.text import counted, encodable, excerpt
 from linkcheck.inputs import plain, tables
 from linkcheck.inputs.columns import Row
 from linkcheck.inputs.decoding import Text
@@ -29,7 +29,7 @@ def chunks(text: Text, name: str, reading: Reading) -> Iterator[Chunk]:
         if _is_lines(text):
             yield from _from_items(name, partial(_line_items, text), reading)
             return
-        arrays, has_bookmarks = _survey(text, takes_paths=bool(reading.base_url))
+        arrays, outside, has_bookmarks = _survey(text, takes_paths=bool(reading.base_url))
         if has_bookmarks:
             yield from plain.chunks(value for prefix, _, value in _events(text) if _BOOKMARK.search(prefix))
             return
@@ -37,6 +37,9 @@ def chunks(text: Text, name: str, reading: Reading) -> Iterator[Chunk]:
             yield from _from_items(
                 prefix.removesuffix("item").strip(".") or name, partial(_items, text, prefix), reading
             )
+        if arrays and outside:
+            count, key = counted(len(outside), "URL"), excerpt(outside[0])
+            yield Chunk(notes=[f"only lists were read, and not {count} beside them, as under {key!r}."])
     except (ijson.JSONError, RecursionError, UnicodeError) as error:
         raise InputError(f"its JSON is damaged: {str(error).splitlines()[0][:80]}") from None
 
@@ -71,13 +74,15 @@ def _items(text: Text, prefix: str) -> Iterator[Any]:
         yield from ijson.items(stream, prefix, multiple_values=True)
 
 
-def _survey(text: Text, takes_paths: bool) -> tuple[list[str], bool]:
-    """Returns the ijson prefixes of the outermost arrays that hold URLs, and whether this is a bookmark file."""
+def _survey(text: Text, takes_paths: bool) -> tuple[list[str], list[str], bool]:
+    """Returns the ijson prefixes of the outermost arrays that hold URLs, those of the URLs in no array, and whether
+    this is a bookmark file."""
 
     def is_link(value: str) -> bool:
         return urls.looks_like_url(value) or (takes_paths and value.startswith("/"))
 
     arrays: dict[str, None] = {}
+    outside: list[str] = []
     outermost, depth = "", 0
     for prefix, event, value in _events(text):
         if event == "start_array":
@@ -85,10 +90,12 @@ def _survey(text: Text, takes_paths: bool) -> tuple[list[str], bool]:
         elif event == "end_array":
             depth -= 1
         elif event == "string" and depth and _BOOKMARK.search(prefix):
-            return [], True
+            return [], [], True
         elif event == "string" and depth and outermost not in arrays and is_link(value):
             arrays[outermost] = None
-    return list(arrays), False
+        elif event == "string" and not depth and urls.is_web(value):
+            outside.append(prefix)
+    return list(arrays), outside, False
 
 
 def _from_items(name: str, items: Items, reading: Reading) -> Iterator[Chunk]:

@@ -15,6 +15,8 @@ HEADINGS = ["Key", "Title", "Field", "URL", "DOI"]
 _RIS_TAG = re.compile(r"^\ufeff?([A-Z][A-Z0-9]) +- ?")
 _RIS_LINKS = ("UR", "LK", "L1", "L2", "L3", "L4")
 _RIS_TAGS = ("TY", "ID", "TI", "T1", "BT", "DO", *_RIS_LINKS)
+_NO_FILE = re.compile(r"(?!file:|internal-pdf:)\S*\w[.:]\S+$")
+_COMMENT = re.compile(r"(?<![^\r\n])[ \t]*%[^\r\n]*")
 _DOI = re.compile(r"10\.[0-9]{4,9}/\S+")
 _IN_A_COMMAND = re.compile(r"\\(?:url|href)\s*\{((?:[^{}]|\{[^{}]*\})*+)\}")
 _ESCAPED = re.compile(r"\{?\\(?:([_%&#$~])|textasciitilde\b ?|(textunderscore)\b ?)(?:\{\})?\}?")
@@ -37,7 +39,7 @@ def from_ris(lines: Iterable[str]) -> Iterator[list[Value]]:
             for tag in _RIS_LINKS
             for line in record.get(tag, ())
             for url in entries.urls_in(line)
-            if urls.is_web(url) or (tag == "UR" and urls.looks_like_url(url))  # the others may name attached files
+            if urls.is_web(url) or (tag == "UR" and _NO_FILE.match(url))  # the others may name attached files
         ]
         title = record.get("TI") or record.get("T1") or record.get("BT", "")
         yield from _rows(record.get("ID", ""), title, found, record.get("DO", ""))
@@ -48,7 +50,7 @@ def from_bibtex(text: str) -> Iterator[list[Value]]:
     from bibtexparser.model import Entry, ParsingFailedBlock
 
     logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
-    for block in parse_string(text).blocks:
+    for block in parse_string(_COMMENT.sub("", text)).blocks:
         if isinstance(block, ParsingFailedBlock):
             entry = block.ignore_error_block  # set if the only fault is a key or a field that is there twice
             if entry is None and re.search("http|www|url", block.raw or ""):
@@ -58,18 +60,22 @@ def from_bibtex(text: str) -> Iterator[list[Value]]:
             fields = [(field.key.lower(), str(field.value)) for field in block.fields]
             found = [(name, url) for name, value in fields if name != "doi" for url in _in_field(name, value)]
             title, doi = (dict(fields).get(name, "") for name in ("title", "doi"))
-            yield from _rows(block.key, " ".join(_unescaped(title).split()), found, _unescaped(doi))
+            yield from _rows(block.key, " ".join(re.sub("[{}]", "", _unescaped(title)).split()), found, _unescaped(doi))
 
 
 def _in_field(name: str, value: str) -> list[str]:
     if commands := _IN_A_COMMAND.findall(value):
         return ["".join(_unescaped(url).split()) for url in commands]
     plain = _unescaped(value)
-    return entries.urls_in(plain) if plain and (name == "url" or urls.is_web(plain)) else []
+    if name == "url" and plain.count("://") == 1:
+        plain = re.sub(r"[\r\n]\s*", "", plain)  # an editor has wrapped it
+    is_in_a_note = name in ("note", "howpublished") and "://" in plain
+    return entries.urls_in(plain) if plain and (name == "url" or is_in_a_note or urls.is_web(plain)) else []
 
 
 def _unescaped(latex: str) -> str:
-    return _ESCAPED.sub(lambda match: match[1] or ("_" if match[2] else "~"), latex).strip('{}" \t\r\n')
+    plain = _ESCAPED.sub(lambda match: match[1] or ("_" if match[2] else "~"), latex).strip()
+    return plain[1:-1] if re.fullmatch(r"\{[^{}]*\}", plain) else plain
 
 
 def _rows(key: str, title: str, found: list[tuple[str, str]], doi: str) -> Iterator[list[Value]]:

@@ -7,6 +7,8 @@ from linkcheck.core.text import encodable, excerpt
 from linkcheck.inputs.columns import Row
 from linkcheck.inputs.limits import InputError
 
+# A URL and, on the next line, a cell that would fit at its end: more of a query, of a number, or of a path.
+_GOES_ON = re.compile(r"[^?]*\?.*\n\S+|.*[0-9]\n[0-9]\S*|.*\n(?!http)[^\s/=&]*[/=&]\S*")
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 _TOTAL = re.compile(
     r"(?:(?:grand |sub-?)?totals?|sum|count|average|(?:gesamt|zwischen)?summe|gesamt(?:ergebnis)?|ergebnis|anzahl"
@@ -27,19 +29,15 @@ def of(row: Row, column: int, header: Row) -> list[str]:
 
 def _after_shift(row: Row, column: int) -> int:
     """Where the URL stands in a row that has too many cells, since a separator within one was not quoted."""
-    shifted = range(column, column + row.surplus + 1)
-    found = next((each for each in shifted if urls.looks_like_url(row.url(each))), None)
-    if (
-        found is not None
-        and found != shifted[-1]
-        and row.delimiter in ",;"
-        and re.fullmatch(r"\S+", row.text(found + 1))
-    ):
+    last = column + row.surplus
+    found = next((each for each in range(column, last + 1) if urls.looks_like_url(row.url(each))), column)
+    after = row.text(found + 1)
+    if found != last and row.delimiter in ",;" and _GOES_ON.fullmatch(f"{row.text(found)}\n{after}"):
         raise InputError(
-            f"row {row.number + 1:,} has more cells than the others, so {excerpt(row.text(found + 1), 30)!r} may be "
-            f"the rest of its URL. Put quotes around each cell that holds a {row.delimiter!r}"
+            f"row {row.number + 1:,} has more cells than the others, so {excerpt(after, 30)!r} may be the rest of its "
+            f"URL. Put quotes around each cell that holds a {row.delimiter!r}"
         )
-    return column if found is None else found
+    return found
 
 
 def _is_a_comment(row: Row, column: int) -> bool:

@@ -80,6 +80,7 @@ class _Table:
         self._old = earlier_reports.appended(self._sample)
         self._was_a_map = bool(self._old and self._old.is_of_a_map(self._sample))
         self._hidden_rows = 0
+        self._long_rows: list[int] = []
         self.layout = layouts.Layout()
         if earlier_reports.is_our_own_sheet(self._sample):
             return
@@ -93,8 +94,9 @@ class _Table:
         number, row = numbered
         row.number = row.number or number
         for column, cell in enumerate(row.cells if self._reading.base_url else ()):
-            if isinstance(cell, str) and row.url(column).startswith("/"):
-                row.links = (row.links or {}) | {column: redirect_maps.located(row.url(column), self._reading.base_url)}
+            if isinstance(cell, str) and "/" in cell and any(url[:1] == "/" for url in row.urls(column)):
+                whole = (redirect_maps.located(url, self._reading.base_url) for url in row.urls(column))
+                row.links = (row.links or {}) | {column: "\n".join(whole)}
         return row
 
     def _without_old_verdicts(self, old: earlier_reports.Appended) -> list[Place]:
@@ -143,6 +145,11 @@ class _Table:
             yield (
                 f"{self.name} was judged as a redirect map before, and now as a plain list. "
                 "--expect-column and --expect-status-column name its plan."
+            )
+        if self._long_rows:
+            yield (
+                f"{self.name} has {counted(len(self._long_rows), 'row')} with more cells than the others, from row "
+                f"{self._long_rows[0] + 1:,} on. If a URL has a comma, it needs quotes around it."
             )
         if self._hidden_rows and not (reading.keep_workbook or self._sheet.hidden):
             yield f"{self.name} has {counted(self._hidden_rows, 'hidden row')}, which CSV and XLSX reports show."
@@ -218,6 +225,7 @@ class _Table:
                     chunk.left_alone |= dict.fromkeys(chain(*chunk.in_row(number)), row.left_alone)
             elsewhere += columns.urls_by_column(batch)
             self._hidden_rows += sum(row.hidden and row.filled > 0 for row in batch)
+            self._long_rows += (row.number for row in batch if row.surplus and row.delimiter in ",;")
             yield chunk
             head = None
         late = (

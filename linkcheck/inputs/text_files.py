@@ -11,7 +11,7 @@ from linkcheck.inputs.limits import InputError
 from linkcheck.inputs.reading import Reading
 
 _JSON = re.compile(r'\[\s*[\[{"\]]|\[\s*(?:null|true|false|-?[0-9.]+)\s*[,\]]|\{\s*["}]')
-_MARKUP = re.compile(r"<(?!IfModule|VirtualHost|Files|Directory)(?:[?!]|(?:\w+:)?[A-Za-z][\w-]*[\s>])")  # not Apache's
+_MARKUP = re.compile(r"<(?:[?!]|(?:\w+:)?[A-Za-z][\w-]*(?:\s*>|\s+[\w:-]+=))")
 _RIS = re.compile(r"(?:^|[\r\n])TY +- ")
 _BIBTEX = re.compile(r"(?:^|[\r\n])[ \t]*@\w+\s*[{(][^\s,]*\s*[,=]")
 

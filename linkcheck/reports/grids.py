@@ -8,11 +8,9 @@ from typing import NamedTuple
 
 from linkcheck.core.model import report_columns
 from linkcheck.core.model.findings import Referrer, Verdict
-from linkcheck.core.model.results import Result, shown
+from linkcheck.core.model.results import Result, severity, shown
 from linkcheck.core.model.seeds import TableHead, Value, from_cell
 from linkcheck.reports.source import Report
-
-_WORST_FIRST = (Verdict.BROKEN, Verdict.UNREACHABLE, Verdict.UNKNOWN, Verdict.BLOCKED, Verdict.SKIPPED, Verdict.OK)
 
 
 def _place(place: Referrer) -> str:
@@ -107,14 +105,7 @@ def _of_cell(report: Report, *found: Result | None) -> Result | None:
     results = [report.run.marked(each, report.all_referrers) for each in found if each]
     if len(results) < 2:
         return results[0] if results else None
-    results.sort(
-        key=lambda each: (
-            not report.keeps(each),
-            bool(each.accepted),
-            _WORST_FIRST.index(each.verdict),
-            not each.warnings,
-        )
-    )
+    results.sort(key=severity, reverse=True)
     told = [
         f"{each.url} is {each.verdict}: {each.detail}"
         for each in results

@@ -86,7 +86,7 @@ TEXTS = {
     "tabs.txt": f"{A} | Kilns, wheels | Shop\n\n{B} | www.b.test - Home\n",
     "several.csv": f'id,URL\n1,"{A}\n{B}"\n',
     "bare-quotes.csv": f'Title;URL;Year\n"On "Clay; sand;" a talk";"{A}";2020\n"Ash";{B};2021\n',
-    "feeds.opml": f'<opml><body><outline text="R&D"><outline xmlUrl="{A}" htmlUrl="{B}"/></outline></body></opml>',
+    "feeds.opml": f'<opml><body><outline text="R&D "x" <3"><outline xmlUrl="{A}" htmlUrl="{B}"/></outline></body></opml>',
     "papers.ris": f"Provider: x\n\nTY  - JOUR\nTI  - Ash\nUR  - {A}\nL1  - internal-pdf://1\nTY - BOOK\nUR - {B}",
     "papers.bib": f"% ours\n@misc{{a,\n note = {{See \\url{{{A}}}}}}}\n@Book{{a, URL = {{{B}}}, doi = {{10.1000/1}}}}",
     "books.mrk": f"=LDR  00000nam a2200000 a 4500\n=856  40$u{A}\n\n=LDR  00000nam a2200000 a 4500\n=856  40$u{B}\n",
@@ -259,6 +259,15 @@ def test_an_older_encoding_is_a_guess_unless_it_is_named(words, encoding):
         read(data, encoding="utf-8")
 
 
+def test_xml_is_in_the_encoding_that_it_declares():
+    text = '<?xml version="1.0" encoding="ISO-8859-2"?><urlset><url><loc>https://a.test/łódź</loc></url></urlset>'
+    assert read(text.encode("iso8859-2")) == ["https://a.test/łódź"]
+
+
+def test_urls_beside_the_lists_of_a_json_file_are_counted():
+    assert "not 1 URL beside them, as under 'a.url'" in notes(json.dumps({"a": {"url": A, "mirrors": [B]}}))
+
+
 def test_a_named_encoding_may_have_a_byte_order_mark():
     assert read(f'\ufeff"{A}","x"\n"{B}","y"'.encode("utf-16-le"), "a.csv", encoding="utf-16-le") == [A, B]
 
@@ -301,5 +310,6 @@ def test_a_stray_cell_at_the_far_right_is_moved_next_to_the_table():
 
 def test_a_separator_within_an_unquoted_cell_loses_no_url():
     rows = ["Title,URL", *[f"Ash,{B}"] * 3, "Clay, sand,https://a.test/1", "Clay,sand,https://a.test/2"]
-    (chunk,) = chunks("\n".join(rows), "a.csv")
+    chunk, said = chunks("\n".join(rows), "a.csv")
+    assert "1 row with more cells than the others, from row 6 on" in said.notes[0]
     assert (chunk.urls[3:], chunk.rows[3][0]) == (["https://a.test/1", "https://a.test/2"], "Clay, sand")

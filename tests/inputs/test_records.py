@@ -86,13 +86,18 @@ def test_a_wordpress_export():
 
 
 RULES = {
-    "nginx map": ('map $uri $new {\n default "";\n /a.html /new; ~^/b/?$ "/new";\n ~^/c/(.*) /new/$1;\n}', None),
+    "nginx map": (
+        'map $uri $new {\n default "";\n /a.html /new; ~^/b/?$ "/new";\n ~^/c/(.*) /new/$1;\n}'
+        + "map $uri $pool {/d /x;}",
+        None,
+    ),
     "nginx": (
         """server { listen 80; return 301 https://$host$request_uri; }
 server {
   rewrite ^/a\\.html$ /new? permanent;
   location = /b
-  { return 301 /new; }
+  { return 301
+    /new; }
   location /c { if ($bot) { return 301 /new; } }
 }""",
         301,
@@ -105,6 +110,10 @@ RewriteCond %{HTTP_ACCEPT} json
 RewriteRule ^c$ /new [R=301]
 RewriteRule ^/?b$ /new [L,R=301]
 RewriteRule ^d$ index.php [L]
+RewriteRule . /new [R]
+<Location /e>
+Redirect permanent https://a.test/new
+</Location>
 </IfModule>""",
         301,
     ),
@@ -126,6 +135,8 @@ def test_a_servers_rules_are_a_redirect_map(name):
 def test_the_rules_of_a_folder_are_relative_to_it():
     text = "RewriteRule ^a$ /new [R]\nRewriteRule ^$ /new [R]\nRedirect /b /new"
     assert read(text, base_url="https://a.test/x") == ["https://a.test/x/a", "https://a.test/x/", "https://a.test/b"]
+    (chunk,) = chunks("RewriteBase /shop/\nRewriteRule ^a$ b [R]", base_url="https://a.test/")
+    assert (chunk.urls, chunk.plans[0].target) == (["https://a.test/shop/a"], "https://a.test/shop/b")
 
 
 def test_rules_of_several_servers_are_refused():

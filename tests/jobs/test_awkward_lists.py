@@ -10,6 +10,7 @@ def test_a_cell_with_several_urls_and_a_guessed_encoding(client, site):
     Path("list.csv").write_text(f"n,URL\n1,{alive} {gone}; {lost}\n2,{accented}\n3,{alive}\n", "cp1250")
     found = client.check_files("list.csv")
     assert [each.reason for each in found] == ["ok", "gone", "not_found", "unsure_encoding"]
+    assert [each.verdict for each in client.rows(found.job)] == ["broken", "unknown", "ok"]
     client.report(found.job, "out.csv")
     several, guessed, _ = csv.DictReader(Path("out.csv").read_text().splitlines())
     assert (several["verdict"], gone in several["detail"], lost in several["detail"]) == ("broken", True, True)

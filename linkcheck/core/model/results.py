@@ -178,6 +178,12 @@ def shown_place(place: Referrer) -> str:
     return f"{shown(place.url)}, {where}" if where else shown(place.url)
 
 
+def severity(result: Result) -> tuple[bool, int, bool]:
+    """A key whose greatest is the worst result."""
+    mildest_first = (Verdict.OK, Verdict.SKIPPED, Verdict.BLOCKED, Verdict.UNKNOWN, Verdict.UNREACHABLE, Verdict.BROKEN)
+    return result.is_broken and not result.accepted, mildest_first.index(result.verdict), bool(result.warnings)
+
+
 def shown(url: str) -> str:
     """A URL for display: a local file as a path, relative if possible; any other URL with its password masked."""
     if not url.startswith("file:///"):

@@ -14,7 +14,7 @@ from linkcheck.core.model.accepted import AcceptedLink
 from linkcheck.core.model.errors import JobNotFoundError
 from linkcheck.core.model.findings import FAILING
 from linkcheck.core.model.jobs import JobState, JobStatus
-from linkcheck.core.model.results import Result
+from linkcheck.core.model.results import Result, severity
 from linkcheck.core.model.seeds import Chunk, Plan
 from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.core.urls import has_userinfo
@@ -98,10 +98,17 @@ class StoredSource:
         return [self.look_up(column) for column in (chunk.urls, *chunk.further)]
 
     def listed(self) -> list[str]:
-        """Returns the input's entries in order, including repeats. An empty cell is an empty string."""
+        """Returns the input's entries in order, including repeats. An empty cell is an empty string, and one with
+        several URLs is the worst of them."""
         if stored := attachments.read(self.job, attachments.LISTED):
             return msgspec.json.decode(stored, type=list[str])
-        in_tables = [url for chunk in self.tables() for url in chunk.listed]
+        in_tables: list[str] = []
+        for chunk in self.tables():
+            cells = chunk.firsts.copy()
+            for place, later in chunk.several.items():
+                worst = max(filter(None, self.look_up([cells[place], *later])), key=severity, default=None)
+                cells[place] = worst.url if worst else cells[place]
+            in_tables += cells
         return in_tables or [url for batch in results.url_batches(self.job) for url in batch]
 
     def workbook(self) -> bytes | None:
