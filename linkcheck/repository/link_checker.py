@@ -74,16 +74,19 @@ class Checker:
 
     def _of_fragment(self, target: OnDisk, url: str, fragment: str, publisher: Publisher) -> Finding | None:
         name, page = fragments.anchor_name(fragment), target.path if target.shows is None else target.shows
-        anchors = self.documents.anchors(page, publisher) if name and page else None
+        dialects = publisher.dialects_for(target) if name and page else ()
+        readings = [found for each in dialects if (found := self.documents.anchors(page, publisher.in_dialect(each)))]
         if name and page and publisher.tree.is_folder(page):
-            anchors = Anchors(frozenset())  # all that it shows is a list of files
-        if anchors is None or fragments.is_found(name, anchors.names):
+            readings = [Anchors(frozenset())]  # all that it shows is a list of files
+        is_found = [fragments.is_found(name, each.names) for each in readings]
+        if all(is_found):
             return None
         whole = f"{url}#{fragment}"
         if excluded := self.ignore.url_reason(whole) or self.ignore.url_reason(unquote(whole)):
             return Finding("excluded", excluded)
-        plain = unquote(name)
-        may_be_added = not anchors.are_all or publisher.adds_anchor(page, plain)
+        plain, anchors = unquote(name), readings[0]
+        may_be_added = any(is_found) or not anchors.are_all or publisher.adds_anchor(page, plain)
+        may_be_added = may_be_added or publisher.plugin_may_add(page, plain, anchors.names)
         if may_be_added or publisher.may_respell(page, plain, anchors.names):
             return Finding("generated", f"The source has no anchor #{excerpt(plain)}, but the built page may.")
         return fragments.missing(Finding("ok"), url, name, fragments.nearest(name, anchors.names))

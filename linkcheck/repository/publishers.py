@@ -1,9 +1,11 @@
 """Publishers, whose rules decide which file a link means. Those here serve files without a build; see also `site`."""
 
+import copy
 import os
 import re
 from functools import cached_property
 from itertools import product
+from typing import Self
 
 from linkcheck.core.documents.scans import Dialect
 from linkcheck.repository.host_redirects import HostRedirects
@@ -47,6 +49,25 @@ class Publisher:
     def may_respell(self, page: str, name: str, anchors: frozenset[str]) -> bool:
         """Whether `name` may be one of the page's anchors under an unknown rule for turning headings into anchors."""
         return False
+
+    def plugin_may_add(self, page: str, name: str, anchors: frozenset[str]) -> bool:
+        """Whether a plugin that we don't know may add this anchor to those that the page has."""
+        return False
+
+    def may_define(self, label: str) -> bool:
+        """Whether such a plugin may define this label of a reference link."""
+        return False
+
+    def dialects_for(self, target: OnDisk) -> tuple[Dialect, ...]:
+        """Each way in which the target may get its anchors. An anchor is certain only if they all give it."""
+        return (self.dialect,)
+
+    def in_dialect(self, dialect: Dialect) -> Self:
+        if dialect is self.dialect:
+            return self
+        twin = copy.copy(self)
+        twin.dialect = dialect
+        return twin
 
     def by_file(self, source: str, name: str) -> str:
         return joined(self.root if name.startswith("/") else os.path.dirname(source), name)

@@ -1,18 +1,17 @@
 """A site that a generator builds from sources. Predicts the address of each page, and resolves links by that."""
 
 import glob
-import mimetypes
 import os
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from urllib.parse import urlsplit
 
 from linkcheck.core.documents import registry, slugs
 from linkcheck.core.documents.markdown_extensions import FRONT_MATTER
 from linkcheck.core.text import excerpt
-from linkcheck.repository import site_config
+from linkcheck.repository import plugin_syntax, site_config
 from linkcheck.repository.build_scripts import BuildScripts
 from linkcheck.repository.generators import Generator
 from linkcheck.repository.host_redirects import HostRedirects
@@ -57,6 +56,8 @@ class Site(Publisher):
         super().__init__(tree, next(iter(self.content), folder))
         self._left_out = {each: Patterns(each, self.left_out) for each in self.content}
         self._addresses_of: dict[str, list[str]] = {}
+        self._marked_names = cache(lambda page: plugin_syntax.marked_names(tree.text(page)))
+        self._calls_a_plugin = cache(lambda page: plugin_syntax.is_called(self.unknown_plugins, tree.text(page)))
 
     def configure(self) -> None:
         """Adjusts the attributes to the site's configuration."""
@@ -123,6 +124,14 @@ class Site(Publisher):
         # A layout has anchors of its own, and may make one of the page's title.
         title = site_config.text(self.front_matter(page).get("title")) if self.generator.templates else ""
         return name == slugs.slug(title, "github-trimmed") or name in self._ids_of_layouts
+
+    def plugin_may_add(self, page: str, name: str, anchors: frozenset[str]) -> bool:
+        return bool(self.unknown_plugins) and (
+            self._calls_a_plugin(page) or plugin_syntax.may_add(name, anchors, self._marked_names(page))
+        )
+
+    def may_define(self, label: str) -> bool:
+        return bool(self.unknown_plugins) and plugin_syntax.may_define(label)
 
     @cached_property
     def _ids_of_layouts(self) -> set[str]:
@@ -232,7 +241,7 @@ class Site(Publisher):
         places = [path, *(joined(folder, address) for folder in self.content if address)]
         if any(map(self._scripts.may_make, places)):
             return unknowable(path, "It has no source, but a script of the repository makes folders there.")
-        if self.unknown_plugins and not (names_a_source or mimetypes.guess_type(name)[0] or name.endswith("/")):
+        if self.unknown_plugins and reference.element == "a" and plugin_syntax.may_rewrite(name):
             return unknowable(
                 path, f"It names no file, but the plugin {excerpt(self.unknown_plugins[0])} may rewrite it."
             )

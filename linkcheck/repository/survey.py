@@ -132,7 +132,7 @@ class Survey:
             return reading.finding
         warnings = [
             Notice("undefined_reference", f"Line {link.line}: the label “{excerpt(link.url)}” is not defined.")
-            for link in document.undefined[:_MOST_WARNINGS]
+            for link in [each for each in document.undefined if not publisher.may_define(each.url)][:_MOST_WARNINGS]
         ]
         return replace(reading.finding, warnings=(*reading.finding.warnings, *warnings))
 
