@@ -21,7 +21,7 @@ _FOOTNOTE_PREFIXES = ("fn:", "fn-", "fnref:", "fnref-", "footnote-", "")
 def scan(source: str, dialect: Dialect) -> Scan:
     source = markdown_extensions.without_front_matter(source)
     respelled = markdown_extensions.as_commonmark(source, dialect)
-    parsed = Parser(respelled, "wikilinks" in dialect.extensions).parse()
+    parsed = Parser(respelled, "wikilinks" in dialect.extensions, "dashes" in dialect.extensions).parse()
     prose = blanked(source, parsed.code + list(_left_blank(source, respelled, dialect)))
     prose = markdown_extensions.without_scripts(prose, dialect)
     markup = embedded_html.read(prose)

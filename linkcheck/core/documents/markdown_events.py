@@ -38,9 +38,13 @@ def _is_in_image(links: list[_OpenLink]) -> bool:
     return any(link.element == "img" for link in links)
 
 
+def _typeset(text: str) -> str:
+    return text.replace("---", "—").replace("--", "–").replace("...", "…")
+
+
 class Parser:
-    def __init__(self, text: str, wikilinks: bool) -> None:
-        self._text, self._found = text, Parsed()
+    def __init__(self, text: str, wikilinks: bool, dashes: bool = False) -> None:
+        self._text, self._found, self._dashes = text, Parsed(), dashes
         self._options = _OPTIONS | Options.ENABLE_WIKILINKS if wikilinks else _OPTIONS
         # The parser counts bytes of UTF-8, and we count characters.
         self._extra_bytes = [] if text.isascii() else [*map(re.Match.start, _CONTINUATION_BYTE.finditer(text.encode()))]
@@ -74,7 +78,7 @@ class Parser:
                 for link in links:
                     link.words.append(value)
                 if heading is not None and not _is_in_image(links):
-                    heading.append(value)
+                    heading.append(_typeset(value) if self._dashes and kind == "Text" else value)
             elif kind == "InlineHtml" and _is_in_image(links):
                 found.code.append(self._span(where))
             elif kind == "Start":
