@@ -41,11 +41,42 @@ def scan(source: str, dialect: Dialect) -> Scan:
         (offset, own[own.lastindex or 0] if (own := _OWN_ID.search(text)) else name)
         for (offset, text), name in zip(written, slugs.numbered(titles, dialect.slugs[0]), strict=True)
     ]
+    if dialect.is_exact:
+        sections, anchors = _exactly(sorted(set(written) - set(markup.headings)), source, prose, dialect)
+        anchors += markup.ids
     anchors += _declared_ids(source, prose, headings, dialect)
     is_templated = dialect != Dialect() and any(TEMPLATE.search(title) for title in titles if "{" in title)
     return Scan(
         sorted(places, key=lambda place: place.offset), anchors, parsed.undefined, sections, prose, is_templated
     )
+
+
+def _exactly(
+    headings: list[tuple[int, str]], source: str, prose: str, dialect: Dialect
+) -> tuple[list[tuple[int, str]], list[str]]:
+    """The sections and the anchors of the headings and terms."""
+    if "terms" in dialect.extensions:
+        terms = (match for match in _TERM.finditer(source) if prose[match.end(1) : match.end()].strip())
+        parsed = ((match.start(), Parser(f"# {match[1]}", False).parse().headings) for match in terms)
+        headings = sorted(headings + [(offset, text) for offset, found in parsed for _, text in found])
+    own_ids, titles = {}, {}
+    for offset, text in headings:
+        at_end = _ATTRIBUTES_AT_END.search(text[:1000]) if "attributes" in dialect.extensions else None
+        if at_end and (own := _OWN_ID.search(at_end[0])):
+            own_ids[offset] = own[own.lastindex or 0]
+            continue
+        title = text[: at_end.start()] if at_end else text
+        titles[offset] = _as_drawn(title, prose[offset : offset + 1000].partition("\n")[0], dialect)
+    names = [list(slugs.numbered(titles.values(), style)) for style in dialect.slugs]
+    return sorted([*own_ids.items(), *zip(titles, names[0], strict=True)]), [name for each in names for name in each]
+
+
+def _as_drawn(title: str, outside_code: str, dialect: Dialect) -> str:
+    def drawn(match: re.Match[str]) -> str:
+        # An icon leaves no text, and a sign leaves one character that every style drops.
+        return match[0] if match[0] not in outside_code else "" if match[0].startswith(":") else "©"
+
+    return re.sub(dialect.drawn, drawn, title) if dialect.drawn else title
 
 
 def _left_blank(source: str, respelled: str, dialect: Dialect) -> Iterator[tuple[int, int]]:
@@ -62,12 +93,12 @@ def _with_expressions(place: Place, source: str, respelled: str) -> Place:
 
 def _declared_ids(source: str, prose: str, headings: list[str], dialect: Dialect) -> Iterator[str]:
     has_attributes = "attributes" in dialect.extensions
-    for text in (prose,) if has_attributes else headings:
-        yield from (match[match.lastindex or 0] for match in _OWN_ID.finditer(text))
+    for text in (prose,) if has_attributes else () if dialect.is_exact else headings:
+        yield from (match[match.lastindex or 0].replace("\\", "") for match in _OWN_ID.finditer(text))
     if has_attributes:
         for match in _LABELS.finditer(source):
             yield from (name := match[1] or match[2], slugs.slug(name, "docutils"))
     for number, name in enumerate(_FOOTNOTE.findall(prose), 1):
         yield from (f"{prefix}{each}" for prefix in _FOOTNOTE_PREFIXES for each in (name, number))
-    if "terms" in dialect.extensions:
+    if "terms" in dialect.extensions and not dialect.is_exact:
         yield from slugs.anchors([*headings, *_TERM.findall(source)], dialect.slugs)

@@ -19,6 +19,8 @@ class Dialect:
     extensions: tuple[str, ...] = ()  # "admonitions", "jsx", "attributes", "wikilinks", "roles", "liquid", "terms"
     includes: tuple[str, ...] = ()  # patterns whose one group names a file that is pulled in
     generates: tuple[str, ...] = ()  # patterns for what may add anchors that the source doesn't show
+    is_exact: bool = False  # a heading has only the one anchor that each style gives it, or else its own id
+    drawn: str = ""  # a pattern for what an exact dialect draws as an icon or sign, which is no part of an anchor
 
 
 class Place(NamedTuple):
