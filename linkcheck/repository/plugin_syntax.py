@@ -25,8 +25,8 @@ def may_rewrite(name: str) -> bool:
 
 
 def may_define(label: str) -> bool:
-    """Whether a reference link's label is a name, and not a phrase."""
-    return " " not in label
+    """Whether a reference link's label is a name, and neither a phrase nor a number."""
+    return " " not in label and not label.isdigit()
 
 
 def may_add(name: str, anchors: Iterable[str], marked: frozenset[str]) -> bool:

@@ -67,9 +67,12 @@ class Site(Publisher):
         return False
 
     def load(self, path: str) -> site_config.Table:
-        found = site_config.parse(self.tree.text(path), path)
+        found = site_config.parse(self.config_text(path), path)
         self.faults += [path] if found is None else []
         return found or {}
+
+    def config_text(self, path: str) -> str:
+        return self.tree.text(path)
 
     def set_base(self, url: str) -> None:
         path = urlsplit(url).path.strip("/") if "[" not in url else ""
@@ -213,7 +216,7 @@ class Site(Publisher):
 
     def at(self, source: str, address: str) -> OnDisk | None:
         """The file that the built site serves at this address, for a link in `source`."""
-        spellings = (address, address + "/", address + ".html", re.sub(r"(?<![^/])index\.html$", "", address))
+        spellings = (address, address + "/", address + ".html", re.sub(r"(?<![^/])index(?:\.html)?$", "", address))
         if page := next((self._pages[each] for each in spellings if each in self._pages), None):
             return OnDisk(page, shows=None if registry.for_file(page) else "")
         if (moved := self.moved.get(address.removesuffix("index.html").strip("/"))) is not None:

@@ -22,6 +22,7 @@ class OnDisk(NamedTuple):
     reason: str = "ok"
     detail: str = "The file exists."
     shows: str | None = None  # the file that has the anchors, if not `path`; "" if anchors can't be checked
+    by_address: bool = False  # the link names the built page, so the generator leaves its fragment as it is
 
 
 class Elsewhere(NamedTuple):

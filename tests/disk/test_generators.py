@@ -321,7 +321,11 @@ import Part from './_part.mdx';
 
 @pytest.mark.parametrize("name", SITES)
 def test_links_mean_what_their_publisher_makes_of_them(name):
-    write(SITES[name])
+    assert_verdicts(SITES[name])
+
+
+def assert_verdicts(files):
+    write(files)
     # A link with a faulty fragment counts for two rows, and the fragment's comes later.
     places = {place: result for result in audit().results() for place in result.referrers}
     wanted = {"no": "broken", "maybe": "skipped"}
@@ -331,7 +335,7 @@ def test_links_mean_what_their_publisher_makes_of_them(name):
         if result.verdict != wanted.get(place.text, "ok")
     }
     assert wrong == {}
-    source = "\n".join(SITES[name].values())
+    source = "\n".join(files.values())
     marks = ("[no]", "[[no|", ">no<", "no <", '"no"')
     assert sum(place.text == "no" for place in places) == sum(map(source.count, marks))
 

@@ -43,7 +43,7 @@ def as_commonmark(text: str, dialect: Dialect) -> str:
             text = _CODE_TAGS.sub(lambda match: blank(match[0]), text)
         text = _TEMPLATED_TARGET.sub(lambda match: match[1] + blank(match[2], "x"), text)
     text = _DIRECTIVE.sub(r"\1?", text)
-    if "attributes" in extensions:
+    if "attributes" in extensions or "admonitions" in extensions:
         text = _HOLDS_MARKDOWN.sub("?", text)
     if "admonitions" in extensions:
         text = _ADMONITION.sub(lambda match: match[1] + "-   ".ljust(len(match[0]) - len(match[1]), "."), text)

@@ -1,6 +1,7 @@
 """Sphinx's roles and directives that name a document, a file or a label, in reStructuredText and in MyST.
 
-A place's element says how its target is meant: "doc" has no ending, and "ref" is a label anywhere in the project.
+A place's element says how its target is meant: "doc" has no ending, "toctree" may have one, and "ref" is a label
+anywhere in the project.
 """
 
 import re
@@ -26,7 +27,7 @@ def titled(text: str, start: int, end: int, element: str) -> Place:
 
 def toctree(text: str, start: int, end: int) -> Iterator[Place]:
     for entry in _ENTRY.finditer(text, start, end):
-        place = titled(text, *entry.span(1), "doc")
+        place = titled(text, *entry.span(1), "toctree")
         if place.target != "self" and not re.search(r"[*?\[]", place.target):
             yield place
 

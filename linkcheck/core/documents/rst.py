@@ -26,7 +26,7 @@ _TARGET = re.compile(
 _OPTION = re.compile(r"^[ \t]+:(target|name): +(\S+)", re.M)
 _TITLE = re.compile(r"^[ \t]*(\S.*?)[ \t\r]*\n[ \t]*([!-/:-@\[-`{-~])\2+[ \t\r]*$", re.M)
 _INLINE_TARGET = re.compile(r"(?<!\w)_`([^`]{1,200})`")
-_ROLE_OR_TARGET = re.compile(r":[\w:-]+:(?=`)|\s*<[^<>]*>(?=`)")
+_ROLE_OR_TARGET = re.compile(r":[\w:-]+:(?=`)|\s<[^<>]*>(?=`(?!`))")
 
 
 def scan(source: str, dialect: Dialect) -> Scan:
@@ -65,9 +65,10 @@ def scan(source: str, dialect: Dialect) -> Scan:
     found.undefined = [place for place in references if _simple(place.target) not in defined]
     found.places += autolinks.find(blanked(prose, taken))
     found.places.sort(key=lambda place: place.start)
-    found.anchors += [*slugs.anchors(titles, {"docutils", *dialect.slugs}), *names]
-    found.anchors += (slugs.slug(name, "docutils") for name in names)
-    found.anchors += (f"id{number}" for number in range(1, len(titles) + len(names) + 1))  # for names that repeat
+    found.anchors += (slugs.slug(name, "docutils") for name in titles + names)
+    if not dialect.is_exact:
+        found.anchors += [*slugs.anchors(titles, {"docutils", *dialect.slugs}), *names]
+        found.anchors += (f"id{number}" for number in range(1, len(titles) + len(names) + 1))  # for names that repeat
     return found
 
 

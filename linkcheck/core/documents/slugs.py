@@ -9,6 +9,10 @@ _ENCLOSED_LETTERS = re.compile("[\u24b6-\u24e9\U0001f130-\U0001f149\U0001f150-\U
 _WORD_CATEGORIES = ("L", "M", "Nd", "Nl", "Pc")
 _EMOJI_CODE = re.compile(r":[a-z0-9_+-]+:")
 _SPELLED = {"<": " less-than ", ">": " greater-than ", "&": " and "}
+# The letters that Docutils spells in ASCII, although Unicode can't take them apart.
+_PLAIN = str.maketrans("øđħıłŧƀƃƈƌƒƙƚƞƥƫƭƴƶǥȥȴȵȶȷȼȿɀɇɉɋɍɏ", "odhiltbbcdfklnpttyzgzlntjcszejqry") | str.maketrans(
+    {"ß": "sz", "æ": "ae", "œ": "oe", "ȸ": "db", "ȹ": "qp"}
+)
 
 
 def _github(text: str) -> str:
@@ -17,6 +21,25 @@ def _github(text: str) -> str:
         return match[0] if is_word else ""
 
     return re.sub(r"[^a-z0-9_ -]", kept, text.lower()).replace(" ", "-")
+
+
+def _python_markdown(text: str, joint: str = "-") -> str:
+    return joint.join(re.split(rf"[{re.escape(joint)}\s]+", _words(text).lower()))
+
+
+def _pymdownx(text: str, joint: str = "-") -> str:
+    text = re.sub("<[^<>]*>", "", unicodedata.normalize("NFC", " ".join(text.split())))
+    return re.sub(r"[^\w -]", "", text.strip()).replace(" ", joint)
+
+
+def _mdbook(text: str) -> str:
+    import regex  # `re` doesn't know Rust's letters, which include the vowel signs of Indian scripts
+
+    return re.sub(r"\s", "-", regex.sub(r"[^\p{Alphabetic}\p{N}\s_-]", "", text.strip()))
+
+
+def _lower_ascii(text: str) -> str:
+    return re.sub("[A-Z]+", lambda match: match[0].lower(), text)
 
 
 def _ascii(text: str) -> str:
@@ -32,16 +55,23 @@ def _docsify(text: str) -> str:
     return re.sub(r"^(?=[0-9])", "_", re.sub(r"[\s-]+", "-", re.sub("[A-Z]+", lambda match: match[0].lower(), text)))
 
 
-STYLES: dict[str, Callable[[str], str]] = {
+STYLES: dict[str, Callable[..., str]] = {
     "github": _github,
     "github-trimmed": lambda text: _github(text.strip()),
-    "python-markdown": lambda text: re.sub(r"[-\s]+", "-", _words(_ascii(text)).lower()),
-    "python-markdown-unicode": lambda text: re.sub(r"[-\s]+", "-", _words(text).lower()),
-    "pymdownx": lambda text: re.sub(r"[^\w -]", "", text.strip().lower()).replace(" ", "-"),
-    "pymdownx-cased": lambda text: re.sub(r"[^\w -]", "", text.strip()).replace(" ", "-"),
+    "python-markdown": lambda text, *joint: _python_markdown(_ascii(text), *joint),
+    "python-markdown-unicode": _python_markdown,
+    "pymdownx": lambda text, *joint: _pymdownx(text.lower(), *joint),
+    "pymdownx-cased": _pymdownx,
+    "pymdownx-folded": lambda text, *joint: _pymdownx(text.casefold(), *joint),
+    "pymdownx-ascii": lambda text, *joint: _pymdownx(_lower_ascii(unicodedata.normalize("NFC", text)), *joint),
     "kramdown": lambda text: re.sub(r"^[^a-z]+|[^a-z0-9 -]", "", text.strip().lower()).replace(" ", "-") or "section",
-    "mdbook": lambda text: re.sub(r"\s", "-", re.sub(r"[^\w\s-]", "", text.strip().lower())),
-    "docutils": lambda text: re.sub(r"^[-0-9]+|-+$", "", re.sub("[^a-z0-9]+", "-", _ascii(text.lower()))),
+    "mdbook": lambda text: _mdbook(text.lower()),
+    "mdbook-0.4": lambda text: _mdbook(_lower_ascii(re.sub("[<>&]", "", text).strip().lstrip("#"))),
+    "myst": lambda text: re.sub(r"[^\w-]", "", text.lower().replace(" ", "-")),
+    "unknown": lambda text: "",
+    "docutils": lambda text: re.sub(
+        r"^[-0-9]+|-+$", "", re.sub("[^a-z0-9]+", "-", _ascii(text.lower().translate(_PLAIN)))
+    ),
     "pandoc": lambda text: re.sub(r"^[\W\d_]+", "", "-".join(re.sub(r"[^\w\s.-]", "", text.lower()).split())),
     "dashed": lambda text: re.sub(r"^(?=[0-9])", "_", re.sub(r"[\W_]+", "-", text.lower()).strip("-")),
     "gitbook": lambda text: "-".join(re.sub("[<>&]", lambda sign: _SPELLED[sign[0]], text.lower()).split()),
@@ -51,19 +81,36 @@ STYLES: dict[str, Callable[[str], str]] = {
 
 
 def slug(text: str, style: str) -> str:
-    return STYLES[style](text)
+    """A style whose separator can be chosen may have it after a colon, as in `pymdownx:_`."""
+    name, *joint = style.split(":", 1)
+    return STYLES[name](text, *joint)
 
 
 def numbered(headings: Iterable[str], style: str) -> Iterator[str]:
     """One anchor for each heading. A repeated name gets the first number that makes it unique."""
     counts: dict[str, int] = {}
-    separator = "_" if style.startswith(("python-markdown", "pymdownx")) else "-"
+    if style.startswith(("python-markdown", "pymdownx")):
+        yield from _counted_on(slug(heading, style) for heading in headings)
+        return
     for heading in headings:
         name = base = slug(heading, style)
-        while name in counts or (not name and separator == "_"):
+        while name in counts and style != "docutils" and (name or style not in ("myst", "unknown")):
             counts[base] = counts.get(base, 0) + 1
-            name = f"{base}{separator}{counts[base]}"
+            name = f"{base}-{counts[base]}"
         counts[name] = 0
+        yield name
+
+
+def _counted_on(names: Iterable[str]) -> Iterator[str]:
+    """Python-Markdown's numbering, in which a second `step` becomes `step_1`, and a second `step_1` `step_2`."""
+    last_given = {"": ""}  # for each name that is taken, where the search for a free one goes on
+    for name in names:
+        passed = []
+        while name in last_given:
+            passed.append(name)
+            ending = re.fullmatch(r"(.*)_([0-9]{1,9})", last_given[name])
+            name = f"{ending[1]}_{int(ending[2]) + 1}" if ending else f"{last_given[name]}_1"
+        last_given |= dict.fromkeys([*passed, name], name)
         yield name
 
 

@@ -17,7 +17,7 @@ from linkcheck.repository.tree import below, is_within
 # Characters that end a link, or begin markup or a template expression, in at least one format.
 _NEVER_BARE = re.compile(r"""[\x00-\x20\x7f"'<>`{}|\\^]|(?<!//)\[|\](?![:/][0-9]*(?:/|$))|\$(?=[A-Z_]{3})""")
 _SPECIAL_IN_A_NAME = re.compile(r"""[\x00-\x1f\x7f"'<>`{}|\\^\[\]()%#?&:$*,\ud800-\udfff]""")
-_NAMES_A_FILE_ITSELF = ("doc", "include", "download")  # elements whose target is a file name, not a URL
+_NAMES_A_FILE_ITSELF = ("doc", "toctree", "include", "download")  # their target is a file name, not a URL
 _INDEX = re.compile(r"(?:^|(?<=/))(?:_?index|README)\.\w+$")
 
 
