@@ -37,6 +37,7 @@ class Site(Publisher):
     """
 
     builds_pages = True  # False if pages are shown straight from their sources, and so have no other address
+    adds_base = True  # False if a link from / is published as it is, even where the site lies in a folder of its host
 
     def __init__(self, tree: Tree, generator: Generator, folder: str, mark: str) -> None:
         self.tree, self.generator, self.folder, self.mark = tree, generator, folder, mark
@@ -189,7 +190,7 @@ class Site(Publisher):
     def _address(self, source: str, name: str) -> str | None:
         """The address that a link in `source` leads to, or None if it leaves the site."""
         if name.startswith("/"):
-            if not (name + "/").startswith(self.base) and not self.at(source, name[1:]):
+            if not (name + "/").startswith(self.base) and not (self.adds_base and self.at(source, name[1:])):
                 return None
             name = name[len(self.base) :] if (name + "/").startswith(self.base) else name[1:]
         else:

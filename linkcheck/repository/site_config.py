@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from datetime import UTC, datetime
 from typing import Any
 
 from linkcheck.core.documents.markdown_extensions import FRONT_MATTER
@@ -53,3 +54,12 @@ def text(value: object, default: str = "") -> str:
 
 def is_on(value: object) -> bool:
     return value is True or (isinstance(value, str) and value.lower() in ("true", "yes", "on"))
+
+
+def moment(value: object) -> datetime | None:
+    """A date with or without a time, in UTC unless it names its zone."""
+    try:
+        found = datetime.fromisoformat(str(value))
+    except ValueError:
+        return None
+    return found if found.tzinfo else found.replace(tzinfo=UTC)

@@ -99,7 +99,7 @@ def _where_links_lead(site, targets):
     built = site.built()
     probe = _page(built, "probe")
     hrefs = built.links(probe)
-    found = {text: built.follow(probe, hrefs[text]) if text in hrefs else None for text in targets}
+    found = {text: built.follow(probe, hrefs[text]) if hrefs.get(text) else None for text in targets}
     shutil.rmtree(site.output)  # the audit must not be helped by it
     return found
 

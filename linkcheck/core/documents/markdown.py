@@ -22,6 +22,8 @@ def scan(source: str, dialect: Dialect) -> Scan:
     source = markdown_extensions.without_front_matter(source)
     respelled = markdown_extensions.as_commonmark(source, dialect)
     parsed = Parser(respelled, "wikilinks" in dialect.extensions, "dashes" in dialect.extensions).parse()
+    if "unparsed-headings" in dialect.extensions:
+        parsed.headings = [(at, source[at : at + 1000].partition("\n")[0].strip("# \r")) for at, _ in parsed.headings]
     prose = blanked(source, parsed.code + list(_left_blank(source, respelled, dialect)))
     prose = markdown_extensions.without_scripts(prose, dialect)
     markup = embedded_html.read(prose)

@@ -50,6 +50,30 @@ def _words(text: str) -> str:
     return re.sub(r"[^\w\s-]", "", text).strip()
 
 
+def without_accents(text: str) -> str:
+    letters = (each for each in unicodedata.normalize("NFD", text) if unicodedata.category(each) != "Mn")
+    return unicodedata.normalize("NFC", "".join(letters))
+
+
+def _lower_by_letter(text: str) -> str:
+    """As most languages do it. Python looks at a letter's neighbours, and so gives a Greek word a final sigma."""
+    return "".join(map(str.lower, text))
+
+
+def _hugo(text: str) -> str:
+    kept = (each for each in _lower_by_letter(text.strip()) if each.isalpha() or each.isdecimal() or each in "_- ")
+    return "".join(kept).replace(" ", "-") or "heading"
+
+
+def _pandoc(text: str) -> str:
+    words = re.sub(r"[^\w\s.-]", "", _lower_by_letter(text)).split()
+    return re.sub(r"^[\W\d_]+", "", "-".join(words)) or "section"
+
+
+def _kramdown(text: str) -> str:
+    return re.sub(r"^[^a-zA-Z]+|[^a-zA-Z0-9 -]", "", text.strip()).lower().replace(" ", "-") or "section"
+
+
 def _docsify(text: str) -> str:
     text = re.sub(r"[\u2000-\u206f\u2e00-\u2e7f\\'!\"#$%&()*+,./:;<=>?@\[\]^`{|}~]", "", text.strip())
     return re.sub(r"^(?=[0-9])", "_", re.sub(r"[\s-]+", "-", re.sub("[A-Z]+", lambda match: match[0].lower(), text)))
@@ -64,7 +88,7 @@ STYLES: dict[str, Callable[..., str]] = {
     "pymdownx-cased": _pymdownx,
     "pymdownx-folded": lambda text, *joint: _pymdownx(text.casefold(), *joint),
     "pymdownx-ascii": lambda text, *joint: _pymdownx(_lower_ascii(unicodedata.normalize("NFC", text)), *joint),
-    "kramdown": lambda text: re.sub(r"^[^a-z]+|[^a-z0-9 -]", "", text.strip().lower()).replace(" ", "-") or "section",
+    "kramdown": _kramdown,
     "mdbook": lambda text: _mdbook(text.lower()),
     "mdbook-0.4": lambda text: _mdbook(_lower_ascii(re.sub("[<>&]", "", text).strip().lstrip("#"))),
     "myst": lambda text: re.sub(r"[^\w-]", "", text.lower().replace(" ", "-")),
@@ -72,10 +96,14 @@ STYLES: dict[str, Callable[..., str]] = {
     "docutils": lambda text: re.sub(
         r"^[-0-9]+|-+$", "", re.sub("[^a-z0-9]+", "-", _ascii(text.lower().translate(_PLAIN)))
     ),
-    "pandoc": lambda text: re.sub(r"^[\W\d_]+", "", "-".join(re.sub(r"[^\w\s.-]", "", text.lower()).split())),
+    "pandoc": _pandoc,
     "dashed": lambda text: re.sub(r"^(?=[0-9])", "_", re.sub(r"[\W_]+", "-", text.lower()).strip("-")),
     "gitbook": lambda text: "-".join(re.sub("[<>&]", lambda sign: _SPELLED[sign[0]], text.lower()).split()),
     "docsify": _docsify,
+    "hugo": _hugo,
+    "hugo-ascii": lambda text: _hugo(without_accents(text).strip().encode("ascii", "replace").decode()),
+    "blackfriday": lambda text: "-".join(re.findall(r"[^\W_]+", _lower_by_letter(text.replace("İ", "i")))) or "heading",
+    "kramdown-gfm": lambda text: _github(_lower_by_letter(text.strip())),
     "jupyter": lambda text: text.strip().replace(" ", "-"),
 }
 
@@ -97,7 +125,8 @@ def numbered(headings: Iterable[str], style: str) -> Iterator[str]:
         while name in counts and style != "docutils" and (name or style not in ("myst", "unknown")):
             counts[base] = counts.get(base, 0) + 1
             name = f"{base}-{counts[base]}"
-        counts[name] = 0
+        # kramdown counts only the repeats of a heading, so a numbered name may be given twice.
+        counts.setdefault(base if style.startswith("kramdown") else name, 0)
         yield name
 
 
