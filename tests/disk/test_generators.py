@@ -145,7 +145,7 @@ import Part from './_part.mdx';
         "docs/_part.md": "## Heat",
     },
     "jekyll": {
-        "_config.yml": "baseurl: /pots\nexclude: [notes]\ncollections: {docs: {permalink: '/manual/:path/'}}",
+        "_config.yml": "baseurl: /pots\nexclude: [notes]\ncollections: {docs: {output: on, permalink: /manual/:path/}}",
         "_layouts/default.html": '<a id="menu" href="gone.html">unread</a>',
         "_docs/a.md": "---\ntitle: Pots\nredirect_from: /old/\n---\n[maybe](#pots) [maybe](#menu) [no](#x)\n{:#note}",
         "_docs/fr/a.md": "---\n---\n## Feu",
@@ -166,7 +166,7 @@ import Part from './_part.mdx';
     "hugo": {
         "hugo.toml": "baseURL = 'https://site.test/'",
         "layouts/index.html": '<a href="gone.html">unread</a>',
-        "layouts/_markup/render-link.html": "",
+        "layouts/_markup/render-link.html": "{{ (.Page.GetPage .Destination).RelPermalink }}",
         "content/v1/guide/a.md": "",
         "content/v2/b.md": "[no](../guide/a/) [a](/V1/Guide/A)",
         "static/a.png": "",
@@ -204,9 +204,11 @@ import Part from './_part.mdx';
         "content/docs/a.md": "[a](docs/b/#heat) [a](./docs/b) [no](docs/gone) <a href=docs/b>no</a> [a](/FR/docs/b/)",
         "netlify.toml": "",
         "content/docs/b.md": "## Heat",
+        "content/docs/b.fr.md": "[a](/docs/b/#feu) [no](/docs/b/#heat) [maybe](/fr/docs/a/)\n## Feu",
     },
     "hugo without its rule for links": {
         "hugo.toml": "baseURL='/'\nmarkup.goldmark.renderHooks.link.useEmbedded = 'never'\nlanguages={en={}, fr={}}",
+        "layouts/all.html": "",
         "content/docs/a.md": "[no](docs/b/)",
         "content/docs/b.md": "",
     },

@@ -1,189 +1,170 @@
-"""Hugo. A link may also name a page's source, since many themes turn such links into addresses."""
+"""Links in a Hugo site. They are addresses, unless `ref` or a link hook looks them up as sources."""
 
 import os
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from dataclasses import replace
+from functools import cache, cached_property
 
+from linkcheck.core.documents import slugs
 from linkcheck.repository import site_config
-from linkcheck.repository.site import Site
-from linkcheck.repository.targets import OnDisk, Reference, unknowable
+from linkcheck.repository.sites.hugo_config import tables
+from linkcheck.repository.sites.hugo_pages import FORMATS, HugoPages
+from linkcheck.repository.targets import OnDisk, Reference, Target, missing, unknowable
 from linkcheck.repository.tree import below, joined
 
-_REF = re.compile(r"""^\{\{[<%] *(?:rel)?ref +(?:path=)?["`]?([^"`\s{}]*)["`]? *[>%]\}\}""")
-_CONFIGURATION = (".toml", ".yaml", ".yml", ".json")
-
-
-def _lowered(value: object) -> site_config.Table:
-    return {key.lower(): each for key, each in site_config.table(value).items()}
-
-
-def _tables(value: object) -> list[site_config.Table]:
-    return [*map(_lowered, value)] if isinstance(value, list) else []
+_REF = re.compile(r"""^\{\{[<%] *(?:rel)?ref +(?:path=)?["`]?((?<=["`])[^"`{}]*|[^"`\s{}]*)["`]? *[>%]\}\}""")
+_ID_STYLES = {"github-ascii": "hugo-ascii", "blackfriday": "blackfriday"}
+# What a hook must hold to do more with a link than to print it.
+_LOOKS_UP = re.compile(r"GetPage|[Rr]esources|partial|[Rr]ef |\.md\b|replace|(?:rel|abs)(?:Lang)?URL|\.\./|Permalink")
 
 
 def _brings_content(module: site_config.Table) -> bool:
-    targets = (site_config.text(mount.get("target")) for mount in _tables(module.get("mounts")))
+    targets = (site_config.text(mount.get("target")) for mount in tables(module.get("mounts")))
     return "content" in site_config.text(module.get("path")) or any(each.startswith("content") for each in targets)
 
 
-def _uses_embedded_hook(config: site_config.Table, languages: dict[str, site_config.Table]) -> bool:
-    """Whether Hugo's built-in link hook resolves links as pages. It does by default if languages share a host."""
-    hook = config
-    for key in ("markup", "goldmark", "renderhooks", "link"):
-        hook = _lowered(hook.get(key))
-    if (use := site_config.text(hook.get("useembedded"), "auto")) != "auto":
-        return use != "never"
-    share_a_host = len(languages) > 1 and not any("baseurl" in each for each in languages.values())
-    return site_config.is_on(hook.get("enabledefault", share_a_host))
-
-
-def _key(path: str) -> str:
-    return re.sub(r"(/_?index)?((\.[a-z-]{2,5})?\.(md|markdown|html|adoc))?$", "", path.lower())
-
-
-class Hugo(Site):
+class Hugo(HugoPages):
     def configure(self) -> None:
-        config = self._read_configuration()
-        self.set_base(site_config.text(config.get("baseurl")))
-        self.output = [joined(self.folder, site_config.text(config.get("publishdir"), "public"))]
-        self.static += (joined(self.folder, name) for name in site_config.texts(config.get("staticdir")))
-        self._keeps_case = site_config.is_on(config.get("disablepathtolower"))
-        self._is_ugly = site_config.is_on(config.get("uglyurls"))
-        languages = {code: _lowered(each) for code, each in _lowered(config.get("languages")).items()}
-        default = site_config.text(config.get("defaultcontentlanguage"), "en").lower()
-        self._languages = {*languages, default}
-        self._language_of = {
-            joined(self.folder, each["contentdir"]): code
-            for code, each in sorted(languages.items(), key=lambda entry: entry[0] != default)
-            if site_config.text(each.get("contentdir"))
-        }
-        self._default = default
-        self._has_embedded_hook = _uses_embedded_hook(config, languages)
-        content = joined(self.folder, site_config.text(config.get("contentdir"), "content"))
-        self.content = dict.fromkeys([*self._language_of, content], "")
-        module = _lowered(config.get("module"))
-        self._take_mounts(module.get("mounts"))
-        self._themes = [joined(self.folder, f"themes/{name}") for name in site_config.texts(config.get("theme"))]
-        if module.get("imports") or not all(map(self.tree.listing, self._themes)):
-            self.generated.append(r"^(?!.*\.(?:png|jpe?g|gif|pdf|html)$).*\.\w+$")  # a missing theme's assets
-        self.makes_pages = any(map(_brings_content, _tables(module.get("imports"))))
-        taxonomies = site_config.texts([*_lowered(config.get("taxonomies")).values()])
-        self.generated += (rf"(^|/){re.escape(name)}(/|$)" for name in taxonomies)
-        permalinks = _lowered(config.get("permalinks"))
-        for pattern in site_config.texts([*permalinks.values(), *_lowered(permalinks.get("page")).values()]):
-            dated = re.sub(r":(?:year|month|day)\b", "[0-9]+", re.escape(pattern.strip("/")))
-            self.generated.append("(^|/)" + re.sub(r":\w+(?:\\\[.*?\])?", ".+", dated))
+        super().configure()
+        settings, parser = self.settings, ("markup", "goldmark", "parser")
+        kind = settings.text(*parser, "autoidtype") or settings.text(*parser, "autoheadingidtype")
+        typographer = ("markup", "goldmark", "extensions", "typographer")
+        is_plain = settings.is_on(*typographer, "disable") or settings.get(*typographer) in (False, "false")
+        dashes = () if is_plain else ("dashes",)
+        terms = ("terms",) if settings.is_on(*parser, "autodefinitiontermid") else ()
+        style, extensions = _ID_STYLES.get(kind, "hugo"), (*self.dialect.extensions, *dashes, *terms)
+        self.dialect = replace(self.dialect, slugs=(style,), extensions=extensions)
+        within = joined(self.folder, settings.text("themesdir", default="themes"))
+        themes = [joined(within, name) for name in site_config.texts(settings.get("theme"))]
+        imports = tables(settings.get("module", "imports"))
+        self._tops = [self.folder, *themes]
+        self.static += (joined(theme, "static") for theme in themes)
+        self._lacks_theme = bool(imports) or not all(map(self.tree.listing, themes))
+        if self._lacks_theme:
+            self.generated.append(r"^(?!.*\.(?:png|jpe?g|gif|pdf|html)$).*\.\w+$")  # its assets
+        self.makes_pages = any(map(_brings_content, imports))
+        self.adds_base = settings.is_on("canonifyurls") or settings.is_on("relativeurls")
+        self._hook = cache(self._find_hook)
+        self._as_written = cache(self._anchors_as_written)
 
-    def _read_configuration(self) -> site_config.Table:
-        config = {} if self.tree.is_folder(self.mark) else _lowered(self.load(self.mark))
-        folder = joined(self.folder, "config/_default")
-        for name in sorted(name for name in self.tree.listing(folder) if name.endswith(_CONFIGURATION)):
-            key, *middle, _ = name.split(".")
-            table = _lowered(self.load(joined(folder, name)))
-            if key == "languages" and middle:
-                table = {**site_config.table(config.get(key)), middle[0]: table}
-            config |= table if key in ("hugo", "config") else {key: table.get(key, table)}
-        return config
+    @cached_property
+    def _layouts(self) -> list[str]:
+        return [path for top in self._tops for path in self.tree.files(joined(top, "layouts"))]
 
-    def _take_mounts(self, mounts: object) -> None:
-        for mount in _tables(mounts):
-            kind, _, top = site_config.text(mount.get("target")).partition("/")
-            folder = joined(self.folder, site_config.text(mount.get("source")))
-            if kind == "content" and self.tree.is_folder(folder):
-                self.content.setdefault(folder, top)
-                self._language_of.setdefault(folder, site_config.text(mount.get("lang"), self._default))
-            elif kind in ("content", "static") and top:
-                self.generated.append(f"^{re.escape(posixpath.splitext(top)[0])}")
-            elif kind == "static":
-                self.static.append(folder)
+    def _find_hook(self, kind: str) -> str:
+        """What renders a "link" or an "image": Hugo's "embedded" hook, the site's "own", or "" if none changes it."""
+        keys = ("markup", "goldmark", "renderhooks", kind)
+        own = [self.tree.text(path) for path in self._layouts if f"render-{kind}" in os.path.basename(path)]
+        use = self.settings.text(*keys, "useembedded", default="auto")
+        if own and use != "always":
+            return "own" if any(map(_LOOKS_UP.search, own)) else ""
+        share_a_host = len(self.languages) > 1 and not self.has_many_hosts
+        by_default = share_a_host or self.settings.is_on(*keys, "enabledefault")
+        return "embedded" if use in ("always", "fallback") or (use == "auto" and by_default) else ""
 
-    def is_page(self, path: str) -> bool:
-        is_other_format = path.endswith((".html", ".adoc", ".org", ".pdc")) and self.content_of(path) is not None
-        return is_other_format or super().is_page(path)
+    def _hook_for(self, reference: Reference) -> str:
+        return "" if reference.is_markup else self._hook("image" if reference.element == "img" else "link")
 
-    def front_matter(self, page: str) -> site_config.Table:
-        """Hugo allows blank lines before the front matter, and a first key on the opening `+++` line."""
-        return site_config.front_matter(re.sub(r"\A\+\+\+ *(?=\w)", "+++\n", self.head(page).lstrip()))
-
-    def _language(self, page: str) -> str:
-        suffix = os.path.splitext(os.path.splitext(page)[0])[1][1:].lower()
-        of_folder = self._language_of.get(self.content_of(page) or "", self._default)
-        return suffix if suffix in self._languages else of_folder
+    @cached_property
+    def _may_rewrite_unseen(self) -> bool:
+        """Whether layouts that are not here, or that edit a page's finished HTML, may change links."""
+        edits = (re.search(r"replace[^\n]{0,200}\.md\b", self.tree.text(path)) for path in self._layouts)
+        return self._lacks_theme or not self._layouts or any(edits)
 
     def expand(self, source: str, target: str, element: str) -> tuple[str, str]:
         return (ref[1] + target[ref.end() :], "doc") if (ref := _REF.match(target)) else (target, element)
 
-    def files_for(self, source: str, reference: Reference) -> Iterator[str]:
-        name, language = reference.name, self._language(source)
-        is_hooked = (self._has_embedded_hook or self._has_link_hook) and not reference.is_markup
-        asks_hugo = reference.element == "doc" or is_hooked
-        is_also_from_top = asks_hugo and not name.startswith(".." if is_hooked and self._has_embedded_hook else ".")
-        for each in [name, "/" + name] if is_also_from_top else [name]:
-            for path in super().files_for(source, reference._replace(name=each)):
-                yield from (re.sub(r"\.md$", f".{language}.md", path), path, path.removesuffix(".md") + "/index.md")
-            if asks_hugo:
-                yield from self._by_key.get(_key(self.by_file(source, each)), ())
-        if reference.element == "doc" and "/" not in name:
-            yield from self._by_key.get(_key(name), ())
-
-    @cached_property
-    def _by_key(self) -> dict[str, list[str]]:
-        """Pages by lower-case path and by bare name, the two ways in which Hugo looks them up."""
-        found = defaultdict(list)
-        for page in self.pages():
-            for key in (_key(page), os.path.basename(_key(page))):
-                found[key].append(page)
+    def locate(self, source: str, reference: Reference) -> Target:
+        hook, language = self._hook_for(reference), self.language(source)
+        may_be_translated = reference.name.startswith("/") and (hook or self.has_many_hosts)
+        if hook == "embedded" or reference.element == "doc":
+            if path := next(self._looked_up(source, reference.name, language), None):
+                return OnDisk(path)
+        elif may_be_translated and (translated := self.at(source, language + reference.name)):
+            return translated
+        found = super().locate(source, reference)
+        if not isinstance(found, OnDisk) or found.reason == "ok":
+            return found
+        path = next(self._candidates(source, reference), None)
+        if path and found.reason == "not_found" and not self.may_link(source, reference, path):
+            return missing(path, "The file exists, but Hugo does not publish it.")
+        is_unsure = hook == "own" or (self._may_rewrite_unseen and not reference.is_markup)
+        if (path or self._in_another_language(source, reference.name)) and is_unsure:
+            return unknowable(path or found.path, "It works only if the site's theme rewrites it.")
+        if path and found.reason == "not_found" and self.content_of(path):
+            return missing(path, f"The file exists, but Hugo publishes it at {self.base}{self.addresses_of(path)[0]}.")
         return found
 
-    def addresses(self, page: str, name: str) -> list[str]:
-        matter, language = _lowered(self.front_matter(page)), self._language(page)
-        folder, stem = posixpath.split(posixpath.splitext(name)[0].removesuffix("." + language))
-        if stem == "index" and matter.get("slug"):
-            folder = posixpath.dirname(folder)
-        slug = matter.get("slug") if stem != "_index" else ""
-        last = site_config.text(slug, "" if stem in self.generator.indexes else stem)
-        own = re.sub(r"\s+", "-", posixpath.join(folder, last, ""))
-        own = own if self._keeps_case else own.lower()
-        own = own.rstrip("/") + ".html" if self._is_ugly and last else own
-        if url := site_config.text(matter.get("url")).lstrip("/"):
-            own = url if "." in posixpath.basename(url) else posixpath.join(url, "")
-        aliases = [
-            posixpath.normpath(posixpath.join("/", posixpath.dirname(own.rstrip("/")), alias)).lstrip("/")
-            for alias in site_config.texts(matter.get("aliases"))
-        ]
-        found = [own, *aliases, *(alias + "/" for alias in aliases)]
-        in_language = [f"{language}/{each}" for each in found]
-        return found + in_language if language == self._default else in_language + found
+    def _in_another_language(self, source: str, name: str) -> bool:
+        first, _, rest = (address := self._address(source, name) or "").partition("/")
+        plain = rest if first in self.languages else address
+        is_served = any(self.at(source, self.prefix(code) + plain) for code in (self.default, self.language(source)))
+        return is_served or any(self._looked_up(source, name, self.default))
 
-    def at(self, source: str, address: str) -> OnDisk | None:
-        first, _, rest = address.partition("/")
-        plain = rest if first in self._languages else address
-        language = first if first in self._languages else self._language(source)
-        if found := super().at(source, f"{language}/{plain}") or super().at(source, plain):
-            return found
-        # Each top-level folder is a section, which gets a list page. A page bundle's files are served beside it.
-        folders = (joined(folder, plain) for folder in self.content if "/" not in plain.strip("/"))
-        if section := next(filter(self.tree.is_folder, folders), None):
-            return OnDisk(section, detail="The section exists.", shows="")
-        bundle = super().at(source, posixpath.dirname(plain) + "/")
-        resource = bundle and joined(os.path.dirname(bundle.path), posixpath.basename(plain))
-        return OnDisk(resource) if resource and self.tree.is_file(resource) else None
+    def files_for(self, source: str, reference: Reference) -> Iterator[str]:
+        if reference.element == "doc" or self._hook_for(reference) == "own":
+            yield from self._candidates(source, reference)
+
+    def _candidates(self, source: str, reference: Reference) -> Iterator[str]:
+        yield from self._looked_up(source, reference.name, self.language(source))
+        yield from filter(self.tree.is_file, super().files_for(source, reference))
+
+    def may_link(self, source: str, reference: Reference, path: str) -> bool:
+        is_rendered = not (self.content_of(path) and self.is_page(path)) or self.is_rendered(path)
+        return is_rendered and super().may_link(source, reference, path)
+
+    def _looked_up(self, source: str, name: str, language: str) -> Iterator[str]:
+        """The files that Hugo finds for a name: beside the page, from the top, or by a page's bare name."""
+        name = name.removeprefix("./")
+        beside = self.name_of(os.path.dirname(source))
+        starts = [""] if name.startswith("/") else [beside] if name.startswith(".") else [beside, ""]
+        for start in starts:
+            yield from self._by_path.get((language, self._key(joined("/" + start, name))), ())
+        same = self._by_path.get((language, self._key(name)), [])
+        if "/" not in name and len({*map(self.logical_path, same)}) == 1:
+            yield from same
+        own = [self.by_file(source, name)] if os.path.basename(source).startswith(("index.", "_index.")) else []
+        for path in (*own, *(joined(joined(top, "assets"), name) for top in self._tops)):
+            if self.tree.is_file(path) and not self.is_page(path):
+                yield path
+
+    def _key(self, name: str) -> str:
+        stem, ending = posixpath.splitext(name := name.lower().replace(" ", "-"))
+        if ending in FORMATS:
+            bare, language = posixpath.splitext(stem)
+            name = bare if language[1:] in self.languages else stem
+        return re.sub(r"(?<![^/])_?index$", "", name).rstrip("/") or "/"
 
     @cached_property
-    def _has_link_hook(self) -> bool:
-        folders = [joined(self.folder, "layouts"), *(joined(theme, "layouts") for theme in self._themes)]
-        return any("render-link" in path for folder in folders for path in self.tree.files(folder))
+    def _by_path(self) -> dict[tuple[str, str], list[str]]:
+        """Each language's pages, by their logical path and by its last part."""
+        found = defaultdict(list)
+        for page in sorted(self.pages(), key=lambda each: len(self.languages_of(each))):
+            for key in ("/" + self.logical_path(page), posixpath.basename(self.logical_path(page))):
+                for language in self.languages_of(page):
+                    found[language, key].append(page)
+        return found
+
+    def may_respell(self, page: str, name: str, anchors: frozenset[str]) -> bool:
+        return name in self._as_written(page)
+
+    def _anchors_as_written(self, page: str) -> set[str]:
+        """Older releases made the anchor of a heading as it is written, with its markup."""
+        headings = re.findall(r"(?m)^#{1,6} +([^\n{ ][^\n{]*)$", self.tree.text(page))
+        return {slugs.slug(each, self.dialect.slugs[0]) for each in headings if re.search(r"--|[_<&]|\]\(", each)}
 
     def included(self, source: str, name: str) -> list[str]:
         return [each for path in super().included(source, name) for each in (path, f"{path}.md")]
 
     def not_found(self, source: str, reference: Reference, address: str | None) -> OnDisk:
         found = super().not_found(source, reference, address)
-        if re.fullmatch(r"[\w-]+", reference.name) and reference.element == "a" and self._has_link_hook:
+        if re.fullmatch(r"[\w-]+", reference.name) and reference.element == "a" and self._hook_for(reference) == "own":
             return unknowable(found.path, "The site's own rule for links may give this word a meaning.")
+        if address and any(self.tree.is_file(joined(top, f"assets/{address}")) for top in self._tops):
+            return unknowable(found.path, "It is among the assets, which are published only if a template uses them.")
         folder = os.path.dirname(found.path)
         is_among_written = not self.may_be_made(found.path, address, "." in os.path.basename(reference.name))
         while not is_among_written and self.content_of(folder) and below(folder, self.root):
