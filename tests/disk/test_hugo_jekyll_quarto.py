@@ -1,8 +1,11 @@
 """What the real generators were seen to do in tests/generators/. Links are marked as in test_generators.py."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.disk import test_generators
+from tests.disk.trees import fix, write
 
 
 def page(matter="", text="Text"):
@@ -122,3 +125,10 @@ SITES = {
 @pytest.mark.parametrize("name", SITES)
 def test_links_mean_what_the_generator_makes_of_them(name):
     test_generators.assert_verdicts(SITES[name])
+
+
+@pytest.mark.parametrize(("settings", "target"), [("", "c.qmd"), ("filters: [options.lua]", "b.qmd")])
+def test_a_fix_leads_to_another_page_only_if_no_plugin_may_write_the_section(settings, target):
+    write({"_quarto.yml": settings, "a.qmd": "[a](b.qmd#celadon)", "b.qmd": "## Kilns", "c.qmd": "## Celadon"})
+    fix()
+    assert Path("a.qmd").read_text() == f"[a]({target}#celadon)"

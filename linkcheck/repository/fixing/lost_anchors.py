@@ -12,6 +12,7 @@ from linkcheck.repository.fixing.git_history import GitHistory
 from linkcheck.repository.fixing.moved_files import languages
 from linkcheck.repository.fixing.proposals import Guess
 from linkcheck.repository.publishers import Publisher
+from linkcheck.repository.site import Site
 from linkcheck.repository.survey import Survey
 from linkcheck.repository.tree import below
 
@@ -84,6 +85,7 @@ class LostAnchors:
         is_doubtful = (
             _COMMONPLACE.fullmatch(name)
             or (before is None and len(self._earlier(page, publisher)) > 1)  # git shows that the page never had it
+            or (isinstance(publisher, Site) and publisher.unknown_plugins)  # one may write this section of the page
             or _is_about(page, name)
             or _CHANGELOG.search(os.path.basename(others[0]))
             or os.path.basename(others[0]) == os.path.basename(page)  # another version's or package's page
