@@ -164,7 +164,7 @@ class Jekyll(Site):
 
     def _plugin_needed(self, source: str, name: str, path: str) -> str:
         address = self._address(source, name)
-        if address is None or not self._answer(source, address):
+        if address is None or not self._answer(source, address, ""):
             return "jekyll-relative-links"
         is_bare = self.is_page(path) and not self._has_front_matter(path) and self._collection(path) != "posts"
         if not is_bare or address.endswith(_MARKDOWN):
