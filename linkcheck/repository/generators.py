@@ -36,6 +36,8 @@ class Generator:
     address: str = "{path}.html"
     indexes: tuple[str, ...] = ("index",)  # names of pages that are served at their folder's address
     tries: tuple[str, ...] = ()  # patterns of the files that a link without an extension may mean
+    copies_content: bool = True  # whether files among the pages are published, though no page embeds them
+    harmless_plugins: str = "(?!)"  # a pattern of the plugins that are known to touch no link, anchor or address
     root_alias: str = ""
     rewrites_markup: bool = True  # whether links in HTML tags may also name source files
     renames_blindly: bool = False  # whether .md in a link becomes .html even if there is no such source

@@ -86,6 +86,7 @@ class Locator:
         reference = Reference(_name(target), fragment, element, is_markup, target.partition("?")[2])
         if _ABSOLUTE.match(target):
             return self._absolute(source, publisher, target, reference), fragment
+        fragment = publisher.built_fragment(reference)
         if target.startswith("/"):
             return self._from_root(source, publisher, target, reference), fragment
         return self._local(source, publisher, reference) if reference.name else OnDisk(source), fragment
@@ -102,7 +103,8 @@ class Locator:
             top = publisher.base if isinstance(publisher, Site) else "/"
             name = _name(url[len(self._base) :]) if url.startswith(self._base) else ""
             host = publisher if isinstance(publisher, Site | StaticHost) else StaticHost(self._tree, publisher.root)
-            return self._local(source, host, reference._replace(name=top + name))
+            # No generator rewrites a whole URL, so it is like a link in a tag.
+            return self._local(source, host, reference._replace(name=top + name, is_markup=True))
         return self._elsewhere(url)
 
     def _local(self, source: str, publisher: Publisher, reference: Reference) -> Target:

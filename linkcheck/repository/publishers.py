@@ -38,6 +38,10 @@ class Publisher:
         """Expands the publisher's own link syntax, such as template tags. Returns the new target and element."""
         return target, element
 
+    def built_fragment(self, reference: Reference) -> str:
+        """The fragment of a link within the site, as it stands in the built page."""
+        return reference.fragment
+
     def included(self, source: str, name: str) -> list[str]:
         """The paths to try for a file that `source` includes."""
         return [joined(os.path.dirname(source), name), joined(self.root, name)]

@@ -165,7 +165,7 @@ class Site(Publisher):
         extension = os.path.splitext(reference.name)[1]
         if by_file and (reference.element == "doc" or by_file.path.endswith(extension or "/")):
             return by_file
-        address = self._address(source, reference.name)
+        address = self._address(source, self.href(reference))
         by_address = (
             self._answer(source, address, reference.query) if address is not None and self.builds_pages else None
         )
@@ -183,6 +183,10 @@ class Site(Publisher):
         if files:
             return missing(files[0], f"The file exists, but {self.generator.name} does not publish it.")
         return self.not_found(source, reference, address)
+
+    def href(self, reference: Reference) -> str:
+        """The link's path as it stands in the built page, if the generator does not look it up as a file."""
+        return reference.name
 
     def may_link(self, source: str, reference: Reference, path: str) -> bool:
         return not self.is_page(path) or not self.is_left_out(path)
@@ -222,7 +226,8 @@ class Site(Publisher):
             return OnDisk(page, shows=None if registry.for_file(page) else "")
         if (moved := self.moved.get(address.removesuffix("index.html").strip("/"))) is not None:
             return OnDisk(moved or joined(self.root, address), detail="The site redirects it.", shows="")
-        for folder, top in (*self.content.items(), *((each, "") for each in self.static)):
+        copied = self.content.items() if self.generator.copies_content else ()
+        for folder, top in (*copied, *((each, "") for each in self.static)):
             path = joined(folder, address.removeprefix(top))
             for file in (path, f"{path}/index.html", f"{path}.html") if address.startswith(top) else ():
                 if self.tree.is_file(file) and not (folder in self.content and self.is_page(file)):
@@ -240,7 +245,7 @@ class Site(Publisher):
         from_root = name.startswith("/") and not names_a_source
         if (address is None and not names_a_source) or (from_root and not generator.owns_host):
             return unknowable(path, "It leads out of the site, to whatever else its host has.")
-        if any(self.is_built(path + ending) for ending in ("", ".md", ".rst")):
+        if any(self.is_built(path + ending) for ending in ("", ".md", ".mdx", ".rst")):
             return unknowable(path, "A build may make it, since git is told to ignore it.")
         places = [path, *(joined(folder, address) for folder in self.content if address)]
         if any(map(self._scripts.may_make, places)):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from html import unescape
 
 from linkcheck.core.documents import autolinks, embedded_html, markdown_extensions, roles, slugs
 from linkcheck.core.documents.markdown_events import Parser
@@ -48,6 +49,7 @@ def scan(source: str, dialect: Dialect) -> Scan:
         anchors += markup.ids
     anchors += _declared_ids(source, prose, headings, dialect)
     is_templated = dialect != Dialect() and any(TEMPLATE.search(title) for title in titles if "{" in title)
+    is_templated &= not dialect.slugs[0].startswith("docsify")  # it has marks in braces, but no templates
     return Scan(
         sorted(places, key=lambda place: place.offset), anchors, parsed.undefined, sections, prose, is_templated
     )
@@ -64,13 +66,18 @@ def _exactly(
     own_ids, titles = {}, {}
     for offset, text in headings:
         at_end = _ATTRIBUTES_AT_END.search(text[:1000]) if "attributes" in dialect.extensions else None
-        if at_end and (own := _OWN_ID.search(at_end[0])):
+        line = source[offset : offset + 1000].partition("\n")[0].rstrip()
+        if own := (at_end and _OWN_ID.search(at_end[0])) or (dialect.own_id and re.search(dialect.own_id, line)):
             own_ids[offset] = own[own.lastindex or 0]
             continue
         title = text[: at_end.start()] if at_end else text
+        if "entities" in dialect.extensions:  # they count as they are written
+            entities = {unescape(entity): entity for entity in re.findall(r"&#?\w+;", line)}
+            title = "".join(entities.get(each, each) for each in title)
         titles[offset] = _as_drawn(title, prose[offset : offset + 1000].partition("\n")[0], dialect)
     names = [list(slugs.numbered(titles.values(), style)) for style in dialect.slugs]
-    return sorted([*own_ids.items(), *zip(titles, names[0], strict=True)]), [name for each in names for name in each]
+    anchors = [name for each in (own_ids.values(), *names) for name in each]
+    return sorted([*own_ids.items(), *zip(titles, names[0], strict=True)]), anchors
 
 
 def _as_drawn(title: str, outside_code: str, dialect: Dialect) -> str:

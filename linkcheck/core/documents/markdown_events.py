@@ -39,7 +39,9 @@ def _is_in_image(links: list[_OpenLink]) -> bool:
 
 
 def _typeset(text: str) -> str:
-    return text.replace("---", "—").replace("--", "–").replace("...", "…")
+    text = text.replace("---", "—").replace("--", "–").replace("...", "…")
+    text = re.sub(r"""(?<![^-—/([{\s])['"]""", lambda quote: "‘" if quote[0] == "'" else "“", text)
+    return text.replace("'", "’").replace('"', "”")
 
 
 class Parser:

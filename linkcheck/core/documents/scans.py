@@ -20,6 +20,7 @@ class Dialect:
     includes: tuple[str, ...] = ()  # patterns whose one group names a file that is pulled in
     generates: tuple[str, ...] = ()  # patterns for what may add anchors that the source doesn't show
     is_exact: bool = False  # a heading has only the one anchor that each style gives it, or else its own id
+    own_id: str = ""  # a pattern for a heading's own id in an exact dialect that has no "attributes"
     drawn: str = ""  # a pattern for what an exact dialect draws as an icon or sign, which is no part of an anchor
 
 

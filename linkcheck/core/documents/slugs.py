@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from linkcheck.core.documents import node_slugs
+
 # Letters in circles and squares, which Unicode calls symbols and yet alphabetic.
 _ENCLOSED_LETTERS = re.compile("[\u24b6-\u24e9\U0001f130-\U0001f149\U0001f150-\U0001f169\U0001f170-\U0001f189]")
 _WORD_CATEGORIES = ("L", "M", "Nd", "Nl", "Pc")
@@ -74,13 +76,10 @@ def _kramdown(text: str) -> str:
     return re.sub(r"^[^a-zA-Z]+|[^a-zA-Z0-9 -]", "", text.strip()).lower().replace(" ", "-") or "section"
 
 
-def _docsify(text: str) -> str:
-    text = re.sub(r"[\u2000-\u206f\u2e00-\u2e7f\\'!\"#$%&()*+,./:;<=>?@\[\]^`{|}~]", "", text.strip())
-    return re.sub(r"^(?=[0-9])", "_", re.sub(r"[\s-]+", "-", re.sub("[A-Z]+", lambda match: match[0].lower(), text)))
-
-
 STYLES: dict[str, Callable[..., str]] = {
+    **node_slugs.STYLES,
     "github": _github,
+    "github-cased": lambda text: "".join(each if each.isupper() else _github(each) for each in text),
     "github-trimmed": lambda text: _github(text.strip()),
     "python-markdown": lambda text, *joint: _python_markdown(_ascii(text), *joint),
     "python-markdown-unicode": _python_markdown,
@@ -99,7 +98,6 @@ STYLES: dict[str, Callable[..., str]] = {
     "pandoc": _pandoc,
     "dashed": lambda text: re.sub(r"^(?=[0-9])", "_", re.sub(r"[\W_]+", "-", text.lower()).strip("-")),
     "gitbook": lambda text: "-".join(re.sub("[<>&]", lambda sign: _SPELLED[sign[0]], text.lower()).split()),
-    "docsify": _docsify,
     "hugo": _hugo,
     "hugo-ascii": lambda text: _hugo(without_accents(text).strip().encode("ascii", "replace").decode()),
     "blackfriday": lambda text: "-".join(re.findall(r"[^\W_]+", _lower_by_letter(text.replace("İ", "i")))) or "heading",
@@ -125,8 +123,9 @@ def numbered(headings: Iterable[str], style: str) -> Iterator[str]:
         while name in counts and style != "docutils" and (name or style not in ("myst", "unknown")):
             counts[base] = counts.get(base, 0) + 1
             name = f"{base}-{counts[base]}"
-        # kramdown counts only the repeats of a heading, so a numbered name may be given twice.
-        counts.setdefault(base if style.startswith("kramdown") else name, 0)
+        # Some count only the repeats of a heading, so a numbered name may be given twice. VuePress 1 counts from 2.
+        is_plain_count = style.startswith(("kramdown", "docsify", "hexo"))
+        counts.setdefault(base if is_plain_count else name, int(style == "vuepress-1"))
         yield name
 
 

@@ -4,12 +4,16 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
+from linkcheck.core.documents.scans import Dialect
+from linkcheck.repository import js_config, site_config
 from linkcheck.repository.site import Site
-from linkcheck.repository.targets import OnDisk, Reference, missing, unknowable
+from linkcheck.repository.targets import OnDisk, Reference, Target, missing, unknowable
 from linkcheck.repository.tree import joined
 
 _ROUTE = re.compile(r"^(?:\./|/)?#!?(?=/)")
+_VERSION = re.compile(r"/docsify[@/]v?(\d)")
 _HEADING = re.compile(r"\?(?:[^#]*&)?id=([^&#]*).*")
 
 
@@ -17,29 +21,46 @@ class Docsify(Site):
     builds_pages = False
 
     def configure(self) -> None:
-        config = re.sub(r"(?m)^[ \t]*//.*", "", self.tree.text(self.mark).partition("$docsify")[2])
-        self._is_relative = re.search(r"relativePath['\"]?\s*:\s*true", config) is not None
-        aliases = re.search(r"alias['\"]?\s*:\s*\{([^}]*)", config)
-        self._aliases = re.findall(r"""['"]([^'"]+)['"]\s*:""", aliases[1]) if aliases else []
-        home = re.search(r"""homepage['"]?\s*:\s*['"]([^'"]+)['"]""", config)
-        self._home = home[1] if home else ""
-        base = re.search(r"""basePath['"]?\s*:\s*['"]([^'":]+)['"]""", config)
-        if base and self.tree.is_folder(joined(self.folder, base[1])):
-            self.content = {joined(self.folder, base[1]): ""}
+        script = js_config.Script(self.tree, self.top, self.mark)
+        self._is_relative = script.get("relativePath") is True
+        self._aliases = list(site_config.table(script.get("alias")))
+        self._home = site_config.text(script.get("homepage"))
+        if self.tree.is_folder(base := joined(self.folder, site_config.text(script.get("basePath")))):
+            self.content = {base: ""}
+        named = _VERSION.search(self.tree.text(self.mark))
+        styles = ["docsify-5" if named[1] == "5" else "docsify"] if named else ["docsify", "docsify-5"]
+        self._dialects = tuple(replace(self.dialect, slugs=(style,)) for style in styles)
+        self.dialect = self._dialects[0]
+
+    def dialects_for(self, target: OnDisk) -> tuple[Dialect, ...]:
+        return self._dialects
 
     def expand(self, source: str, target: str, element: str) -> tuple[str, str]:
-        return (target if "://" in target else _HEADING.sub(r"#\1", _ROUTE.sub("", target))), element
+        path = target if "://" in target else _HEADING.sub(r"#\1", _ROUTE.sub("", target))
+        return path, "route" if _ROUTE.match(target) else element
+
+    def built_fragment(self, reference: Reference) -> str:
+        return reference.fragment if reference.is_markup else reference.fragment.lower()
+
+    def locate(self, source: str, reference: Reference) -> Target:
+        found = super().locate(source, reference)
+        is_misread = reference.element == "route" and not reference.is_markup
+        if is_misread and isinstance(found, OnDisk) and found.reason == "ok":
+            return unknowable(found.path, "In Markdown, docsify takes #/ for a heading unless the link has :ignore.")
+        return found
 
     def by_file(self, source: str, name: str) -> str:
-        is_from_page = self._is_relative or name.startswith("../") or not re.search(r"(?:\.md|(?:^|/)[^./]*)$", name)
-        return super().by_file(source, name) if is_from_page else joined(self.root, name)
+        names_a_file = re.search(r"\.(?!md$)[A-Za-z]\w*$", name) is not None
+        return super().by_file(source, name) if self._is_relative or names_a_file else joined(self.root, name)
 
     def files_for(self, source: str, reference: Reference) -> Iterator[str]:
         if self._home and self.by_file(source, reference.name) == self.root:
             yield joined(self.root, self._home)
-        yield from super().files_for(source, reference)
+        path = self.by_file(source, reference.name)
+        yield from (path, joined(path, "README.md") if reference.name.endswith("/") else f"{path}.md")
         # Links in HTML tags are relative to index.html, and embedded files are relative to their page.
-        yield joined(self.root, reference.name)
+        if reference.is_markup or not reference.name.endswith(".md"):
+            yield joined(self.root, reference.name)
         if ":include" in self.tree.text(source):
             yield joined(os.path.dirname(source), reference.name)
 
@@ -48,6 +69,10 @@ class Docsify(Site):
         route = "/" + os.path.relpath(path, self.root)
         if path == self.root and "://" in self._home:
             return unknowable(path, "The home page is loaded from another site.")
+        if reference.name.startswith("../") and not self._is_relative:
+            at_top = self.locate(source, reference._replace(name=re.sub(r"^(?:\.\./)+", "/", reference.name)))
+            if isinstance(at_top, OnDisk) and at_top.reason == "ok":
+                return unknowable(at_top.path, "It climbs out of the site, so it works only at the top of a host.")
         routes = (route, route + "/", route + ".md", route.removesuffix(".md"))
         for alias in self._aliases:
             with suppress(re.error):
