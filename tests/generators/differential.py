@@ -10,6 +10,7 @@ import shutil
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -53,12 +54,17 @@ def hold_against_its_generator(site):
     pages[site.path("headings")] = f"{site.front}headingsText\n\n{sections}"
     pages[site.path("probe")] = opening = f"{site.front}probeText\n\n"
     write({".git/HEAD": "", **pages, **site.files})
-    targets = dict.fromkeys([*_targets(site, site.built()), *site.targets])
-    targets = {f"L{number}": target for number, target in enumerate(targets)}
-    links = (site.link.format(text=text, target=target) for text, target in targets.items())
-    write({site.path("probe"): opening + "\n\n".join(links) + "\n"})
+    targets = [*_targets(site, site.built()), *site.targets]
+    probe = Path(site.path("probe"))
+    hold_links_against(partial(_where_links_lead, site), probe, opening, targets, site.link, site.most_skipped)
 
-    reached = _where_links_lead(site, targets)
+
+def hold_links_against(where_links_lead, probe, opening, targets, link=Site.link, most_skipped=Site.most_skipped):
+    targets = {f"L{number}": target for number, target in enumerate(dict.fromkeys(targets))}
+    links = (link.format(text=text, target=target) for text, target in targets.items())
+    write({probe: opening + "\n\n".join(links) + "\n"})
+
+    reached = where_links_lead(targets)
     verdicts = _verdicts()
     outcomes = {text: (verdicts.get(text, "unread"), "works" if reached[text] else "dead") for text in targets}
     counts = Counter(outcomes.values())
@@ -68,12 +74,12 @@ def hold_against_its_generator(site):
     assert not wrong, "\n".join(wrong)
     assert counts["ok", "works"] and counts["broken", "dead"]
     skipped = [targets[text] for text, (verdict, _) in outcomes.items() if verdict == "skipped"]
-    assert len(skipped) <= site.most_skipped * len(targets), "\n".join(skipped)
+    assert len(skipped) <= most_skipped * len(targets), "\n".join(skipped)
 
-    before = Path(site.path("probe")).read_text().splitlines()
+    before = probe.read_text().splitlines()
     fix()
-    changed = "\n".join(set(Path(site.path("probe")).read_text().splitlines()) - set(before))
-    now = _where_links_lead(site, targets)
+    changed = "\n".join(set(probe.read_text().splitlines()) - set(before))
+    now = where_links_lead(targets)
     assert [targets[text] for text in targets if reached[text] and reached[text] != now[text]] == []
     assert [targets[text] for text in re.findall(r"\bL\d+\b", changed) if not now[text]] == []
 

@@ -17,7 +17,9 @@ def from_pypi(*packages):
 
 
 def from_npm(*packages):
-    return _installed(packages, [needs.program("npm"), "install", "--prefix", ".", "--no-audit", *packages])
+    programs = from_conda("nodejs=24") / "bin"  # the machine's own may be too old
+    install = ["env", f"PATH={programs}:{os.defpath}", "npm", "install", "--prefix", ".", "--no-audit", *packages]
+    return _installed(packages, install, ["ln", "-s", programs, "bin"])
 
 
 def from_conda(*packages):
