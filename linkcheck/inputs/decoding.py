@@ -11,6 +11,7 @@ from linkcheck.inputs.limits import LONGEST_LINE, InputError
 
 _OPENING = 262_144
 _EXAMINED = 200_000_000  # bytes
+_HARMLESS_CONTROLS = bytes.maketrans(b"\x1a\x1b", b"  ")  # in a short file, one Ctrl-Z or ESC looks binary to chardet
 _SURE = 0.5  # chardet's confidence is above this for Unicode, and far below for the older code pages
 
 
@@ -21,8 +22,9 @@ class Text:
         self._stream = stream
         self.guess = ""  # the encoding, if it may well be the wrong one
         if encoding is None:
+            content = stream.read(_EXAMINED).translate(_HARMLESS_CONTROLS)
             era = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
-            found = chardet.detect(stream.read(_EXAMINED), max_bytes=_EXAMINED, encoding_era=era, prefer_superset=False)
+            found = chardet.detect(content, max_bytes=_EXAMINED, encoding_era=era, prefer_superset=False)
             if (encoding := found["encoding"]) is None:
                 raise InputError("it is neither text nor a spreadsheet; if it is text, name its --encoding")
             self.guess = encoding if found["confidence"] < _SURE else ""

@@ -56,7 +56,8 @@ def _in_a_row(text: str) -> list[str]:
 def _without_remark(text: str) -> str:
     url, _, rest = text.partition(" ")
     is_a_remark = rest and (_IS_COMPLETE.match(url) or (rest.startswith(" ") and not _GOES_ON.search(rest)))
-    return url.rstrip(_SEPARATORS) if is_a_remark else text
+    is_in_a_password = url.count("/") == 2 and "@" in rest
+    return url.rstrip(_SEPARATORS) if is_a_remark and not is_in_a_password else text
 
 
 def require_a_list(sample: Sequence[str]) -> None:

@@ -60,7 +60,7 @@ def test_standard_input_and_output(site, run):
         (["check", "urls.txt", "--config", "typo.toml"], 2, "did you mean 'timeout'"),
         (["check", "urls.txt", "--timeout", "soon"], 2, "timeout: must be a number"),
         (["check", "urls.txt", "--exclude", "("], 2, "not a regular expression"),
-        (["check", "urls.txt", "--exclude", "((a{999}){999}){999}"], 2, "over a million times"),
+        (["check", "urls.txt", "--exclude", "((a{{999}}){{999}}){{999}}"], 2, "over a million times"),
         (["check", "urls.txt", "--proxies", "empty.txt"], 2, "lists no proxy"),
         (["check", "urls.txt", "-o", "no/folder.csv"], 2, "can't write no/folder.csv"),
         (["check", "urls.txt", "-o", "out.doc"], 2, "can't tell the format"),

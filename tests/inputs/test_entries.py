@@ -28,6 +28,7 @@ def test_words_around_a_url_are_dropped(text):
         *(f"{B}/Annual Report - final.pdf", f"{B}/Smith, J.pdf", f"{B}?q=two words", f"{B};jsessionid=1", f"{B}|x"),
         *(f"{B}?compare={A}|{B}", f"{B}/w_100,{A}", "no link yet", "ftp://a.test/my file"),
         *(f"{B} (1).jpg?v=3", f"{B} - Team/Forms/", f"{B} (planet)", '10.0.0.1 - - "GET /a"', "0.0.0.0 a.test"),
+        "https://me:two words@a.test/",
     ],
 )
 def test_what_may_be_one_url_stays_whole(text):
