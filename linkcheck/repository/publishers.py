@@ -16,11 +16,13 @@ from linkcheck.repository.tree import Tree, ancestors, below, is_within, joined
 _READMES = (r"readme\.(?:md|markdown)", r"readme(?:\.\w+)?", r"readme\..*")  # the likeliest first
 _QUOTED_CODE = re.compile(r"<(pre|code|samp|kbd)[\s>].*?(?:</\1\s*>|\Z)", re.I | re.S)
 _PICTURES = (".png", ".svg", ".ico", ".webp", ".jpg", ".jpeg")
-# GitHub shows a file at /owner/repo/blob/branch/file, so links such as `../../issues` reach the repository's pages.
+# GitHub shows a file at /owner/repo/blob/branch/file, so links such as `../../issues` reach the repository's pages,
+# and `../v1.2` a tag.
 _PAGES_OF_GITHUB = re.compile(
     r"\.\./\.\./(?:$|(?:issues|pulls?|wiki|releases|actions|discussions|projects|milestones?|labels|tags|branches|commits?|"
     r"compare|graphs|contributors|network|stargazers|watchers|forks?|security|pulse|settings|blob|tree|raw|edit|archive|"
-    r"generate|packages|pkgs|workflows|deployments|-)(?:/|$))|\.\./(?:main|master|dev|develop|gh-pages)/|(?:\.\./){3}[\w-]+(?:/[\w-]+)?/?$"
+    r"generate|packages|pkgs|workflows|deployments|-)(?:/|$))|"
+    r"\.\./(?:main|master|dev|develop|gh-pages|v?[0-9]+\.[0-9][\w.+-]*)/|(?:\.\./){3}[\w-]+(?:/[\w-]+)?/?$"
 )
 
 

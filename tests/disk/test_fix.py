@@ -9,7 +9,7 @@ from linkcheck.core.documents import likeness
 from linkcheck.core.model.findings import Finding, Hop
 from linkcheck.core.model.results import result_from_finding
 from linkcheck.repository.fixing import editing, url_rules
-from tests.disk.trees import commit, fix, git, plan, write
+from tests.disk.trees import commit, fix, git, plan, write, written
 from tests.support.processes import COMMAND, PATIENCE
 from tests.support.sites import Answer, html, redirect
 
@@ -235,3 +235,11 @@ def test_links_in_a_background_a_frames_document_and_an_import_map_are_fixed():
     write({"index.html": page.format("Kiln"), "kiln.png": "", "kiln.js": ""})
     fix()
     assert text_of("index.html") == page.format("kiln")
+
+
+def test_a_source_that_mkdocs_can_not_reach_from_the_root_gets_a_relative_link():
+    config = "site_url: https://pots.test/manual/"
+    write({"mkdocs.yml": config, "docs/a.md": "[b](/docs/guide/b.md) [b](/guide/b/)", "docs/guide/b.md": "Text"})
+    fix()
+    assert Path("docs/a.md").read_text() == "[b](guide/b.md) [b](/guide/b/)"
+    assert written("skipped") == ["/guide/b/"]  # it is outside /manual/

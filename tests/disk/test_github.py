@@ -12,7 +12,7 @@ from linkcheck.jobs.assessment.assessment import Assessment
 from linkcheck.reports import github, sarif
 from linkcheck.reports.source import Report
 from tests.conftest import ROOT
-from tests.disk.trees import audit, write
+from tests.disk.trees import audit, write, written
 
 
 def text_of(writer, source):
@@ -63,3 +63,9 @@ def test_the_action_annotates_ten_and_sums_up_all(tmp_path_factory):
     assert (temp / "GITHUB_STEP_SUMMARY").read_text().count("| broken |") == 12
     assert "exit-code=1" in (temp / "GITHUB_OUTPUT").read_text()
     assert len(places(json.loads((temp / "linkcheck.sarif").read_text())["runs"][0])) == 12
+
+
+def test_a_link_to_a_tag_and_a_backtick_that_opens_nothing():
+    text = "`1.0 <../v1.0>`_ `a <../LICENSE>`_\n\n0.9 <x>`_ then\n\nA `tick\n\n0.8 <gone>`_"
+    write({".git/HEAD": "", "NEWS.rst": text})
+    assert (written("skipped"), written("broken")) == (["../v1.0"], ["../LICENSE"])

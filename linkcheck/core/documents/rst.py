@@ -18,7 +18,9 @@ _HOLDS_CODE = re.compile(
     r"mermaid|uml|jupyter.*|prompt|console|productionlist|autosummary|http:.*"
 )
 _INLINE = re.compile(
-    r"``\S.{0,2000}?``|(?::(?P<role>[\w:.+-]{1,60}):)?(?<![\w`\\])`(?P<body>[^`\s][^`]{0,2000})`(?P<mark>_{0,2})", re.S
+    r"``\S.{0,2000}?``|(?::(?P<role>[\w:.+-]{1,60}):)?(?<![\w`\\>])`"
+    r"(?P<body>[^`\s](?:[^`\n]|\n(?![ \t\r]*\n)){0,2000}+)`(?P<mark>_{0,2})",  # it ends within its paragraph
+    re.S,
 )
 _TARGET = re.compile(
     r"^([ \t]*)(?:\.\. +_(?P<name>`[^`]+`|(?:\\.|[^:\n\\])+):|__(?= ))(?P<target>.*(?:\n\1[ \t]+[^\s.].*)*)", re.M

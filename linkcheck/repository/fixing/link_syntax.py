@@ -79,10 +79,12 @@ def paths_to(file: str, source: str, publisher: Publisher, link: Link, old: str,
 def _by_file(file: str, source: str, publisher: Publisher, old: str) -> Iterator[str]:
     roots = [publisher.by_file(source, "/"), *(publisher.static if isinstance(publisher, Site) else ())]
     from_roots = [below(file, root) for root in roots if is_within(file, root)]
+    relative = os.path.relpath(file, os.path.dirname(source))
     if old.startswith("/"):
         yield from ("/" + each for each in from_roots)
+        yield from [relative] if is_source(old) else []  # unlike an address, it also works on GitHub
     else:
-        yield from (os.path.relpath(file, os.path.dirname(source)), *from_roots)
+        yield from (relative, *from_roots)
 
 
 def _with_ending(path: str, old: str, is_by_name: bool) -> str:

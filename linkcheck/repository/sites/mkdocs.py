@@ -23,6 +23,8 @@ _LEAVE_LINKS_ALONE = re.compile(
 
 
 class MkDocs(Site):
+    adds_base = False
+
     def configure(self) -> None:
         config = self.load(self.mark)
         self._is_zensical = os.path.basename(self.mark).startswith("zensical")
