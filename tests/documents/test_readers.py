@@ -178,6 +178,12 @@ def test_a_pdf_files_actions(action, targets):
     assert targets_in(registry.PDF, pdf(action)) == targets
 
 
+def test_a_pdf_file_whose_links_multiply_is_unreadable():
+    body = pdf(b"/Next[%s]" % (b"null " * 400)).replace(b"<</A 4 0 R>>", b"<</A 4 0 R>>" * 400)
+    with pytest.raises(registry.UnreadableError, match="too many times"):
+        targets_in(registry.PDF, body)
+
+
 def test_a_pdf_files_base_is_for_urls_only_and_its_bookmarks_count():
     catalog = b"/URI<</Base(https://b.test/c/)>>/Outlines<</First<</Title(Two)/A<</S/GoToR/F(2.pdf)>>>>>>"
     wanted = [("https://b.test/c/d", "", "page 1"), ("https://a.test/files/2.pdf", "Two", "bookmark")]

@@ -19,28 +19,24 @@ logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # it logs every flaw that
 _URL = re.compile(r"[a-z][a-z0-9+.-]+:/|mailto:", re.I)
 _PROGRAM = re.compile(r"[\w-]+(?:\.exe)?", re.I)  # the system looks for it along its PATH
 _SPECIAL_IN_A_URL = re.compile(r"[%?]|(?<!\.pdf)#", re.I)
+_MOST_STEPS = 100_000  # and one for each byte; objects that are shared can stand for billions of links
 
 
 def read(url: str, body: bytes, content_type: str, dialect: Dialect) -> Document:
     try:
-        return paged_document(url, "page", _targets(PdfReader(io.BytesIO(body))))
+        return paged_document(url, "page", _targets(PdfReader(io.BytesIO(body)), _MOST_STEPS + len(body)))
     except (FileNotDecryptedError, DependencyError):
         raise UnreadableError("It is a PDF file that needs a password.") from None
     except PyPdfError:
         raise UnreadableError("It is no PDF file, or a damaged one.") from None
 
 
-def _targets(reader: PdfReader) -> Iterator[Found]:
+def _targets(reader: PdfReader, most_steps: int) -> Iterator[Found]:
     base = _text(_at(reader.root_object, "/URI", "/Base"))
-    for number, page in enumerate(reader.pages, 1):
-        for annotation in _each(_at(page, "/Annots")):
-            yield from _in_actions(annotation, number, base)
-    for bookmark in _chain(_at(reader.root_object, "/Outlines"), "/Next", "/First"):
-        yield from _in_actions(bookmark, None, base)
-
-
-def _in_actions(owner: object, number: int | None, base: str) -> Iterator[Found]:
-    for action in _chain(_at(owner, "/A"), "/Next"):
+    actions = ((each, owner, number) for owner, number in _owners(reader) for each in _chain(_at(owner, "/A"), "/Next"))
+    for step, (action, owner, number) in enumerate(actions):
+        if step > most_steps:
+            raise UnreadableError("It is a PDF file that repeats its links too many times to be read.")
         kind, title = _at(action, "/S"), "" if number else _text(_at(owner, "/Title"))
         if uri := _text(_at(action, "/URI")):
             yield Found(uri, number, title, base)
@@ -50,6 +46,13 @@ def _in_actions(owner: object, number: int | None, base: str) -> Iterator[Found]
             if not (kind == "/Launch" and _PROGRAM.fullmatch(name)):
                 is_url = _at(file, "/FS") == "/URL" or _URL.match(name)
                 yield Found(name, number, title, escaped="" if is_url else _escaped(name))
+
+
+def _owners(reader: PdfReader) -> Iterator[tuple[object, int | None]]:
+    """The annotations, each with its page's number, and the bookmarks."""
+    for number, page in enumerate(reader.pages, 1):
+        yield from ((annotation, number) for annotation in _each(_at(page, "/Annots")))
+    yield from ((bookmark, None) for bookmark in _chain(_at(reader.root_object, "/Outlines"), "/Next", "/First"))
 
 
 def _file_name(specification: object) -> str:
@@ -88,10 +91,12 @@ def _each(value: object) -> list[object]:
 
 
 def _chain(first: object, *keys: str) -> Iterator[object]:
-    """The dictionary and all that those keys lead on to, each once, even if they form a ring."""
+    """The dictionary and all that those keys lead on to, each once, even in a ring. Any other step gives None."""
     waiting, seen = [first], dict[int, object]()
     while waiting:
         if isinstance(item := waiting.pop(), dict) and id(item) not in seen:
             seen[id(item)] = item
             yield item
             waiting += [each for key in keys if key in item for each in reversed(_each(item[key]))]
+        else:
+            yield None
