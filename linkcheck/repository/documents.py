@@ -100,6 +100,8 @@ class Documents:
         if reader is None or reader in (registry.CSS, registry.MANIFEST) or not reader.is_text:
             return None
         if self._key(path, publisher) not in self._own:
+            if os.path.islink(path) and publisher.tree.is_foreign(path):
+                return Anchors(frozenset(), are_all=False)
             reading = self.read(path, publisher)
             self.remember(path, publisher, reading.document)
             if reading.finding.reason == "unreadable":

@@ -2,16 +2,16 @@
 
 import os
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import merge
-from itertools import chain, takewhile
+from itertools import chain, takewhile, zip_longest
 from urllib.parse import parse_qsl, quote, unquote
 
 from linkcheck.core import urls
+from linkcheck.repository import site_config
 from linkcheck.repository.targets import Elsewhere, OnDisk, Target, missing, unknowable
 from linkcheck.repository.tree import Tree
 
@@ -21,6 +21,7 @@ _STATUS = re.compile(r"([0-9]{3})(!?)")
 _CLOUDFLARE_FILES = ("wrangler.toml", "wrangler.json", "wrangler.jsonc")
 _NEEDS_SIGN_IN = (401, 403)
 _MOST_HOPS = 10
+_LONGEST_ADDRESS = 8000  # a rule that repeats its :splat makes it longer with each hop
 
 
 @dataclass
@@ -40,10 +41,12 @@ class _Rule:
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         pattern, stars_left = re.escape(self._parts[0]), self.start.count("*")
-        for wildcard, literal in zip(self._parts[1::2], self._parts[2::2], strict=True):
+        for wildcard, literal, following in zip_longest(self._parts[1::2], self._parts[2::2], self._parts[3::2]):
             stars_left -= "*" in wildcard
-            piece = _STARS.get(wildcard, "([^/]+)") + re.escape(literal)
-            pattern += f"(?>{piece})" if stars_left else piece  # backtracking over several stars would take too long
+            is_crowded = wildcard not in _STARS and following not in (None, *_STARS) and "/" not in literal
+            piece = _STARS.get(wildcard, "([^/]+?)" if is_crowded else "([^/]+)") + re.escape(literal)
+            # Backtracking over several stars, or over several placeholders between two slashes, would take too long.
+            pattern += f"(?>{piece})" if stars_left or is_crowded else piece
         return re.compile(pattern if pattern.endswith("(.*?)") else pattern + "/?")
 
     @property
@@ -115,6 +118,8 @@ class HostRedirects:
                 return missing(found.path, f"A rule of the host answers it with {rule.status}.")
             if urls.is_web(onward) or onward.startswith("//"):
                 return Elsewhere(onward)
+            if len(onward) > _LONGEST_ADDRESS:
+                break
             path, _, own_query = onward.partition("#")[0].partition("?")
             address, query = "/" + unquote(path).removeprefix("/"), own_query or query
             sets_fragment |= "#" in onward
@@ -158,10 +163,7 @@ def _plain_rules(text: str) -> Iterator[_Rule]:
 
 
 def _toml_rules(text: str) -> Iterator[_Rule]:
-    try:
-        tables = tomllib.loads(text).get("redirects")
-    except tomllib.TOMLDecodeError:
-        return
+    tables = (site_config.parse(text, ".toml") or {}).get("redirects")
     for table in tables if isinstance(tables, list) else ():
         try:
             start, status = str(table["from"]), int(str(table.get("status", 301)))

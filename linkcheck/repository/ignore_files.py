@@ -4,19 +4,19 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cached_property, partial
-from typing import Any
+from functools import cached_property
+from typing import Any, cast
 
 from linkcheck.core.model.errors import UsageError
-from linkcheck.core.options import values
 from linkcheck.core.options.declarations import Options
 from linkcheck.core.options.ignore import IgnorePolicy
-from linkcheck.core.options.patterns import is_found
 from linkcheck.core.text import encodable
+from linkcheck.repository import matching
 from linkcheck.repository.tree import Tree, ancestors, below, is_within
 
 _IGNORE_FILES = (".gitignore", ".ignore")
 _URL_PATTERNS = ".lycheeignore"
+_MOST_UNTIMED_STARS = 3  # each star multiplies the time that a failing match takes
 
 
 class Patterns:
@@ -30,7 +30,10 @@ class Patterns:
         patterns: list[Any] = []
         for line in self._lines:
             with suppress(ValueError, re.error):  # git also ignores a malformed line
-                patterns += GitIgnoreSpec.from_lines([line]).patterns
+                for each in cast(Any, GitIgnoreSpec.from_lines([line])).patterns:
+                    if each.regex and len(re.findall(r"\*+", line)) > _MOST_UNTIMED_STARS:
+                        each.regex = matching.Timed(each.regex.pattern, line)
+                    patterns.append(each)
         return GitIgnoreSpec(patterns)
 
     def verdict(self, path: str, is_folder: bool = False) -> bool | None:
@@ -60,7 +63,9 @@ class IgnoreFiles:
         return self._chains[folder]
 
     def ignores(self, path: str, is_folder: bool = False) -> bool:
-        verdicts = (patterns.verdict(path, is_folder) for patterns in self._chain(os.path.dirname(path)))
+        # A link may name more missing folders than `_chain` could recurse through.
+        folder = next(each for each in ancestors(os.path.dirname(path)) if each in self._chains or os.path.isdir(each))
+        verdicts = (patterns.verdict(path, is_folder) for patterns in self._chain(folder))
         return next((verdict for verdict in verdicts if verdict is not None), False)
 
 
@@ -76,7 +81,7 @@ class IgnoredUrls(IgnorePolicy):
             for number, line in enumerate(map(str.strip, tree.text(path).splitlines()), 1):
                 if line and not line.startswith("#"):
                     try:
-                        self._listed[line] = _matcher(line)
+                        self._listed[line] = matching.matcher(line)
                     except ValueError as error:
                         raise UsageError(f"{path}, line {number}: {error}") from None
 
@@ -88,13 +93,3 @@ class IgnoredUrls(IgnorePolicy):
         text = encodable(url) if self._listed else url
         matching = (pattern for pattern, matches in self._listed.items() if matches(text))
         return next((f"It matches the pattern {pattern} in {_URL_PATTERNS}." for pattern in matching), None)
-
-
-def _matcher(pattern: str) -> Callable[[str], bool]:
-    """Matches with lychee's own engine, Rust's `regex` crate, which pydantic carries and which takes linear time."""
-    from pydantic_core import SchemaError, SchemaValidator, core_schema  # slow to import
-
-    try:
-        return SchemaValidator(core_schema.str_schema(pattern=pattern, regex_engine="rust-regex")).isinstance_python
-    except SchemaError:  # it may be in the syntax of --exclude, which also has look-arounds
-        return partial(is_found, values.pattern(pattern))

@@ -6,7 +6,6 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
-from urllib.parse import urlsplit
 
 from linkcheck.core.documents import registry, slugs
 from linkcheck.core.documents.markdown_extensions import FRONT_MATTER
@@ -40,7 +39,8 @@ class Site(Publisher):
     adds_base = True  # False if a link from / is published as it is, even where the site lies in a folder of its host
 
     def __init__(self, tree: Tree, generator: Generator, folder: str, mark: str) -> None:
-        self.tree, self.generator, self.folder, self.mark = tree, generator, folder, mark
+        self.tree = tree = tree.around(folder)
+        self.generator, self.folder, self.mark = generator, folder, mark
         self.dialect, self.top = generator.dialect, tree.top_of(folder)
         self.content = {joined(folder, name): "" for name in generator.content}  # content folder -> its address
         self.static = [path for name in generator.static for path in glob.glob(os.path.join(glob.escape(folder), name))]
@@ -76,7 +76,7 @@ class Site(Publisher):
         return self.tree.text(path)
 
     def set_base(self, url: str) -> None:
-        path = urlsplit(url).path.strip("/") if "[" not in url else ""
+        path = re.sub(r"^(?:[a-zA-Z][\w+.-]*:)?//[^/?#]*|[?#].*", "", url.strip()).strip("/")
         self.base = f"/{path}/" if path else "/"
 
     def front_matter(self, page: str) -> site_config.Table:

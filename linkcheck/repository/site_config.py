@@ -2,12 +2,15 @@
 
 import json
 import tomllib
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
 from linkcheck.core.documents.markdown_extensions import FRONT_MATTER
 
 Table = dict[str, Any]
+_DEEPEST = 100
+_MOST_ALIASED = 100_000  # values
 
 
 def parse(text: str, syntax: str) -> Table | None:
@@ -23,9 +26,30 @@ def parse(text: str, syntax: str) -> Table | None:
 
     try:
         # The base loader builds no objects, and ignores tags such as MkDocs's !!python/name.
-        return table(yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
-    except (yaml.YAMLError, RecursionError):
+        loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+        is_plain = len(text) < 1000 and "&" not in text
+        return table(yaml.load(text, loader)) if is_plain or _is_modest(yaml.parse(text, loader), len(text)) else None
+    except (yaml.YAMLError, RecursionError, UnicodeError):
         return None
+
+
+def _is_modest(events: Iterable[Any], length: int) -> bool:
+    """Deep nesting crashes the parser, which is written in C, and aliases of aliases can stand for gigabytes."""
+    import yaml
+
+    size, size_of, opened = 0, dict[str, int](), []
+    for event in events:
+        if isinstance(event, yaml.AliasEvent):
+            size += size_of.get(event.anchor or "", 1)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor or "", size))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            size_of[anchor] = size - before
+        size += 1
+        if len(opened) > _DEEPEST or size > _MOST_ALIASED + 2 * length:
+            return False
+    return True
 
 
 def front_matter(text: str) -> Table:

@@ -1,13 +1,16 @@
 """A cached view of the file system. Paths are absolute strings, which are several times faster than `Path`."""
 
+import copy
 import os
 import sys
 from collections.abc import Iterator, Mapping
 from functools import cache
+from typing import Self
 from urllib.parse import quote
 
 NEVER_DOCUMENTS = ("node_modules", "__pycache__", "site-packages")
 _MOST_CONFIGURATION = 2_000_000
+_LONGEST_PATH = 4096  # no file has a longer one, and going through its folders would take quadratic time
 
 
 class Tree:
@@ -17,6 +20,22 @@ class Tree:
         self._pending = pending or {}  # contents to use instead of those on disk, for fixes not yet written
         self._listings: dict[str, dict[str, bool]] = {}
         self._kind = cache(self._find_kind)
+        self._real = cache(os.path.realpath)
+        self._fence: str | None = None
+
+    def around(self, folder: str) -> Self:
+        """A view that reads no text outside the folder's repository, wherever a setting points."""
+        view = copy.copy(self)
+        view._fence = self.repository_of(folder)
+        return view
+
+    def is_foreign(self, path: str) -> bool:
+        """Guards against a commit that would make us read any file on this machine, and report what is in it."""
+        folder = os.path.dirname(path)
+        if os.path.islink(path):
+            top, real = self._fence or self.repository_of(folder), self._real(path)
+            return top is not None and not is_within(real, self._real(top))
+        return self._fence is not None and not is_within(self._real(folder), self._real(self._fence))
 
     def listing(self, folder: str) -> dict[str, bool]:
         """Maps each name in the folder to whether it is a folder. Dangling symbolic links are left out."""
@@ -52,6 +71,8 @@ class Tree:
 
     def files(self, folder: str) -> Iterator[str]:
         """All files below the folder, except in hidden folders and installed packages."""
+        if self._fence and self.listing(folder) and is_within(os.path.dirname(self._fence), self._real(folder)):
+            return  # it may be the whole disk
         for name, is_folder in sorted(self.listing(folder).items()):
             path = os.path.join(folder, name)
             if not is_folder:
@@ -70,6 +91,8 @@ class Tree:
     def text(self, path: str, most: int = _MOST_CONFIGURATION) -> str:
         """The start of a file as text, or "" if it can't be read."""
         try:
+            if self.is_foreign(path):
+                return ""
             return self.content(path, most).decode("utf-8-sig", "replace").replace("\r\n", "\n")
         except (OSError, ValueError):
             return ""
@@ -107,7 +130,7 @@ def below(path: str, folder: str) -> str:
 
 def joined(folder: str, name: str) -> str:
     """Joins and normalises. A leading slash in `name` means `folder`, not the file system's root."""
-    return os.path.normpath(os.path.join(folder, name.lstrip("/")))
+    return os.path.normpath(os.path.join(folder, name.lstrip("/")))[:_LONGEST_PATH]
 
 
 def uri(path: str) -> str:

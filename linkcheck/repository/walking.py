@@ -113,12 +113,6 @@ def _files(tree: Tree, folder: str, selection: Selection) -> list[str]:
     return found if any(map(registry.for_file, found)) else list(_walk(tree, folder, folder, None, Selection()))
 
 
-def _leaves_the_repository(tree: Tree, path: str) -> bool:
-    """Guards against a commit whose symbolic link would make us read any file on this machine and report its URLs."""
-    top = tree.repository_of(os.path.dirname(path)) if os.path.islink(path) else None
-    return top is not None and not is_within(os.path.realpath(path), top)
-
-
 def _walk(tree: Tree, top: str, folder: str, rules: IgnoreFiles | None, selection: Selection) -> Iterator[str]:
     listing = tree.listing(folder)
     if not listing and os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):
@@ -132,7 +126,7 @@ def _walk(tree: Tree, top: str, folder: str, rules: IgnoreFiles | None, selectio
             is_wanted = is_document and not name.startswith(("._", "~$"))  # macOS and Word temporary files
         if not is_wanted or (rules and rules.ignores(path, is_folder)):
             continue
-        if not is_folder and _leaves_the_repository(tree, path):
+        if not is_folder and tree.is_foreign(path):
             selection.linked_files.append(path)
         elif not is_folder:
             yield path

@@ -28,7 +28,7 @@ _TARGET = re.compile(
 _OPTION = re.compile(r"^[ \t]+:(target|name): +(\S+)", re.M)
 _TITLE = re.compile(r"^[ \t]*(\S.*?)[ \t\r]*\n[ \t]*([!-/:-@\[-`{-~])\2+[ \t\r]*$", re.M)
 _INLINE_TARGET = re.compile(r"(?<!\w)_`([^`]{1,200})`")
-_ROLE_OR_TARGET = re.compile(r":[\w:-]+:(?=`)|\s<[^<>]*>(?=`(?!`))")
+_ROLE_OR_TARGET = re.compile(r":[\w:-]{1,100}:(?=`)|\s<[^<>]*>(?=`(?!`))")
 
 
 def scan(source: str, dialect: Dialect) -> Scan:

@@ -11,10 +11,15 @@ _TIMEOUT = 1.0  # seconds; a sound pattern takes microseconds
 
 def is_found(pattern: str, text: str) -> bool:
     try:
-        return _compiled(pattern).search(text, timeout=_TIMEOUT, concurrent=True) is not None
+        return search(pattern, text) is not None
     except TimeoutError:
         advice = "a repeat within a repeat, as in (a+)+, is the usual cause"
         raise UsageError(f"the pattern {excerpt(pattern)} takes too long to match a URL; {advice}") from None
+
+
+def search(pattern: str, text: str) -> Any:
+    """The first match or None. Raises TimeoutError."""
+    return _compiled(pattern).search(text, timeout=_TIMEOUT, concurrent=True)
 
 
 @lru_cache(maxsize=4096)

@@ -3,11 +3,10 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 from linkcheck.core.documents.scans import Dialect
-from linkcheck.repository import js_config, site_config
+from linkcheck.repository import js_config, matching, site_config
 from linkcheck.repository.site import Site
 from linkcheck.repository.targets import OnDisk, Reference, Target, missing, unknowable
 from linkcheck.repository.tree import joined
@@ -23,7 +22,7 @@ class Docsify(Site):
     def configure(self) -> None:
         script = js_config.Script(self.tree, self.top, self.mark)
         self._is_relative = script.get("relativePath") is True
-        self._aliases = list(site_config.table(script.get("alias")))
+        self._has_alias = matching.any_of(f"^(?:{each})$" for each in site_config.table(script.get("alias")))
         self._home = site_config.text(script.get("homepage"))
         if self.tree.is_folder(base := joined(self.folder, site_config.text(script.get("basePath")))):
             self.content = {base: ""}
@@ -74,8 +73,6 @@ class Docsify(Site):
             if isinstance(at_top, OnDisk) and at_top.reason == "ok":
                 return unknowable(at_top.path, "It climbs out of the site, so it works only at the top of a host.")
         routes = (route, route + "/", route + ".md", route.removesuffix(".md"))
-        for alias in self._aliases:
-            with suppress(re.error):
-                if any(re.fullmatch(alias, each) for each in routes):
-                    return unknowable(path, "An alias in index.html stands for it.")
+        if any(map(self._has_alias, routes)):
+            return unknowable(path, "An alias in index.html stands for it.")
         return missing(path)

@@ -15,7 +15,7 @@ from linkcheck.repository.sites.hugo_pages import FORMATS, HugoPages
 from linkcheck.repository.targets import OnDisk, Reference, Target, missing, unknowable
 from linkcheck.repository.tree import below, joined
 
-_REF = re.compile(r"""^\{\{[<%] *(?:rel)?ref +(?:path=)?["`]?((?<=["`])[^"`{}]*|[^"`\s{}]*)["`]? *[>%]\}\}""")
+_REF = re.compile(r"""^\{\{[<%] *(?:rel)?ref ++(?:path=)?["`]?((?<=["`])[^"`{}]*+|[^"`\s{}]*)["`]? *+[>%]\}\}""")
 _ID_STYLES = {"github-ascii": "hugo-ascii", "blackfriday": "blackfriday"}
 # What a hook must hold to do more with a link than to print it.
 _LOOKS_UP = re.compile(r"GetPage|[Rr]esources|partial|[Rr]ef |\.md\b|replace|(?:rel|abs)(?:Lang)?URL|\.\./|Permalink")

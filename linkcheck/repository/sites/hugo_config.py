@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable
-from fnmatch import fnmatchcase
 from functools import cache
 
-from linkcheck.repository import site_config
+from linkcheck.repository import matching, site_config
 from linkcheck.repository.site_config import Table
 from linkcheck.repository.tree import Tree, joined
 
@@ -28,7 +27,7 @@ def applies(rule: Table, kind: str, path: str, language: str) -> bool:
     if len(patterns) < len(target):
         return False  # it depends on how the site is built
     return all(
-        any(fnmatchcase(facts[key], each) for each in pattern.strip("{}").split(","))
+        any(matching.fits(facts[key], each) for each in pattern.strip("{}").split(","))
         for key, pattern in patterns.items()
     )
 

@@ -5,14 +5,11 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
-from fnmatch import fnmatchcase
 from functools import cache, cached_property
 
 from linkcheck.core.documents import slugs
-from linkcheck.core.options import patterns
-from linkcheck.repository import site_config
+from linkcheck.repository import matching, site_config
 from linkcheck.repository.site import Site
 from linkcheck.repository.site_config import Table
 from linkcheck.repository.sites.hugo_config import Settings, applies, lowered, tables
@@ -41,6 +38,7 @@ class HugoPages(Site):
         self.settings = settings = Settings(self.tree, self.folder, self.mark, self.load)
         self._own_matter, self._matter = cache(self._read_front_matter), cache(self._with_cascades)
         self._indexes = cache(self._find_indexes)
+        self._is_ignored = matching.any_of(site_config.texts(settings.get("ignorefiles")))
         self.set_base(settings.text("baseurl"))
         self.output = [joined(self.folder, settings.text("publishdir", default="public"))]
         self.static += (joined(self.folder, name) for name in site_config.texts(settings.get("staticdir")))
@@ -62,8 +60,9 @@ class HugoPages(Site):
         self._permalinks = {code: [*self._permalink_rules(code)] for code in self.languages}
         for rule in (rule for rules in self._permalinks.values() for rule in rules):
             if not self._is_predictable(rule):
-                parts = re.split(r"(?::\w+(?:\[[^][]*\])?)+", site_config.text(rule.get("pattern")).strip("/"))
-                self.generated.append("(^|/)" + ".+".join(map(re.escape, parts)))
+                pattern = site_config.text(rule.get("pattern")).strip("/")
+                first, *others = map(re.escape, re.split(r"(?::\w+(?:\[[^][]*\])?)+", pattern))
+                self.generated.append(f"(^|/){first}" + "".join(f"(?>.+?{each})" for each in others))
 
     def _take_mounts(self) -> None:
         for mount in tables(self.settings.get("module", "mounts")):
@@ -75,7 +74,7 @@ class HugoPages(Site):
                 self.content.setdefault(folder, top)
                 listed = lowered(lowered(mount.get("sites")).get("matrix")).get("languages", mount.get("lang"))
                 wanted = [each.lower() for each in site_config.texts(listed)] or [self.default]
-                codes = (code for code in self.languages if any(fnmatchcase(code, each) for each in wanted))
+                codes = (code for code in self.languages if any(matching.fits(code, each) for each in wanted))
                 self._languages_of.setdefault(folder, []).extend(codes)
             elif kind in ("content", "static") and top:
                 self.generated.append(f"^{re.escape(posixpath.splitext(top)[0])}")
@@ -189,13 +188,6 @@ class HugoPages(Site):
             "buildexpired": end and end < now,
         }
         return any(is_so and not self.settings.is_on(setting) for setting, is_so in held_back.items())
-
-    def _is_ignored(self, path: str) -> bool:
-        import regex
-
-        with suppress(regex.error):  # Hugo's syntax differs a little
-            return any(patterns.is_found(each, path) for each in site_config.texts(self.settings.get("ignorefiles")))
-        return False
 
     def is_rendered(self, page: str) -> bool:
         """A page that is not may still be shown within others, so its links are read."""

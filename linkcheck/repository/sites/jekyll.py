@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
-from fnmatch import fnmatchcase
 from functools import cache, cached_property
 
-from linkcheck.repository import site_config
+from linkcheck.repository import matching, site_config
 from linkcheck.repository.site import Site
 from linkcheck.repository.site_config import Table
 from linkcheck.repository.sites import jekyll_permalinks as permalinks
@@ -89,7 +88,7 @@ class Jekyll(Site):
         for entry in map(site_config.table, listed if isinstance(listed, list) else ()):
             scope = site_config.table(entry.get("scope"))
             start, kind = site_config.text(scope.get("path")).lstrip("/"), site_config.text(scope.get("type"))
-            if kind in ("", self._collection(page) or "pages") and fnmatchcase(path, start + "*"):
+            if kind in ("", self._collection(page) or "pages") and matching.fits(path, start + "*"):
                 found.append(((len(start), bool(kind)), site_config.table(entry.get("values"))))
         found.sort(key=lambda entry: entry[0])
         return {key: value for _, values in found for key, value in values.items()} | self.front_matter(page)

@@ -57,7 +57,7 @@ class MdBook(Site):
 
     @cached_property
     def _chapters(self) -> set[str]:
-        names = re.findall(r"\]\(\s*<?([^\n>]*?\.md)", self.tree.text(self._summary))
+        names = re.findall(r"\]\(\s*+<?((?:(?!\]\()[^\n>])*?\.md)", self.tree.text(self._summary))
         return {self._summary, *(joined(self.root, each) for name in names for each in (name, unquote(name)))}
 
     def is_left_out(self, path: str) -> bool:

@@ -66,7 +66,8 @@ class MkDocs(Site):
         self.unknown_plugins = [name for name in plugins if not _LEAVE_LINKS_ALONE.fullmatch(name)]
         self.unknown_plugins += site_config.texts(config.get("hooks"))
         self.left_out += site_config.texts(plugins.get("exclude", {}).get("glob"))
-        languages = plugins.get("i18n", {}).get("languages", ())
+        given = plugins.get("i18n", {}).get("languages")
+        languages = given if isinstance(given, list | dict) else []
         self._locales = [site_config.text(site_config.table(each).get("locale", each)) for each in languages]
         is_default = [site_config.is_on(site_config.table(each).get("default")) for each in languages]
         self._default_locale = self._locales[is_default.index(True)] if any(is_default) else ""

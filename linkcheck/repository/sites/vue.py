@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 from linkcheck.core.documents import slugs
 from linkcheck.core.documents.scans import Dialect
-from linkcheck.repository import js_config, site_config
+from linkcheck.repository import js_config, matching, site_config
 from linkcheck.repository.sites.node import NodeSite
 from linkcheck.repository.targets import OnDisk, Reference, unknowable
 from linkcheck.repository.tree import joined
@@ -52,7 +52,7 @@ class VitePress(_VueSite):
 
     def addresses(self, page: str, name: str) -> list[str]:
         for pattern, new in self._rewrites:
-            if match := pattern.fullmatch(name):
+            if match := pattern.match(name):
                 return super().addresses(page, _filled(new, match.groupdict("")))
         return super().addresses(page, name)
 
@@ -85,13 +85,13 @@ def _is_plain_rule(old: str, new: object) -> bool:
     return is_simple and isinstance(new, str) and not re.search(r"[(){}^?*]", _PARAMETER.sub("", f"{old} {new}"))
 
 
-def _as_pattern(old: str) -> re.Pattern[str]:
+def _as_pattern(old: str) -> matching.Timed:
     parts = _PARAMETER.split(old)
     pattern = re.escape(parts[0])
     for slash, name, repeats, text in zip(*(parts[start::4] for start in range(1, 5)), strict=True):
         group = f"{slash}(?P<{name}>{'.*' if repeats else '[^/]+?'})"
         pattern += (f"(?:{group})?" if repeats == "*" else group) + re.escape(text)
-    return re.compile(pattern)
+    return matching.Timed(rf"^{pattern}\Z", old)
 
 
 def _filled(new: str, values: dict[str, str]) -> str:
