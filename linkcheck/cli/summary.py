@@ -72,14 +72,20 @@ def _accepted(accepted: list[Result], out: IO[str]) -> None:
     say(f"accepted: These don't fail the run ({len(accepted):,})", "quiet", out)
     for result in accepted[:_EXAMPLES]:
         note = "" if result.accepted == "accepted" else f": {result.accepted}"
-        say(f"  {excerpt(shown(result.url), 300)} ({result.reason}){note}", "quiet", out)
+        say(f"  {_target(result)} ({result.reason}){note}", "quiet", out)
     if len(accepted) > _EXAMPLES:
         say(f"  and {len(accepted) - _EXAMPLES:,} more; --only accepted lists them", "quiet", out)
 
 
+def _target(result: Result) -> str:
+    """A path on its author's disk stays as it was written, or it would pass for a file that was audited."""
+    written = result.referrers[0].written if result.reason == "local_path" and result.referrers else ""
+    return excerpt(written or shown(result.url), 300)
+
+
 def _example(result: Result, all_referrers: bool, out: IO[str]) -> None:
     change = {"new": " (new)", "still": f" (since {(result.failing_since or '')[:10]})"}.get(result.change or "", "")
-    say(f"  {excerpt(shown(result.url), 300)}{change}", out=out)
+    say(f"  {_target(result)}{change}", out=out)
     say(f"    {' '.join([result.detail, *(notice.detail for notice in result.warnings)])}", "quiet", out)
     if result.suggestion and result.reason != "missing_fragment":
         say(f"    try {shown(result.suggestion)}", "quiet", out)
