@@ -98,12 +98,15 @@ class GitHub(Publisher):
             if (is_repository or not self.tree.exists(path)) and _PAGES_OF_GITHUB.match(climb):
                 return unknowable(path, "It leads to one of GitHub's own pages.")
         if self.tree.is_folder(path):
-            return OnDisk(path, detail="The folder exists.", shows=self._front_page(path))
+            return self.folder(path)
         if any(is_within(path, folder) and not self.tree.listing(folder) for folder in self._submodules):
             return unknowable(path, "It lies in a submodule that is not checked out.")
         if re.search(r"/(?:\.github|\.gitlab)/.*(?:issue|request)_templates?\b", source, re.I):
             return unknowable(path, "A template's links start from the issue or request that is made of it.")
         return missing(path)
+
+    def folder(self, path: str) -> OnDisk:
+        return OnDisk(path, detail="The folder exists.", shows=self._front_page(path))
 
     def _front_page(self, folder: str) -> str | None:
         if not self.tree.listing(folder):

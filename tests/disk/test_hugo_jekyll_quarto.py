@@ -26,6 +26,17 @@ HELD_BACK = {
 }
 HEADINGS = "## Größe & é\n## a -- b `--c`\n## ???\n## Named {#own}"
 SITES = {
+    "a fragment on a folder in jekyll": {
+        "_config.yml": "",
+        "a.md": "[a](pots/) [no](pots/#clay)",
+        "pots/b.md": "# Clay",
+    },
+    "a fragment on a section in hugo": {
+        "hugo.toml": "baseURL = '/'",
+        "content/a.md": "[a](/pots/) [maybe](/pots/#clay)",
+        "content/pots/b.md": "# Clay",
+    },
+    "a fragment on a folder of an unknown generator": {"a.mdx": "[a](pots/) [maybe](pots/#clay)", "pots/b.md": ""},
     "hugo's names": hugo(
         "",
         """[a](/whats-new/) [no](/what's-new/) [a](/qa/) [a](/café/) [a](/a---b/) [a](/my-own-slug/) [no](qa.md)

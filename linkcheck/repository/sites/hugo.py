@@ -148,6 +148,9 @@ class Hugo(HugoPages):
                     found[language, key].append(page)
         return found
 
+    def adds_anchor(self, page: str, name: str) -> bool:
+        return self.tree.is_folder(page) or super().adds_anchor(page, name)  # a template writes all of a section's list
+
     def may_respell(self, page: str, name: str, anchors: frozenset[str]) -> bool:
         return name in self._as_written(page)
 

@@ -294,7 +294,7 @@ class HugoPages(Site):
                 has_own = any(self.language(each) == self.language(path) for each in self._indexes(folder, "_index"))
                 if slash and not has_own and not self._indexes(folder, "index"):
                     address = self.prefix(self.language(path)) + self._of_name(top)
-                    found[address] = OnDisk(folder, detail="The section exists.", shows="")
+                    found[address] = OnDisk(folder, detail="The section exists.")
             elif not (owners := self._bundle(path)) or not all(map(self.is_left_out, owners)):
                 main, *others = self._copies(path)
                 found |= dict.fromkeys(others, unknowable(path, "Only some builds copy it into each language."))

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from functools import cache, cached_property
 
 from linkcheck.repository import matching, site_config
+from linkcheck.repository.publishers import GitHub
 from linkcheck.repository.site import Site
 from linkcheck.repository.site_config import Table
 from linkcheck.repository.sites import jekyll_permalinks as permalinks
@@ -203,7 +204,7 @@ class Jekyll(Site):
             return found
         path = joined(self.root, address)
         if self.tree.is_folder(path) and not self._has_front_matter(source):
-            return OnDisk(path, detail="The folder exists.", shows="")
+            return GitHub(self.tree, self.top).folder(path)
         # GitHub Pages serves a project's site under the repository's name, even if the configuration omits that.
         name, _, rest = address.partition("/")
         is_project = self.base == "/" and name == os.path.basename(self.tree.repository_of(self.folder) or "")

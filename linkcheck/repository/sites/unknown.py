@@ -44,10 +44,8 @@ class UnknownSite(Site):
             # Many sites build their home page from no source file, so the anchors of an index at / are not checked.
             return OnDisk(found, shows="" if name == "/" else None)
         on_github = self._github.locate(source, reference)
-        if not isinstance(on_github, OnDisk) or on_github.reason == "generated":
+        if not isinstance(on_github, OnDisk) or on_github.reason in ("ok", "generated"):
             return on_github
-        if on_github.reason == "ok":
-            return on_github._replace(shows="")
         path = on_github.path
         if self.is_built(path) or self.is_built(path + ".md"):
             return unknowable(path, "A build may make it, since git is told to ignore it.")
@@ -94,12 +92,17 @@ class UnknownSite(Site):
 
     def adds_anchor(self, page: str, name: str) -> bool:
         """A layout may make an anchor from the page's title, or from a name in backticks that starts a list item."""
+        if self.tree.is_folder(page):
+            return not self._is_as_on_github(os.path.join(page, "any name"))  # a site may make a page for it
         title = site_config.text(self.front_matter(page).get("title"))
         item = rf"(?m)^[ \t]*[*-] +`{re.escape(name)}`"
         return name == slugs.slug(title, "github-trimmed") or re.search(item, self.tree.text(page)) is not None
 
+    def _is_as_on_github(self, page: str) -> bool:
+        return self.links_as_on_github(page) and not self.heuristics.has_site_files(os.path.dirname(page))
+
     def may_respell(self, page: str, name: str, anchors: frozenset[str]) -> bool:
-        if self.links_as_on_github(page) and not self.heuristics.has_site_files(os.path.dirname(page)):
+        if self._is_as_on_github(page):
             return name.lower() in anchors
         # Slug rules drop or keep a heading's underscores, but never add any.
         return any(_letters(name) in (each, each.replace("_", "")) for each in map(_letters, anchors))
