@@ -10,6 +10,10 @@ from tests.disk.trees import write, written
 HEADINGS = "## Größe É\n## 1. Go\n## 安装、配置\n## :tada: A &amp; b\n## Named {#own}\n<h2>In a tag</h2>"
 STARLIGHT = "import starlight from '@astrojs/starlight'\nexport default {%s}"
 SITES = {
+    "docusaurus gives a title no anchor": {
+        "docusaurus.config.js": "",
+        "docs/a.md": "# Kiln\n## Kiln\n[no](#kiln) [a](#kiln-1)",
+    },
     "vitepress 1": {
         "package.json": '{"devDependencies": {"vitepress": "^1.6.4"}}',
         ".vitepress/config.ts": "import {more} from './more.js'\nexport default {...more, base: '/pots/'}",

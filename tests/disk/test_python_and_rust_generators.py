@@ -35,6 +35,11 @@ SITES = {
         "mkdocs.yml": f"plugins: [kiln]\n{TOC}slugify: !!python/name:pots.slug",
         "docs/a.md": "## Clay\n[maybe](#clay) [maybe](#x-clay) [maybe](kiln.ramp) [no](gone.md)",
     },
+    "myst with anchors down to the second level": {
+        "conf.py": "project = 'a'\nmyst_heading_anchors = 2",
+        "a.md": "## 2.0 b\n### 3.0 c\n[a](#20-b) [no](#30-c) [a](#c) [maybe](b.md#30-c)",
+        "b.md": "---\nmyst: {heading_anchors: 3}\n---\n### 3.0 c",
+    },
     "mkdocs in two languages": {
         "mkdocs.yml": "plugins: [{i18n: {languages: [{locale: en, default: true}, {locale: sv}]}}]",
         "docs/a.md": "[a](b.md) [a](/b/) [a](/sv/b/) [no](/b.sv/) [no](b.sv.md)",

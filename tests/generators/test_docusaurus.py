@@ -32,6 +32,7 @@ PAGES = {
     "docs/02-part/03-kept.md": "---\nparse_number_prefixes: false\n---\nText",
     "docs/02-part/1 - 2nd.md": "Text",
     "docs/draft.md": "---\ndraft: true\n---\nText",
+    "docs/titled.md": "# Kiln\n\n## Kiln\n\n# Glaze {#own}\n\n# Clay",
     "docs/notes/a.md": "Text",
     "docs/whole.mdx": "import Part from './_part.md';\n\n<Part />\n\n## Own {/* #in-jsx */}\n\n<h2>In a tag</h2>",
     "docs/_part.md": "## Part",
@@ -51,6 +52,7 @@ TARGETS = [
     *("/gone", "/docs/plain", "/plain", "/team", "/shop", "/moved", "/blog/trips", "/docs/1.0/kiln"),
     *("whole.mdx#part", "whole.mdx#in-jsx", "whole.mdx#own", "whole.mdx#in-a-tag", "@site/docs/plain.md"),
     *("headings.md#own", "headings.md#noted", "headings.md#noted-", "pathname:///plan.pdf"),
+    *("titled.md#kiln", "titled.md#kiln-1", "titled.md#own", "titled.md#clay"),
 ]
 
 

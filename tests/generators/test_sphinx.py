@@ -50,6 +50,7 @@ def test_names_of_documents():
 def test_myst(anchors):
     conf = f"{CONF}extensions = ['myst_parser']\nmyst_heading_anchors = {anchors}\n"
     files = {"docs/conf.py": conf, "docs/marked.md": "(kiln/heat)=\n# Marked\n", **FILES}
+    files["docs/deep.md"] = "# One\n## Two\n### 3.0 c\n#### 4.0 d\n#### 5.0 e\n## 5.0 e\n"
     targets = [
         *TARGETS,
         "kiln/heat",
@@ -61,6 +62,7 @@ def test_myst(anchors):
         "labels",
         "project:marked.md",
         "no-label",
+        *("deep.md#30-c", "deep.md#40-d", "deep.md#d", "deep.md#50-e", "deep.md#50-e-1"),
     ]
     hold_against_its_generator(
         Site(building("html"), "out", "docs/", files, targets, front="# Title\n\n", most_skipped=0.14)

@@ -45,7 +45,7 @@ def scan(source: str, dialect: Dialect) -> Scan:
         for (offset, text), name in zip(written, slugs.numbered(titles, dialect.slugs[0]), strict=True)
     ]
     if dialect.is_exact:
-        sections, anchors = _exactly(sorted(set(written) - set(markup.headings)), source, prose, dialect)
+        sections, anchors = _exactly(sorted(set(written) - set(markup.headings)), parsed.levels, source, prose, dialect)
         anchors += markup.ids
     anchors += _declared_ids(source, prose, headings, dialect)
     is_templated = dialect != Dialect() and any(TEMPLATE.search(title) for title in titles if "{" in title)
@@ -56,7 +56,7 @@ def scan(source: str, dialect: Dialect) -> Scan:
 
 
 def _exactly(
-    headings: list[tuple[int, str]], source: str, prose: str, dialect: Dialect
+    headings: list[tuple[int, str]], levels: dict[int, int], source: str, prose: str, dialect: Dialect
 ) -> tuple[list[tuple[int, str]], list[str]]:
     """The sections and the anchors of the headings and terms."""
     if "terms" in dialect.extensions:
@@ -75,9 +75,13 @@ def _exactly(
             entities = {unescape(entity): entity for entity in re.findall(r"&#?\w+;", line)}
             title = "".join(entities.get(each, each) for each in title)
         titles[offset] = _as_drawn(title, prose[offset : offset + 1000].partition("\n")[0], dialect)
-    names = [list(slugs.numbered(titles.values(), style)) for style in dialect.slugs]
-    anchors = [name for each in (own_ids.values(), *names) for name in each]
-    return sorted([*own_ids.items(), *zip(titles, names[0], strict=True)]), anchors
+    shallow = {offset: title for offset, title in titles.items() if levels.get(offset, 1) <= dialect.depth}
+    named = list(own_ids.items())
+    for number, style in enumerate(dialect.slugs):
+        own_titles = titles if number else shallow
+        named += zip(own_titles, slugs.numbered(own_titles.values(), style), strict=True)
+    named = [(offset, name) for offset, name in named if dialect.names_titles or levels.get(offset) != 1]
+    return sorted(dict(reversed(named)).items()), [name for _, name in named]
 
 
 def _as_drawn(title: str, outside_code: str, dialect: Dialect) -> str:

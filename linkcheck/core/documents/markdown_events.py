@@ -21,6 +21,7 @@ _REFERENCES = ("Reference", "Collapsed", "Shortcut")
 class Parsed:
     places: list[Place] = field(default_factory=list)
     headings: list[tuple[int, str]] = field(default_factory=list)  # each with its offset
+    levels: dict[int, int] = field(default_factory=dict)  # of the headings, by offset
     undefined: list[Place] = field(default_factory=list)
     code: list[tuple[int, int]] = field(default_factory=list)
     not_prose: list[tuple[int, int]] = field(default_factory=list)  # links, definitions and blocks of HTML
@@ -101,6 +102,7 @@ class Parser:
                         self._close(link, *self._span(where), self._at(previous["end"]))
                 elif heading is not None and "Heading" in value:
                     found.headings.append((self._at(where["start"]), "".join(heading)))
+                    found.levels[found.headings[-1][0]] = int(value["Heading"][1])
                     heading = None
             previous = where
         return found

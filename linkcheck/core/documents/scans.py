@@ -22,6 +22,8 @@ class Dialect:
     is_exact: bool = False  # a heading has only the one anchor that each style gives it, or else its own id
     own_id: str = ""  # a pattern for a heading's own id in an exact dialect that has no "attributes"
     drawn: str = ""  # a pattern for what an exact dialect draws as an icon or sign, which is no part of an anchor
+    depth: int = 6  # in an exact dialect, the first style names only headings down to this level
+    names_titles: bool = True  # False if a heading of the first level has no anchor, although it uses up its name
 
 
 class Place(NamedTuple):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from linkcheck.core.documents.scans import Dialect
+from linkcheck.repository import site_config
 from linkcheck.repository.site import Site
 from linkcheck.repository.targets import OnDisk, Reference, Target, missing, unknowable
 from linkcheck.repository.tree import below, is_within, joined
@@ -43,11 +44,13 @@ class Sphinx(Site):
         if "heading_slug_func" in self._config:
             self.dialect = replace(self.dialect, generates=("^",))
         elif re.search(r"heading_anchors\W+[1-9a-zA-Z]", self._config) or self.mark.endswith(".yml"):
-            self.dialect = self._both_dialects[1]
+            depth = re.search(r"(?m)^myst_heading_anchors *= *([1-6]) *(?:#|$)", self._config)
+            self.dialect = replace(self._both_dialects[1], depth=int(depth[1]) if depth else 6)
 
     def dialects_for(self, target: OnDisk) -> tuple[Dialect, ...]:
         """MyST replaces its names for headings in links to a source. Only new releases put them in the built page."""
         is_unsure = target.by_address if "myst" in self.dialect.slugs else self._may_hide_settings
+        is_unsure = is_unsure or "heading_anchors" in site_config.table(self.front_matter(target.path).get("myst"))
         return (self.dialect, *self._both_dialects) if is_unsure else (self.dialect,)
 
     def _listed(self, *names: str) -> list[str]:
