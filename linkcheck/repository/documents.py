@@ -15,6 +15,7 @@ from linkcheck.repository.targets import OnDisk
 from linkcheck.repository.tree import is_within
 
 _MOST_OF_A_BINARY = 500_000_000  # a PDF or Office file can't be read in part
+_LONGEST_CHAIN = 50  # of includes or redirects
 _IN_LFS = Notice("page_truncated", "Its content is kept in Git LFS and is not here, so its links were not read.")
 
 
@@ -28,6 +29,9 @@ class ReadResult:
 class Anchors:
     names: frozenset[str]
     are_all: bool = True  # False if the generator may add more anchors
+
+
+_UNSEEN = Anchors(frozenset(), are_all=False)
 
 
 @lru_cache(maxsize=256)  # called once for each link of a file
@@ -87,21 +91,23 @@ class Documents:
         found = next(filter(publisher.tree.is_file, publisher.included(path, name)), None)
         return found if found and any(is_within(os.path.realpath(found), top) for top in self._tops) else None
 
-    def anchors(self, path: str, publisher: Publisher) -> Anchors | None:
+    def anchors(self, path: str, publisher: Publisher, depth: int = 0) -> Anchors | None:
         """The file's anchors, with those of the files it includes. None if its fragments can't be checked."""
         key = self._key(path, publisher)
         if key not in self._anchors:
+            if depth > _LONGEST_CHAIN:
+                return _UNSEEN
             self._anchors[key] = Anchors(frozenset())  # a placeholder that ends cycles of includes or redirects
-            self._anchors[key] = self._gather(path, publisher)
+            self._anchors[key] = self._gather(path, publisher, depth + 1)
         return self._anchors[key]
 
-    def _gather(self, path: str, publisher: Publisher) -> Anchors | None:
+    def _gather(self, path: str, publisher: Publisher, depth: int) -> Anchors | None:
         reader = registry.for_file(path)
         if reader is None or reader in (registry.CSS, registry.MANIFEST) or not reader.is_text:
             return None
         if self._key(path, publisher) not in self._own:
             if os.path.islink(path) and publisher.tree.is_foreign(path):
-                return Anchors(frozenset(), are_all=False)
+                return _UNSEEN
             reading = self.read(path, publisher)
             self.remember(path, publisher, reading.document)
             if reading.finding.reason == "unreadable":
@@ -111,15 +117,15 @@ class Documents:
             return None
         if document.leads_to:
             onward, _ = self._locator.at_url(path, publisher, document.leads_to)
-            return (
-                self.anchors(onward.path, publisher) if isinstance(onward, OnDisk) and onward.reason == "ok" else None
-            )
+            if isinstance(onward, OnDisk) and onward.reason == "ok":
+                return self.anchors(onward.path, publisher, depth)
+            return None
         names, are_all = set(document.anchors), not document.has_unknown_anchors
         if isinstance(publisher, Site) and publisher.is_filled_in(path):
             are_all = False
         for name in document.includes:
             file = self.included(path, publisher, name)
-            part = self.anchors(file, publisher) if file else None
+            part = self.anchors(file, publisher, depth) if file else None
             names |= part.names if part else set()
             is_template = file is not None and is_as_served(file) and "{" in publisher.tree.text(file)
             are_all = are_all and part is not None and part.are_all and not is_template

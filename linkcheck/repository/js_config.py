@@ -70,9 +70,9 @@ class Script:
             elif word == ",":
                 opened[-1].append([])
             elif not token["comment"]:
-                value = self._closed(word, opened.pop()) if word in "}])" and opened[1:] else _literal(token)
+                value = self._closed(word, opened.pop()) if word in "}])" and len(opened) > 1 else _literal(token)
                 entry = opened[-1][-1]
-                if entry[-1:] == [Code("=")] and entry[1:] and isinstance(entry[-2], Code):
+                if entry[-1:] == [Code("=")] and len(entry) > 1 and isinstance(entry[-2], Code):
                     is_whole = not isinstance(value, Code) and not _OPERATOR.match(text, token.end())
                     self._constants[entry[-2]] = value if is_whole else entry[-2]
                 entry.append(value)

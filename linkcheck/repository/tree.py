@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 NEVER_DOCUMENTS = ("node_modules", "__pycache__", "site-packages")
 _MOST_CONFIGURATION = 2_000_000
+_MOST_LINKS_IN_A_ROW = 2  # symbolic links to folders; each further one can multiply the paths to a file
 _LONGEST_PATH = 4096  # no file has a longer one, and going through its folders would take quadratic time
 
 
@@ -69,7 +70,7 @@ class Tree:
     def is_folder(self, path: str) -> bool:
         return self._kind(path) is True
 
-    def files(self, folder: str) -> Iterator[str]:
+    def files(self, folder: str, links_left: int = _MOST_LINKS_IN_A_ROW) -> Iterator[str]:
         """All files below the folder, except in hidden folders and installed packages."""
         if self._fence and self.listing(folder) and is_within(os.path.dirname(self._fence), self._real(folder)):
             return  # it may be the whole disk
@@ -77,8 +78,11 @@ class Tree:
             path = os.path.join(folder, name)
             if not is_folder:
                 yield path
-            elif not name.startswith(".") and name not in NEVER_DOCUMENTS and not _leads_back(path):
-                yield from self.files(path)
+            elif not name.startswith(".") and name not in NEVER_DOCUMENTS:
+                if not os.path.islink(path):
+                    yield from self.files(path, links_left)
+                elif links_left and not _leads_back(path):
+                    yield from self.files(path, links_left - 1)
 
     def content(self, path: str, most: int = sys.maxsize) -> bytes:
         if path in self._pending:
@@ -106,8 +110,6 @@ class Tree:
 
 
 def _leads_back(folder: str) -> bool:
-    if not os.path.islink(folder):
-        return False
     real = os.path.realpath(folder)
     return any(is_within(os.path.realpath(each), real) for each in ancestors(os.path.dirname(folder)))
 

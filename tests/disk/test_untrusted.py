@@ -43,6 +43,14 @@ def test_globs_with_many_stars():
     assert list(reasons()) == [f"{LONG}.md"]
 
 
+def test_a_long_chain_of_includes_and_linked_folders_that_multiply():
+    write({f"docs/{n}/a.md": f'--8<-- "docs/{n + 1}/a.md"' for n in range(60)})
+    write({"mkdocs.yml": "", "docs/index.md": "[a](gone) [a](0/a.md#end)", "docs/60/a.md": "# End"})
+    for n in range(60):
+        Path(f"docs/{n // 2}/link-{n}").symlink_to(f"../{n // 2 + 1}")
+    assert (written("broken"), written("skipped")) == (["gone"], ["0/a.md#end"])
+
+
 @pytest.mark.parametrize("parent", ["../outside/base.yml", "linked/base.yml", "base.yml"])
 def test_nothing_is_read_from_outside_the_repository(parent):
     write({"outside/base.yml": "exclude_docs: b.md", "outside/c.md": "# Secret", "top/.git/HEAD": ""})

@@ -6,6 +6,7 @@ import io
 import posixpath
 import zlib
 from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 from zipfile import BadZipFile, ZipFile
 
@@ -89,13 +90,14 @@ def read_pptx(url: str, body: bytes, content_type: str, dialect: Dialect) -> Doc
     package = _Package(body)
     main, base = package.main_part(), package.link_base()
     slides, found = package.parts(main, "slide"), []
+    text_of = cache(_text)  # one run may hold any number of links
     listed = package.xml(main).iterfind("{*}sldIdLst/{*}sldId")
     for number, slide in enumerate((slides[_attribute(each, "id")] for each in listed), 1):
         for part in (slide, *package.parts(slide, "notesSlide").values()):
             links = package.links(part)
             for element in package.xml(part).iter(*("{*}" + tag for tag in (*_CLICKED, *_SHOWN))) if links else ():
                 run = next(element.iterancestors("{*}r"), element)
-                found.append(Found(_target(element, links), number, _text(run), base))
+                found.append(Found(_target(element, links), number, text_of(run), base))
     return paged_document(url, "slide", found)
 
 

@@ -34,7 +34,9 @@ class Sphinx(Site):
         self.output = [joined(self.folder, name) for name in ("_build", "build")]
         self.makes_pages = _MAKE_PAGES.search(self._config) is not None or self.mark.endswith(".yml")
         self.defines_labels = re.search(r"rst_(?:epi|pro)log", self._config) is not None
-        self._asks_other_projects = re.search(r"intersphinx_disabled_reftypes.*= *\[\s*\]", self._config) is not None
+        self._asks_other_projects = (
+            re.search(r"intersphinx_disabled_reftypes.{0,50}= *\[\s*\]", self._config) is not None
+        )
         self.generated += [r"^_static/"] if self._static != ["_static"] else []
         self._has_unknown_extensions = not all(map(_ADD_NOTHING.fullmatch, self._listed("extensions")))
         hosting = "".join(self.tree.text(joined(self.top, f".readthedocs.{each}")) for each in ("yaml", "yml"))
@@ -54,7 +56,7 @@ class Sphinx(Site):
         return (self.dialect, *self._both_dialects) if is_unsure else (self.dialect,)
 
     def _listed(self, *names: str) -> list[str]:
-        lists = re.findall(rf"(?m)^(?:{'|'.join(names)}) *\+?= *\[([^\]]*)\]", self._config)
+        lists = re.findall(rf"(?m)^(?:{'|'.join(names)}) *\+?= *\[([^\]]*)", self._config)
         return [name for listed in lists for name in re.findall(r"""['"]([^'"]+)['"]""", listed)]
 
     def addresses(self, page: str, name: str) -> list[str]:
