@@ -4,11 +4,12 @@ import glob
 import os
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
 from linkcheck.core.documents import registry, slugs
 from linkcheck.core.documents.markdown_extensions import FRONT_MATTER
+from linkcheck.core.documents.scans import Dialect
 from linkcheck.core.text import excerpt
 from linkcheck.repository import plugin_syntax, site_config
 from linkcheck.repository.build_scripts import BuildScripts
@@ -20,6 +21,7 @@ from linkcheck.repository.targets import Elsewhere, OnDisk, Reference, Target, m
 from linkcheck.repository.tree import Tree, below, is_within, joined
 
 _SOURCE_READERS = (registry.MARKDOWN, registry.MDX, registry.PANDOC, registry.RST, registry.NOTEBOOK)
+FILE_ENDING = re.compile(r"\.(?!html?$)[A-Za-z]\w{1,4}$")  # which a page's address would not have
 _HEAD = 20_000
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
 
@@ -53,6 +55,7 @@ class Site(Publisher):
         self.makes_pages = False  # whether a plugin may add pages that have no source
         self.unknown_plugins: list[str] = []  # they may rewrite links in ways that we can't predict
         self.faults: list[str] = []  # configuration files that are malformed
+        self.rivals: list[Dialect] = []  # the dialects of other versions that may build the site
         self.configure()
         super().__init__(tree, next(iter(self.content), folder))
         self._left_out = {each: Patterns(each, self.left_out) for each in self.content}
@@ -74,6 +77,9 @@ class Site(Publisher):
 
     def config_text(self, path: str) -> str:
         return self.tree.text(path)
+
+    def note_plugins(self, names: Iterable[str]) -> None:
+        self.unknown_plugins += (name for name in names if not re.search(self.generator.harmless_plugins, name))
 
     def set_base(self, url: str) -> None:
         path = re.sub(r"^(?:[a-zA-Z][\w+.-]*:)?//[^/?#]*|[?#].*", "", url.strip()).strip("/")
@@ -128,6 +134,9 @@ class Site(Publisher):
         # A layout has anchors of its own, and may make one of the page's title.
         title = site_config.text(self.front_matter(page).get("title")) if self.generator.templates else ""
         return name == slugs.slug(title, "github-trimmed") or name in self._ids_of_layouts
+
+    def dialects_for(self, target: OnDisk) -> tuple[Dialect, ...]:
+        return self.dialect, *self.rivals
 
     def plugin_may_add(self, page: str, name: str, anchors: frozenset[str]) -> bool:
         return bool(self.unknown_plugins) and (
@@ -241,7 +250,7 @@ class Site(Publisher):
         is_an_address = self.base != "/" if name.startswith("/") else generator.prefers_addresses
         if address is not None and ((is_an_address and not names_a_source) or self.tree.is_file(path)):
             path = joined(self.root, address)
-        names_a_file = names_a_source or re.search(r"\.(?!html?$)[A-Za-z]\w{1,4}$", name) is not None
+        names_a_file = names_a_source or FILE_ENDING.search(name) is not None
         from_root = name.startswith("/") and not names_a_source
         if (address is None and not names_a_source) or (from_root and not generator.owns_host):
             return unknowable(path, "It leads out of the site, to whatever else its host has.")

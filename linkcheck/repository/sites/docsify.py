@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from linkcheck.core.documents.scans import Dialect
 from linkcheck.repository import js_config, matching, site_config
 from linkcheck.repository.site import Site
 from linkcheck.repository.targets import OnDisk, Reference, Target, missing, unknowable
@@ -28,11 +27,7 @@ class Docsify(Site):
             self.content = {base: ""}
         named = _VERSION.search(self.tree.text(self.mark))
         styles = ["docsify-5" if named[1] == "5" else "docsify"] if named else ["docsify", "docsify-5"]
-        self._dialects = tuple(replace(self.dialect, slugs=(style,)) for style in styles)
-        self.dialect = self._dialects[0]
-
-    def dialects_for(self, target: OnDisk) -> tuple[Dialect, ...]:
-        return self._dialects
+        self.dialect, *self.rivals = (replace(self.dialect, slugs=(style,)) for style in styles)
 
     def expand(self, source: str, target: str, element: str) -> tuple[str, str]:
         path = target if "://" in target else _HEADING.sub(r"#\1", _ROUTE.sub("", target))

@@ -23,11 +23,6 @@ _FILTERED = re.compile(
 _TAG = re.compile(r"""\{%-? *(link|post_url) +['"]?([^{}'"]+?)['"]? *-?%\}""")
 _MARKDOWN = (".md", ".markdown", ".mkd", ".mkdn", ".mkdown")
 _NEED_FRONT_MATTER = ("readme", "license", "licence", "copying", "code_of_conduct", "contributing")
-_KNOWN_PLUGINS = re.compile(
-    r"jemoji|jekyll-(?:avatar|co(?:ffeescript|mmonmark.*|mpose)|default-layout|feed|gist|github-metadata|include-cache|"
-    r"last-modified-at|mentions|optional-front-matter|paginate.*|archives|readme-index|redirect-from|relative-links|"
-    r"remote-theme|sass-converter|seo-tag|sitemap|titles-from-headings|toc)"
-)
 
 
 def _without_numbers(address: str) -> str:
@@ -52,7 +47,7 @@ class Jekyll(Site):
         self.left_out += (f"/{name.removeprefix('./').lstrip('/')}" for name in excluded)
         self.left_out += ("!_posts/", *(f"!{name}" for name in site_config.texts(config.get("include"))))
         plugins = site_config.texts(config.get("plugins")) + site_config.texts(config.get("gems"))
-        self.unknown_plugins = [name for name in plugins if not _KNOWN_PLUGINS.fullmatch(name)]
+        self.note_plugins(plugins)
         self.unknown_plugins += (own := self.tree.listing(joined(source, "_plugins")))
         self.makes_pages = bool(own or re.search("archives|page|polyglot|lang", " ".join(plugins)))
         gemfile = self.tree.text(joined(self.folder, "Gemfile")) or self.tree.text(joined(self.top, "Gemfile"))

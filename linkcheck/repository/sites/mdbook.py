@@ -13,8 +13,6 @@ from linkcheck.repository.site import Site
 from linkcheck.repository.targets import OnDisk, Reference, Target, missing, unknowable
 from linkcheck.repository.tree import joined
 
-_LEAVE_LINKS_ALONE = ("links", "index", "mermaid", "katex", "toc", "svgbob", "plantuml", "graphviz", "gettext")
-
 
 class MdBook(Site):
     def configure(self) -> None:
@@ -26,11 +24,10 @@ class MdBook(Site):
         self.set_base(site_config.text(html.get("site-url")))
         self._redirects = {old.lstrip("/") for old in site_config.table(html.get("redirect"))}
         self.moved = {old.removesuffix("index.html").strip("/"): "" for old in self._redirects}
-        self.unknown_plugins = [name for name in plugins if name not in _LEAVE_LINKS_ALONE]
+        self.note_plugins(plugins)
         self._lists_itself = any("summary" in name for name in plugins)
         self._renames_readme = build.get("use-default-preprocessors", True) or "index" in plugins
-        self._dialects = self._of_versions(book, html)
-        self.dialect = self._dialects[0]
+        self.dialect, *self.rivals = self._of_versions(book, html)
 
     def _of_versions(self, book: site_config.Table, html: site_config.Table) -> tuple[Dialect, ...]:
         """The dialects of 0.5 and 0.4. A book names its version only by a setting that the other one lacks."""
@@ -43,11 +40,8 @@ class MdBook(Site):
             return (old,)
         return (new,) if html.keys() & {"definition-lists", "admonitions", "sidebar-header-nav"} else (new, old)
 
-    def dialects_for(self, target: OnDisk) -> tuple[Dialect, ...]:
-        return self._dialects
-
     def adds_anchor(self, page: str, name: str) -> bool:
-        is_in_html = re.search(r"<h[1-6]>", self.tree.text(page)) and self._dialects[-1].slugs != ("mdbook",)
+        is_in_html = re.search(r"<h[1-6]>", self.tree.text(page)) and (self.rivals or self.dialect.slugs != ("mdbook",))
         is_redirected = f"{self.addresses_of(page)[0]}#{name}" in self._redirects
         return bool(is_in_html) or is_redirected or super().adds_anchor(page, name)
 

@@ -15,11 +15,6 @@ from linkcheck.repository.tree import below, is_within, joined
 _MAKE_PAGES = re.compile(r"gen-|api|repo|doxy|typedoc|coverage|simple|gallery|blog|tags|versioning|mike|external")
 _REWRITE_LINKS = re.compile(r"abs|links|urls")
 _LINK_BY_NAME = ("autolinks", "ezlinks", "roamlinks")
-_LEAVE_LINKS_ALONE = re.compile(
-    r"search|minify.*|git-.*|glightbox|redirects|social|privacy|offline|optimize|meta.*|tags|blog|rss|typeset|group|"
-    r"section-index|awesome-.*|literate-nav|i18n|mike|exclude.*|mermaid2|macros|include-markdown|mkdocstrings|autorefs|"
-    r"gen-files|llmstxt.*|print-site|.*pdf.*|table-reader|markdownextradata|htmlproofer|open-in-new-tab|gh-admonitions"
-)
 
 
 class MkDocs(Site):
@@ -63,7 +58,7 @@ class MkDocs(Site):
         listed = site_config.named(config.get("plugins"))
         self._plugins = plugins = {name.rpartition("/")[2]: own for name, own in listed.items()}
         self.makes_pages = bool(config.get("hooks")) or any(map(_MAKE_PAGES.search, plugins))
-        self.unknown_plugins = [name for name in plugins if not _LEAVE_LINKS_ALONE.fullmatch(name)]
+        self.note_plugins(plugins)
         self.unknown_plugins += site_config.texts(config.get("hooks"))
         self.left_out += site_config.texts(plugins.get("exclude", {}).get("glob"))
         given = plugins.get("i18n", {}).get("languages")

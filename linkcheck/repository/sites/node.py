@@ -2,17 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
 from linkcheck.core.documents.scans import Dialect
-from linkcheck.repository.site import Site
+from linkcheck.repository.site import FILE_ENDING, Site
 from linkcheck.repository.site_heuristics import REPOSITORY_FILE
 from linkcheck.repository.targets import OnDisk, Reference, unknowable
 
 _PARAMETER = re.compile(r"\[(\.\.\.)?\w+\]")
-_FILE_ENDING = re.compile(r"\.(?!html$)[a-z]\w{1,4}$")
 
 
 def _letters(anchor: str) -> str:
@@ -27,9 +25,6 @@ class NodeSite(Site):
     def read_base(self, setting: object) -> None:
         self.set_base(setting if isinstance(setting, str) else "/")
         self._is_base_computed = not isinstance(setting, str | None)
-
-    def note_plugins(self, names: Iterable[str]) -> None:
-        self.unknown_plugins += (name for name in names if not re.search(self.generator.harmless_plugins, name))
 
     def give_up_on_addresses(self) -> None:
         self.generator = replace(self.generator, has_own_addresses=True)
@@ -46,7 +41,8 @@ class NodeSite(Site):
         return reference.element != "a" or is_read_on_github
 
     def dialects_for(self, target: OnDisk) -> tuple[Dialect, ...]:
-        return (self.dialect, replace(self.dialect, slugs=("unknown",))) if self.has_own_slugs else (self.dialect,)
+        unknown = (replace(self.dialect, slugs=("unknown",)),) if self.has_own_slugs else ()
+        return super().dialects_for(target) + unknown
 
     def may_respell(self, page: str, name: str, anchors: frozenset[str]) -> bool:
         return self.has_own_slugs and any(not each.isascii() or _letters(each) == _letters(name) for each in anchors)
@@ -70,6 +66,6 @@ class NodeSite(Site):
             first, *others = _PARAMETER.split(address.removesuffix(".html").rstrip("/"))
             # All from the first parameter to the last is one wildcard, so that a match takes linear time.
             middle = ".*" if any(others[::2]) or others[2:] else "[^/]+"
-            ending = "" if _FILE_ENDING.search(others[-1]) else rf"(?!.*{_FILE_ENDING.pattern})"
+            ending = "" if FILE_ENDING.search(others[-1]) else rf"(?!.*{FILE_ENDING.pattern})"
             routes.add(rf"{ending}(?:{re.escape(first)}{middle}{re.escape(others[-1])}|{re.escape(first.rstrip('/'))})")
         return [*map(re.compile, routes)]

@@ -8,13 +8,12 @@ from functools import cached_property
 from linkcheck.core.documents import slugs
 from linkcheck.repository import site_config
 from linkcheck.repository.publishers import GitHub
-from linkcheck.repository.site import Site, is_source
+from linkcheck.repository.site import FILE_ENDING, Site, is_source
 from linkcheck.repository.site_heuristics import SiteHeuristics
 from linkcheck.repository.targets import OnDisk, Reference, Target, missing, unknowable
 from linkcheck.repository.tree import ancestors, is_within, joined
 
 _ROOT_ALIAS = re.compile(r"^(?:\{(?:filename|static|attach)\}|[~@](?=/))")  # Pelican's, DocFX's and bundlers'
-_FILE_ENDING = re.compile(r"\.(?!html?$)[A-Za-z]\w{1,4}$")
 _LANGUAGE = re.compile(r"\.[a-z]{2}(?:-[A-Za-z]{2,4})?(?=\.\w+$)")
 
 
@@ -77,7 +76,7 @@ class UnknownSite(Site):
 
     def _is_plainly_missing(self, source: str, name: str, path: str) -> bool:
         if not name.startswith("/"):
-            names_a_file = is_source(name) or _FILE_ENDING.search(name) is not None
+            names_a_file = is_source(name) or FILE_ENDING.search(name) is not None
             return names_a_file or name.startswith("www.") or self.links_as_on_github(source)
         if is_source(name):  # a link into a missing folder may be filled from another repository
             return any(self.tree.is_folder(os.path.dirname(joined(root, name))) for root in self._roots(source))
@@ -87,7 +86,7 @@ class UnknownSite(Site):
 
     def can_rewrite(self, source: str, old: str) -> bool:
         """Whether a fix may change the link's path. For an address, or a path from an unknown root, it would guess."""
-        names_a_file = is_source(old) or _FILE_ENDING.search(old) is not None
+        names_a_file = is_source(old) or FILE_ENDING.search(old) is not None
         return (names_a_file and not old.startswith("/")) or self.links_as_on_github(source)
 
     def adds_anchor(self, page: str, name: str) -> bool:

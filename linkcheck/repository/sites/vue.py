@@ -6,7 +6,6 @@ from dataclasses import replace
 from urllib.parse import quote, unquote
 
 from linkcheck.core.documents import slugs
-from linkcheck.core.documents.scans import Dialect
 from linkcheck.repository import js_config, matching, site_config
 from linkcheck.repository.sites.node import NodeSite
 from linkcheck.repository.targets import OnDisk, Reference, unknowable
@@ -103,6 +102,8 @@ class VuePress(_VueSite):
         script = self.read_config()
         if self._version == "1":
             self.dialect = replace(self.dialect, slugs=("vuepress-1",))
+        elif not self._version:
+            self.rivals.append(replace(self.dialect, slugs=("vuepress-1",)))
         patterns = site_config.texts(script.get("pagePatterns") or script.get("patterns"))
         self.left_out += ("/" + each[1:] for each in patterns if each.startswith("!"))
         self.note_plugins(script.names("plugins"))
@@ -120,10 +121,6 @@ class VuePress(_VueSite):
         found = super().addresses(page, name if self._version == "1" else safe) + super().addresses(page, name)
         own = site_config.text(self.front_matter(page).get("permalink")).lstrip("/")
         return [own, own.rstrip("/") + "/", *found] if own else found
-
-    def dialects_for(self, target: OnDisk) -> tuple[Dialect, ...]:
-        first = () if self._version else (replace(self.dialect, slugs=("vuepress-1",)),)
-        return super().dialects_for(target) + first
 
     def adds_anchor(self, page: str, name: str) -> bool:
         return f"{{#{name}}}" in self.tree.text(page)  # many themes and plugins allow that
