@@ -10,7 +10,7 @@ from linkcheck.core.documents.markdown_extensions import FRONT_MATTER
 
 Table = dict[str, Any]
 _DEEPEST = 100
-_MOST_ALIASED = 100_000  # values
+_MOST_ALIASED = 1_000_000  # characters
 
 
 def parse(text: str, syntax: str) -> Table | None:
@@ -41,6 +41,9 @@ def _is_modest(events: Iterable[Any], length: int) -> bool:
     for event in events:
         if isinstance(event, yaml.AliasEvent):
             size += size_of.get(event.anchor or "", 1)
+        elif isinstance(event, yaml.ScalarEvent):
+            size_of[event.anchor or ""] = len(event.value)
+            size += len(event.value)
         elif isinstance(event, yaml.CollectionStartEvent):
             opened.append((event.anchor or "", size))
         elif isinstance(event, yaml.CollectionEndEvent):

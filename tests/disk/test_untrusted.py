@@ -30,6 +30,7 @@ def test_odd_settings(name):
 
 def test_aliases_in_moderation_are_read():
     assert site_config.parse("a: &a [x]\nb: *a", ".yml") == {"a": ["x"], "b": ["x"]}
+    assert site_config.parse(f"a: &a {LONG * 100}\nb: [{'*a,' * 200}]", ".yml") is None
 
 
 @pytest.mark.parametrize("rule", ["/" + "".join(f":p{n}" for n in range(30)) + "/b /", "/* /" + ":splat" * 20])
