@@ -17,7 +17,7 @@ _FILE = re.compile(
     re.I,
 )
 _ODD_IN_A_PATH = re.compile(r"^[^\w./(]|[:|*{}]")
-_MARK = re.compile(r"(?<![\w\]])(\w*+)[\[{(]([^\s\[\]{}()#]++)[\]})]")
+_MARK = re.compile(r"(?<![\w\]])(\w*+)[\[{(]#?([^\s\[\]{}()#]++)[\]})]")
 
 
 def may_rewrite(name: str) -> bool:
@@ -39,8 +39,8 @@ def may_add(name: str, anchors: frozenset[str], marked: frozenset[str]) -> bool:
 
 
 def marked_names(text: str) -> frozenset[str]:
-    """The names in marks such as `r[kiln.ramp]` or `@rule(ramp)`, with and without the word before the bracket."""
-    marks = (mark for mark in _MARK.findall(text) if mark[0])
+    """The names in marks such as `r[kiln.ramp]`, `@rule(ramp)` or `{#ramp}`, with and without the first word."""
+    marks = (mark.groups() for mark in _MARK.finditer(text) if mark[1] or mark[0].startswith("{#"))
     return frozenset(_letters(each) for prefix, name in marks for each in (name, prefix + name))
 
 

@@ -254,7 +254,8 @@ class Site(Publisher):
         from_root = name.startswith("/") and not names_a_source
         if (address is None and not names_a_source) or (from_root and not generator.owns_host):
             return unknowable(path, "It leads out of the site, to whatever else its host has.")
-        if any(self.is_built(path + ending) for ending in ("", ".md", ".mdx", ".rst")):
+        made = [path + ending for ending in ("", ".md", ".mdx", ".rst")]
+        if any(map(self.is_built, [*made, *(joined(folder, address) for folder in self.static if address)])):
             return unknowable(path, "A build may make it, since git is told to ignore it.")
         places = [path, *(joined(folder, address) for folder in self.content if address)]
         if any(map(self._scripts.may_make, places)):

@@ -5,11 +5,24 @@ import pytest
 from linkcheck.repository.js_config import Code, Script
 from linkcheck.repository.tree import Tree
 from tests.disk.test_generators import assert_verdicts
-from tests.disk.trees import write, written
+from tests.disk.trees import plan, write, written
 
 HEADINGS = "## Größe É\n## 1. Go\n## 安装、配置\n## :tada: A &amp; b\n## Named {#own}\n<h2>In a tag</h2>"
 STARLIGHT = "import starlight from '@astrojs/starlight'\nexport default {%s}"
 SITES = {
+    "an early vuepress, with a plugin that includes files": {
+        "package.json": '{"devDependencies": {"vuepress": "1.5.3"}}',
+        ".vuepress/config.js": "",
+        "a.md": "## ガイド\n## Слоты\n!!!include(b.md)!!!\n\n[maybe](#ガイド) [maybe](#сnоты) [no](#нет) [a](#part)",
+        "b.md": "## Part",
+    },
+    "docusaurus with static files that a script makes": {
+        "docusaurus.config.js": "",
+        ".git/HEAD": "",
+        ".gitignore": "/static/api/*",
+        "static/old.html": "",
+        "docs/a.md": "[maybe](pathname:///api/a.html) [no](pathname:///v2/a.html) [a](pathname:///old.html#lineNumber7)",
+    },
     "docusaurus gives a title no anchor": {
         "docusaurus.config.js": "",
         "docs/a.md": "# Kiln\n## Kiln\n[no](#kiln) [a](#kiln-1)",
@@ -133,6 +146,19 @@ def test_a_whole_url_gets_no_second_base():
     links = "[a](https://site.test/pots/index.html) [no](https://site.test/pots/gone)"
     write({".vitepress/config.js": "", "index.md": links})
     assert written("broken", base_url="https://site.test/pots/") == ["https://site.test/pots/gone"]
+
+
+def test_a_plugin_may_read_a_headings_own_id():
+    config = "import ids from 'remark-custom-heading-id'\n" + STARLIGHT % "markdown: {remarkPlugins: [ids]}"
+    write({"astro.config.mjs": config, "src/content/docs/a.md": "## Back end {#back}\n[a](#back) [b](#gone)"})
+    assert (written("skipped"), written("broken")) == (["#back"], ["#gone"])
+
+
+def test_fix_writes_nothing_that_rests_on_one_releases_rules():
+    text = "## Größe\n## Size\n[a](#gröse) [b](#Size) [c](pathname:///v6/err.html)"
+    write({"docusaurus.config.js": "", "docs/a.md": text, "static/v5/err.html": ""})
+    (file,) = plan().files
+    assert file.new.decode() == text.replace("#Size", "#size")
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,9 @@ from linkcheck.core.model.findings import Finding
 from linkcheck.core.text import excerpt
 
 # Routes, state and line numbers are read by scripts, and match no element.
-_FOR_SCRIPTS = re.compile(r"^[/!?]|[=&]|^L[0-9]+(?:C[0-9]+)?(?:-L?[0-9]+(?:C[0-9]+)?)?$|^lines?-[0-9]+(?:[:-][0-9]+)?$")
+_FOR_SCRIPTS = re.compile(
+    r"^[/!?]|[=&]|^L[0-9]+(?:C[0-9]+)?(?:-L?[0-9]+(?:C[0-9]+)?)?$|^line(?:s?-|Number)[0-9]+(?:[:-][0-9]+)?$"
+)
 # Stands among a page's anchors if it has scripts and no anchor with a slash, so that `#inbox/7` may be a route.
 ANY_ROUTE = "*/*"
 _PREFIX = "user-content-"

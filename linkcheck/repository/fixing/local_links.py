@@ -100,7 +100,7 @@ class LocalLinks:
         written = link.written
         start, end = link_syntax.path_span(written, _last_part(publisher.expand(source, link.url, link.element)[0]))
         old = written[start:end]
-        if old.startswith("@"):
+        if re.match(r"@|\w+://", old):  # a generator's own kind of link, such as @site/ or pathname://
             return
         name = unquote(unescape(old.replace("\\/", "/")))
         for path in link_syntax.paths_to(guess.path, source, publisher, link, name, is_markup):

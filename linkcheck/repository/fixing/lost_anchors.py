@@ -60,6 +60,8 @@ class LostAnchors:
         else:
             found = likeness.respelled(name, now.anchors) or likeness.reworded(name, now.anchors)
             found = found or likeness.mistyped(name, now.anchors, now.words)
+            if found and isinstance(publisher, Site) and _beyond_ascii(found) != _beyond_ascii(name):
+                return Guess(page, found, is_sure=False)  # a generator's releases differ on accents and other scripts
         if found:
             return Guess(page, found)
         elsewhere = self._elsewhere(page, name, publisher, before)
@@ -121,6 +123,10 @@ class LostAnchors:
         anchors = {*sections, *(name for name in others if "".join(likeness.words(name)) not in main)}
         prose = re.sub(r"#[\w%-]+", "", text)
         return _Outline(frozenset(anchors), sections, frozenset(likeness.words(prose)))
+
+
+def _beyond_ascii(name: str) -> list[str]:
+    return [letter for letter in name.lower() if not letter.isascii()]
 
 
 def _is_about(page: str, name: str) -> bool:

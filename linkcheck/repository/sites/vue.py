@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import unicodedata
 from dataclasses import replace
 from urllib.parse import quote, unquote
 
@@ -30,6 +31,21 @@ class _VueSite(NodeSite):
 
     def is_page(self, path: str) -> bool:
         return path.endswith(".md")
+
+    def may_respell(self, page: str, name: str, anchors: frozenset[str]) -> bool:
+        """Early releases replaced letters from a table of their own: they kept й and ガ, and made n of л."""
+        is_early = (self.generator.name, self._version) in (("VitePress", "0"), ("VuePress", "1"))
+        letters = unicodedata.normalize("NFC", name)
+        if is_early and any(_is_alike(letters, unicodedata.normalize("NFC", each)) for each in anchors):
+            return True
+        return super().may_respell(page, name, anchors)
+
+
+def _is_alike(name: str, anchor: str) -> bool:
+    """Whether the name is in another script, and has the anchor's letters but for a few that were replaced."""
+    changed = [own for letter, own in zip(name, anchor, strict=False) if letter != own]
+    is_foreign = not name.isascii() and len(name) == len(anchor)
+    return is_foreign and 3 * len(changed) <= len(name) and not any(map(str.isascii, changed))
 
 
 class VitePress(_VueSite):
