@@ -23,6 +23,7 @@ from linkcheck.repository.tree import Tree, below, is_within, joined
 _SOURCE_READERS = (registry.MARKDOWN, registry.MDX, registry.PANDOC, registry.RST, registry.NOTEBOOK)
 FILE_ENDING = re.compile(r"\.(?!html?$)[A-Za-z]\w{1,4}$")  # which a page's address would not have
 _HEAD = 20_000
+_RAW = re.compile(r"\{%-? *raw *-?%\}.*?(?:\{%-? *endraw *-?%\}|\Z)", re.S)  # Liquid leaves this as it is
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
 
 
@@ -123,7 +124,7 @@ class Site(Publisher):
         """Whether a page's content comes from elsewhere: it is a template, or only front matter for a layout."""
         if not self.is_page(path):
             return False
-        if registry.for_file(path) is registry.HTML and re.search(r"\{[{%]", self.tree.text(path)):
+        if registry.for_file(path) is registry.HTML and re.search(r"\{[{%]", _RAW.sub("", self.tree.text(path))):
             return True
         head = FRONT_MATTER.match(text := self.tree.text(path, _HEAD))
         return head is not None and not _COMMENT.sub("", text[head.end() :]).strip()

@@ -243,3 +243,8 @@ def test_a_source_that_mkdocs_can_not_reach_from_the_root_gets_a_relative_link()
     fix()
     assert Path("docs/a.md").read_text() == "[b](guide/b.md) [b](/guide/b/)"
     assert written("skipped") == ["/guide/b/"]  # it is outside /manual/
+
+
+def test_a_link_to_another_page_is_not_bent_to_the_section_that_holds_it():
+    write({"a.md": "## Glaze loader\nSee [the settings](b.md#glaze-loader).", "b.md": "To come."})
+    assert plan().files == []

@@ -26,6 +26,15 @@ HELD_BACK = {
 }
 HEADINGS = "## Größe & é\n## a -- b `--c`\n## ???\n## Named {#own}"
 SITES = {
+    "text after a relref": hugo(
+        "",
+        '[a]({{< relref "pots" >}}a.png) [no]({{< relref "pots" >}}b.png) [no]({{< relref "lids" >}}a.png)',
+        {"pots/_index.md": "Text", "pots/a.png": "", "pots/b.md": '![a]({{< relref "." >}}a.png)'},
+    ),
+    "raw text in jekyll is no template": {
+        "_config.yml": "",
+        "a.html": page("", '{% raw %}<a href="#gone">no</a> {{ x }}{% endraw %}'),
+    },
     "a fragment on a folder in jekyll": {
         "_config.yml": "",
         "a.md": "[a](pots/) [no](pots/#clay)",

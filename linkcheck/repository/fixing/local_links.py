@@ -40,7 +40,9 @@ class LocalLinks:
         name = unquote(fragments.anchor_name(outcome.fragment))
         if guess and guess.is_sure and name:
             doubtful = guess._replace(is_sure=False) if has_moved else None
-            guess = self._with_lost_anchor(source, publisher, guess.path, name) or doubtful
+            page, guess = guess.path, self._with_lost_anchor(source, publisher, guess.path, name) or doubtful
+            if guess and guess.path == source != page:  # a section may send its readers to a namesake elsewhere
+                guess = guess._replace(is_sure=False)
         if guess is None:
             return fault
         if not guess.is_sure:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, cached_property
+from urllib.parse import quote
 
 from linkcheck.core.documents import slugs
 from linkcheck.repository import site_config
@@ -75,7 +76,14 @@ class Hugo(HugoPages):
         return self._lacks_theme or not self._layouts or any(edits)
 
     def expand(self, source: str, target: str, element: str) -> tuple[str, str]:
-        return (ref[1] + target[ref.end() :], "doc") if (ref := _REF.match(target)) else (target, element)
+        if not (ref := _REF.match(target)):
+            return target, element
+        rest = target[ref.end() :]
+        if rest[:1] in "#?":
+            return ref[1] + rest, "doc"
+        # The rest is added to the page's address, as a picture's name is to its section's.
+        page = next(self._looked_up(source, ref[1], self.language(source)), None)
+        return (quote(self.base + self.addresses_of(page)[0]) + rest, element) if page else (ref[1], "doc")
 
     def locate(self, source: str, reference: Reference) -> Target:
         hook, language = self._hook_for(reference), self.language(source)
