@@ -6,7 +6,7 @@ import pytest
 from linkcheck import Hop, UsageError
 from linkcheck.core.model.findings import Finding
 from linkcheck.core.model.results import result_from_finding
-from linkcheck.core.model.seeds import Plan
+from linkcheck.core.model.seeds import Chunk, Plan, Seeds
 from linkcheck.jobs.assessment.redirect_maps import judged
 from tests.client.test_client import either  # noqa: F401
 from tests.inputs.test_files import chunks
@@ -53,6 +53,12 @@ def test_the_target_of_a_servers_rule_may_be_redirected_in_turn():
     plans = Plan(f"{OLD}/2", 301, may_lead_on=True), Plan(f"{OLD}/3", 301, may_lead_on=True), Plan(f"{OLD}/2", 301)
     reasons = [judged(result_from_finding(OLD, finding), plan).reason for plan in plans]
     assert reasons == ["redirected", "wrong_target", "wrong_target"]
+
+
+def test_a_map_keeps_the_digest_by_which_its_stored_job_resumes():
+    seeds = Seeds()
+    seeds.add(Chunk(["https://a.test/a", "https://a.test/b"], plans=[Plan("https://a.test/c", 301), None]))
+    assert seeds.digest() == "8d8beb528c8e8aa0721bc0b1e6d9f54ed774f1898e880d3f0e68acf90b8d4114"
 
 
 def test_a_plan_does_not_rest_on_a_guessed_encoding():

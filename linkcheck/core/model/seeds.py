@@ -48,7 +48,7 @@ class TableHead(msgspec.Struct, omit_defaults=True):
     replaced: tuple[int, int] | None = None  # the column range that held an earlier report's verdicts
 
 
-class Plan(msgspec.Struct, array_like=True, frozen=True, omit_defaults=True):
+class Plan(msgspec.Struct, array_like=True, frozen=True):
     """What a row of a redirect map expects of its URL."""
 
     target: str | None
@@ -128,5 +128,6 @@ class Seeds:
         digest = hashlib.sha256()
         for chunk in unpack(self.packed):
             digest.update("".join(f"{url}\n" for url in (*chunk.listed, *chunk.sitemaps) if url).encode())
-            digest.update(msgspec.json.encode(chunk.plans) if chunk.plans else b"")
+            plans = [plan and (plan.target, plan.status) for plan in chunk.plans]
+            digest.update(msgspec.json.encode(plans) if plans else b"")
         return digest.hexdigest()
