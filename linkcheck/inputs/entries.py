@@ -15,8 +15,9 @@ _MAY_HOLD_MORE = re.compile(r"[\s;|\]]")
 _BULLET = re.compile(r"^(?:[-*•]|[0-9]+[.)])\s+")
 _STARTS_AS_A_URL = re.compile(r"[a-z]+:/|www\.|/\S|[\w.:-]+\.[\w:-]+(?:/|[,;]\s)", re.I)  # a mistyped one too
 # Not a bare comma, which is common within URLs, and also before one that is nested in another.
-_BEFORE_A_URL = re.compile(r"(?<=[\s;|])(?=https?://|www\.)|(?<=[,;] )(?=/\S|[\w-]++\.[\w.-]++/)", re.I)
-_BAR = re.compile(r"\s\|\s")
+_BEFORE_A_URL = re.compile(r"(?<=[\s;|])(?=https?://)|(?<=\s)(?=www\.)|(?<=[,;] )(?=/\S|[\w-]++\.[\w.-]++/)", re.I)
+_NESTS_URLS = re.compile(r"=http|;[^;]")  # as a parameter, or at the end of a click tracker's path
+_BAR = re.compile(r"\s\|(?:\s|$)")
 _SEPARATORS = " \u00a0,;|"
 _IS_COMPLETE = re.compile(r"(?:\w+://)?[^/]*$|.*(?:[/;]|\.(?:html?|php|aspx?|pdf))$")
 _GOES_ON = re.compile(r"[/=#%]|\.[A-Za-z]\w{1,4}$")  # what follows a space is still a path or a file's name
@@ -28,7 +29,8 @@ def urls_in(text: str) -> list[str]:
     if not _MAY_HOLD_MORE.search(text):
         return [text]
     found = []
-    for line in text.splitlines():
+    *lines, last = text.splitlines()
+    for line in (*(each.rstrip(_SEPARATORS) for each in lines), last):
         for place, part in enumerate(line.split("\t")):
             part = urls.unwrap(_BULLET.sub("", part.strip()))
             hosts = [host.strip() for host in re.split("[,;|]", part) if host.strip()]
@@ -47,10 +49,11 @@ def _in_a_row(text: str) -> list[str]:
         text = first  # a page's title may itself look like a host name
     parts: list[list[str]] = []
     for part in _BEFORE_A_URL.split(text):
-        is_a_parameter = parts and "=http" in parts[-1][0] and not parts[-1][-1][-1].isspace()
+        is_a_parameter = parts and _NESTS_URLS.search(parts[-1][0]) and not parts[-1][-1][-1].isspace()
         parts += [] if is_a_parameter else [[]]
         parts[-1].append(part)
-    return [_without_remark("".join(part).rstrip(_SEPARATORS)) for part in parts]
+    *others, last = map("".join, parts)  # the last may end in a sign of its own, as the /; of a radio stream does
+    return [*map(_without_remark, [*(each.rstrip(_SEPARATORS) for each in others), last])]
 
 
 def _without_remark(text: str) -> str:

@@ -15,7 +15,7 @@ def test_several_urls(between):
     "text",
     [
         *(f"{B} | Kilns", f"{B} | b.test", f"{B}   Kilns", f"{B}\tNode.js", f"{B}; old", f"{B}\nis ours", f"{B} | {B}"),
-        *(f"Kilns - {B}", f"1. {B}", f"See {B}.", f"[Kilns]({B})", f"Kilns <{B}>", f"Node.js {B}"),
+        *(f"Kilns - {B}", f"1. {B}", f"See {B}.", f"[Kilns]({B})", f"Kilns <{B}>", f"Node.js {B}", f"{B} | "),
     ],
 )
 def test_words_around_a_url_are_dropped(text):
@@ -28,7 +28,7 @@ def test_words_around_a_url_are_dropped(text):
         *(f"{B}/Annual Report - final.pdf", f"{B}/Smith, J.pdf", f"{B}?q=two words", f"{B};jsessionid=1", f"{B}|x"),
         *(f"{B}?compare={A}|{B}", f"{B}/w_100,{A}", "no link yet", "ftp://a.test/my file"),
         *(f"{B} (1).jpg?v=3", f"{B} - Team/Forms/", f"{B} (planet)", '10.0.0.1 - - "GET /a"', "0.0.0.0 a.test"),
-        "https://me:two words@a.test/",
+        *("https://me:two words@a.test/", "http://radio.test/;", f"{B}/clk;1;{A}"),
     ],
 )
 def test_what_may_be_one_url_stays_whole(text):
