@@ -72,8 +72,8 @@ def _rows(text: Text, delimiter: str, skipped: int) -> Iterator[Row]:
         if '"' in written and (len(cells) != width or '"' in "".join(cells)):
             cells = _with_bare_quotes(written, delimiter, width) or cells
         if len(cells) > width > 1 and any(cells[width:]):
-            # A comma that a space follows is the writer's, where the others have none.
-            tight = next(csv.reader([re.sub(f"{re.escape(delimiter)}(?= )", _NONE, written)], delimiter=delimiter))
+            # A comma that a space follows is part of a cell's text, where the others have none.
+            tight = _well_quoted([written.replace(f"{delimiter} ", f"{_NONE} ")], delimiter) or []
             cells = [cell.replace(_NONE, delimiter) for cell in tight] if len(tight) == width else cells
         yield Row([*cells], surplus=len(cells) - width if width > 1 and any(cells[width:]) else 0, delimiter=delimiter)
 
@@ -89,9 +89,10 @@ def _records(lines: Iterator[str], delimiter: str) -> Iterator[tuple[list[str], 
 
     try:
         for cells in csv.reader(remembered(), delimiter=delimiter, skipinitialspace=delimiter != "\t"):
-            if len(taken) > 1 and not _is_well_quoted(taken, delimiter):
+            if len(taken) > 1 and _well_quoted(taken, delimiter) is None:
                 # A cell may span lines, but a quote that was never closed has swallowed the rows below it.
-                yield from ((line.rstrip("\r\n").split(delimiter), line) for line in taken)
+                for line in taken:
+                    yield _well_quoted([line], delimiter) or line.rstrip("\r\n").split(delimiter), line
             else:
                 yield cells, "".join(taken)
             taken.clear()
@@ -99,17 +100,17 @@ def _records(lines: Iterator[str], delimiter: str) -> Iterator[tuple[list[str], 
         raise InputError(f"a quote that is never closed swallows the rows from {taken[0][:60].strip()!r} on") from None
 
 
-def _is_well_quoted(lines: list[str], delimiter: str) -> bool:
+def _well_quoted(lines: list[str], delimiter: str) -> list[str] | None:
+    """A record's cells, or None if its quotes break the rules."""
     try:
-        next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+        return next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
     except csv.Error:
-        return False
-    return True
+        return None
 
 
 def _with_bare_quotes(written: str, delimiter: str, width: int) -> list[str] | None:
     """Reads a record whose writer did not double the quotes within its cells. None if that isn't the fault."""
-    if _is_well_quoted([written], delimiter):
+    if _well_quoted([written], delimiter):
         return None
     cells: list[list[str]] = []
     is_open = False

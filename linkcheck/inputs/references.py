@@ -29,7 +29,7 @@ def from_ris(lines: Iterable[str]) -> Iterator[list[Value]]:
     tidied = chain((_RIS_TAG.sub(r"\1  - ", line).replace("TY  - ", "ER  - \nTY  - ", 1) for line in lines), ["ER  - "])
     parser = rispy.RisParser(
         mapping={tag: tag for tag in _RIS_TAGS},
-        list_tags=list(_RIS_LINKS),
+        list_tags=list(_RIS_TAGS),  # each value as a list of its lines
         delimiter_tags_mapping={},  # a semicolon may be part of a URL
         skip_unknown_tags=True,
     )
@@ -41,8 +41,8 @@ def from_ris(lines: Iterable[str]) -> Iterator[list[Value]]:
             for url in entries.urls_in(line)
             if urls.is_web(url) or (tag == "UR" and _NO_FILE.match(url))  # the others may name attached files
         ]
-        title = record.get("TI") or record.get("T1") or record.get("BT", "")
-        yield from _rows(record.get("ID", ""), title, found, record.get("DO", ""))
+        key, doi, *titles = (" ".join(record.get(tag, ())).strip() for tag in ("ID", "DO", "TI", "T1", "BT"))
+        yield from _rows(key, next(filter(None, titles), ""), found, doi)
 
 
 def from_bibtex(text: str) -> Iterator[list[Value]]:

@@ -127,7 +127,7 @@ class _Rules:
 
     def _location(self) -> str | None:
         block = self._blocks[-1] if self._blocks else []
-        if block[:1] != ["location"] or block[1:] == ["/"] or block[-1].startswith("@"):
+        if block[:1] != ["location"] or block[1:] in ([], ["/"]) or block[-1].startswith("@"):
             return None
         return _literal(block[-1]) if block[1] in ("~", "~*") else block[-1].removeprefix("=")
 

@@ -86,6 +86,7 @@ TEXTS = {
     "tabs.txt": f"{A} | Kilns, wheels | Shop\n\n{B} | www.b.test - Home\n",
     "several.csv": f'id,URL\n1,"{A}\n{B}"\n',
     "bare-quotes.csv": f'Title;URL;Year\n"On "Clay; sand;" a talk";"{A}";2020\n"Ash";{B};2021\n',
+    "inches.csv": f'Title,URL\n"Pot, 5"","{A}"\n"Lid, flat",{B}\n',
     "feeds.opml": f'<opml><body><outline text="R&D "x" <3"><outline xmlUrl="{A}" htmlUrl="{B}"/></outline></body></opml>',
     "papers.ris": f"Provider: x\n\nTY  - JOUR\nTI  - Ash\nUR  - {A}\nL1  - internal-pdf://1\nTY - BOOK\nUR - {B}",
     "papers.bib": f"% ours\n@misc{{a,\n note = {{See \\url{{{A}}}}}}}\n@Book{{a, URL = {{{B}}}, doi = {{10.1000/1}}}}",

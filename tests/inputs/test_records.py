@@ -47,8 +47,8 @@ def test_bibtex_escapes_and_dois():
 
 
 def test_ris_has_its_urls_on_further_lines_or_after_semicolons():
-    text = f"TY  - JOUR\nID  - 7\nT1  - Ash\nUR  - {A}; {B}\n{B}/2\nL2  - {B}/3;id=4\nER  -\n"
-    assert (read(text), rows(text)[0][:2]) == ([A, B, f"{B}/2", f"{B}/3;id=4"], ["7", "Ash"])
+    text = f"TY  - JOUR\nID  - 7\nT1  - Ash\nUR  - {A}; {B}\n{B}/2\nL2  - {B}/3;id=4\nT1  - glaze\nER  -\nTY  - GEN\nx"
+    assert (read(text), rows(text)[0][:2]) == ([A, B, f"{B}/2", f"{B}/3;id=4"], ["7", "Ash glaze"])
 
 
 def test_a_wordpress_export():
