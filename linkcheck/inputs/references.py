@@ -15,7 +15,7 @@ HEADINGS = ["Key", "Title", "Field", "URL", "DOI"]
 _RIS_TAG = re.compile(r"^\ufeff?([A-Z][A-Z0-9]) +- ?")
 _RIS_LINKS = ("UR", "LK", "L1", "L2", "L3", "L4")
 _RIS_TAGS = ("TY", "ID", "TI", "T1", "BT", "DO", *_RIS_LINKS)
-_NO_FILE = re.compile(r"(?!file:|internal-pdf:)\S*\w[.:]\S+$")
+_NO_FILE = re.compile(r"(?!file:|internal-pdf:)(?=\S++$).*?\w[.:].")
 _COMMENT = re.compile(r"(?<![^\r\n])[ \t]*%[^\r\n]*")
 _DOI = re.compile(r"10\.[0-9]{4,9}/\S+")
 _IN_A_COMMAND = re.compile(r"\\(?:url|href)\s*\{((?:[^{}]|\{[^{}]*\})*+)\}")

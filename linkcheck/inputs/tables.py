@@ -94,8 +94,9 @@ class _Table:
         number, row = numbered
         row.number = row.number or number
         for column, cell in enumerate(row.cells if self._reading.base_url else ()):
-            if isinstance(cell, str) and "/" in cell and any(url[:1] == "/" for url in row.urls(column)):
-                whole = (redirect_maps.located(url, self._reading.base_url) for url in row.urls(column))
+            listed = row.urls(column) if isinstance(cell, str) and "/" in cell else []
+            if any(url.startswith("/") for url in listed):
+                whole = (redirect_maps.located(url, self._reading.base_url) for url in listed)
                 row.links = (row.links or {}) | {column: "\n".join(whole)}
         return row
 

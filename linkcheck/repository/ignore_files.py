@@ -91,5 +91,5 @@ class IgnoredUrls(IgnorePolicy):
     def listed_reason(self, url: str) -> str | None:
         """Why a .lycheeignore file excludes the URL, if one does."""
         text = encodable(url) if self._listed else url
-        matching = (pattern for pattern, matches in self._listed.items() if matches(text))
-        return next((f"It matches the pattern {pattern} in {_URL_PATTERNS}." for pattern in matching), None)
+        found = (pattern for pattern, matches in self._listed.items() if matches(text))
+        return next((f"It matches the pattern {pattern} in {_URL_PATTERNS}." for pattern in found), None)

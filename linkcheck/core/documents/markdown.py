@@ -38,15 +38,16 @@ def scan(source: str, dialect: Dialect) -> Scan:
     written = sorted(parsed.headings + markup.headings + markdown_extensions.tight_headings(prose, dialect))
     headings = [text for _, text in written]
     titles = [_ATTRIBUTES_AT_END.sub("", text[:1000]) for text in headings]
-    anchors = [*slugs.anchors(titles, dialect.slugs), *markup.ids]
-    anchors += slugs.anchors(headings, dialect.slugs) if titles != headings else ()
-    sections = [
-        (offset, own[own.lastindex or 0] if (own := _OWN_ID.search(text)) else name)
-        for (offset, text), name in zip(written, slugs.numbered(titles, dialect.slugs[0]), strict=True)
-    ]
     if dialect.is_exact:
         sections, anchors = _exactly(sorted(set(written) - set(markup.headings)), parsed.levels, source, prose, dialect)
         anchors += markup.ids
+    else:
+        anchors = [*slugs.anchors(titles, dialect.slugs), *markup.ids]
+        anchors += slugs.anchors(headings, dialect.slugs) if titles != headings else ()
+        sections = [
+            (offset, own[own.lastindex or 0] if (own := _OWN_ID.search(text)) else name)
+            for (offset, text), name in zip(written, slugs.numbered(titles, dialect.slugs[0]), strict=True)
+        ]
     anchors += _declared_ids(source, prose, headings, dialect)
     is_templated = dialect != Dialect() and any(TEMPLATE.search(title) for title in titles if "{" in title)
     is_templated &= not dialect.slugs[0].startswith("docsify")  # it has marks in braces, but no templates
@@ -113,5 +114,3 @@ def _declared_ids(source: str, prose: str, headings: list[str], dialect: Dialect
             yield from (name := match[1] or match[2], slugs.slug(name, "docutils"))
     for number, name in enumerate(_FOOTNOTE.findall(prose), 1):
         yield from (f"{prefix}{each}" for prefix in _FOOTNOTE_PREFIXES for each in (name, number))
-    if "terms" in dialect.extensions and not dialect.is_exact:
-        yield from slugs.anchors([*headings, *_TERM.findall(source)], dialect.slugs)
