@@ -19,7 +19,7 @@ from linkcheck.core.model.task import HttpMode, Kind
 from linkcheck.crawl.frontier.visit import META_KEY, Visit
 from linkcheck.crawl.http.request import HttpRequest
 from linkcheck.crawl.http.transfer import is_worth_draining
-from linkcheck.crawl.responses import NoReplyError, reply_class, with_reply
+from linkcheck.crawl.responses import NoReplyError, ReplyResponse, reply_class, with_reply
 from linkcheck.crawl.worker.node import Component
 
 _ERROR_PAGE = 65_536  # bytes; enough to recognise a bot wall
@@ -51,6 +51,8 @@ class CurlDownloadHandler(Component):
         reply = transfer.reply
         if not reply.status:
             raise NoReplyError(reply, sent)
+        if self.node.has_only_our_components:  # which read only the reply
+            return with_reply(ReplyResponse(request.url, reply.status), reply, sent)
         request.meta["download_latency"] = reply.latency
         headers: dict[bytes, list[bytes]] = {}
         for name, value in transfer.header_lines:

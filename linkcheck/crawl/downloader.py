@@ -9,7 +9,9 @@ ours judge what the user's have made of it.
 """
 
 import asyncio
-from typing import Any
+from functools import cached_property
+from types import CoroutineType
+from typing import Any, cast
 
 from scrapy import Request, Spider, signals
 from scrapy.core.downloader import Downloader
@@ -27,6 +29,7 @@ from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import Kind
 from linkcheck.core.verdicts import statuses
 from linkcheck.crawl import settings
+from linkcheck.crawl.extensions.throttle import SharedAutoThrottle
 from linkcheck.crawl.extensions.watchdog import guarding
 from linkcheck.crawl.frontier.visit import META_KEY, Visit
 from linkcheck.crawl.http.transfer import header_text
@@ -56,32 +59,55 @@ class SlotlessDownloader(Downloader):
         order = [load_object(path) for path in settings.DOWNLOADER_MIDDLEWARES]
         ours = [each for kind in order for each in built if isinstance(each, kind)]
         self._address = next((each for each in ours if isinstance(each, AddressMiddleware)), AddressMiddleware(crawler))
-        self._ours = DownloaderMiddlewareManager(*(each for each in ours if each is not self._address), crawler=crawler)
+        chain = [each for each in ours if each is not self._address]
+        self._request_steps = [each.process_request for each in chain if hasattr(each, "process_request")]
+        self._response_steps = [each.process_response for each in chain[::-1] if hasattr(each, "process_response")]
         users = [each for each in built if not isinstance(each, VisitMiddleware)]
         self._users = DownloaderMiddlewareManager(*users, crawler=crawler)
         handlers = crawler.settings.getdict("DOWNLOAD_HANDLERS")
         self._has_users_parts = bool(users or handlers.get("http") or handlers.get("https"))
+
+    @cached_property
+    def _curl(self) -> Any:
+        return self.handlers._get_handler("https")
+
+    @cached_property
+    def _throttle(self) -> Any:
+        return self.crawler.get_extension(SharedAutoThrottle)
 
     def needs_backout(self) -> bool:
         return False
 
     def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Any]:
         if META_KEY in request.meta:
-            return deferred_from_coro(self._through_ours(request))
+            return deferred_from_coro(self._for_the_engine(request))
         return deferred_from_coro(self._users.download_async(self.handlers.download_request_async, request))
 
-    async def _through_ours(self, request: Request) -> Response | Failure:
+    async def _for_the_engine(self, request: Request) -> Response | Failure:
         visit, reply = Visit.of(request), Reply()
         self.active.add(request)
         try:
             with guarding(self.crawler, visit):
-                response: Any = await self._ours.download_async(self._below_ours, request)
+                response = await self.through_ours(request)
                 reply, is_last = response.reply, visit.outcome is None or isinstance(visit.outcome, Done)
                 if reply.status and is_last and visit.task.kind is Kind.LINK:
                     return _as_response_to(request, response)
         finally:
             self.active.remove(request)
         return Failure(NoFinalResponse(reply))  # type: ignore[no-untyped-call]
+
+    async def through_ours(self, request: Request) -> ReplyResponse:
+        """Ours return no Request and handle no exception, so this needs none of the checks in Scrapy's manager."""
+        response: Any = None
+        for step in self._request_steps:
+            response = step(request)
+            if response := await response if isinstance(response, CoroutineType) else response:
+                break
+        response = response or await self._below_ours(request)
+        for step in self._response_steps:
+            if isinstance(waiting := step(request, response), CoroutineType):
+                await waiting
+        return cast(ReplyResponse, response)
 
     async def _below_ours(self, request: Request) -> Response:
         try:
@@ -126,6 +152,10 @@ class SlotlessDownloader(Downloader):
     async def _send(self, request: Request) -> Response:
         if await self._address.process_request(request):
             raise _NotSent
+        if self._address.node.has_only_our_components:
+            response = await self._curl.download_request(request)
+            self._throttle._response_downloaded(response, request, self.crawler.spider)
+            return response
         response = await self.handlers.download_request_async(request)
         self.signals.send_catch_log(
             signals.response_downloaded, response=response, request=request, spider=self.crawler.spider

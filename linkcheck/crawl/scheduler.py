@@ -10,6 +10,7 @@ from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
 from linkcheck.core import urls
+from linkcheck.crawl.downloader import SlotlessDownloader
 from linkcheck.crawl.extensions.watchdog import guarding
 from linkcheck.crawl.frontier.visit import META_KEY, Visit
 from linkcheck.crawl.pipeline import EndedVisit, pipeline_of
@@ -36,6 +37,8 @@ class FrontierScheduler(Component, BaseScheduler):
         def engine_takes_work() -> bool:
             return not engine._stopping and not engine.paused and not (engine._slot and engine._slot.closing)
 
+        assert engine._slot and isinstance(engine.downloader, SlotlessDownloader)
+        self._slot, self._downloader = engine._slot, engine.downloader
         self._spider: Any = spider
         self.node.frontier.start(wake_engine, engine_takes_work)
 
@@ -45,11 +48,24 @@ class FrontierScheduler(Component, BaseScheduler):
 
     def next_request(self) -> Request | None:
         while visit := self.node.frontier.pop():
-            handler = dispatch.handler_for(visit, self.node)
-            if handler is None:
+            if handler := dispatch.handler_for(visit, self.node):
+                visit.runner = asyncio.create_task(self._run_without_request(visit, handler))
+            elif self.node.has_only_our_components:
+                self._slot.add_request(request := self._request(visit))  # so that a stopping engine waits for it
+                visit.runner = asyncio.create_task(self._run_directly(visit, request))
+            else:
                 return self._request(visit)
-            visit.runner = asyncio.ensure_future(self._run_without_request(visit, handler))
         return None
+
+    async def _run_directly(self, visit: Visit, request: Request) -> None:
+        """Takes the request to the downloader and its reply to the spider. On the engine's way it would pass signals,
+        queues and spider middlewares that nothing uses, for a fifth of a small page's cost."""
+        try:
+            with guarding(self.crawler, visit):
+                response = await self._downloader.through_ours(request)
+                await self._spider._end(visit, response.reply)
+        finally:
+            self._slot.remove_request(request)
 
     async def _run_without_request(self, visit: Visit, handler: dispatch.Handler) -> None:
         with guarding(self.crawler, visit):

@@ -14,6 +14,7 @@ from scrapy_redis import connection
 from twisted.python.failure import Failure
 
 from linkcheck.core.model.outcome import AwaitFact, Done
+from linkcheck.core.model.reply import Reply
 from linkcheck.crawl.downloader import NoFinalResponse
 from linkcheck.crawl.extensions.watchdog import guarding
 from linkcheck.crawl.frontier.visit import Visit
@@ -88,8 +89,10 @@ class LinkCheckSpider(Spider):
                 failure.raiseException()
             # Twisted's frames refer back to the error, and that cycle would keep the reply's body in memory.
             error.__traceback__ = failure.tb = None
-            outcome = await ending.outcome_of(visit, error.reply)
-            pipeline_of(self.crawler).process_item(EndedVisit(visit, outcome, error.reply))
+            await self._end(visit, error.reply)
+
+    async def _end(self, visit: Visit, reply: Reply) -> None:
+        pipeline_of(self.crawler).process_item(EndedVisit(visit, await ending.outcome_of(visit, reply), reply))
 
     async def _output_of_parse(self, response: Response) -> list[Any]:
         """A fault in the user's callback is logged, and changes no verdict."""

@@ -132,6 +132,7 @@ class Task(Struct, omit_defaults=True, rename={"crawl_path": "trail", "http_mode
     awaiting: Kind | None = None
     draft: Finding | None = None  # its finding, unless the fact changes that
     inquiry: Inquiry | None = None  # while it waits for a probe, or for a browser that may fail
+    draws_at_once: bool = False  # the page is fetched again for its sketch, which must not get lost a second time
     hides_referrer: bool = False  # the page tells other sites nothing of itself when it loads their files
     links: list[Link] | None = None  # the page's links, which count only if it proves real
     traits: Traits | None = None  # with `links`

@@ -58,20 +58,30 @@ class Sections:
     links_seen: int = 0
     size: int = 0
     probed: list[str] = field(default_factory=list)
+    offered: str = ""  # the URL of a probe that a suspect page needed anyway, and that stands for the origin
 
     def note_link(self, others_waiting: int) -> None:
         self.links_seen += 1
         self.size = max(self.size, self.links_seen + others_waiting)
 
+    def offer(self, link: str, made_up: str) -> None:
+        """If this probe beside the link is the host's first, the others share it."""
+        if not self.probed:
+            self.probed, self.offered = [_section(Location(link))], made_up
+
     def subject(self, link: str, is_audited: bool) -> str:
-        """What the probe that this link shares with others is about: its origin, or its section."""
+        """What the probe that this link shares with others is about: its section, its origin, or the offered URL."""
         location = Location(link)
-        folder, _, ending = _parts(location)
-        section = f"/{_NUMBER.sub('0', folder).split('/')[1]}/*{ending}"
+        section = _section(location)
         allowed = 1 + self.size // _LINKS_A_SECTION + is_audited * _SECTIONS_OF_AN_AUDITED_SITE
         if section not in self.probed and len(self.probed) < allowed:
             self.probed.append(section)
-        return location.origin + (section if section in self.probed[1:] else "")
+        return location.origin + section if section in self.probed[1:] else self.offered or location.origin
+
+
+def _section(location: Location) -> str:
+    folder, _, ending = _parts(location)
+    return f"/{_NUMBER.sub('0', folder).split('/')[1]}/*{ending}"
 
 
 def advance(inquiry: Inquiry, probe: Sketch) -> tuple[str, str] | None:

@@ -16,6 +16,7 @@ from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.core.verdicts.probes import Sections
 
 _MOST_OFFERED = 200_000
+_WAITING_BYTES = 24_000_000
 
 
 class JobContext:
@@ -28,6 +29,8 @@ class JobContext:
         self.robots = LRUCache[str, Robots](256)
         self.issuers = LRUCache[str, str](256)  # by origin, the certificate that its server leaves out
         self.probes = LRUCache[str, Sketch](2048)  # by the name of the fact
+        # By target, the pages that wait for a probe.
+        self.waiting_pages = LRUCache[str, Reply](_WAITING_BYTES, lambda reply: len(reply.body) + 1000)
         self.sections = LRUCache[str, Sections](4096)  # by origin
         self.canary_urls = LRUCache[str, str](4096)  # by origin, a URL that it has served
         self.scripts = LRUCache[str, asyncio.Future[Reply]](256)  # fetched for the browser

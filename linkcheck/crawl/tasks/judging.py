@@ -79,8 +79,10 @@ def conclude(visit: Visit, asked: Question, reply: Reply, seen: Examination, is_
     # The HTML of a shell or a route says nothing of this page, so it is judged only if the browser fails.
     if task.needs_browser and (seen.links is None or seen.is_script_only or routes.is_routed(visit.target)):
         if seen.inquiry:
-            probe.draw(visit, seen.inquiry, reply)
+            probe.draw(seen.inquiry, reply)
         return Render()
+    if seen.inquiry:
+        probe.sections_of(visit, visit.url).note_link(visit.lease.others_waiting)
     return probe.ask(visit, reply)
 
 

@@ -28,6 +28,8 @@ class WorkerNode:
     ) -> None:
         self.store, self.options, self.only_job, self.name = store, options, job, name or new_node_name()
         self.owns_job = owns_job  # it has submitted the job itself, so its pipelines get all the results
+        # Set where no component of the user's is loaded. Then we leave out what Scrapy does only for those.
+        self.has_only_our_components = False
         programs = browsers.find(options.browser)
         self.browser = Chromium(programs) if programs else None  # it starts on first use
         descriptors = max(_raise_descriptor_limit() - _SPARE_DESCRIPTORS, 3)

@@ -29,6 +29,7 @@ def work(node: WorkerNode, log_level: str, ends_with_stdin: bool = False) -> boo
     else:
         # Feeds and statistics are for Scrapy's users, and cost on every response.
         settings.set("EXTENSIONS", dict.fromkeys(ours.EXTENSIONS_BASE), "project")
+        node.has_only_our_components = True
     settings.set("SPIDER_MODULES", ours.SPIDER_MODULES, "project")
     logging.getLogger("scrapy.utils.log").setLevel(logging.WARNING)
     process = AsyncCrawlerProcess(settings)

@@ -7,7 +7,7 @@ from linkcheck.core.model.findings import Finding
 from linkcheck.core.model.inquiry import Inquiry, Sketch, Stage
 from linkcheck.core.model.outcome import AwaitFact, Done, FactFound, Outcome, Render, Retry
 from linkcheck.core.model.reply import Reply
-from linkcheck.core.model.task import Kind
+from linkcheck.core.model.task import Kind, Task
 from linkcheck.core.urls import routes
 from linkcheck.core.verdicts import probes, rendering
 from linkcheck.core.verdicts.examination import examine_probe, sketch
@@ -19,6 +19,7 @@ from linkcheck.store.messages import to_json
 
 _decoder = msgspec.json.Decoder(Sketch)
 _REFUSALS = ("not_found", "gone", "client_error", "forbidden")  # storage services answer 403 for a missing file
+_LARGEST_KEPT = 1_000_000  # bytes of a page that waits in memory
 
 
 def ask(visit: Visit, reply: Reply | None = None) -> Outcome:
@@ -28,18 +29,16 @@ def ask(visit: Visit, reply: Reply | None = None) -> Outcome:
     """
     task, inquiry = visit.task, visit.task.inquiry
     assert task.draft is not None
-    if inquiry and reply:
-        _sections(visit, visit.url).note_link(visit.lease.others_waiting)
     while inquiry and inquiry.places:
         url, subject = _next_probe(visit, inquiry)
         known = visit.job.probes.get(fact_name(Kind.PROBE, subject)) if _is_allowed(visit, url) else Sketch()
-        if reply and not inquiry.page and (known is None or known.is_success):
-            draw(visit, inquiry, reply)
         if known is None:
+            if reply and not inquiry.page:
+                _keep(visit, inquiry, reply)
             helper = helper_for(visit, Kind.PROBE, subject)
             helper.needs_browser, helper.began_on_https = inquiry.is_rendered, task.has_been_on_https
             return AwaitFact(url, helper)
-        if ending := _take_answer(visit, inquiry, known):
+        if ending := _take_answer(visit, inquiry, known, reply):
             return ending
     if task.links is not None:
         following.follow_links(visit, task.links, task.traits)
@@ -47,17 +46,30 @@ def ask(visit: Visit, reply: Reply | None = None) -> Outcome:
     return Render() if task.needs_browser else Done(task.draft)
 
 
-def draw(visit: Visit, inquiry: Inquiry, reply: Reply) -> None:
+def draw(inquiry: Inquiry, reply: Reply) -> None:
     inquiry.page = sketch(inquiry.places, inquiry.landed, reply)
 
 
+def _keep(visit: Visit, inquiry: Inquiry, reply: Reply) -> None:
+    """A sketch costs more than judging the page, and after a true 404 it is not needed. So the page waits in memory."""
+    if inquiry.is_rendered or visit.task.draws_at_once or len(reply.body) > _LARGEST_KEPT:
+        draw(inquiry, reply)
+    else:
+        visit.job.waiting_pages[visit.target] = reply
+
+
 def resume(visit: Visit) -> Outcome:
-    task = visit.task
-    if task.inquiry is None:  # formats 1 and 2 kept a sketch of another kind, so the page is fetched again
-        task.draft, task.links = None, None
-        return Retry()
+    task, reply = visit.task, visit.job.waiting_pages.pop(visit.target, None)
+    if task.inquiry is None:  # formats 1 and 2 kept a sketch of another kind
+        return _fetch_again(task)
     known = visit.job.probes[visit.lease.queue.removeprefix("~")] = _decoder.decode(visit.fact)
-    return _take_answer(visit, task.inquiry, known) or ask(visit)
+    return _take_answer(visit, task.inquiry, known, reply) or ask(visit, reply)
+
+
+def _fetch_again(task: Task) -> Retry:
+    task.draft = task.inquiry = task.links = task.traits = None
+    task.draws_at_once = True
+    return Retry()
 
 
 def _next_probe(visit: Visit, inquiry: Inquiry) -> tuple[str, str]:
@@ -69,10 +81,13 @@ def _next_probe(visit: Visit, inquiry: Inquiry) -> tuple[str, str]:
     )
     url = routes.beside(visit.target, url) if inquiry.is_rendered else url
     own = _subject(url, inquiry.is_rendered)
+    sections = sections_of(visit, link)
+    if inquiry.stage is Stage.BESIDE and not (inquiry.is_rendered or "?" in url) and _is_allowed(visit, url):
+        sections.offer(link, url)
     if inquiry.stage is not Stage.SHARED or fact_name(Kind.PROBE, own) in visit.job.probes:
         return url, own
-    is_audited = crawl_path is not None and visit.job.is_own(crawl_path, link)
-    return url, _subject(_sections(visit, link).subject(link, is_audited), inquiry.is_rendered)
+    subject = sections.subject(link, is_audited=crawl_path is not None and visit.job.is_own(crawl_path, link))
+    return sections.offered if subject == sections.offered else url, _subject(subject, inquiry.is_rendered)
 
 
 def _is_allowed(visit: Visit, url: str) -> bool:
@@ -84,13 +99,17 @@ def _subject(url: str, is_rendered: bool) -> str:
     return f"rendered:{url}" if is_rendered else url
 
 
-def _sections(visit: Visit, url: str) -> probes.Sections:
+def sections_of(visit: Visit, url: str) -> probes.Sections:
     return visit.job.sections.setdefault(urls.Location(url).origin, probes.Sections())
 
 
-def _take_answer(visit: Visit, inquiry: Inquiry, answer: Sketch) -> Done | Render | None:
+def _take_answer(visit: Visit, inquiry: Inquiry, answer: Sketch, reply: Reply | None) -> Done | Render | Retry | None:
     task = visit.task
     assert task.draft is not None
+    if answer.is_success and not inquiry.page:
+        if reply is None:  # another worker has fetched it, or this one had no room for it
+            return _fetch_again(task)
+        draw(inquiry, reply)
     outcome = f"gets status {answer.status} at {answer.url}" if answer.status else "proves nothing"
     visit.note(f"{inquiry.suspicion or 'The title does not name the link'}; a made-up URL {outcome}")
     if (verdict := probes.advance(inquiry, answer)) is None:
