@@ -46,7 +46,7 @@ class CurlDownloadHandler(Component):
         visit = Visit.of(request)
         sent = self._outgoing(request, visit)
         visit.has_sent_credentials = sent.has_credentials
-        visit.task.was_signed_in |= sent.has_credentials
+        visit.task.was_signed_in |= visit.has_sent_credentials
         transfer = await self.node.http.fetch(sent)
         reply = transfer.reply
         if not reply.status:

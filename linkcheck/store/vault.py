@@ -62,7 +62,8 @@ class Vault:
 
     def seal(self, text: str) -> str:
         """Replaces the logins in URLs, and a task's cookies, with tokens."""
-        has_signs = self.is_on and ("@" in text or MARK in text or _COOKIES in text)
+        may_have_a_login = "@" in text and (":" in text or text.startswith("//"))
+        has_signs = self.is_on and (may_have_a_login or MARK in text or _COOKIES in text)
         return _SEALABLE.sub(self._sealed, text) if has_signs else text
 
     def seal_entry(self, key: str, text: str) -> str:

@@ -75,26 +75,10 @@ def split_fragment(url: str) -> tuple[str, str]:
 class Location:
     """The parts of a normalised URL."""
 
-    __slots__ = ("authority", "path", "query", "scheme")
+    __slots__ = ("authority", "host", "origin", "path", "query", "scheme")
 
     def __init__(self, url: str) -> None:
-        match = _PARTS.match(url)
-        if match is None:
-            raise InvalidUrlError("It names no host.")
-        self.scheme: str = match[1]
-        self.authority: str = match[2]
-        self.path: str = match[3]
-        self.query: str = match[4] or ""
-
-    @property
-    def origin(self) -> str:
-        return f"{self.scheme}://{self.authority}"
-
-    @property
-    def host(self) -> str:
-        if self.authority.endswith("]") or ":" not in self.authority:
-            return self.authority
-        return self.authority.rpartition(":")[0]
+        self.scheme, self.authority, self.host, self.origin, self.path, self.query = _parts(url)
 
     @property
     def port(self) -> int:
@@ -103,6 +87,16 @@ class Location:
     @property
     def folder(self) -> str:
         return self.path[: self.path.rfind("/") + 1]
+
+
+@lru_cache(maxsize=256)  # many rules take the same URL apart
+def _parts(url: str) -> tuple[str, str, str, str, str, str]:
+    match = _PARTS.match(url)
+    if match is None:
+        raise InvalidUrlError("It names no host.")
+    scheme, authority, path, query = match.groups("")
+    host = authority if authority.endswith("]") or ":" not in authority else authority.rpartition(":")[0]
+    return scheme, authority, host, f"{scheme}://{authority}", path, query
 
 
 def is_under_domain(host: str, domain: str) -> bool:

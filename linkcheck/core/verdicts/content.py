@@ -61,4 +61,4 @@ class Content:
 
 def is_small_print(line: str) -> bool:
     """True of a copyright line or a notice about cookies, which any page may carry."""
-    return len(line) < 700 and bool(_SMALL_PRINT.find_matches_as_indexes(line.lower()))
+    return len(line) < 700 and bool(_SMALL_PRINT.find_matches_as_strings(line.lower()))

@@ -57,7 +57,14 @@ def score(kind: str, lines: Iterable[str]) -> Score:
 
 def may_tell(kind: str, folded: str) -> bool:
     """A quick test, which is true at least wherever `score` finds a topic that tells."""
-    return any(topic.tells and topic.is_in("", folded) for topic in _topics(kind))
+    is_touched = _telling_words(kind).found_in(folded)
+    return bool(is_touched) and any(topic.tells and topic.is_in("", folded) for topic in _topics(kind))
+
+
+@cache
+def _telling_words(kind: str) -> phrases.PhraseList:
+    entries = data_files.load(kind)["cues"].values()
+    return phrases.PhraseList(word for entry in entries if entry.get("tells") for word in entry["words"])
 
 
 @cache

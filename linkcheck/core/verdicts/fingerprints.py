@@ -15,6 +15,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff"
 # Short words say little, unless each letter is a syllable. In scripts without spaces, any two letters count as a word.
 _WORD = re.compile(rf"[{_UNSPACED}]{{2,}}|[\uac00-\ud7af]{{2,}}|(?:[^\W{_UNSPACED}]|[\u0900-\u0dff]){{4,}}")
 _PLAIN_WORD = re.compile(r"\w{4,}")
+_ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))  # a table that turns all else into spaces
 _NEEDS_MORE = re.compile(rf"[\u0900-\u0dff{_UNSPACED}\uac00-\ud7af]")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 
@@ -31,7 +32,9 @@ def take(content: Content, now: float, gist: Iterable[int] = ()) -> Fingerprint:
 def words_in(text: str) -> list[str]:
     """The distinct words, in order."""
     text = text.lower()
-    if text.isascii() or not _NEEDS_MORE.search(text):
+    if text.isascii():  # the same as below, in a third of the time
+        return [word for word in dict.fromkeys(text.encode().translate(_ONLY_WORDS).decode().split()) if len(word) >= 4]
+    if not _NEEDS_MORE.search(text):
         return list(dict.fromkeys(_PLAIN_WORD.findall(text)))
     return list(dict.fromkeys(chain.from_iterable(map(_in_pairs, _WORD.findall(text)))))
 

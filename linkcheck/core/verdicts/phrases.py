@@ -51,22 +51,22 @@ def words_of_path(path: str) -> str:
     return _CAMEL_CASE.sub(" ", unquote(path))
 
 
-def title_parts(title: str) -> list[str]:
+@lru_cache(maxsize=16)
+def title_parts(title: str) -> tuple[str, ...]:
     """Splits a title such as "Page | Site" at its separators."""
-    return _TITLE_PARTS.split(title)
+    return tuple(_TITLE_PARTS.split(title))
 
 
 class PhraseList:
     def __init__(self, phrases: Iterable[str]) -> None:
         needles = {_needle(phrase) for phrase in phrases if fold(phrase).strip()}
-        self._needles = sorted(needles, key=lambda needle: (-len(needle), needle))
         self._whole = {needle.strip() for needle in needles}
-        self._finder = AhoCorasick(self._needles)
+        self._finder = AhoCorasick(needles, store_patterns=True)
 
     def found_in(self, folded: str) -> list[str]:
         """The phrases found in the folded text, longest first."""
-        matches = self._finder.find_matches_as_indexes(folded, overlapping=True)
-        return [self._needles[index] for index in sorted({match[0] for match in matches})] if matches else []
+        found = self._finder.find_matches_as_strings(folded, overlapping=True)
+        return found and sorted(set(found), key=lambda needle: (-len(needle), needle))
 
     def is_whole(self, text: str) -> bool:
         return fold(text).strip() in self._whole

@@ -7,6 +7,7 @@ a probe in its own folder, since a section's front page is often what the sectio
 import hashlib
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from linkcheck.core.model.inquiry import Inquiry, Sketch, Stage
 from linkcheck.core.urls import Location
@@ -18,6 +19,7 @@ _NUMBER = re.compile(
 _INDEX = re.compile(r"(?<=/)(?:index|default)\.[\w.-]+$", re.I)
 _ENDING = re.compile(r"(?:\.[a-z][a-z0-9]{1,4}|/)?$", re.I)
 _ID_IN_QUERY = re.compile(r"(?<![^&;])((?:[a-z]*_?id|p|t)=)[0-9]+(?![^&;])", re.I)
+_ID_FIRST, _ID_LAST = re.compile("[0-9]{3,}[-_]"), re.compile("[-_][0-9]{3,}$")
 _DEAD = ("soft_404", "parked")
 _LINKS_A_SECTION = 40
 _SECTIONS_OF_AN_AUDITED_SITE = 20
@@ -30,18 +32,23 @@ def made_up_url(link: str, seed: str, at_root: bool = False, in_query: bool = Fa
     """
     location = Location(link)
     folder, name, ending = _parts(location)
-    digest = hashlib.sha256(f"{seed} {location.origin}".encode()).hexdigest()
-    word = digest[:20].translate(str.maketrans("0123456789", "ghijklmnop"))
-    number = f"9{int(digest[20:28], 16) % 10**8:08}"
+    word, number = _made_up_names(seed, location.origin)
     if at_root:
         return f"{location.origin}/{word}{ending}"
     if in_query and _ID_IN_QUERY.search(location.query):
         return f"{location.origin}{location.path}?{_ID_IN_QUERY.sub(lambda key: key[1] + number, location.query)}"
-    before, after = (re.search(pattern, name) for pattern in (r"^[0-9]{3,}[-_]", r"[-_][0-9]{3,}$"))
+    before, after = _ID_FIRST.match(name), _ID_LAST.search(name)
     name = number if name.isdigit() else f"{number}-{word}" if before else f"{word}-{number}" if after else word
     # Many sites go by an id in the folder, and ignore the rest. A date stays a date, in case it is none.
     folder = _NUMBER.sub(lambda match: f"{int(match[1]) - 1}{match[2]}" if match[1] else number, folder)
     return location.origin + folder + name + ending
+
+
+@lru_cache(maxsize=1024)
+def _made_up_names(seed: str, origin: str) -> tuple[str, str]:
+    """A word and a number."""
+    digest = hashlib.sha256(f"{seed} {origin}".encode()).hexdigest()
+    return digest[:20].translate(str.maketrans("0123456789", "ghijklmnop")), f"9{int(digest[20:28], 16) % 10**8:08}"
 
 
 def _parts(location: Location) -> tuple[str, str, str]:

@@ -81,7 +81,7 @@ class Reader:
         """Reads the main text in order, up to about `enough` characters."""
         content = self.content
         self._walk(enough)
-        lines = (" ".join(line.split()) for line in "".join(self._chunks).split(_LINE_BREAK))
+        lines = map(_squeezed, filter(None, map(str.strip, "".join(self._chunks).split(_LINE_BREAK))))
         content.lines = [line[:LONG_TEXT] for line in lines if any(map(str.isalnum, line))]
         content.length = LONG_TEXT if len(self._links) >= self._most_links else sum(map(len, content.lines))
         return content
@@ -116,7 +116,7 @@ class Reader:
                     chunks.append(" ")
                 else:
                     chunks.append(text)
-                    self._walked += len(" ".join(text.split()))
+                    self._walked += len(_squeezed(text))
             elif isinstance(node, Element):
                 if self._holds_main_text(node):
                     if edges := _EDGES.get(node.tag):
@@ -191,4 +191,10 @@ def read(page: Page) -> Content:
 def _words(element: Element) -> str:
     if element.select_one(_NO_TEXT):
         element.remove(_NO_TEXT)
-    return " ".join(element.text.lstrip()[:2000].split())
+    return _squeezed(element.text.lstrip()[:2000])
+
+
+def _squeezed(text: str) -> str:
+    """With single spaces between its words. Most text has only those, which is quicker to test than to split."""
+    text = text.strip()
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())

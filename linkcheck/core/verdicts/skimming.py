@@ -1,6 +1,7 @@
 """The fast path for most pages: enough ordinary text under ordinary headings shows that a page is a real one."""
 
 import re
+from collections.abc import Iterator
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
@@ -10,7 +11,8 @@ from linkcheck.core.verdicts.reading import Reader
 
 _PARAGRAPH = re.compile(rb"<p(?: [^<>]*+)?>(?:<(?:span|strong|em|b|i)\b[^<>]*+>)?([^<]{40,})")
 _HEADING = re.compile(rb".{,2000}?</h1>", re.S)
-_NOT_SHOWN = {b"<script": b"</script", b"<!--": b"-->", b"<template": b"</template"}
+_CODE = {b"<script": b"</script", b"<style": b"</style"}
+_NOT_SHOWN = _CODE | {b"<!--": b"-->", b"<template": b"</template"}
 _MARKS = [b"<body", b"<main", b"<h1", b"canonical", b"http-equiv", *_NOT_SHOWN, *_NOT_SHOWN.values()]
 _FINDER = BytesAhoCorasick(_MARKS, matchkind=MatchKind.LeftmostFirst)  # this match kind enables SIMD search
 _REFRESH = re.compile(rb"http-equiv=.?refresh", re.I)
@@ -29,7 +31,7 @@ def excerpt(body: bytes) -> bytes:
 
     Empty if cutting saves little. An excerpt can only show that a page works; in doubt, the whole page is read.
     """
-    found = _landmarks(body) if len(body) > _WORTH_CUTTING else {}
+    found, code = _landmarks(body) if len(body) > _WORTH_CUTTING else ({}, [])
     if b"<body" not in found or found.get(b"refresh", 0) > found[b"<body"]:
         return b""
     head_end = body.find(b">", found[b"<body"]) + 1
@@ -37,29 +39,41 @@ def excerpt(body: bytes) -> bytes:
     # More is taken than is needed, since some of it may be white space, hidden or small print.
     wanted = 2 * _WITH_IDENTITY if b"canonical" in found else _PROSE + 3 * _MARGIN
     end = _end_of_prose(body, start, wanted)
-    if len(body) - head_end - (end - start) < _WORTH_CUTTING:
-        return b""
-    banner = _HEADING.match(body, found[b"<h1"], start) if head_end <= found.get(b"<h1", 0) < start else None
-    head = body[:head_end] + (banner[0] if banner else b"")
     # Cut at a tag, since half a character would mislead the encoding detection.
-    return head + body[start : max(body.rfind(b"<", start, end + 1), start)]
+    end = max(body.rfind(b"<", start, end + 1), start)
+    banner = _HEADING.match(body, found[b"<h1"], start) if head_end <= found.get(b"<h1", 0) < start else None
+    kept = b"".join([*_without(code, body, 0, head_end), banner[0] if banner else b"", *_without(code, body, start, end)])
+    return kept if len(body) - len(kept) >= _WORTH_CUTTING else b""
 
 
-def _landmarks(body: bytes) -> dict[bytes, int]:
-    """The first offset of each marker outside scripts, comments and templates; for a meta refresh, the last."""
+def _without(code: list[tuple[int, int]], body: bytes, start: int, end: int) -> Iterator[bytes]:
+    """That part of the body, with its scripts and style sheets emptied."""
+    for opened, closed in code:
+        if start <= opened and closed <= end:
+            yield body[start:opened] + b">"
+            start = closed
+    yield body[start:end]
+
+
+def _landmarks(body: bytes) -> tuple[dict[bytes, int], list[tuple[int, int]]]:
+    """The first offset of each marker outside code, comments and templates; for a meta refresh, the last. And where
+    each script or style sheet lies, between the names of its tags."""
     found: dict[bytes, int] = {}
-    awaited = None
-    for index, start, _ in _FINDER.find_matches_as_indexes(body):
+    code, awaited, opened = [], None, 0
+    for index, start, end in _FINDER.find_matches_as_indexes(body):
         mark = _MARKS[index]
-        if awaited:
-            awaited = None if mark == awaited else awaited
+        if mark == awaited:
+            code += [(opened, start)] if opened else []
+            awaited = None
+        elif awaited:
+            continue
         elif mark in _NOT_SHOWN:
-            awaited = _NOT_SHOWN[mark]
+            awaited, opened = _NOT_SHOWN[mark], end if mark in _CODE and body[end : end + 1] in b" >" else 0
         elif mark != b"http-equiv":
             found.setdefault(mark, start)
         elif _REFRESH.match(body, start):
             found[b"refresh"] = start
-    return found
+    return found, code
 
 
 def _end_of_prose(body: bytes, start: int, wanted: int) -> int:

@@ -26,6 +26,7 @@ _BRAND = re.compile(
     r"|[a-z]{0,12}(?:bet|slot|toto)[0-9]{2,4}|[0-9]{1,4}win|[a-z]{3,12}(?:toto|togel|slot|qq|4d)"
     r"|[a-z]{2,12}(?:77|777|88|888|99|138|168|303|789))(?![a-z0-9])"
 )
+_IN_EVERY_BRAND = re.compile("[0-9]|bet|slot|to[tg]|qq")  # far quicker to look for
 _fold = phrases.fold.__wrapped__  # its cache is for short lines
 
 
@@ -42,7 +43,7 @@ def weigh(content: Content, text: str = "") -> dict[str, float]:
     names = " | ".join(each[:_LONGEST_NAME] for each in (content.title, *content.headings[:1]))
     text = text[:_MOST_TEXT] or " ".join(content.lines[:20])[:_OPENING]
     title, rest = _fold(names), _fold(f"{content.description} | {text}")
-    brand = match[0] if (match := _BRAND.search(title)) else ""
+    brand = match[0] if (match := _IN_EVERY_BRAND.search(title) and _BRAND.search(title)) else ""
     if not (brand or _telling().found_in(title + rest)):
         return {}
     head = title + _fold(content.description)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import pycurl
@@ -14,10 +15,11 @@ from linkcheck.core.urls import Location
 
 _FIXED: dict[int, Any] = {
     pycurl.NOSIGNAL: 1,
+    pycurl.BUFFERSIZE: 262_144,  # a real page in one read; all transfers share the buffer
     pycurl.NOPROXY: "",  # the proxy middleware reads the environment
     pycurl.DNS_CACHE_TIMEOUT: 2,  # libcurl walks its whole cache after every transfer
 }
-_SECRET_HEADER = re.compile("auth|cookie|token|key|session", re.I)
+_is_secret = lru_cache(256)(re.compile("auth|cookie|token|key|session", re.I).search)  # of a header's name
 
 
 @dataclass(slots=True)
@@ -48,7 +50,7 @@ class HttpRequest:
 
     @property
     def has_credentials(self) -> bool:
-        return bool(self.cookies) or _SECRET_HEADER.search(" ".join(self.headers)) is not None
+        return bool(self.cookies) or any(map(_is_secret, self.headers))
 
     @property
     def is_tunnelled(self) -> bool:
