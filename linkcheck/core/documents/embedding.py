@@ -20,7 +20,7 @@ _THIS_MACHINE = re.compile(r"(?:.+\.)?localhost|127(?:\.[0-9]+){3}|\[::1\]")
 
 def as_loaded(links: list[Link], page_url: str, reply: Reply) -> list[Link]:
     """Marks the links that are mixed content, or upgrades them if the page asks for that."""
-    if not page_url.startswith("https:") or not any(map(_is_refused, links)):
+    if not page_url.startswith("https:") or not any(_is_refused(link) for link in links if link.element != "a"):
         return links
     upgrades = "upgrade-insecure-requests" in reply.headers.get("content-security-policy", "").lower()
     upgrades = upgrades or _UPGRADES.search(reply.body) is not None

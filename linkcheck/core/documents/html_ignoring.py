@@ -8,13 +8,13 @@ from turbohtml import Element
 
 from linkcheck.core.documents.page import INERT, Page
 
-_MARKED = "[data-linkcheck-ignore], [data-proofer-ignore]"
+_CONTAINERS = f"{INERT}, [data-linkcheck-ignore], [data-proofer-ignore]"
 _DIRECTIVE = re.compile(r"\s*(?:linkcheck|markdown-link-check)-(enable|disable(?:-next-line|-line)?)(?:\s|$)")
 
 
 class Ignored:
     def __init__(self, page: Page) -> None:
-        self._containers = ", ".join(each for each in (INERT, _MARKED) if page.root.select_one(each))
+        self._containers = page.root.select_one(_CONTAINERS) is not None
         self._lines: set[int] = set()
         self._switches: list[tuple[int, int]] = []  # line and column of each comment that turns checking off or on
         if "check-disable" in page.source:
@@ -26,7 +26,7 @@ class Ignored:
         is_switched_off = bisect_right(self._switches, (line, column)) % 2
         if is_switched_off or line in self._lines or element.source_line in self._lines:
             return True
-        return bool(self._containers and element.closest(self._containers))
+        return bool(self._containers and element.closest(_CONTAINERS))
 
     def _read_comments(self, source: str) -> None:
         for token in turbohtml.tokenize(source, capture_attributes=False):

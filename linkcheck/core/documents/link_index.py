@@ -47,6 +47,12 @@ class Block:
     first_column: int = 0
 
 
+def target_of(link: Link, routes_are_pages: bool) -> str:
+    if not link.valid:
+        return link.url
+    return routes.split(link.url, True)[0] if routes_are_pages else link.url.partition("#")[0]
+
+
 def blocks(links: list[Link], routes_are_pages: bool = False) -> Iterator[Block]:
     targets: set[str] = set()
     urls: set[str] = set()
@@ -54,7 +60,7 @@ def blocks(links: list[Link], routes_are_pages: bool = False) -> Iterator[Block]
     spellings: list[_Spelling] = []
     first_line = first_column = 0
     for n, link in enumerate(links, 1):
-        target = routes.split(link.url, routes_are_pages)[0] if link.valid else link.url
+        target = target_of(link, routes_are_pages)
         if not entries:
             first_line, first_column = link.line or 0, link.column or 0
         lines_down = link.line and link.line - first_line

@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate
-from operator import attrgetter
+from itertools import accumulate, count
+from operator import add, attrgetter
 
 from msgspec.structs import replace
 from turbohtml import Element
@@ -110,7 +110,7 @@ def _label(element: Element) -> str:
 
 
 def _line_starts(text: str) -> list[int]:
-    return list(accumulate([len(line) + 1 for line in text.split("\n")], initial=0))
+    return list(map(add, accumulate(map(len, text.split("\n")), initial=0), count()))
 
 
 def _position(line_starts: list[int], offset: int) -> tuple[int, int]:

@@ -42,7 +42,9 @@ def excerpt(body: bytes) -> bytes:
     # Cut at a tag, since half a character would mislead the encoding detection.
     end = max(body.rfind(b"<", start, end + 1), start)
     banner = _HEADING.match(body, found[b"<h1"], start) if head_end <= found.get(b"<h1", 0) < start else None
-    kept = b"".join([*_without(code, body, 0, head_end), banner[0] if banner else b"", *_without(code, body, start, end)])
+    kept = b"".join(
+        [*_without(code, body, 0, head_end), banner[0] if banner else b"", *_without(code, body, start, end)]
+    )
     return kept if len(body) - len(kept) >= _WORTH_CUTTING else b""
 
 

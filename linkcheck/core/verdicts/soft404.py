@@ -78,7 +78,9 @@ def inquiry(target: str, final_url: str, content: Content, words: str = "", is_s
         suspicion = suspicion or _leads_away(target, final_url, is_named)
         places += [target] if suspicion or not is_named else []
     is_home = naming.is_home(final_url) and not (words and Location(final_url).query)
-    if not is_home and (suspicion or not (is_named or (final_url != target and naming.is_in_title(final_url, content)))):
+    if not is_home and (
+        suspicion or not (is_named or (final_url != target and naming.is_in_title(final_url, content)))
+    ):
         places.append(final_url)
     if not places:
         return None

@@ -71,7 +71,9 @@ def conclude(visit: Visit, asked: Question, reply: Reply, seen: Examination, is_
     task = visit.task
     if seen.links:
         seen.links = embedding.as_loaded(seen.links, visit.url, reply)
-        task.hides_referrer = embedding.hides_referrer(reply)
+        here = f"{visit.location.origin}/"
+        loads_from_others = any(link.expects and not link.url.startswith(here) for link in seen.links)
+        task.hides_referrer = loads_from_others and embedding.hides_referrer(reply)
     task.draft, task.inquiry = _ok_finding(visit, reply, seen), seen.inquiry
     task.links, task.traits, task.fingerprint = seen.links, seen.traits, known.fingerprint if is_filed else None
     if seen.inquiry:

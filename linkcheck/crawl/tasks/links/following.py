@@ -8,7 +8,6 @@ from linkcheck.core.crawling import scope, screening, shapes, traps
 from linkcheck.core.documents import embedding, link_index
 from linkcheck.core.model.findings import Link
 from linkcheck.core.model.task import CrawlPath, Kind, Task, Traits
-from linkcheck.core.urls import routes
 from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.tasks.links import coverage
 from linkcheck.crawl.tasks.links.admission import Admission
@@ -41,9 +40,9 @@ def follow_links(visit: Visit, found: list[Link], traits: Traits | None = None, 
     visit.offered.update(new_blocks)
     places: defaultdict[str, list[Link]] = defaultdict(list)
     for link in found:
-        if link.url.endswith(embedding.MIXED):
-            continue  # the final step gives it a finding, with no request
-        if (target := routes.split(link.url, renders)[0] if link.valid else link.url) not in job.offered:
+        target = link_index.target_of(link, renders)
+        # The final step gives mixed content a finding, with no request.
+        if target not in job.offered and not link.url.endswith(embedding.MIXED):
             places[target].append(link)
     admission = Admission(visit, onward, "" if is_page_part else pattern, _present_switches(visit, found))
     for target, its_places in places.items():
