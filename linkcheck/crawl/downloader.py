@@ -153,7 +153,7 @@ class SlotlessDownloader(Downloader):
         if await self._address.process_request(request):
             raise _NotSent
         if self._address.node.has_only_our_components:
-            response = await self._curl.download_request(request)
+            response: Response = await self._curl.download_request(request)
             self._throttle._response_downloaded(response, request, self.crawler.spider)
             return response
         response = await self.handlers.download_request_async(request)

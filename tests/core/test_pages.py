@@ -268,6 +268,13 @@ def test_a_long_page_is_judged_by_its_opening_alone():
     assert is_gone(f"<body><script>'<h1>Hi</h1>{long}'</script><p>Page not found")
 
 
+def test_the_opening_leaves_out_scripts_and_styles_but_no_text():
+    code = f"<style media=all>{'a{}' * 5000}</style><script>{'f();' * 5000}</script>"
+    opening = skimming.excerpt(f"{code}<body><main>{code}<styled-box>Not found</styled-box><style></style><p>".encode())
+    emptied = b"<style></style><script></script>"
+    assert opening == emptied + b"<body><main>" + emptied + b"<styled-box>Not found</styled-box><style></style>"
+
+
 def test_a_control_character_as_a_value_spoils_no_link():
     assert len(examined("<meta http-equiv=refresh content=\x1f><a href=/a>a</a>", wants_links=True).links) == 1
 

@@ -85,6 +85,14 @@ def test_a_host_gets_a_probe_for_each_section_only_as_far_as_its_size_allows():
     assert [subjects(8), subjects(100), subjects(10_000), subjects(8, is_audited=True)] == [1, 3, 8, 8]
 
 
+def test_a_suspect_pages_probe_serves_the_host_only_if_it_is_the_first():
+    first, late = probes.Sections(), probes.Sections()
+    assert late.subject(f"{SITE}/a/page", False) == SITE
+    for sections in (first, late):
+        sections.offer(f"{SITE}/b/short", f"{SITE}/b/made-up")
+    assert [each.subject(f"{SITE}/c/page", False) for each in (first, late)] == [f"{SITE}/b/made-up", SITE]
+
+
 MENU = "".join(f"<li>Department {chr(97 + n % 26)}{chr(97 + n // 26)} and all that it offers" for n in range(300))
 CALLS_ITSELF_HOME = "<link rel=canonical href=/>"
 

@@ -1,10 +1,14 @@
 """Sites that answer any path, and what one made-up URL shows of their pages."""
 
+import threading
+
 import pytest
 
+from linkcheck import Client
 from tests.crawl.test_false_comfort import reasons
 from tests.support.apps import SHELL
-from tests.support.sites import Answer, html, links, redirect, status
+from tests.support.processes import PATIENCE, until
+from tests.support.sites import MADE_UP, Answer, html, links, redirect, status
 
 HOME = html(title="Pottery by the river")
 STORY = html(title="How we built it")
@@ -14,6 +18,34 @@ def test_one_probe_clears_all_the_pages_of_a_host_with_true_404s(site, client):
     host = site({f"/{folder}/page": STORY for folder in "abcdef"})
     assert reasons(client, host, *host.routes) == ["ok"] * 6
     assert len(host.probes) == 1
+
+
+def test_the_probe_for_a_short_first_page_clears_the_others_too(site, client):
+    host = site({"/a/note": "<title>Note</title><p>Back at five.", "/b/page": STORY, "/c/page": STORY})
+    assert reasons(client, host, *host.routes, host_concurrency=1) == ["ok"] * 3
+    assert len(host.probes) == 1
+
+
+def test_a_page_whose_worker_has_gone_before_the_probes_answer_is_fetched_again(site, own_redis, spawn):
+    probed, replaced = threading.Event(), threading.Event()
+
+    def any_path(request):
+        if MADE_UP.search(request.path):
+            probed.set()
+            replaced.wait(PATIENCE)
+        return HOME
+
+    host = site(any_path=any_path)
+    with Client(own_redis.url, workers=0) as client:
+        first = spawn("worker", "--redis", own_redis.url, "--workers", 1)
+        job = client.submit([host.url("/prices")])
+        assert probed.wait(PATIENCE)
+        first.kill()  # its worker process then hands the probe back
+        until(lambda: not client.nodes())
+        replaced.set()
+        spawn("worker", "--redis", own_redis.url, "--workers", 1)
+        assert [result.reason for result in client.stream(job)] == ["soft_404"]
+    assert host.paths.count("/prices") == 2
 
 
 def test_a_page_that_bears_its_links_name_needs_none(site, check):

@@ -47,7 +47,8 @@ def score(kind: str, lines: Iterable[str]) -> Score:
     sentences = [each for line in dict.fromkeys(lines) for each in phrases.sentences(line)][:_MOST_SENTENCES]
     folded = [phrases.unquoted(each) for each in sentences]
     points, topics, told = 0.0, 0, dict[str, str]()
-    for topic in _topics(kind):
+    whole = "".join(folded)
+    for topic in (each for each in _topics(kind) if each.pattern or each.words.found_in(whole)):
         found = next((each for each, plain in zip(sentences, folded, strict=True) if topic.is_in(each, plain)), None)
         if found is not None:
             points, topics = points + topic.points, topics + 1

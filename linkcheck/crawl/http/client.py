@@ -15,6 +15,7 @@ from linkcheck.core.model.task import HttpMode
 from linkcheck.core.verdicts import certificates, statuses
 from linkcheck.crawl.http import bare_connection, failures
 from linkcheck.crawl.http.request import HttpRequest, header_lines
+from linkcheck.crawl.http.stalls import Stalls
 from linkcheck.crawl.http.transfer import STREAM_STATUS_LINES, Transfer
 
 _SPARE_POOLS, _SPARE_POOL_SIZE = 6, 8  # further connection pools: a new connection gets another exit from a proxy
@@ -31,6 +32,7 @@ class HttpClient:
     def __init__(self, connections: int) -> None:
         self._connections, self._roots = connections, trust_roots.bundle()
         self._pools: dict[int, pycurl.AsyncCurlMulti] = {}
+        self._stalls = Stalls()
         self._open = Counter[str]()  # by authority
         self._expiries: TTLCache[str, float] = TTLCache(4096, 3600)  # by origin, when its certificate expires
 
@@ -38,11 +40,11 @@ class HttpClient:
         transfer, curl, authority = Transfer(request), pycurl.Curl(), request.location.authority
         transfer.reply.others_open = self._open[authority]
         self._open[authority] += 1
-        started = time.monotonic()
+        started, stalled_before = time.monotonic(), self._stalls.seconds
         try:
             code, message = await self._perform(curl, transfer)
             reply = transfer.finish()
-            reply.elapsed = time.monotonic() - started
+            reply.elapsed, transfer.stalled = time.monotonic() - started, self._stalls.seconds - stalled_before
             self._measure(curl, request, reply)
             if reply.status:
                 reply.trouble, reply.evidence = statuses.diagnose(reply, request.url, request.options, time.time())

@@ -46,13 +46,13 @@ _SOCKS_ERRORS = {
     33: _SOCKS_LOGIN,
 }
 _NO_CLOSE_NOTIFY = re.compile("close_notify|unexpected eof", re.I)  # in libcurl's words, or in OpenSSL's
-_STALL = 2.0  # seconds; a timeout that fires this late shows that our own process was suspended
+_STALLED_SHARE, _STALLED_AT_LEAST = 0.2, 1.0  # of a timeout, and in seconds: then the timeout may be our own fault
 
 
 def classify(curl: pycurl.Curl, code: int, message: str, transfer: Transfer) -> tuple[Trouble, str]:
     request = transfer.request
     if code == pycurl.E_OPERATION_TIMEDOUT:
-        return _timeout(request, transfer.is_connected, transfer.reply.elapsed)
+        return _timeout(request, transfer.is_connected, transfer.stalled)
     if code in (pycurl.E_COULDNT_CONNECT, pycurl.E_COULDNT_RESOLVE_PROXY, pycurl.E_COULDNT_RESOLVE_HOST):
         return _no_connection(curl.getinfo(pycurl.OS_ERRNO), request)
     if code == _E_PROXY:
@@ -80,10 +80,10 @@ def is_bare_close(code: int, message: str) -> bool:
     return code == pycurl.E_RECV_ERROR and _NO_CLOSE_NOTIFY.search(message) is not None
 
 
-def _timeout(request: HttpRequest, connected: bool, elapsed: float) -> tuple[Trouble, str]:
+def _timeout(request: HttpRequest, connected: bool, stalled: float) -> tuple[Trouble, str]:
     allowed = request.timeout if connected else request.connect_timeout
-    if elapsed > allowed + _STALL:
-        return Trouble.OFFLINE, "The worker stood still"
+    if stalled > max(_STALLED_SHARE * allowed, _STALLED_AT_LEAST):
+        return Trouble.OFFLINE, "The worker was overloaded, or stood still"
     if connected:
         return Trouble.SILENCE, f"No answer within {allowed:g} s"
     return Trouble.CONNECT_TIMEOUT, f"No connection within {allowed:g} s"

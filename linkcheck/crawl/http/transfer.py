@@ -20,6 +20,7 @@ class Transfer:
         self.header_lines: list[tuple[bytes, bytes]] = []
         self.is_connected = False
         self.stopped = False  # by us
+        self.stalled = 0.0  # for how many seconds of it the worker could not attend to it
         self.ends_with_connection = False  # the headers have ended, and give no other way to tell where the body does
         self._has_frames = False
         self._chunks: list[bytes] = []
