@@ -31,7 +31,17 @@ module.exports = [
   },
 ];
 """
-LUA_SETTINGS = ("--std", "lua51", "--read-globals", "redis", "cjson", "cmsgpack", "ARGV", "--no-max-line-length")
+LUA_SETTINGS = (
+    "--std",
+    "lua51",
+    "--read-globals",
+    "redis",
+    "cjson",
+    "cmsgpack",
+    "KEYS",
+    "ARGV",
+    "--no-max-line-length",
+)
 
 Bundles = dict[str, list[Path]]
 

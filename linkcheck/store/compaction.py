@@ -48,7 +48,8 @@ def compact(job: jobs.Job) -> bool:
         while batch := dict(islice(chunks, 100)):
             redis.pipeline().hset(draft, mapping=batch).expire(draft, _ABANDONED_AFTER).execute()
             count += len(batch)
-        swap = {"job": job.uid, "draft": draft, "chunks": count, "parts": _PACKED, "writes": writes}
+        stored = job.store.route.stored_name(draft)
+        swap = {"job": job.uid, "draft": stored, "chunks": count, "parts": _PACKED, "writes": writes}
         return bool(job.store.run("swap_packed", **swap))
     finally:
         redis.unlink(draft)

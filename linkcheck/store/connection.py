@@ -12,6 +12,7 @@ from redis.sentinel import MasterNotFoundError
 
 from linkcheck.core.model.errors import RunError, UsageError
 from linkcheck.store import addresses, clients, keys, scripts
+from linkcheck.store.routing import Route
 from linkcheck.store.vault import Vault
 
 FORMAT_VERSION = 3
@@ -20,6 +21,7 @@ OLDEST_REDIS = (6, 2)
 StoreError = redis.RedisError
 StoreRefusal = redis.ResponseError
 OUTAGES = clients.OUTAGES
+WholeClusterClient = clients.WholeClusterClient
 public_name = addresses.public_name
 _LOCK_SECONDS = 12
 
@@ -27,16 +29,29 @@ _LOCK_SECONDS = 12
 class Store:
     """A connection, safe to share between threads."""
 
-    def __init__(self, url: str, folder: Path | None = None) -> None:
-        self.url, self.folder = url, folder  # only an embedded server has a folder
+    def __init__(self, url: str, folder: Path | None = None, foreign_key: str = keys.START_URLS) -> None:
+        self._url, self.folder = url, folder  # only an embedded server has a folder
         self.vault = Vault(is_on=folder is not None)
-        self.redis: Any = clients.blocking(addresses.parse(url))
+        self.route = Route(addresses.parse(url), foreign_key)
+        self.redis: Any = clients.blocking(self.route)
+        self._others: dict[str, Store] = {}
         self.unpacked: dict[tuple[str, str, int], dict[str, bytes]] = {}  # cache of compacted jobs' chunks
         self.evicts_by = ""  # the eviction policy, if it is one that could lose jobs
         self._scripts: dict[str, Any] = {}
         # Set for an embedded server: `revive` restarts it after a crash, and `release` allows it to stop.
         self.revive: Callable[[], object] = lambda: None
         self.release: Callable[[], object] = lambda: None
+
+    @property
+    def url(self) -> str:
+        """It lists a cluster's known nodes, so that a new worker can start when the node first given has died."""
+        return addresses.with_cluster_nodes(self._url, self.route.nodes)
+
+    def beside(self, foreign_key: str) -> "Store":
+        """A store that can use a key which another program has named. On a cluster it is in that key's slot."""
+        if self.route.is_cluster and foreign_key not in (keys.START_URLS, *self._others):
+            self._others[foreign_key] = Store(self.url, foreign_key=foreign_key)
+        return self._others.get(foreign_key, self)
 
     def check(self) -> int:
         """Returns the stored data's format version. Raises if the server is too old or the data is too new."""
@@ -73,22 +88,46 @@ class Store:
             self._scripts[script] = self.redis.register_script(scripts.source(script))
         argument = self.vault.encode(request)
         try:
-            return self._scripts[script](args=[argument])
+            return self._scripts[script]([keys.PREFIX], [argument])
         except StoreRefusal as error:
             if not clients.is_demotion(error):
                 raise
         self.redis.connection_pool.disconnect(inuse_connections=False)
-        return self._scripts[script](args=[argument])
+        return self._scripts[script]([keys.PREFIX], [argument])
 
     def ping(self) -> None:
         self.redis.ping()
 
     def now(self) -> float:
-        seconds, microseconds = self.redis.time()
+        # TIME has no key, so alone it would be answered by a cluster's node that has lost our slot.
+        _, (seconds, microseconds) = self.redis.pipeline(transaction=False).exists(keys.PREFIX).time().execute()
         return float(seconds + microseconds / 1e6)
 
     def scan_hash(self, key: str) -> Iterator[tuple[str, bytes]]:
-        return ((field.decode(), value) for field, value in self.redis.hscan_iter(key, count=1000))
+        with self.on_one_server():
+            yield from ((field.decode(), value) for field, value in self.redis.hscan_iter(key, count=1000))
+
+    def scan_keys(self, start: str) -> Iterator[str]:
+        stored = self.route.stored_name(start)
+        with self.on_one_server():
+            for key in self.redis.scan_iter(f"{stored}*", count=1000):
+                yield start + key.decode().removeprefix(stored)
+        if self.route.is_cluster and keys.START_URLS.startswith(start) and self.redis.exists(keys.START_URLS):
+            yield keys.START_URLS
+
+    @contextmanager
+    def on_one_server(self) -> Iterator[None]:
+        """Raises if a cluster has moved our keys during the block. A scan misses entries then, and does not say so."""
+
+        def count_moves() -> int:
+            if self.route.is_cluster:
+                self.redis.exists(keys.PREFIX)  # waits for a move to end, and follows it
+            return self.route.moves
+
+        before = count_moves()
+        yield
+        if count_moves() != before:
+            raise redis.ConnectionError("the cluster moved the data to another node while it was read; try again")
 
     def list_batches(self, key: str, size: int, start: int = 0) -> Iterator[list[bytes]]:
         while batch := self.redis.lrange(key, start, start + size - 1):
@@ -141,7 +180,7 @@ class Store:
         except MasterNotFoundError as error:
             raise RunError(f"can't reach Redis at {name}: {_why_no_primary(str(error))}") from None
         except OUTAGES as error:
-            cause = re.sub(r"^Error -?\d* ?(while )?connecting to \S+\. ", "", str(error)).rstrip(".")
+            cause = re.sub(r"Error -?\d* ?(while )?connecting to \S+\. ", "", str(error)).rstrip(".")
             raise RunError(f"can't reach Redis at {name}: {cause}") from None
         except redis.RedisError as error:
             if isinstance(error, redis.OutOfMemoryError) or "OOM " in str(error):
@@ -152,6 +191,8 @@ class Store:
             raise RunError(f"Redis at {name} reports: {error}") from None
 
     def close(self) -> None:
+        for other in self._others.values():
+            other.close()
         self.redis.close()
         self.release()
 

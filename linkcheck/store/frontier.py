@@ -25,6 +25,7 @@ from linkcheck.store import addresses, clients, history, keys, scripts
 from linkcheck.store.history import History
 from linkcheck.store.jobs import decode_spec
 from linkcheck.store.messages import ExchangeReply, ExchangeRequest
+from linkcheck.store.routing import Route
 from linkcheck.store.vault import Vault
 
 LEASE_SECONDS = 12.0
@@ -42,12 +43,12 @@ class Frontier:
 
     def __init__(self, url: str, vault: Vault) -> None:
         self._address, self._vault = addresses.parse(url), vault
-        self._redis: Any = clients.asynchronous(self._address)
+        self._redis: Any = clients.asynchronous(Route(self._address))
         self._exchange = self._redis.register_script(scripts.source("exchange"))
         self._watch: asyncio.Task[None] | None = None
 
     async def exchange(self, request: ExchangeRequest) -> ExchangeReply:
-        answer = await self._send(self._exchange(args=[self._vault.encode(request)]))
+        answer = await self._send(self._exchange([keys.PREFIX], [self._vault.encode(request)]))
         return _decoder.decode(self._vault.decode(answer))
 
     async def job(self, uid: str) -> tuple[JobSpec, float] | None:
@@ -66,7 +67,7 @@ class Frontier:
             return await (self._unless_deposed(command) if self._address.sentinels else command)
         except redis.RedisError as error:
             if isinstance(error, clients.OUTAGES) or clients.is_demotion(error):
-                # Drop the connections, since only a new one asks Sentinel where the primary is.
+                # Drop the connections, since only a new one asks where the primary is.
                 await self._redis.aclose(close_connection_pool=True)
             raise
 

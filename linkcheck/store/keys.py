@@ -6,6 +6,8 @@ A job's keys carry its uid and not its name, so that a late worker can't write i
 from typing import Literal
 
 PREFIX = "linkcheck:"
+# What stands for PREFIX on a cluster (routing.py). This tag has the slot of START_URLS, which must keep its plain name.
+CLUSTER_PREFIX = PREFIX + "{46830}:"
 
 FORMAT = PREFIX + "format"  # the version of all that follows
 NAMES = PREFIX + "names"  # hash: job name -> uid

@@ -8,20 +8,24 @@ _START_URLS_A_JOB = 5000
 
 
 def has_start_urls(store: Store, key: str) -> bool:
-    return bool(store.redis.exists(key, _taken(key)))
+    return bool(store.beside(key).redis.exists(key, _taken(store, key)))
 
 
 def take_start_urls(store: Store, key: str) -> list[bytes]:
     """A batch of start URLs. It stays in Redis until `forget_start_urls`, so none is lost if the worker dies."""
-    return list(store.run("take_start_urls", key=key, taken=_taken(key), most=_START_URLS_A_JOB))
+    store = store.beside(key)
+    taken = store.route.stored_name(_taken(store, key))
+    return list(store.run("take_start_urls", key=key, taken=taken, most=_START_URLS_A_JOB))
 
 
 def forget_start_urls(store: Store, key: str) -> None:
-    store.redis.delete(_taken(key))
+    store.beside(key).redis.delete(_taken(store, key))
 
 
-def _taken(key: str) -> str:
-    return f"{key}:taken"
+def _taken(store: Store, key: str) -> str:
+    # On a cluster, only our prefix puts it in the same slot.
+    start = keys.PREFIX if store.route.is_cluster and not key.startswith(keys.PREFIX) else ""
+    return f"{start}{key}:taken"
 
 
 def jobs_since(store: Store, moment: float) -> list[str]:

@@ -53,8 +53,9 @@ def keys_of(store: Store, uid: str) -> Iterator[str]:
     """Yields each key before the key that refers to it, so that an interrupted removal can be repeated."""
     job, redis = keys.job(uid), store.redis
     warm = [f"{job}:warm:{node.decode()}" for node in redis.smembers(f"{job}:nodes")]
-    for schedule in (f"{job}:fresh", *warm):
-        yield from (f"{job}:queue:{queue.decode()}" for queue, _ in redis.zscan_iter(schedule, count=1000))
+    with store.on_one_server():
+        for schedule in (f"{job}:fresh", *warm):
+            yield from (f"{job}:queue:{queue.decode()}" for queue, _ in redis.zscan_iter(schedule, count=1000))
     yield from (f"{job}:queue:~{fact}" for fact, _ in store.scan_hash(f"{job}:facts"))
     yield from warm
     yield from (f"{job}:{part}" for part in (*get_args(keys.JobPart), *keys.FRONTIER_PARTS))

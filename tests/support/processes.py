@@ -39,8 +39,8 @@ def server_program():
 
 
 class RedisServer:
-    def __init__(self, folder, *settings, password="s3cret-for-redis", program=None):
-        self.port, self.password = free_port(), password
+    def __init__(self, folder, *settings, password="s3cret-for-redis", program=None, port=None):
+        self.port, self.password = port or free_port(), password
         self.url = f"redis://:{password}@127.0.0.1:{self.port}"
         self._command = [
             program or server_program(),

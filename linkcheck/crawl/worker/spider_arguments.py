@@ -20,6 +20,7 @@ from linkcheck.jobs.intake import audit_inputs, job_inputs, submitting
 from linkcheck.jobs.intake.job_inputs import JobInput
 from linkcheck.monitoring import follow_up
 from linkcheck.monitoring.sending import delivery
+from linkcheck.store.connection import WholeClusterClient, public_name
 from linkcheck.store.jobs import Job
 from linkcheck.store.opening import open_store
 
@@ -99,9 +100,16 @@ def _job_input(spider: Spider, reading: Reading) -> JobInput | None:
 
 
 def share_connection(settings: BaseSettings, node: WorkerNode) -> None:
-    """Without settings of their own, scrapy-redis's components use the job's Redis."""
+    """Without settings of their own, scrapy-redis's components use the job's Redis. If that is a cluster, they
+    get a client for one."""
     if not (settings.get("REDIS_URL") or settings.get("REDIS_HOST") or settings.getdict("REDIS_PARAMS")):
         settings.set("REDIS_URL", node.store.url, "addon")
+    if not node.store.route.nodes:
+        return
+    theirs = str(scrapy_settings.as_options(_given(settings, above=0)).get("redis"))
+    if public_name(theirs) == public_name(node.store.url):
+        parameters = {"redis_cls": WholeClusterClient} | settings.getdict("REDIS_PARAMS")
+        settings.set("REDIS_PARAMS", parameters, "cmdline")
 
 
 def _sum_up(spider: Any) -> None:

@@ -46,7 +46,7 @@ def write(store: Store, path: str, schedule: str | None = None) -> tuple[list[Un
         raise RunError("the stored data has an earlier format, and can't be upgraded while Redis refuses writes")
     if schedule is not None:
         schedule = schedules.find(store, schedule).name
-    with backup_file.writing(path) as file:
+    with backup_file.writing(path) as file, store.on_one_server():
         # Jobs come first. If one ends meanwhile, what follows from that is then done twice rather than never.
         copier = _Copier(store, file, schedule)
         for job in jobs.newest(store):
@@ -183,7 +183,7 @@ class _Copier:
         inputs = (Seeds([chunk for chunk, _ in unsealed(self._store.vault, unit, each).entries]) for each in chunks)
         unit.has_logins = any(has_userinfo(url) for seeds in inputs for url in seeds.urls())
         pieces = chain(
-            backup_pieces.read(self._store, sorted({*backup_pieces.find(self._store, unit.prefix)})),
+            backup_pieces.read(self._store, sorted({*self._store.scan_keys(unit.prefix)})),
             [Piece(keys.SCHEDULES, "hash", [(name.encode(), before[0])])],
             self._scores([keys.SCHEDULES_DUE], name.encode()),
         )
@@ -192,7 +192,7 @@ class _Copier:
     def copy_shared(self) -> None:
         """Every key that is neither transient nor a job's or a schedule's, so a new key needs no code here."""
         starts = (keys.OUTBOX, keys.CLIENT_KEYS) if self._schedule else keys.PREFIX
-        found = (key for key in backup_pieces.find(self._store, keys.PREFIX) if key.startswith(starts))
+        found = (key for key in self._store.scan_keys(keys.PREFIX) if key.startswith(starts))
         wanted = (key for key in found if not (key in _OWNED or key in _TRANSIENT or key.startswith(_NOT_SHARED)))
         lasting, pipeline = set(), self._redis.pipeline(transaction=False)
         while group := list(islice(wanted, 1000)):

@@ -29,10 +29,6 @@ class Piece(msgspec.Struct, array_like=True):
         return sum(len(name) + len(value) for name, value in self.entries)
 
 
-def find(store: Store, prefix: str) -> Iterator[str]:
-    return (key.decode() for key in store.redis.scan_iter(f"{prefix}*", count=1000))
-
-
 def read(store: Store, names: Iterable[str]) -> Iterator[Piece]:
     """Leaves out keys that don't exist. A job may have a small key for each host, so first pages are read together."""
     names, pipeline = iter(names), store.redis.pipeline(transaction=False)

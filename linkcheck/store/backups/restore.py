@@ -93,7 +93,7 @@ class _Restorer:
             self._redis.hdel(keys.RESTORING, "staged")
 
     def _clear(self, prefix: str) -> None:
-        found = backup_pieces.find(self._store, prefix)
+        found = self._store.scan_keys(prefix)
         while batch := list(islice(found, 500)):
             self._redis.unlink(*batch)
 

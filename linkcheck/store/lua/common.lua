@@ -1,10 +1,11 @@
 -- The start of every script. scripts.py joins this file, any shared parts, and the script itself, so a name that a
 -- file does not define comes from here or from such a part. keys.py describes the keys.
 --
--- A script's one argument is a MessagePack map, `request`, whose fields its header lists. It declares no keys, so it
--- needs a single Redis and not a cluster. A "node" is one worker process.
+-- A script's one argument is a MessagePack map, `request`, whose fields its header lists. Its one declared key is the
+-- prefix of all the keys that it uses, which on a cluster has their hash tag. No key has that name, so a server that is
+-- moving the slot refuses the script before it starts, and not halfway. A "node" is one worker process.
 
-local PREFIX = 'linkcheck:'
+local PREFIX = KEYS[1]
 local ACTIVE = PREFIX .. 'active'
 local NODES = PREFIX .. 'nodes'
 local RENDER = '~render' -- the queue of the pages that wait for a browser
