@@ -1,5 +1,6 @@
 """Which worker renders, and what becomes of its browser."""
 
+import asyncio
 import os
 import signal
 import subprocess
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from linkcheck import Client
+from linkcheck.crawl.browser.chromium import Chromium, LaunchError
 from tests.conftest import QUICK
 from tests.support import needs
 from tests.support.apps import app
@@ -69,3 +71,17 @@ def test_a_browser_that_dies_at_launch_gives_way_to_the_next_or_fails_the_run(si
     alone = run("check", url, "--render", "auto", "--browser", dying)
     assert (alone.returncode, "1 unknown" in alone.stdout, "No browser would start" in alone.stdout) == (3, True, True)
     assert run("check", url, "--render", "auto", env={"PATH": f"{folder}:{os.environ['PATH']}"}).returncode == 1
+
+
+@pytest.mark.parametrize("words", ["No usable sandbox!", "Failed to move to new namespace: PID namespaces supported"])
+def test_a_sandbox_that_is_forbidden_is_named_as_the_cause(words):
+    (refusing := Path("chromium").resolve()).write_text(f"#!/bin/sh\necho '{words}' >&2\nexit 1\n")
+    refusing.chmod(0o755)
+
+    async def open_a_tab():
+        browser = Chromium([str(refusing)])
+        with pytest.raises(LaunchError, match="its sandbox needs namespaces"):
+            await browser.tab("job", "agent").__aenter__()
+        await browser.close()
+
+    asyncio.run(open_a_tab())

@@ -18,6 +18,8 @@ TABS = 4
 _IDLE_FOR = 20.0  # seconds, after which a job's context is closed
 _PATIENCE = 5.0
 _NEXT_LAUNCH_AFTER = 30.0  # seconds before another launch, after all programs have failed
+# Playwright's words, and those of Chromium's setuid helper. Neither gives a code.
+_SANDBOX_FAILURES = ("Chromium sandboxing failed", "Failed to move to new namespace")
 _HERE = Path(__file__).parent
 # This list replaces Playwright's own.
 _FEATURES_OFF = (
@@ -118,10 +120,14 @@ class Chromium:
         from playwright.async_api import Error
 
         if not self._failure or time.monotonic() - self._failed_at > _NEXT_LAUNCH_AFTER:
+            advice = "--browser names another"
             for program in self._programs:
-                with suppress(Error):
+                try:
                     return await self._start(program)
-            self._failure = f"No browser would start (tried {', '.join(self._programs)}); --browser names another"
+                except Error as error:
+                    if any(sign in error.message for sign in _SANDBOX_FAILURES):
+                        advice = "its sandbox needs namespaces, which this container or system forbids"
+            self._failure = f"No browser would start (tried {', '.join(self._programs)}); {advice}"
             self._failed_at = time.monotonic()
         raise LaunchError(self._failure)
 
