@@ -42,6 +42,8 @@ def main(words: Sequence[str] | None = None) -> int:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails too
             if error.errno == errno.ENOSPC:
                 print(f"linkcheck: {error.strerror}, for the output or in TMPDIR", file=sys.stderr)
+        elif isinstance(error, FileNotFoundError) and "No usable temporary directory" in str(error):  # from tempfile
+            print("linkcheck: no temporary folder can be written; mount one at /tmp, or set TMPDIR", file=sys.stderr)
         else:
             logging.exception("a fault in linkcheck; please report it")
         return _UNFINISHED  # an uncaught exception would exit with 1, which means that a link is broken

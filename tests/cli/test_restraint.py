@@ -1,6 +1,8 @@
 """What the command must not fetch, or show."""
 
 import os
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -97,6 +99,14 @@ def test_a_report_that_cant_be_written_costs_no_other(run, fleet):
     assert (done.returncode, Path("out.jsonl").exists(), "Wrote out.jsonl." in done.stdout) == (3, True, True)
     assert "can't write full.csv: No space" in done.stderr and "linkcheck report kept" in done.stderr
     assert run("report", "kept", "--redis", fleet.url, "-o", "full.csv").returncode == 3
+
+
+def test_the_lack_of_a_temporary_folder_is_named(spawn):
+    # As on a read-only file system, which a test can't mount.
+    script = "import tempfile; tempfile._candidate_tempdir_list = list; import linkcheck.__main__"
+    env = os.environ | {"SSL_CERT_FILE": "", "XDG_CACHE_HOME": os.devnull}
+    worker = spawn("worker", command=[sys.executable, "-c", script], env=env, stderr=subprocess.PIPE)
+    assert worker.communicate()[1].startswith("linkcheck: no temporary folder") and worker.returncode == 3
 
 
 def test_an_audit_that_verified_only_its_own_start_does_not_pass(site, run, fleet):
