@@ -189,7 +189,7 @@ def diagonal():
         (lambda: f"@misc{{a, url = {{{A}\n@misc{{b, title = {{B}}}}", "BibTeX entry at line 1 is damaged"),
         (lambda: "<xbel><bookmark/></xbel>", "starts with <xbel>"),
         (lambda: f'["{A}", ', "JSON is damaged"),
-        (lambda: "[" * 5000, "JSON is damaged"),
+        (lambda: "[" * 5000, "JSON is (damaged|nested more than)"),  # Python 3.13 reads deeper than 3.11
         (lambda: f"<urlset><url><loc>{A}", "XML is damaged"),
         (lambda: "https://a.test/" + "x" * 2_000_000, "line 1 is longer"),
     ],
