@@ -73,14 +73,23 @@ def test_a_browser_that_dies_at_launch_gives_way_to_the_next_or_fails_the_run(si
     assert run("check", url, "--render", "auto", env={"PATH": f"{folder}:{os.environ['PATH']}"}).returncode == 1
 
 
-@pytest.mark.parametrize("words", ["No usable sandbox!", "Failed to move to new namespace: PID namespaces supported"])
-def test_a_sandbox_that_is_forbidden_is_named_as_the_cause(words):
-    (refusing := Path("chromium").resolve()).write_text(f"#!/bin/sh\necho '{words}' >&2\nexit 1\n")
-    refusing.chmod(0o755)
+@pytest.mark.parametrize(
+    ("words", "is_driver", "cause"),
+    [
+        ("No usable sandbox!", False, "its sandbox needs namespaces"),
+        ("Failed to move to new namespace: PID namespaces supported", False, "its sandbox needs namespaces"),
+        ("error while loading shared libraries: libatomic.so.1", True, "Playwright's driver does not run"),
+    ],
+)
+def test_a_failed_launch_names_a_cause_that_another_browser_would_not_mend(words, is_driver, cause, monkeypatch):
+    (dying := Path("program").resolve()).write_text(f"#!/bin/sh\necho '{words}' >&2\nexit 1\n")
+    dying.chmod(0o755)
+    if is_driver:
+        monkeypatch.setenv("PLAYWRIGHT_NODEJS_PATH", str(dying))
 
     async def open_a_tab():
-        browser = Chromium([str(refusing)])
-        with pytest.raises(LaunchError, match="its sandbox needs namespaces"):
+        browser = Chromium([str(dying)])
+        with pytest.raises(LaunchError, match=cause):
             await browser.tab("job", "agent").__aenter__()
         await browser.close()
 

@@ -117,15 +117,15 @@ class Chromium:
         return self._profiles[profile_name]
 
     async def _launch(self) -> Browser:
-        from playwright.async_api import Error
-
         if not self._failure or time.monotonic() - self._failed_at > _NEXT_LAUNCH_AFTER:
             advice = "--browser names another"
             for program in self._programs:
                 try:
                     return await self._start(program)
-                except Error as error:
-                    if any(sign in error.message for sign in _SANDBOX_FAILURES):
+                except Exception as error:  # a driver that dies raises a plain Exception
+                    if self._playwright is None:
+                        advice = "Playwright's driver does not run, and `playwright --version` says why"
+                    elif any(sign in str(error) for sign in _SANDBOX_FAILURES):
                         advice = "its sandbox needs namespaces, which this container or system forbids"
             self._failure = f"No browser would start (tried {', '.join(self._programs)}); {advice}"
             self._failed_at = time.monotonic()
