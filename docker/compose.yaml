@@ -50,6 +50,7 @@ services:
     environment:
       <<: *environment
       LINKCHECK_API_KEY: ${LINKCHECK_API_KEY:?choose a key for the API}
+    stop_grace_period: 130s  # longer than the server waits for an open upload
     ports:
       - "127.0.0.1:8080:8080"
 
