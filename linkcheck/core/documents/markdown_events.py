@@ -1,6 +1,7 @@
 """One pass of the CommonMark parser, collecting links, headings and the spans of code."""
 
 import re
+from array import array
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,8 +13,8 @@ from linkcheck.core.documents.scans import Place, label
 
 _OPTIONS = Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_MATH
 _CONTINUATION_BYTE = re.compile(rb"[\x80-\xbf]")
-_TARGET = re.compile(r"\s*(?:(?<=\n)[> ]+)?(?:<((?:\\.|[^>\\])*)>|(\S*))")
-_LABEL = re.compile(r"\[(?:\\.|[^\]\\])*\]:", re.S)
+_TARGET = re.compile(r"\s*(?:(?<=\n)[> ]+)?(?:<((?:\\.|[^>\\]++)*+)>|(\S*))")
+_LABEL = re.compile(r"\[(?:\\.|[^\]\\]++)*+\]:", re.S)
 _REFERENCES = ("Reference", "Collapsed", "Shortcut")
 
 
@@ -50,7 +51,8 @@ class Parser:
         self._text, self._found, self._dashes = text, Parsed(), dashes
         self._options = _OPTIONS | Options.ENABLE_WIKILINKS if wikilinks else _OPTIONS
         # The parser counts bytes of UTF-8, and we count characters.
-        self._extra_bytes = [] if text.isascii() else [*map(re.Match.start, _CONTINUATION_BYTE.finditer(text.encode()))]
+        extra = () if text.isascii() else _CONTINUATION_BYTE.finditer(text.encode())
+        self._extra_bytes = array("I", map(re.Match.start, extra))
         self._definitions: dict[str, tuple[int, int]] = {}
 
     def _at(self, byte: int) -> int:

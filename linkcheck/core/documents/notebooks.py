@@ -2,7 +2,11 @@
 
 import json
 import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from linkcheck.core.documents import markdown
@@ -10,42 +14,69 @@ from linkcheck.core.documents.registry import UnreadableError
 from linkcheck.core.documents.scans import Dialect, Place, Scan
 
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*:)?')
-_CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.S)
+_ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
 _CELL_BREAK = "\n\n"
+_decoder = json.JSONDecoder()
 
 
 def scan(source: str, dialect: Dialect) -> Scan:
-    # Replace each string value by its span, since the JSON parser does not report positions.
-    with_spans = _STRING.sub(lambda match: match[0] if match[1] else f'{{"at":{[*match.span()]}}}', source)
+    # Replace each string value by its offset, since the JSON parser does not report positions.
+    with_offsets = _STRING.sub(lambda match: match[0] if match[1] else f'"{match.start()}"', source)
     try:
-        notebook = json.loads(with_spans)
+        notebook = json.loads(with_offsets)
         sheets = [notebook] if "cells" in notebook else notebook["worksheets"]
     except (ValueError, KeyError, TypeError):
         raise UnreadableError("It is no Jupyter notebook, or a damaged one.") from None
     dialect = replace(dialect, slugs=(*dialect.slugs, "jupyter"))
     found, prose = Scan(), []
     for cell in (cell for sheet in sheets for cell in sheet["cells"]):
-        if _joined(source, cell["cell_type"])[0] != "markdown":
+        if _Text(source, cell["cell_type"]).text != "markdown":
             continue
-        text, starts, ends = _joined(source, cell["source"])
-        scanned = markdown.scan(text, dialect)
+        joined = _Text(source, cell["source"])
+        scanned = markdown.scan(joined.text, dialect)
         linked = [place for place in scanned.places if place.target and not place.target.startswith("attachment:")]
-        found.places += (_in_file(place, starts, ends) for place in linked)
-        found.undefined += (_in_file(place, starts, ends) for place in scanned.undefined)
+        found.places += map(joined.in_file, linked)
+        found.undefined += map(joined.in_file, scanned.undefined)
         found.anchors += scanned.anchors
         prose.append(scanned.prose)
     found.prose = _CELL_BREAK.join(prose)
     return found
 
 
-def _joined(source: str, strings: Any) -> tuple[str, list[int], list[int]]:
-    """The text of one string or a list of them, and where each of its characters starts and ends in the file."""
-    spans = [each["at"] for each in (strings if isinstance(strings, list) else [strings])]
-    characters = [match.span() for start, end in spans for match in _CHARACTER.finditer(source, start + 1, end - 1)]
-    text = "".join(json.loads(source[start:end]) for start, end in spans).encode(errors="replace").decode()
-    return text, [start for start, _ in characters], [end for _, end in characters]
+class _Text:
+    """One string of the file, or a list of them joined."""
 
+    def __init__(self, source: str, strings: Any) -> None:
+        self._source = source
+        self._starts = [int(each, 10) for each in (strings if isinstance(strings, list) else [strings])]
+        decoded = [_decoder.raw_decode(source, start) for start in self._starts]
+        self._ends = [end for _, end in decoded]
+        self.text = "".join(text for text, _ in decoded).encode(errors="replace").decode()
 
-def _in_file(place: Place, starts: list[int], ends: list[int]) -> Place:
-    used_at = None if place.used_at is None else starts[place.used_at]
-    return place._replace(start=starts[place.start], end=ends[place.end - 1], used_at=used_at)
+    def in_file(self, place: Place) -> Place:
+        start, end = self._span(place.start)[0], self._span(place.end - 1)[1]
+        used_at = None if place.used_at is None else self._span(place.used_at)[0]
+        return place._replace(start=start, end=end, used_at=used_at)
+
+    def _span(self, offset: int) -> tuple[int, int]:
+        """Where the character at this offset of the text stands in the file."""
+        in_text, in_file = self._runs
+        run = bisect_right(in_text, offset) - 1
+        start = in_file[run] + offset - in_text[run]
+        escape = _ESCAPE.match(self._source, start)
+        return start, escape.end() if escape else start + 1
+
+    @cached_property
+    def _runs(self) -> tuple[Sequence[int], Sequence[int]]:
+        """The offsets in the text and in the file after each opening quote and escape. In between, they keep step."""
+        in_text, in_file, offset = array("q"), array("q"), 0
+        for start, end in zip(self._starts, self._ends, strict=True):
+            at = start + 1
+            in_text.append(offset)
+            in_file.append(at)
+            for escape in _ESCAPE.finditer(self._source, start, end):
+                offset, at = offset + escape.start() - at + 1, escape.end()
+                in_text.append(offset)
+                in_file.append(at)
+            offset += end - 1 - at
+        return in_text, in_file

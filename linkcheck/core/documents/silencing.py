@@ -12,10 +12,15 @@ def spans(prose: str) -> list[tuple[int, int]]:
     """The spans whose links are not checked."""
     found: list[tuple[int, int]] = []
     off_since = None
+    line_ends: dict[str, int] = {}  # of the last directive of each kind, since one more on its line changes nothing
     for match in _DIRECTIVE.finditer(prose) if "check-disable" in prose else ():
-        if match[1] == "disable-line":
+        if match[1].endswith("-line"):
+            if match.end() <= line_ends.get(match[1], 0):
+                continue
             end = prose.find("\n", match.end())
-            found.append((prose.rfind("\n", 0, match.start()) + 1, len(prose) if end < 0 else end))
+            line_ends[match[1]] = len(prose) if end < 0 else end
+        if match[1] == "disable-line":
+            found.append((prose.rfind("\n", 0, match.start()) + 1, line_ends[match[1]]))
         elif match[1] == "disable-next-line":
             found += [line.span(1)] if (line := _NEXT_LINE.match(prose, match.end())) else []
         elif match[1] == "disable":
