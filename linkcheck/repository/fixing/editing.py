@@ -1,12 +1,13 @@
 """Edits a file's links while keeping every other byte, and writes the result as a diff or to disk."""
 
-import difflib
 import os
 import re
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+
+from rapidfuzz.distance import Indel
 
 from linkcheck.core.documents import registry
 from linkcheck.core.documents.html_encoding import decode_page, decode_text
@@ -14,6 +15,7 @@ from linkcheck.core.documents.registry import Document
 from linkcheck.core.documents.scans import starts_of_lines
 
 Span = tuple[int, int]
+_CONTEXT = 3  # lines around each change of a diff
 
 
 class SourceText:
@@ -44,6 +46,13 @@ class SourceText:
             found.append((start, start + len(link.written)) if is_there else None)
         return found
 
+    def can_hold(self, written: str) -> bool:
+        """Whether the file's encoding has all of these characters."""
+        with suppress(UnicodeError):
+            written.encode(self._codec, "surrogateescape")
+            return self._mark is not None
+        return False
+
     def edited(self, edits: Mapping[Span, str]) -> bytes | None:
         """The file's bytes after the edits, or None if they can't be written in its encoding."""
         chunks, at = [], 0
@@ -59,8 +68,44 @@ class SourceText:
 def diff(name: str, old: bytes, new: bytes) -> bytes:
     """A unified diff that `git apply` and `patch -p1` accept."""
     before, after = (re.findall(rb"[^\n]*\n|[^\n]+", each) for each in (old, new))
-    lines = difflib.diff_bytes(difflib.unified_diff, before, after, _quoted(f"a/{name}"), _quoted(f"b/{name}"))
+    lines = [b"--- %s\n" % _quoted(f"a/{name}"), b"+++ %s\n" % _quoted(f"b/{name}"), *_hunks(before, after)]
     return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
+
+
+def _hunks(before: list[bytes], after: list[bytes]) -> Iterator[bytes]:
+    """Not by difflib, whose time grows with the square of the number of changes."""
+    hunks: list[list[tuple[slice, slice]]] = []
+    for old, new in _changes(before, after):
+        if not hunks or old.start - hunks[-1][-1][0].stop > 2 * _CONTEXT:
+            hunks.append([])
+        hunks[-1].append((old, new))
+    for hunk in hunks:
+        (first, first_new), (last, last_new) = hunk[0], hunk[-1]
+        above, below = min(first.start, _CONTEXT), min(len(before) - last.stop, _CONTEXT)
+        at, end = first.start - above, last.stop + below
+        yield b"@@ -%s +%s @@\n" % (_range(at, end), _range(first_new.start - above, last_new.stop + below))
+        for old, new in hunk:
+            for sign, lines in ((b" ", before[at : old.start]), (b"-", before[old]), (b"+", after[new])):
+                yield from (sign + line for line in lines)
+            at = old.stop
+        yield from (b" " + line for line in before[at:end])
+
+
+def _changes(before: list[bytes], after: list[bytes]) -> Iterator[tuple[slice, slice]]:
+    """The runs of lines that differ."""
+    if len(before) == len(after):  # as always, unless a link went over two lines
+        same = [(n, n, 1) for n, line in enumerate(before) if line == after[n]]
+    else:
+        same = [(each.a, each.b, each.size) for each in Indel.editops(before, after).as_matching_blocks()]
+    old = new = 0
+    for in_old, in_new, size in (*same, (len(before), len(after), 0)):
+        if (in_old, in_new) != (old, new):
+            yield slice(old, in_old), slice(new, in_new)
+        old, new = in_old + size, in_new + size
+
+
+def _range(start: int, end: int) -> bytes:
+    return b"%d" % end if end - start == 1 else b"%d,%d" % (start + 1, end - start)
 
 
 def _quoted(name: str) -> bytes:

@@ -34,6 +34,12 @@ def files_meant_by(path: str, is_built: bool) -> list[str]:
     return [path, *(stem + end for end in endings), *(f"{stem}/{name}{end}" for name in _INDEXES for end in endings)]
 
 
+def _name(path: str) -> str:
+    """With its folder's, where the name alone says nothing."""
+    folder, name = os.path.split(path)
+    return f"{os.path.basename(folder)}/{name}" if _EVERY_FOLDER_HAS_ONE.match(name) else name
+
+
 class MovedFiles:
     def __init__(self, tree: Tree, top: str) -> None:
         self._tree, self._top = tree, top
@@ -63,9 +69,7 @@ class MovedFiles:
         return Guess(file, is_sure=not (is_another or is_translation or is_of_a_neighbour))
 
     def _namesakes(self, path: str) -> list[str]:
-        folder, name = os.path.split(path)
-        ending = f"/{os.path.basename(folder)}/{name}" if _EVERY_FOLDER_HAS_ONE.match(name) else f"/{name}"
-        return [file for file in self._by_name.get(name, ()) if file.endswith(ending)]
+        return self._by_name.get(_name(path), [])
 
     @cached_property
     def _files(self) -> list[str]:
@@ -77,7 +81,7 @@ class MovedFiles:
     def _by_name(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         for path in self._files:
-            found[os.path.basename(path)].append(path)
+            found[_name(path)].append(path)
         return found
 
     @cached_property
