@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from linkcheck.core.documents import registry
+from linkcheck.core.documents.fragments import AnchorSet
 from linkcheck.core.documents.registry import Document, Reader, UnreadableError
 from linkcheck.core.documents.scans import Dialect
 from linkcheck.core.model.findings import Finding, Notice
@@ -27,11 +28,11 @@ class ReadResult:
 
 @dataclass(frozen=True)
 class Anchors:
-    names: frozenset[str]
+    names: AnchorSet
     are_all: bool = True  # False if the generator may add more anchors
 
 
-_UNSEEN = Anchors(frozenset(), are_all=False)
+_UNSEEN = Anchors(AnchorSet(), are_all=False)
 
 
 @lru_cache(maxsize=256)  # called once for each link of a file
@@ -97,7 +98,7 @@ class Documents:
         if key not in self._anchors:
             if depth > _LONGEST_CHAIN:
                 return _UNSEEN
-            self._anchors[key] = Anchors(frozenset())  # a placeholder that ends cycles of includes or redirects
+            self._anchors[key] = Anchors(AnchorSet())  # a placeholder that ends cycles of includes or redirects
             self._anchors[key] = self._gather(path, publisher, depth + 1)
         return self._anchors[key]
 
@@ -129,4 +130,4 @@ class Documents:
             names |= part.names if part else set()
             is_template = file is not None and is_as_served(file) and "{" in publisher.tree.text(file)
             are_all = are_all and part is not None and part.are_all and not is_template
-        return Anchors(frozenset(names), are_all)
+        return Anchors(AnchorSet(names), are_all)

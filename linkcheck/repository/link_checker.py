@@ -77,7 +77,7 @@ class Checker:
         dialects = publisher.dialects_for(target) if name and page else ()
         readings = [found for each in dialects if (found := self.documents.anchors(page, publisher.in_dialect(each)))]
         if name and page and publisher.tree.is_folder(page):
-            readings = [Anchors(frozenset())]  # all that it shows is a list of files
+            readings = [Anchors(fragments.AnchorSet())]  # all that it shows is a list of files
         is_found = [fragments.is_found(name, each.names) for each in readings]
         if all(is_found):
             return None
@@ -89,4 +89,4 @@ class Checker:
         may_be_added = may_be_added or publisher.plugin_may_add(page, plain, anchors.names)
         if may_be_added or publisher.may_respell(page, plain, anchors.names):
             return Finding("generated", f"The source has no anchor #{excerpt(plain)}, but the built page may.")
-        return fragments.missing(Finding("ok"), url, name, fragments.nearest(name, anchors.names))
+        return fragments.missing(Finding("ok"), url, name, anchors.names.nearest(name))

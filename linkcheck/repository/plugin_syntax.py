@@ -6,9 +6,9 @@ of an ordinary heading, is judged as if there were no plugin.
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
 from linkcheck.core.documents import likeness
+from linkcheck.core.documents.fragments import AnchorSet
 
 # Only endings that are no common words, since a name such as `items.mod` or `patterns.rest` may be a plugin's.
 _FILE = re.compile(
@@ -30,30 +30,21 @@ def may_define(label: str) -> bool:
     return " " not in label and not label.isdigit()
 
 
-def may_add(name: str, anchors: frozenset[str], marked: frozenset[str]) -> bool:
+def may_add(name: str, anchors: AnchorSet, marked: frozenset[str]) -> bool:
     """Whether a missing anchor may be a plugin's. `marked` is what `marked_names` finds in the page."""
-    if _letters(name) in marked:
+    if likeness.letters(name) in marked:
         return True
     is_like_a_headings = name == name.lower() and re.fullmatch(r"[\w-]+", name)
-    return not is_like_a_headings and _letters(name) not in _letters_of_all(anchors)
+    return not is_like_a_headings and likeness.letters(name) not in anchors.by(likeness.letters)
 
 
 def marked_names(text: str) -> frozenset[str]:
     """The names in marks such as `r[kiln.ramp]`, `@rule(ramp)` or `{#ramp}`, with and without the first word."""
     marks = (mark.groups() for mark in _MARK.finditer(text) if mark[1] or mark[0].startswith("{#"))
-    return frozenset(_letters(each) for prefix, name in marks for each in (name, prefix + name))
+    return frozenset(likeness.letters(each) for prefix, name in marks for each in (name, prefix + name))
 
 
 def is_called(plugins: Iterable[str], text: str) -> bool:
     """Whether a comment, fence or tag in the page begins with a plugin's name, so that the plugin writes there."""
     names = "|".join(map(re.escape, plugins))
     return re.search(rf"(?:<!--|```|~~~|:::|\{{[{{%]|@)[ #{{]{{0,3}}(?:{names})\b", text) is not None
-
-
-@lru_cache(maxsize=64)  # called for each missing anchor of a page
-def _letters_of_all(anchors: frozenset[str]) -> set[str]:
-    return set(map(_letters, anchors))
-
-
-def _letters(name: str) -> str:
-    return "".join(likeness.words(name))

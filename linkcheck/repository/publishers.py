@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import product
 from typing import Self
 
+from linkcheck.core.documents.fragments import AnchorSet
 from linkcheck.core.documents.scans import Dialect
 from linkcheck.repository.host_redirects import HostRedirects
 from linkcheck.repository.ignore_files import IgnoreFiles
@@ -52,11 +53,11 @@ class Publisher:
         """Whether a theme or layout may add this anchor to the page."""
         return False
 
-    def may_respell(self, page: str, name: str, anchors: frozenset[str]) -> bool:
+    def may_respell(self, page: str, name: str, anchors: AnchorSet) -> bool:
         """Whether `name` may be one of the page's anchors under an unknown rule for turning headings into anchors."""
         return False
 
-    def plugin_may_add(self, page: str, name: str, anchors: frozenset[str]) -> bool:
+    def plugin_may_add(self, page: str, name: str, anchors: AnchorSet) -> bool:
         """Whether a plugin that we don't know may add this anchor to those that the page has."""
         return False
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
 from linkcheck.core.documents import registry, slugs
+from linkcheck.core.documents.fragments import AnchorSet
 from linkcheck.core.documents.markdown_extensions import FRONT_MATTER
 from linkcheck.core.documents.scans import Dialect
 from linkcheck.core.text import excerpt
@@ -62,6 +63,8 @@ class Site(Publisher):
         self._left_out = {each: Patterns(each, self.left_out) for each in self.content}
         self._addresses_of: dict[str, list[str]] = {}
         self._marked_names = cache(lambda page: plugin_syntax.marked_names(tree.text(page)))
+        self.matches_in = cache(lambda page, pattern: set(re.findall(pattern, tree.text(page))))
+        self.title_of = cache(lambda page: site_config.text(self.front_matter(page).get("title")))
         self._calls_a_plugin = cache(lambda page: plugin_syntax.is_called(self.unknown_plugins, tree.text(page)))
 
     def configure(self) -> None:
@@ -133,13 +136,13 @@ class Site(Publisher):
         if self.generator.theme_anchors and re.search(self.generator.theme_anchors, name):
             return True
         # A layout has anchors of its own, and may make one of the page's title.
-        title = site_config.text(self.front_matter(page).get("title")) if self.generator.templates else ""
+        title = self.title_of(page) if self.generator.templates else ""
         return name == slugs.slug(title, "github-trimmed") or name in self._ids_of_layouts
 
     def dialects_for(self, target: OnDisk) -> tuple[Dialect, ...]:
         return self.dialect, *self.rivals
 
-    def plugin_may_add(self, page: str, name: str, anchors: frozenset[str]) -> bool:
+    def plugin_may_add(self, page: str, name: str, anchors: AnchorSet) -> bool:
         return bool(self.unknown_plugins) and (
             self._calls_a_plugin(page) or plugin_syntax.may_add(name, anchors, self._marked_names(page))
         )

@@ -6,6 +6,7 @@ import pytest
 
 from linkcheck import UsageError
 from linkcheck.core.documents import fragments
+from linkcheck.core.documents.fragments import AnchorSet
 from linkcheck.core.hosts.retry_rules import RULES
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.options.declarations import Options
@@ -161,8 +162,8 @@ def test_a_range_of_lines_needs_no_anchor_of_its_own():
 
 def test_the_nearest_anchor_does_not_depend_on_their_order():
     anchors = ["user-content-Step-b", "step-c", "other"]
-    assert fragments.nearest("step-a", anchors) == fragments.nearest("step-a", anchors[::-1]) == "Step-b"
-    assert fragments.nearest("usage", anchors) == ""
+    assert AnchorSet(anchors).nearest("step-a") == AnchorSet(anchors[::-1]).nearest("step-a") == "Step-b"
+    assert AnchorSet(anchors).nearest("usage") == ""
 
 
 def test_the_archive_is_asked_for_an_old_copy_where_a_new_one_may_be_the_dead_page():

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from linkcheck.core.documents import likeness
+from linkcheck.core.documents.fragments import AnchorSet
 from linkcheck.core.model.findings import Finding, Hop
 from linkcheck.core.model.results import result_from_finding
 from linkcheck.repository.fixing import editing, url_rules
@@ -74,8 +75,9 @@ def test_mistyped_schemes():
     ],
 )
 def test_which_anchors_are_plainly_meant(name, anchor, is_meant):
+    anchors = AnchorSet([anchor])
     found = (
-        likeness.respelled(name, [anchor]) or likeness.reworded(name, [anchor]) or likeness.mistyped(name, [anchor], ())
+        likeness.respelled(name, anchors) or likeness.reworded(name, anchors) or likeness.mistyped(name, anchors, ())
     )
     assert bool(found) == is_meant
 

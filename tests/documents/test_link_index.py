@@ -3,6 +3,7 @@ import json
 import msgspec
 
 from linkcheck.core.documents import link_index
+from linkcheck.core.documents.fragments import AnchorSet
 from linkcheck.core.documents.join import Join
 from linkcheck.core.model.findings import Finding, Link, Referrer
 from linkcheck.core.options.ignore import IgnorePolicy
@@ -17,7 +18,7 @@ def stored(pages):
 
 
 def joined(pages, blocks, verdicts, anchors=(), exclude=()):
-    join = Join(verdicts, (), lambda _: Finding("ok"), IgnorePolicy(exclude), lambda _: anchors)
+    join = Join(verdicts, (), lambda _: Finding("ok"), IgnorePolicy(exclude), lambda _: AnchorSet(anchors))
     index = link_index.invert(pages.items(), blocks.items(), lambda names: [*map(blocks.get, names)], join.rows_of)
     return index, {url: finding.reason for url, finding in join.added.items()}
 

@@ -1,12 +1,17 @@
 """Checking fragments. One is reported as missing only if a browser would certainly not find it."""
 
 import re
-from collections.abc import Collection
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from functools import cached_property
+from itertools import chain
+from typing import TypeVar, cast
 from urllib.parse import unquote
 
 from linkcheck.core.model.findings import Finding
 from linkcheck.core.text import excerpt
 
+T = TypeVar("T")
 # Routes, state and line numbers are read by scripts, and match no element.
 _FOR_SCRIPTS = re.compile(
     r"^[/!?]|[=&]|^L[0-9]+(?:C[0-9]+)?(?:-L?[0-9]+(?:C[0-9]+)?)?$|^line(?:s?-|Number)[0-9]+(?:[:-][0-9]+)?$"
@@ -15,7 +20,9 @@ _FOR_SCRIPTS = re.compile(
 ANY_ROUTE = "*/*"
 _PREFIX = "user-content-"
 _LINE_RANGE = re.compile(r"([0-9]{1,7})-([0-9]{1,7})")
+_WORD = re.compile(r"[^\W_]+")
 _LONGEST_COMPARED = 200
+_MOST_COMPARED, _NEIGHBOURS = 1000, 50  # of more anchors, only so many on each side of the name are compared
 _LEAST_LIKENESS = 60  # per cent
 
 
@@ -36,17 +43,65 @@ def is_found(name: str, anchors: Collection[str]) -> bool:
     return lines is not None and lines[1] in anchors and lines[2] in anchors and str(int(lines[1]) + 1) in anchors
 
 
-def nearest(name: str, anchors: Collection[str]) -> str:
-    """The anchor that is spelled most like the name, or nothing where none comes close."""
-    from rapidfuzz import fuzz, process  # here, since most runs miss no anchor
+class AnchorSet(frozenset[str]):
+    """A page's anchors. It keeps its indexes, so that no missing anchor has to be compared with all of them."""
 
-    spellings = [anchor.removeprefix(_PREFIX) for anchor in anchors if anchor != ANY_ROUTE]
-    wanted = unquote(name).lower()[:_LONGEST_COMPARED]
-    close = process.extract(
-        wanted, spellings, scorer=fuzz.ratio, processor=str.lower, score_cutoff=_LEAST_LIKENESS, limit=None
-    )
-    # Ties go by spelling, so that the order of the anchors never changes a result.
-    return min(spelling for spelling, likeness, _ in close if likeness == close[0][1]) if close else ""
+    def nearest(self, name: str) -> str:
+        """The anchor that is spelled most like the name, or nothing where none comes close."""
+        from rapidfuzz import fuzz, process  # here, since most runs miss no anchor
+
+        wanted = unquote(name).lower()[:_LONGEST_COMPARED]
+        spellings, lowered = self._spellings
+        if len(spellings) > _MOST_COMPARED:
+            numbers = sorted(chain.from_iterable(self._neighbours(wanted)))
+            spellings, lowered = [spellings[n] for n in numbers], [lowered[n] for n in numbers]
+        best = process.extractOne(wanted, lowered, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS)
+        return spellings[best[2]] if best else ""
+
+    def by(self, key: Callable[[str], T]) -> Mapping[T, list[str]]:
+        """The anchors, grouped by what the function makes of each. Pass the same function each time."""
+        return self.derived(_grouped, key)
+
+    def derived(self, make: Callable[..., T], *arguments: Hashable) -> T:
+        """What the function makes of this set and the arguments. It is called only once."""
+        if (key := (make, arguments)) not in self._derived:
+            self._derived[key] = make(self, *arguments)
+        return cast(T, self._derived[key])
+
+    @cached_property
+    def _derived(self) -> dict[Hashable, object]:
+        return {}
+
+    @cached_property
+    def _spellings(self) -> tuple[list[str], list[str]]:
+        """As written and in lower case. The first of equals wins, so they are sorted to make that the same one."""
+        spellings = sorted({anchor.removeprefix(_PREFIX) for anchor in self if anchor != ANY_ROUTE})
+        return spellings, [*map(str.lower, spellings)]
+
+    @cached_property
+    def _orders(self) -> list[tuple[list[str], list[int]]]:
+        """For each of the sort keys: its values in order, and the numbers of their spellings."""
+        columns = zip(*map(_sort_keys, self._spellings[1]), strict=True)
+        return [(sorted(keys), sorted(range(len(keys)), key=keys.__getitem__)) for keys in columns]
+
+    def _neighbours(self, name: str) -> Iterator[list[int]]:
+        for key, (keys, numbers) in zip(_sort_keys(name), self._orders, strict=True):
+            at = bisect_left(keys, key)
+            yield numbers[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]
+
+
+def _grouped(anchors: AnchorSet, key: Callable[[str], T]) -> dict[T, list[str]]:
+    groups: dict[T, list[str]] = {}
+    for anchor in anchors:
+        groups.setdefault(key(anchor), []).append(anchor)
+    return groups
+
+
+def _sort_keys(name: str) -> tuple[str, str, str]:
+    """A similar name has the same start, the same end or the same long words, and so sorts nearby in one of these."""
+    words = _WORD.findall(name[:_LONGEST_COMPARED])
+    letters = "".join(words)
+    return letters, letters[::-1], " ".join(sorted(words, key=len, reverse=True))
 
 
 def missing(page: Finding, target: str, name: str, nearest_anchor: str) -> Finding:

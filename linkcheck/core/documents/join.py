@@ -25,7 +25,7 @@ class Join:
     warned: Collection[str]  # rows with warnings, which keep all their referrers although they work
     finding_of: Callable[[str], Finding]
     ignore: IgnorePolicy
-    anchors_of: Callable[[str], Collection[str] | None] = lambda _: None
+    anchors_of: Callable[[str], fragments.AnchorSet | None] = lambda _: None
     spellings: Mapping[str, list[str]] = field(
         default_factory=dict
     )  # for a target without a row: the rows that spell it otherwise
@@ -83,7 +83,7 @@ class Join:
         if excluded := self.ignore.url_reason(url):
             self.added[url] = Finding("excluded", excluded)
         else:
-            self.added[url] = fragments.missing(self.finding_of(row), target, name, fragments.nearest(name, anchors))
+            self.added[url] = fragments.missing(self.finding_of(row), target, name, anchors.nearest(name))
         return True
 
 

@@ -157,10 +157,10 @@ def _warn(visit: Visit, reply: Reply, seen: Examination, change: str) -> None:
 def _take_anchors(visit: Visit, anchors: list[str]) -> None:
     if visit.job.spec.crawls:
         visit.settlement.anchors[visit.target] = to_json(anchors)
-    known = set(anchors) if visit.spellings else set()
+    known = fragments.AnchorSet(anchors if visit.spellings else ())
     for name in visit.listed_fragments.values():
         if not fragments.is_found(name, known):
-            visit.task.missing_fragments[name] = fragments.nearest(name, known)
+            visit.task.missing_fragments[name] = known.nearest(name)
 
 
 def _ok_finding(visit: Visit, reply: Reply, seen: Examination) -> Finding:

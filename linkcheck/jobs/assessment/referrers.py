@@ -1,11 +1,12 @@
 """Matches the links that a crawl has stored with its results, in whatever order the pages came."""
 
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 import msgspec
 
 from linkcheck.core.crawling import views
 from linkcheck.core.documents import link_index
+from linkcheck.core.documents.fragments import AnchorSet
 from linkcheck.core.documents.join import Join
 from linkcheck.core.documents.link_index import Referrers
 from linkcheck.core.model.findings import Finding, Referrer
@@ -30,6 +31,7 @@ class CrawlIndex:
     def __init__(self, job: Job) -> None:
         self._job = job
         self.kept_back = {url: decode_finding(finding) for url, finding in job.read("doubted") if finding}
+        self.findings = dict(results.all_findings(job))
         self.join = self._join()
         self._standings = {page: standing.decode() for page, standing in job.read("views")}
         self.repeats = {page for page, standing in self._standings.items() if standing == "repeat"}
@@ -62,17 +64,19 @@ class CrawlIndex:
     def _join(self) -> Join:
         job, spec = self._job, self._job.spec()
 
+        stored_anchors = cache(lambda: dict(job.read("anchors")))  # read once a link has a fragment
+
         @lru_cache(_PAGES_OF_ANCHORS)
-        def anchors_of(target: str) -> frozenset[str] | None:
-            (stored,) = job.look_up("anchors", [target])
-            return frozenset(msgspec.json.decode(stored)) if stored else None
+        def anchors_of(target: str) -> AnchorSet | None:
+            stored = stored_anchors().get(target)
+            return AnchorSet(msgspec.json.decode(stored)) if stored else None
 
         def finding_of(row: str) -> Finding:
-            finding = self.kept_back.get(row) or results.findings(job, [row])[0]
+            finding = self.kept_back.get(row) or self.findings.get(row) or results.findings(job, [row])[0]
             assert finding is not None
             return finding
 
-        found = results.all_findings(job)
+        found = self.findings.items()
         warned = {url for url, each in found if any(notice.code in _FIXED_AT_THE_LINK for notice in each.warnings)}
         spellings = {target: msgspec.json.decode(b"[%s]" % listed[:-1]) for target, listed in job.read("spellings")}
         verdicts = {url: finding.verdict.value for url, finding in self.kept_back.items()} | dict(results.verdicts(job))

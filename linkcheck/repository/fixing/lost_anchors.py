@@ -5,8 +5,10 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
-from linkcheck.core.documents import fragments, likeness, registry
+from linkcheck.core.documents import likeness, registry
+from linkcheck.core.documents.fragments import AnchorSet
 from linkcheck.core.documents.html_encoding import decode_text
 from linkcheck.repository.fixing.git_history import GitHistory
 from linkcheck.repository.fixing.moved_files import languages
@@ -29,9 +31,9 @@ _COMMONPLACE = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Outline:
-    anchors: frozenset[str]
+    anchors: AnchorSet
     sections: dict[str, str]  # by anchor, in order: the text below each heading
     words: frozenset[str]
 
@@ -41,13 +43,14 @@ class LostAnchors:
         self._survey, self._history, self._top = survey, history, top
         self._outline = cache(self._read_outline)
         self._earlier = cache(self._read_earlier)
+        self._changes = cache(_Changes)
         self._pages_by_anchor = cache(self._index)
         self.find = cache(self._find)
 
     def reworded(self, page: str, name: str, publisher: Publisher) -> str | None:
         """Finds the renamed heading from git history alone, the only safe evidence if a generator adds anchors."""
         before = self._last_with(page, name, publisher)
-        return _successor(name, before, self._outline(page, publisher)) if before else None
+        return self._changes(before, self._outline(page, publisher)).successor(name) if before else None
 
     def _last_with(self, page: str, name: str, publisher: Publisher) -> _Outline | None:
         return next((each for each in self._earlier(page, publisher) if name in each.sections), None)
@@ -55,8 +58,9 @@ class LostAnchors:
     def _find(self, page: str, name: str, publisher: Publisher) -> Guess | None:
         now = self._outline(page, publisher)
         before = self._last_with(page, name, publisher)
-        if before:  # an anchor that the old version also had belongs to another section, however similar it is
-            found = _successor(name, before, now) or likeness.respelled(name, now.anchors - before.anchors)
+        changes = before and self._changes(before, now)
+        if changes:  # an anchor that the old version also had belongs to another section, however similar it is
+            found = changes.successor(name) or likeness.respelled(name, changes.new_anchors)
         else:
             found = likeness.respelled(name, now.anchors) or likeness.reworded(name, now.anchors)
             found = found or likeness.mistyped(name, now.anchors, now.words)
@@ -67,9 +71,9 @@ class LostAnchors:
         elsewhere = self._elsewhere(page, name, publisher, before)
         if elsewhere and elsewhere.is_sure:
             return elsewhere
-        if before and (found := likeness.reworded(name, now.anchors - before.anchors)):
+        if changes and (found := likeness.reworded(name, changes.new_anchors)):
             return Guess(page, found)
-        nearest = fragments.nearest(name, now.anchors)
+        nearest = now.anchors.nearest(name)
         return elsewhere or (Guess(page, nearest, is_sure=False) if nearest else None)
 
     def _elsewhere(self, page: str, name: str, publisher: Publisher, before: _Outline | None) -> Guess | None:
@@ -80,7 +84,7 @@ class LostAnchors:
         ]
         if before and before.sections[name].strip():
             texts = {other: self._outline(other, publisher).sections.get(name, "") for other in others}
-            same = [other for other, text in texts.items() if likeness.is_same_text(before.sections[name], text)]
+            same = likeness.Texts(texts).same_as(before.sections[name])
             return Guess(same[0], name, is_sure=len(same) == 1) if same else None
         if len(others) != 1:
             return None
@@ -111,18 +115,18 @@ class LostAnchors:
         body = self._survey.tree.content(page) if body is None else body
         document, text = self._survey.documents.read(page, publisher, body).document, decode_text(body)[1]
         if document is None:
-            return _Outline(frozenset(), {}, frozenset())
+            return _Outline(AnchorSet(), {}, frozenset())
         ends = [*(offset for offset, _ in document.sections[1:]), len(text)]
         sections = {
             name: text[start:end].partition("\n")[2].lstrip("=-~^*#\r\n")  # without the heading and its underline
             for (start, name), end in zip(document.sections, ends, strict=False)
         }
         # A heading may have several anchors. Keep only its main one, since that is the one to write in a fix.
-        main = {"".join(likeness.words(name)) for name in sections}
+        main = set(map(likeness.letters, sections))
         others = {name.removeprefix(_PREFIX) for name in document.anchors or ()}
-        anchors = {*sections, *(name for name in others if "".join(likeness.words(name)) not in main)}
+        anchors = {*sections, *(name for name in others if likeness.letters(name) not in main)}
         prose = re.sub(r"#[\w%-]+", "", text)
-        return _Outline(frozenset(anchors), sections, frozenset(likeness.words(prose)))
+        return _Outline(AnchorSet(anchors), sections, frozenset(likeness.words(prose)))
 
 
 def _beyond_ascii(name: str) -> list[str]:
@@ -136,23 +140,34 @@ def _is_about(page: str, name: str) -> bool:
     return any(word.removesuffix("s") in stems for word in likeness.words(name))
 
 
-def _successor(name: str, before: _Outline, now: _Outline) -> str | None:
-    """The anchor of the new heading whose section has the same text as the old heading's."""
-    text, fresh = before.sections[name], [each for each in now.sections if each not in before.sections]
-    if len(text.split()) >= _FEWEST_WORDS_TO_COMPARE:
-        same = [each for each in fresh if likeness.is_same_text(text, now.sections[each])]
-        if len(same) == 1:
-            return same[0]
-    # Otherwise the text must be identical, and the heading must be in the old one's position.
-    place = _place(name, before, now)
-    same = [each for each in fresh if _place(each, now, before) == place and now.sections[each].split() == text.split()]
-    return same[0] if len(same) == 1 else None
+class _Changes:
+    """How the headings of a page differ from those of an earlier version."""
+
+    def __init__(self, before: _Outline, now: _Outline) -> None:
+        self._before, self._now = before, now
+        self.new_anchors = AnchorSet(now.anchors - before.anchors)
+        self._old_places = _places(before, now)
+        self._by_place = {place: name for name, place in _places(now, before).items()}
+        self._new_texts = likeness.Texts({name: now.sections[name] for name in self._by_place.values()})
+
+    def successor(self, name: str) -> str | None:
+        """The anchor of the new heading whose section has the same text as the old heading's."""
+        text = self._before.sections[name]
+        if len(text.split()) >= _FEWEST_WORDS_TO_COMPARE:
+            same = self._new_texts.same_as(text)
+            if len(same) == 1:
+                return same[0]
+        # Otherwise the text must be identical, and the heading must be in the old one's position.
+        there = self._by_place.get(self._old_places[name]) if name in self._old_places else None
+        return there if there is not None and self._now.sections[there].split() == text.split() else None
 
 
-def _place(name: str, outline: _Outline, other: _Outline) -> tuple[str, int, str, int]:
-    """The nearest headings above and below that both versions have, and how far away they are."""
+def _places(outline: _Outline, other: _Outline) -> dict[str, tuple[str, int, str, int]]:
+    """For each heading that the other version lacks: the nearest above and below that both have, and how far away."""
     names = ["", *outline.sections, ""]
-    at = names.index(name, 1)
-    kept = [n for n, each in enumerate(names) if n != at and (n in (0, len(names) - 1) or each in other.sections)]
-    above, beneath = max(n for n in kept if n < at), min(n for n in kept if n > at)
-    return names[above], at - above, names[beneath], beneath - at
+    kept = [n for n, each in enumerate(names) if n in (0, len(names) - 1) or each in other.sections]
+    return {
+        names[at]: (names[above], at - above, names[beneath], beneath - at)
+        for above, beneath in pairwise(kept)
+        for at in range(above + 1, beneath)
+    }

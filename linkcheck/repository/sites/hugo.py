@@ -10,6 +10,7 @@ from functools import cache, cached_property
 from urllib.parse import quote
 
 from linkcheck.core.documents import slugs
+from linkcheck.core.documents.fragments import AnchorSet
 from linkcheck.repository import site_config
 from linkcheck.repository.sites.hugo_config import tables
 from linkcheck.repository.sites.hugo_pages import FORMATS, HugoPages
@@ -159,7 +160,7 @@ class Hugo(HugoPages):
     def adds_anchor(self, page: str, name: str) -> bool:
         return self.tree.is_folder(page) or super().adds_anchor(page, name)  # a template writes all of a section's list
 
-    def may_respell(self, page: str, name: str, anchors: frozenset[str]) -> bool:
+    def may_respell(self, page: str, name: str, anchors: AnchorSet) -> bool:
         return name in self._as_written(page)
 
     def _anchors_as_written(self, page: str) -> set[str]:

@@ -41,7 +41,7 @@ class MdBook(Site):
         return (new,) if html.keys() & {"definition-lists", "admonitions", "sidebar-header-nav"} else (new, old)
 
     def adds_anchor(self, page: str, name: str) -> bool:
-        is_in_html = re.search(r"<h[1-6]>", self.tree.text(page)) and (self.rivals or self.dialect.slugs != ("mdbook",))
+        is_in_html = self.matches_in(page, "<h[1-6]>") and (self.rivals or self.dialect.slugs != ("mdbook",))
         is_redirected = f"{self.addresses_of(page)[0]}#{name}" in self._redirects
         return bool(is_in_html) or is_redirected or super().adds_anchor(page, name)
 

@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from functools import cached_property
 
+from linkcheck.core.documents.fragments import AnchorSet
 from linkcheck.core.documents.scans import Dialect
 from linkcheck.repository.site import FILE_ENDING, Site
 from linkcheck.repository.site_heuristics import REPOSITORY_FILE
@@ -44,8 +45,8 @@ class NodeSite(Site):
         unknown = (replace(self.dialect, slugs=("unknown",)),) if self.has_own_slugs else ()
         return super().dialects_for(target) + unknown
 
-    def may_respell(self, page: str, name: str, anchors: frozenset[str]) -> bool:
-        return self.has_own_slugs and any(not each.isascii() or _letters(each) == _letters(name) for each in anchors)
+    def may_respell(self, page: str, name: str, anchors: AnchorSet) -> bool:
+        return self.has_own_slugs and (False in anchors.by(str.isascii) or _letters(name) in anchors.by(_letters))
 
     def not_found(self, source: str, reference: Reference, address: str | None) -> OnDisk:
         found, name = super().not_found(source, reference, address), reference.name

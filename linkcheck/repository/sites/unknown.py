@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from linkcheck.core.documents import slugs
-from linkcheck.repository import site_config
+from linkcheck.core.documents.fragments import AnchorSet
 from linkcheck.repository.publishers import GitHub
 from linkcheck.repository.site import FILE_ENDING, Site, is_source
 from linkcheck.repository.site_heuristics import SiteHeuristics
@@ -19,6 +19,10 @@ _LANGUAGE = re.compile(r"\.[a-z]{2}(?:-[A-Za-z]{2,4})?(?=\.\w+$)")
 
 def _letters(anchor: str) -> str:
     return re.sub(r"^(?:id-|user-content-)|\W+", "", anchor.lower())
+
+
+def _without_underscores(anchor: str) -> str:
+    return _letters(anchor).replace("_", "")
 
 
 class UnknownSite(Site):
@@ -93,15 +97,14 @@ class UnknownSite(Site):
         """A layout may make an anchor from the page's title, or from a name in backticks that starts a list item."""
         if self.tree.is_folder(page):
             return not self._is_as_on_github(os.path.join(page, "any name"))  # a site may make a page for it
-        title = site_config.text(self.front_matter(page).get("title"))
-        item = rf"(?m)^[ \t]*[*-] +`{re.escape(name)}`"
-        return name == slugs.slug(title, "github-trimmed") or re.search(item, self.tree.text(page)) is not None
+        items = self.matches_in(page, r"(?m)^[ \t]*[*-] +`([^`\n]*)`")
+        return name == slugs.slug(self.title_of(page), "github-trimmed") or name in items
 
     def _is_as_on_github(self, page: str) -> bool:
         return self.links_as_on_github(page) and not self.heuristics.has_site_files(os.path.dirname(page))
 
-    def may_respell(self, page: str, name: str, anchors: frozenset[str]) -> bool:
+    def may_respell(self, page: str, name: str, anchors: AnchorSet) -> bool:
         if self._is_as_on_github(page):
             return name.lower() in anchors
         # Slug rules drop or keep a heading's underscores, but never add any.
-        return any(_letters(name) in (each, each.replace("_", "")) for each in map(_letters, anchors))
+        return any(_letters(name) in anchors.by(key) for key in (_letters, _without_underscores))

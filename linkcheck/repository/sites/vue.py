@@ -7,6 +7,7 @@ from dataclasses import replace
 from urllib.parse import quote, unquote
 
 from linkcheck.core.documents import slugs
+from linkcheck.core.documents.fragments import AnchorSet
 from linkcheck.repository import js_config, matching, site_config
 from linkcheck.repository.sites.node import NodeSite
 from linkcheck.repository.targets import OnDisk, Reference, unknowable
@@ -32,20 +33,25 @@ class _VueSite(NodeSite):
     def is_page(self, path: str) -> bool:
         return path.endswith(".md")
 
-    def may_respell(self, page: str, name: str, anchors: frozenset[str]) -> bool:
+    def may_respell(self, page: str, name: str, anchors: AnchorSet) -> bool:
         """Early releases replaced letters from a table of their own: they kept й and ガ, and made n of л."""
         is_early = (self.generator.name, self._version) in (("VitePress", "0"), ("VuePress", "1"))
-        letters = unicodedata.normalize("NFC", name)
-        if is_early and any(_is_alike(letters, unicodedata.normalize("NFC", each)) for each in anchors):
+        letters = _composed(name)
+        if is_early and not letters.isascii() and any(_is_alike(letters, each) for each in anchors.by(_composed)):
             return True
         return super().may_respell(page, name, anchors)
 
 
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name)
+
+
 def _is_alike(name: str, anchor: str) -> bool:
-    """Whether the name is in another script, and has the anchor's letters but for a few that were replaced."""
-    changed = [own for letter, own in zip(name, anchor, strict=False) if letter != own]
-    is_foreign = not name.isascii() and len(name) == len(anchor)
-    return is_foreign and 3 * len(changed) <= len(name) and not any(map(str.isascii, changed))
+    """Whether the name has the anchor's letters, but for a few of another script that were replaced."""
+    if len(name) != len(anchor):
+        return False
+    changed = [own for letter, own in zip(name, anchor, strict=True) if letter != own]
+    return 3 * len(changed) <= len(name) and not any(map(str.isascii, changed))
 
 
 class VitePress(_VueSite):
@@ -88,7 +94,7 @@ class VitePress(_VueSite):
         name = unquote(_STAYS_ENCODED.sub("%25", reference.fragment.partition(":~:")[0]))
         return quote(slugs.slug(name, "vue"))
 
-    def may_respell(self, page: str, name: str, anchors: frozenset[str]) -> bool:
+    def may_respell(self, page: str, name: str, anchors: AnchorSet) -> bool:
         may_be_slugged = self._version not in ("0", "1", "2") and slugs.slug(name, "vue") in anchors
         return may_be_slugged or super().may_respell(page, name, anchors)
 
@@ -139,7 +145,7 @@ class VuePress(_VueSite):
         return [own, own.rstrip("/") + "/", *found] if own else found
 
     def adds_anchor(self, page: str, name: str) -> bool:
-        return f"{{#{name}}}" in self.tree.text(page)  # many themes and plugins allow that
+        return name in self.matches_in(page, r"\{#([^{}]*)\}")  # many themes and plugins allow that
 
     def href(self, reference: Reference) -> str:
         name = reference.name
@@ -155,7 +161,7 @@ class VuePress(_VueSite):
         )
         return ("_" if is_rewritten and reference.fragment[:1].isdigit() else "") + reference.fragment
 
-    def may_respell(self, page: str, name: str, anchors: frozenset[str]) -> bool:
+    def may_respell(self, page: str, name: str, anchors: AnchorSet) -> bool:
         return (not self._version and f"_{name}" in anchors) or super().may_respell(page, name, anchors)
 
     def at(self, source: str, address: str) -> OnDisk | None:
