@@ -58,6 +58,8 @@ def status(backend: LocalBackend, arguments: Namespace) -> int:
 def _describe(job: JobStatus) -> None:
     say(f"Job {job.id} is {job.state}: {', '.join(job.sources)}")
     say(f"{job.finished:,} of {counted(job.total, 'URL')} after {duration(job.elapsed_s)}: {job.tally}.")
+    if job.finishing:
+        say(f"Finishing: {job.finishing}")
     for host in job.waiting[:_HOSTS_SHOWN]:
         say(f"Waiting for {describe_host(host)}")
     for label, amount in job.proxy_bytes.items():

@@ -28,6 +28,8 @@ class _Meter:
             self._samples.popleft()
         then, finished_then = self._samples[0]
         rate = (status.finished - finished_then) / (now - then) if now > then else 0.0
+        if status.finishing:
+            return f"{status.finished:,}/{status.total:,}  finishing: {status.finishing}"
         text = f"{status.finished:,}/{status.total:,}  {rate:,.0f}/s"
         if not rate or status.finished == status.total:
             return text

@@ -100,6 +100,10 @@ class Job:
     def set_fields(self, **fields: object) -> None:
         self.store.run("set_fields", job=self.uid, fields=fields)
 
+    def say_finishing(self, activity: str) -> None:
+        """Tells those who wait what the final step is doing."""
+        self.set_fields(finishing=activity)
+
     def has_logins(self) -> bool:
         """Whether any of the job's listed URLs contains a password or a token."""
         return self.field("has_logins") is not None
@@ -204,6 +208,7 @@ class Job:
                 f"No running worker has the browser that {counted(to_render, 'page needs', 'pages need')}. "
                 "Start a worker where Chromium and the extra `render` are installed."
             )
+        finishing = fields.get("finishing") if fields["state"] == JobState.RUNNING else None
         return JobStatus(
             id=self.name,
             state=JobState(fields["state"]),
@@ -221,7 +226,8 @@ class Job:
             incomplete="incomplete" in fields,
             proxy_bytes={label.decode(): int(amount) for label, amount in sorted(proxy_bytes.items())},
             waiting=self._waiting(clock[0]) if with_hosts and not ended else [],
-            growing=self._growing(spec) if with_hosts and not ended and spec.starts else None,
+            growing=self._growing(spec) if with_hosts and not ended and spec.starts and not finishing else None,
+            finishing=finishing,
         )
 
     def _growing(self, spec: JobSpec) -> str | None:

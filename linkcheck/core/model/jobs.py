@@ -60,6 +60,7 @@ class JobStatus:
     waiting: list[WaitingHost]
     accepted: int = 0  # how many of the broken and unreachable are accepted
     growing: str | None = None  # while a crawl runs: the commonest pattern among its newest URLs
+    finishing: str | None = None  # once its URLs are checked: what its final step is doing
 
     @property
     def tally(self) -> str:

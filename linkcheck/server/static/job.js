@@ -101,6 +101,7 @@ function progressCard(job, before) {
   const waiting = [...job.waiting].sort((one, other) => (one.state === "steady") - (other.state === "steady")).slice(0, 8);
   return el("div", { class: "progress" }, card("Progress",
     el("p", {}, `${number(job.finished)} of ${plural(job.total, "URL")} · ${number(rate)} a second`),
+    job.finishing && el("p", { class: "quiet" }, `Finishing: ${job.finishing}`),
     job.growing && el("p", { class: "quiet" }, "Growing: many of the newest URLs look like ", el("code", { class: "url" }, job.growing)),
     meter(job.finished / (job.total || 1), "running"),
     waiting.length > 0 && table(["Waiting for", "State", "URLs left", "Rate", "Why"], waiting.map(host))));
