@@ -31,6 +31,7 @@ def is_whole(job: Job, spec: JobSpec) -> bool:
 
 def to_check(visit: Visit, job: Job) -> list[Helper]:
     """Tasks for the earlier pages that the crawl has not met, the latest first."""
+    job.say_finishing("looking for the pages of earlier audits")
     if not (earlier := _earlier(visit, job)):
         return []
     rows = dict(results.all_findings(job))
@@ -57,7 +58,7 @@ def _earlier(visit: Visit, job: Job) -> dict[str, int]:
     ends = [
         each.final_url or url if each else url for url, each in zip(starts, results.findings(job, starts), strict=True)
     ]
-    scopes = [*map(scope.of_start, starts, starts), *map(scope.of_start, starts, ends)]
+    scopes = {*map(scope.of_start, starts, starts), *map(scope.of_start, starts, ends)}
     pages = (*starts, *ends, *(url for url, _ in job.read("pages")))
     seen = site_pages.read(job, {urls.Location(url).origin for url in pages if urls.is_web(url)})
     subdomains = visit.options.subdomains
@@ -68,8 +69,9 @@ def checked(job: Job) -> Iterator[tuple[str, Finding]]:
     return ((url, decode_finding(finding)) for url, finding in job.read("former"))
 
 
-def conclude(visit: Visit, job: Job) -> None:
-    """Names the pages that are gone, and remembers the present ones for the next audit."""
+def conclude(visit: Visit, job: Job) -> dict[str, Finding]:
+    """Names the pages that are gone, and remembers the present ones for the next audit. Returns all findings."""
+    job.say_finishing("listing the site's pages")
     former, earlier = dict(checked(job)), _earlier(visit, job)
     unlinked = {url: finding for url, finding in sorted(former.items()) if finding.reason in MISSING}
     job.add([NewUrl.decided(url, _as_former(finding)) for url, finding in unlinked.items()])
@@ -91,6 +93,7 @@ def conclude(visit: Visit, job: Job) -> None:
         pages = counted(len(unseen), "page")
         job.note("unseen former", f"{pages} that only earlier audits saw could not be read, such as {min(unseen)}.")
     _remember(visit, job, rows)
+    return rows
 
 
 def _as_former(finding: Finding) -> Finding:

@@ -9,7 +9,6 @@ from linkcheck.core.documents.join import CUT
 from linkcheck.core.model.findings import FAILING, Finding, Verdict
 from linkcheck.core.text import counted
 from linkcheck.jobs.assessment.referrers import CrawlIndex
-from linkcheck.store import results
 from linkcheck.store.jobs import Job
 
 _PATTERNS_NAMED = 5
@@ -23,7 +22,7 @@ def decide(job: Job, index: CrawlIndex) -> tuple[dict[str, Finding], dict[str, F
     """The findings that were kept back, and those of the links without a row: not fetched, or lacking their anchor."""
     suspects, added = {url for url, _ in job.read("cut")}, index.join.added
     faults = {url for url, finding in (index.kept_back | added).items() if finding.verdict is not Verdict.SKIPPED}
-    no_findings = index.only_on_views | _repeated(job, index, faults)
+    no_findings = index.only_on_views | _repeated(index, faults)
 
     def final(url: str, found: Finding) -> Finding:
         if found is CUT and url in suspects:
@@ -34,7 +33,7 @@ def decide(job: Job, index: CrawlIndex) -> tuple[dict[str, Finding], dict[str, F
     return kept_back, added
 
 
-def _repeated(job: Job, index: CrawlIndex, undecided: set[str]) -> set[str]:
+def _repeated(index: CrawlIndex, undecided: set[str]) -> set[str]:
     """The faults that only repeats of pages have, as a file has at each tag, where the original has them too."""
 
     def links(url: str) -> set[tuple[str, str]]:
@@ -45,7 +44,7 @@ def _repeated(job: Job, index: CrawlIndex, undecided: set[str]) -> set[str]:
 
     if not (on_repeats := set(filter(is_on_repeats, undecided))):
         return set()
-    faults = undecided | {each.url for each in results.with_verdicts(job, [*FAILING, Verdict.BLOCKED])}
+    faults = undecided | {url for url, each in index.findings.items() if each.verdict in (*FAILING, Verdict.BLOCKED)}
     known = {link for url in faults - index.only_on_views if not is_on_repeats(url) for link in links(url)}
     return {url for url in on_repeats if not known.isdisjoint(links(url))}
 
@@ -58,9 +57,9 @@ def _left_out(finding: Finding) -> Finding:
     return replace(finding, reason="only_on_views", detail=f"{_ON_VIEWS} It is {finding.verdict} ({finding.reason}).")
 
 
-def notices(job: Job, index: CrawlIndex, decided: dict[str, Finding]) -> dict[str, str]:
+def notices(index: CrawlIndex, decided: dict[str, Finding]) -> dict[str, str]:
     traps = [url for url, finding in decided.items() if finding is CUT]
-    traps += [each.url for each in results.with_verdicts(job, [Verdict.SKIPPED]) if each.reason == "crawl_trap"]
+    traps += [url for url, each in index.findings.items() if each.reason == "crawl_trap"]
     found = {}
     if traps:
         found["traps"] = (

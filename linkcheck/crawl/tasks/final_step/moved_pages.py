@@ -2,11 +2,10 @@
 starts the tasks that search other sites."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from linkcheck.core import urls
-from linkcheck.core.crawling import scope
 from linkcheck.core.model.findings import MISSING, Finding, Verdict
 from linkcheck.core.model.results import Result
 from linkcheck.core.model.task import Kind, Task
@@ -23,21 +22,22 @@ _SITES_AT_ONCE = 32  # each holds its sitemaps in a worker's memory
 _MOST_TEXTS = 5
 
 
-def plan(job: Job, spec: JobSpec) -> list[Helper]:
-    crawled = {scope.of_site(url) for url, _ in job.read("pages") if urls.is_web(url)}
+def plan(job: Job, spec: JobSpec, findings: Iterable[tuple[str, Finding]]) -> list[Helper]:
+    job.say_finishing("looking for moved pages")
+    crawled = {_host(url) for url, _ in job.read("pages") if urls.is_web(url)}
     is_whole = former_pages.is_whole(job, spec)
     at_hand: dict[str, Losses] = defaultdict(Losses)
     to_search: dict[str, Losses] = defaultdict(Losses)
     for result in _lost(job) if crawled or spec.options.suggest_moved else ():
         target = losses.target_of(result.url)
-        is_own = scope.is_same_site(crawled, target, subdomains=False)
+        is_own = _host(target) in crawled
         needs_search = spec.options.suggest_moved and not (is_own and is_whole)
         if is_own or needs_search:
             texts = list(dict.fromkeys(place.text for place in result.referrers if place.text))
             site = (to_search if needs_search else at_hand)[losses.site_of(target)]
             site.dead[result.url], origin = texts[:_MOST_TEXTS], _where_to_look(target, result)
             site.origins[origin] = site.origins.get(origin, 0) + 1
-    for target, finding in _working(job) if at_hand or to_search else ():
+    for target, finding in _working(job, findings) if at_hand or to_search else ():
         name = losses.site_of(target)
         for each in (found[name] for found in (at_hand, to_search) if name in found):
             each.working[target] = finding.final_url or urls.without_userinfo(target)
@@ -48,11 +48,15 @@ def plan(job: Job, spec: JobSpec) -> list[Helper]:
     return [_searcher(number, sites[number::_SITES_AT_ONCE]) for number in range(min(len(sites), _SITES_AT_ONCE))]
 
 
+def _host(url: str) -> str:
+    return urls.Location(url).authority.removeprefix("www.")
+
+
 def _lost(job: Job) -> Iterator[Result]:
     for result in results.with_verdicts(job, [Verdict.BROKEN, Verdict.SKIPPED]):
         if result.reason in _LOST and not result.url.startswith("file:"):
             target = losses.target_of(result.url)
-            is_the_whole_site = urls.Location(target).authority.removeprefix("www.") == losses.site_of(target)
+            is_the_whole_site = _host(target) == losses.site_of(target)
             if not (result.reason == "no_such_domain" and (is_the_whole_site or result.redirects)):
                 yield result
 
@@ -63,9 +67,9 @@ def _where_to_look(target: str, result: Result) -> str:
     return f"{location.scheme}://{losses.site_of(target)}" if result.reason == "no_such_domain" else location.origin
 
 
-def _working(job: Job) -> Iterator[tuple[str, Finding]]:
+def _working(job: Job, findings: Iterable[tuple[str, Finding]]) -> Iterator[tuple[str, Finding]]:
     """Former pages that work have no row, but their redirects show best how the site was rearranged."""
-    for url, finding in chain(results.all_findings(job), former_pages.checked(job)):
+    for url, finding in chain(findings, former_pages.checked(job)):
         if finding.verdict is Verdict.OK and finding.status_code and not url.startswith("file:"):
             yield losses.target_of(url), finding
 

@@ -7,10 +7,12 @@ from msgspec.structs import replace
 from linkcheck.core.model.findings import Verdict
 from linkcheck.core.model.outcome import FactFound
 from linkcheck.core.model.task import FinalStage
+from linkcheck.core.text import counted
 from linkcheck.crawl.frontier.visit import Visit
 from linkcheck.crawl.tasks.final_step import former_pages, joining, moved_pages
 from linkcheck.crawl.tasks.links import coverage
 from linkcheck.crawl.worker.node import WorkerNode
+from linkcheck.store import results
 from linkcheck.store.connection import OUTAGES
 from linkcheck.store.jobs import Job, JobDeletedError, LeaseLostError
 from linkcheck.store.messages import RENDER_QUEUE, Helper, NewUrl, decode_finding, to_json
@@ -36,10 +38,10 @@ def _take_stage(visit: Visit, job: Job) -> None:
     settlement, spec, stage = visit.settlement, visit.job.spec, visit.task.stage
     knows_its_site = bool(spec.starts) and not spec.rechecks
     if stage is FinalStage.MOVES:
-        if knows_its_site:
-            former_pages.conclude(visit, job)
-        settlement.helpers = moved_pages.plan(job, spec)
+        findings = former_pages.conclude(visit, job).items() if knows_its_site else results.all_findings(job)
+        settlement.helpers = moved_pages.plan(job, spec, findings)
     elif stage is FinalStage.FORMER_PAGES and knows_its_site and (helpers := former_pages.to_check(visit, job)):
+        job.say_finishing(f"checking {counted(len(helpers), 'page')} that only earlier audits saw")
         settlement.helpers, settlement.final_task = helpers, to_json(replace(visit.task, stage=FinalStage.JOINING))
     else:
         _join(visit, job)
@@ -52,6 +54,7 @@ def _join(visit: Visit, job: Job) -> None:
     job.add([NewUrl.decided(url, decode_finding(finding)) for url, finding in sorted(job.read("held"))])
     settlement.rows, settlement.links, settlement.notices = joining.join(job, visit.job.spec)
     if visit.options.renders and not visit.task.attempts and (helpers := _for_missing_anchors(job, settlement.links)):
+        job.say_finishing(f"rendering {counted(len(helpers), 'page')} to look for anchors")
         settlement.rows, settlement.links, settlement.notices, settlement.helpers = [], [], {}, helpers
         settlement.final_task = to_json(replace(visit.task, stage=FinalStage.JOINING, attempts=1))
     elif unread := {url: why.decode() for url, why in job.read("unread")}:

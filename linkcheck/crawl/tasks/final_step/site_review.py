@@ -1,39 +1,40 @@
-"""Checks that need the whole site: which pages are copies of another, and which sitemap entries are wrong."""
+"""Checks that need the whole site: which pages are copies, and which sitemap entries are wrong or orphans."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import msgspec
 
 from linkcheck.core.documents.link_index import Referrers
 from linkcheck.core.model.findings import Finding, Notice, Referrer, Verdict
-from linkcheck.store import results
+from linkcheck.core.options.job_spec import JobSpec
+from linkcheck.jobs.assessment.referrers import CrawlIndex
 from linkcheck.store.jobs import Job
 from linkcheck.store.messages import to_json
 
-_BATCH = 1000
+_ORPHAN = Notice("orphan", "Only the sitemap lists this page; no crawled page links to it.")
 
 
-def review(job: Job, index: dict[str, Referrers]) -> None:
-    """Changes the index in place, before it is stored."""
-    originals = _originals(job)
+def review(job: Job, spec: JobSpec, crawl: CrawlIndex) -> None:
+    """Changes the referrers in place, before they are stored."""
+    index, findings = crawl.referrers, crawl.findings
+    originals = _originals(findings)
     for url, referrers in index.items() if originals else ():
         _fold(url, referrers, originals)
-    job.write("rows", _sitemap_warnings(job))
-    if job.spec().rechecks:
-        _keep_old_referrers(job, index)
+    if spec.rechecks:
+        _keep_old_referrers(job, index, findings)
+    listed = {url: sitemap.decode() for url, sitemap in job.read("sitemap")}
+    unlinked = {url for url in listed if not index[url].from_elsewhere}
+    for url in unlinked:
+        index[url].count += 1
+        index[url].places.append(Referrer(listed[url], "", "loc"))
+    job.write("rows", _sitemap_warnings(listed, _orphans(job, spec, unlinked, findings), findings))
 
 
-def _findings(job: Job, urls: list[str]) -> Iterator[tuple[str, Finding]]:
-    for start in range(0, len(urls), _BATCH):
-        batch = urls[start : start + _BATCH]
-        yield from ((url, each) for url, each in zip(batch, results.findings(job, batch), strict=True) if each)
-
-
-def _originals(job: Job) -> dict[str, str]:
+def _originals(findings: dict[str, Finding]) -> dict[str, str]:
     """For each page that is a copy, the URL of its original: the one that it names as canonical, or its parent."""
     titles, named = {}, {}
-    for url, finding in results.all_findings(job):
+    for url, finding in findings.items():
         if finding.page and finding.verdict is Verdict.OK:
             page = finding.final_url or url
             titles[page] = finding.page.title
@@ -60,11 +61,22 @@ def _fold(url: str, referrers: Referrers, originals: dict[str, str]) -> None:
     referrers.from_elsewhere = any(original != url for original in by_original)
 
 
-def _sitemap_warnings(job: Job) -> Iterator[tuple[str, str]]:
-    for url, finding in _findings(job, sorted({url for url, _ in job.read("sitemap")})):
-        notice = _unsound_entry(url, finding) if finding.verdict is Verdict.OK else None
-        if notice and notice not in finding.warnings:
-            yield url, to_json(msgspec.structs.replace(finding, warnings=(*finding.warnings, notice)))
+def _orphans(job: Job, spec: JobSpec, unlinked: set[str], findings: dict[str, Finding]) -> set[str]:
+    # After a crawl that was cut short, the link to a page may just not have been seen.
+    if not unlinked or spec.options.depth is not None or spec.options.include or job.field("met_page_limit"):
+        return set()
+    ends = (each.final_url or url for url, each in findings.items() if each.redirects and url not in unlinked)
+    return unlinked.difference(spec.starts, ends)
+
+
+def _sitemap_warnings(
+    listed: Iterable[str], orphans: set[str], findings: dict[str, Finding]
+) -> Iterator[tuple[str, str]]:
+    for url in listed:
+        if (finding := findings.get(url)) and finding.verdict is Verdict.OK:
+            notices = (_unsound_entry(url, finding), _ORPHAN if url in orphans else None)
+            if new := [notice for notice in notices if notice and notice not in finding.warnings]:
+                yield url, to_json(msgspec.structs.replace(finding, warnings=(*finding.warnings, *new)))
 
 
 def _unsound_entry(url: str, finding: Finding) -> Notice | None:
@@ -77,9 +89,9 @@ def _unsound_entry(url: str, finding: Finding) -> Notice | None:
     return None
 
 
-def _keep_old_referrers(job: Job, index: dict[str, Referrers]) -> None:
+def _keep_old_referrers(job: Job, index: dict[str, Referrers], findings: dict[str, Finding]) -> None:
     """A recheck reads only some pages, so of a working link's referrers the old job knew more."""
-    working = [url for url, finding in _findings(job, list(index)) if finding.verdict in (Verdict.OK, Verdict.SKIPPED)]
+    working = [url for url in index if url in findings and findings[url].verdict in (Verdict.OK, Verdict.SKIPPED)]
     for url, stored in zip(working, job.look_up("referrers", working), strict=True):
         if stored:
             index[url].count, index[url].places = msgspec.json.decode(stored, type=tuple[int, list[Referrer]])
