@@ -28,6 +28,7 @@ class Judge:
         """`failed` were fetched in vain, and `taken` are known to have come from elsewhere."""
         self._missing, self._working, self._listing = missing, working, listing
         self._failed, self._taken = failed, taken
+        self._by_texts: dict[str, Claim | None] = {}  # kept, since `decide` runs again with new predictions
 
     @cached_property
     def _recogniser(self) -> Recogniser:
@@ -50,7 +51,9 @@ class Judge:
             yield unchanged
             return
         by_address = self._by_pattern(lost) or self._by_name(lost)
-        others = [each for each in (by_address, self._by_link_text(lost)) if each and self._holds(lost, each)]
+        if (key := lost.address.key) not in self._by_texts:
+            self._by_texts[key] = self._by_link_text(lost)
+        others = [each for each in (by_address, self._by_texts[key]) if each and self._holds(lost, each)]
         yield from others
         if lost.page:
             for claim in self._recogniser.edited(lost, lost.page, by_address.address.key if by_address else ""):

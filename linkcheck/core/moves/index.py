@@ -37,7 +37,7 @@ class Index:
                 break
             votes.update(holders[:visits])
             visits -= len(holders)
-        return [item for item, _ in votes.most_common(most)]
+        return sorted(votes, key=votes.__getitem__, reverse=True)[:most]  # faster than `most_common`
 
 
 def rarity(holders: int, among: int) -> float:

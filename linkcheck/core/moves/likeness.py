@@ -34,9 +34,14 @@ class Pages:
         self._remembered = Counter(feature for page in distinct for feature in _features(page))
         self._remembered_size = len(distinct)
         self._weights: dict[Hashable, float] = {}
+        # A page is weighed by several rules, and again once the site's patterns are known.
+        self._nearest: dict[Fingerprint, list[str]] = {}
+        self._compared: dict[tuple[Fingerprint, Fingerprint], Likeness] = {}
 
     def nearest(self, old: Fingerprint) -> list[str]:
-        return self._index.nearest(_features(old), _SHORTLIST)
+        if old not in self._nearest:
+            self._nearest[old] = self._index.nearest(_features(old), _SHORTLIST)
+        return self._nearest[old]
 
     def copies(self, old: Fingerprint) -> list[str]:
         """The pages that say exactly the same. Empty if they are so many that it must be boilerplate."""
@@ -48,6 +53,11 @@ class Pages:
         return len(self._index.holders(term)) > max(1, self._size / 2)
 
     def compare(self, old: Fingerprint, new: Fingerprint) -> Likeness:
+        if (old, new) not in self._compared:
+            self._compared[old, new] = self._likeness(old, new)
+        return self._compared[old, new]
+
+    def _likeness(self, old: Fingerprint, new: Fingerprint) -> Likeness:
         with_passages = bool(old.passages and new.passages)
         whole = self._cosine(_features(old, with_passages), _features(new, with_passages))
         # The fewer pages are known, the more of what two share may be words that the whole site uses.

@@ -3,6 +3,7 @@
 import re
 import sys
 from functools import lru_cache
+from itertools import chain
 
 from linkcheck.core.urls.sameness import COMMON_WORDS
 from linkcheck.core.verdicts import fingerprints, phrases
@@ -16,15 +17,16 @@ _LONGEST_TEXT = 300
 @lru_cache(maxsize=4096)  # folders repeat
 def of(text: str) -> tuple[str, ...]:
     """In order, without capitals, accents or a plural's "s"."""
-    found: list[str] = []
-    for term in _TERM.findall(phrases.fold(text[:_LONGEST_TEXT])):
-        if not term.isascii():
-            found += fingerprints.words_in(term) or [term]
-        elif term.isalpha():
-            found.append(term.removesuffix("s") if len(term) > 3 and term not in COMMON_WORDS else term)
-        else:
-            found.append(_LEADING_ZEROS.sub("", term))
-    return tuple(map(sys.intern, found))
+    return tuple(chain.from_iterable(map(_reduced, _TERM.findall(phrases.fold(text[:_LONGEST_TEXT])))))
+
+
+@lru_cache(maxsize=16_384)
+def _reduced(term: str) -> tuple[str, ...]:
+    if not term.isascii():
+        return tuple(map(sys.intern, fingerprints.words_in(term) or [term]))
+    if not term.isalpha():
+        return (sys.intern(_LEADING_ZEROS.sub("", term)),)
+    return (sys.intern(term.removesuffix("s") if len(term) > 3 and term not in COMMON_WORDS else term),)
 
 
 @lru_cache(maxsize=4096)
