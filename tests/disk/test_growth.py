@@ -35,7 +35,7 @@ def names(count):
 
 
 def test_a_missing_anchor_is_compared_with_few_of_many_and_still_finds_its_nearest(calls):
-    anchors, compared = names(3000), calls(process, "extractOne")
+    anchors, compared = names(3000), calls(process, "extract")
     meant = {typo.format(name): name for name in anchors[::100] for typo in ("x{}", "{}x", "1-{}-1")}
     write({"a.html": "".join([*map('<p id="{}">'.format, anchors), *map('<a href="#{}">a</a>'.format, meant)])})
     found = audit().with_verdicts(["broken"])

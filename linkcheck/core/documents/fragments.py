@@ -2,9 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from functools import cached_property
-from itertools import chain
 from typing import TypeVar, cast
 from urllib.parse import unquote
 
@@ -51,12 +50,10 @@ class AnchorSet(frozenset[str]):
         from rapidfuzz import fuzz, process  # here, since most runs miss no anchor
 
         wanted = unquote(name).lower()[:_LONGEST_COMPARED]
-        spellings, lowered = self._spellings
-        if len(spellings) > _MOST_COMPARED:
-            numbers = sorted(chain.from_iterable(self._neighbours(wanted)))
-            spellings, lowered = [spellings[n] for n in numbers], [lowered[n] for n in numbers]
-        best = process.extractOne(wanted, lowered, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS)
-        return spellings[best[2]] if best else ""
+        candidates = list(self._spellings) if len(self._spellings) <= _MOST_COMPARED else self._neighbours(wanted)
+        close = process.extract(wanted, candidates, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS, limit=None)
+        # Ties go by spelling, so that the order of the anchors never changes a result.
+        return min((self._spellings[each] for each, likeness, _ in close if likeness == close[0][1]), default="")
 
     def by(self, key: Callable[[str], T]) -> Mapping[T, list[str]]:
         """The anchors, grouped by what the function makes of each. Pass the same function each time."""
@@ -73,21 +70,26 @@ class AnchorSet(frozenset[str]):
         return {}
 
     @cached_property
-    def _spellings(self) -> tuple[list[str], list[str]]:
-        """As written and in lower case. The first of equals wins, so they are sorted to make that the same one."""
-        spellings = sorted({anchor.removeprefix(_PREFIX) for anchor in self if anchor != ANY_ROUTE})
-        return spellings, [*map(str.lower, spellings)]
+    def _spellings(self) -> dict[str, str]:
+        """By their lower case. Of several that share it, the first in order."""
+        spellings = (anchor.removeprefix(_PREFIX) for anchor in self if anchor != ANY_ROUTE)
+        return {spelling.lower(): spelling for spelling in sorted(spellings, reverse=True)}
 
     @cached_property
-    def _orders(self) -> list[tuple[list[str], list[int]]]:
-        """For each of the sort keys: its values in order, and the numbers of their spellings."""
-        columns = zip(*map(_sort_keys, self._spellings[1]), strict=True)
-        return [(sorted(keys), sorted(range(len(keys)), key=keys.__getitem__)) for keys in columns]
+    def _orders(self) -> list[tuple[list[str], list[str]]]:
+        """For each of the sort keys: its values in order, and the names that have them."""
+        names, orders = list(self._spellings), []
+        for keys in zip(*map(_sort_keys, names), strict=True):
+            order = sorted(range(len(names)), key=keys.__getitem__)
+            orders.append(([keys[n] for n in order], [names[n] for n in order]))
+        return orders
 
-    def _neighbours(self, name: str) -> Iterator[list[int]]:
-        for key, (keys, numbers) in zip(_sort_keys(name), self._orders, strict=True):
+    def _neighbours(self, name: str) -> list[str]:
+        found = []
+        for key, (keys, names) in zip(_sort_keys(name), self._orders, strict=True):
             at = bisect_left(keys, key)
-            yield numbers[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]
+            found += names[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]
+        return found
 
 
 def _grouped(anchors: AnchorSet, key: Callable[[str], T]) -> dict[T, list[str]]:
