@@ -40,6 +40,7 @@ class Outputs:
         """Writes the reports and the summary, and returns the exit status. `fail_on` defaults to the job's own."""
         run = Assessment(source, accepted_file.in_force(source, self._accepted), fail_on)
         report = Report(run, self._only, self._all_referrers, self._look.for_job(source, self._named))
+        report.wants_tally = not self.quiet
         written = [path for path, format_name in self._formats.items() if _write(report, path, format_name)]
         if not self.quiet:
             files = [path for path in written if path != formats.STDOUT]

@@ -1,6 +1,5 @@
 """The short summary after a run, grouped by cause."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import IO
 
@@ -9,39 +8,22 @@ from linkcheck.core.model.findings import REASONS, WARNINGS, Verdict
 from linkcheck.core.model.results import Result, shown, shown_place
 from linkcheck.core.text import counted, excerpt
 from linkcheck.reports.source import Report, by_group, likes, shown_text
+from linkcheck.reports.tally import EXAMPLES, SHOW_ALL_UP_TO
 
-_SHOW_ALL_UP_TO = 20  # with more findings than this, each cause shows only a few examples
-_EXAMPLES = 3
 _HINTS = {"action_link": ". These were left alone; --include-action REGEX fetches those that match"}
 
 
 def show(report: Report, files: Sequence[str], out: IO[str]) -> None:
-    causes, new_causes, lone, warnings = (Counter[str]() for _ in range(4))
-    examples: dict[str, list[Result]] = defaultdict(list)
-    accepted: list[Result] = []
-    changed: list[Result] = []
-    for result in report.results(all_referrers=True):
-        if result.accepted and "accepted" not in report.only:
-            accepted.append(result)
-            continue
-        causes[result.reason] += 1
-        if result.warnings:
-            warnings.update(notice.code for notice in result.warnings)
-            changed += [result] if result.has_changed and len(changed) < _EXAMPLES and not report.only else []
-        if result.change == "new":
-            examples[result.reason].insert(new_causes[result.reason], result)
-            new_causes[result.reason] += 1
-        elif report.only or result.group or lone[result.reason] <= _SHOW_ALL_UP_TO:
-            examples[result.reason].append(result)
-            lone[result.reason] += not result.group
+    tally = report.tally
+    causes, warnings, accepted = tally.causes, tally.warnings, tally.accepted
     ranked = sorted(causes, key=lambda reason: (list(Verdict).index(REASONS[reason][0]), -causes[reason]))
     quiet = () if report.only else (Verdict.OK, Verdict.SKIPPED)
     listed = [reason for reason in ranked if REASONS[reason][0] not in quiet and reason != "not_checked"]
     groups = {
-        reason: [[each] for each in examples[reason]] if report.only else [*by_group(examples[reason])]
+        reason: [[each] for each in tally.examples(reason)] if report.only else [*by_group(tally.examples(reason))]
         for reason in listed
     }
-    most = None if report.only or sum(map(len, groups.values())) <= _SHOW_ALL_UP_TO else _EXAMPLES
+    most = None if report.only or sum(map(len, groups.values())) <= SHOW_ALL_UP_TO else EXAMPLES
     for reason in listed:
         verdict, meaning = REASONS[reason]
         print(f"{styled(verdict, verdict, out)}: {meaning} ({causes[reason]:,})", file=out)
@@ -58,7 +40,7 @@ def show(report: Report, files: Sequence[str], out: IO[str]) -> None:
         _accepted(accepted, out)
     for code, count in warnings.most_common():
         say(f"warning: {WARNINGS[code]} ({count:,})", "quiet", out)
-        for result in changed if code == "content_changed" else ():
+        for result in tally.changed if code == "content_changed" else ():
             _example(result, report.all_referrers, out)
     if listed or warnings or accepted:
         print(file=out)
@@ -70,11 +52,11 @@ def show(report: Report, files: Sequence[str], out: IO[str]) -> None:
 
 def _accepted(accepted: list[Result], out: IO[str]) -> None:
     say(f"accepted: These don't fail the run ({len(accepted):,})", "quiet", out)
-    for result in accepted[:_EXAMPLES]:
+    for result in accepted[:EXAMPLES]:
         note = "" if result.accepted == "accepted" else f": {result.accepted}"
         say(f"  {_target(result)} ({result.reason}){note}", "quiet", out)
-    if len(accepted) > _EXAMPLES:
-        say(f"  and {len(accepted) - _EXAMPLES:,} more; --only accepted lists them", "quiet", out)
+    if len(accepted) > EXAMPLES:
+        say(f"  and {len(accepted) - EXAMPLES:,} more; --only accepted lists them", "quiet", out)
 
 
 def _target(result: Result) -> str:

@@ -73,18 +73,31 @@ def grids(report: Report) -> list[Grid]:
     """Returns a grid for each input table, and one for the URLs that came from no table."""
     names = report.look.columns or (report_columns.ALL if report.source.spec.crawls else report_columns.USUAL)
     found: list[Grid] = []
-    covered: set[str] = set()
     for index, chunk in enumerate(report.source.tables()):
         if chunk.head:
             found.append(Grid(chunk.head, names, _table_lines(report, index)))
         columns = found[-1].head.columns
         columns += [""] * (max(map(len, chunk.rows)) - len(columns))
-        covered.update(chunk.listed)
-    if not found or len(covered - {""}) < report.status.total:
+    covered = _unless_all(report) if found else set()
+    if covered is not None:
         head = TableHead("Other links" if found else "Links", ["url"])
         others = (result for result in report.results() if result.url not in covered)
         found.append(Grid(head, names, (Line(0, [result.url], [result]) for result in others), is_input=False))
     return found
+
+
+def _unless_all(report: Report) -> set[str] | None:
+    """The URLs that the tables have, or None if those are all of the job's."""
+
+    def listed() -> Iterator[str]:
+        return (url for chunk in report.source.tables() for url in chunk.listed if url)
+
+    # A job has its URLs in the order of its input. So if they all came from tables, one walk along both shows it.
+    rest = listed()
+    if all(url in rest for url in report.source.urls()):
+        return None
+    covered = set(listed())
+    return covered if len(covered) < report.status.total else None
 
 
 def _table_lines(report: Report, first: int) -> Iterator[Line]:

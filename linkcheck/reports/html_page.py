@@ -38,7 +38,7 @@ def write(report: Report, out: IO[str]) -> None:
     # The tiles count the whole job, even where `only` leaves its accepted rows out.
     accepted = None
     if report.only and report.run.accepts:
-        accepted = Counter(each.verdict.value for each in report.run.results() if each.accepted)
+        accepted = Counter(each.verdict.value for each in report.run.accepted_results())
     about = {
         "job": dataclasses.replace(report.status, baseline=None),  # it may be a local path, and reports are passed on
         "meanings": MEANINGS,

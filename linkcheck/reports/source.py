@@ -10,10 +10,12 @@ from linkcheck.core.model.findings import Referrer, Verdict
 from linkcheck.core.model.jobs import JobState
 from linkcheck.core.model.results import Result
 from linkcheck.core.options import values as option_values
-from linkcheck.jobs.assessment.assessment import Assessment
+from linkcheck.jobs.assessment.assessment import Assessment, verdicts_for
 from linkcheck.reports.look import Look
+from linkcheck.reports.tally import Tally
 
 _STANDINGS = ("new", "still", "fixed", "accepted")
+_NEED_ATTENTION = frozenset(Verdict) - {Verdict.OK, Verdict.SKIPPED}
 
 
 def checked_filter(only: str | Collection[str]) -> frozenset[str]:
@@ -56,22 +58,40 @@ class Report:
         self.run, self.only, self.all_referrers = run, checked_filter(only), all_referrers
         self.source, self.status = run.source, run.status
         self.look = look or Look()
+        self.wants_tally = False  # if so, the first writer that reads all results gathers it on the way
+        self._tally: Tally | None = None
 
     def keeps(self, result: Result) -> bool:
         return not self.only or self.run.matches(result, self.only)
 
     def results(self, all_referrers: bool = False) -> Iterator[Result]:
-        return filter(self.keeps, self.run.results(all_referrers or self.all_referrers))
+        found = filter(self.keeps, self.run.results(all_referrers or self.all_referrers, verdicts_for(self.only)))
+        return self._tallied(found) if self.wants_tally and not self._tally else found
+
+    def _tallied(self, results: Iterable[Result]) -> Iterator[Result]:
+        tally = Tally(self.only)
+        for result in results:
+            tally.add(result)
+            yield result
+        self._tally = tally
+
+    @property
+    def tally(self) -> Tally:
+        if self._tally is None:
+            self._tally = Tally(self.only)
+            for result in self.results():
+                self._tally.add(result)
+        return self._tally
 
     def findings(self, all_referrers: bool = False) -> Iterator[Result]:
         """The results that match the filter or, without one, that need attention. Accepted results are left out."""
-        for result in self.results(all_referrers):
-            needs_attention = result.verdict not in (Verdict.OK, Verdict.SKIPPED) and result.reason != "not_checked"
-            if (self.only or needs_attention) and not result.accepted:
-                yield result
+        if self.only:
+            return (result for result in self.results(all_referrers) if not result.accepted)
+        found = self.run.results(all_referrers or self.all_referrers, _NEED_ATTENTION)
+        return (result for result in found if result.reason != "not_checked" and not result.accepted)
 
     def accepted_findings(self, all_referrers: bool = False) -> Iterator[Result]:
-        return (result for result in self.results(all_referrers) if result.accepted) if self.run.accepts else iter(())
+        return filter(self.keeps, self.run.accepted_results(all_referrers or self.all_referrers))
 
     @cached_property
     def changes(self) -> Diff | None:

@@ -8,6 +8,7 @@ import msgspec
 from linkcheck.core.model import history
 from linkcheck.core.model.findings import Finding, Referrer
 from linkcheck.core.model.fingerprint import Fingerprint
+from linkcheck.core.model.jobs import JobState
 from linkcheck.core.model.results import Result, result_from_finding
 from linkcheck.store.jobs import Job
 from linkcheck.store.messages import decode_finding
@@ -15,6 +16,7 @@ from linkcheck.store.messages import decode_finding
 SHOWN_REFERRERS = 20
 _BATCH = 1000
 _LONGEST_SCAN = 20_000
+_MOST_PICKED = 200_000  # URLs that are held in memory, to spare reading the other rows
 _NOT_CHECKED = Finding("not_checked", "The job has not checked it.")
 _fingerprint_decoder = msgspec.json.Decoder(Fingerprint)
 _referrers_decoder = msgspec.json.Decoder(tuple[int, list[Referrer]])
@@ -57,10 +59,23 @@ def all_findings(job: Job) -> Iterator[tuple[str, Finding]]:
         yield from ((url, each) for url, each in zip(urls, findings(job, urls), strict=True) if each)
 
 
-def in_order(job: Job, all_referrers: bool = False) -> Iterator[Result]:
+def in_order(job: Job, all_referrers: bool = False, verdicts: Collection[str] | None = None) -> Iterator[Result]:
     """Yields one result for each URL, in input order. A URL without a finding has the reason `not_checked`."""
-    for urls in url_batches(job):
-        yield from for_urls(job, urls, all_referrers)
+    for urls in url_batches(job) if verdicts is None else _candidates(job, verdicts):
+        yield from (each for each in for_urls(job, urls, all_referrers) if verdicts is None or each.verdict in verdicts)
+
+
+def _candidates(job: Job, wanted: Collection[str]) -> Iterator[list[str]]:
+    """Batches of URLs in input order, among which are all that have one of these verdicts."""
+    status = job.status()
+    count = sum(status.counts[verdict] for verdict in wanted)
+    if status.state is not JobState.DONE or count > _MOST_PICKED:
+        yield from url_batches(job)
+    elif count:
+        picked = {url for url, verdict in verdicts(job) if verdict in wanted}
+        urls = filter(picked.__contains__, chain.from_iterable(url_batches(job)))
+        while batch := list(islice(urls, _BATCH)):
+            yield batch
 
 
 def after(

@@ -11,7 +11,7 @@ from linkcheck.store.messages import NewUrl, to_json
 def finished_job(store, name="job", size=2100):
     draw = random.Random(size)
     listed = [f"https://{draw.choice('abcé日😀')}.test/{draw.getrandbits(40):x}" for _ in range(size)]
-    job = jobs.create(store, name, JobSpec())[0]
+    job = jobs.create(store, name, JobSpec(sources=["list.txt"]))[0]
     job.add([NewUrl.decided(url, Finding(draw.choice(["ok", "ok", "gone"]), "", 200, 1, 9)) for url in listed])
     job.write(
         "referrers", [(url, to_json((1, [Referrer(listed[0], "x" * draw.randrange(9000))]))) for url in listed[:90]]

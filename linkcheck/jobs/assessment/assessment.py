@@ -10,17 +10,32 @@ from linkcheck.core import urls
 from linkcheck.core.crawling import groups
 from linkcheck.core.model.accepted import AcceptedLink
 from linkcheck.core.model.changes import Change, Diff
-from linkcheck.core.model.findings import FAILING, Verdict
+from linkcheck.core.model.findings import FAILING, REASONS, WARNINGS, Verdict
 from linkcheck.core.model.jobs import MOSTLY, JobState, is_next_to_nothing
 from linkcheck.core.model.results import Result, shown
 from linkcheck.core.text import counted, excerpt
 from linkcheck.jobs.assessment import coverage
-from linkcheck.jobs.assessment.comparison import NEW, Comparison
+from linkcheck.jobs.assessment.comparison import NEW, STILL, Comparison
 from linkcheck.jobs.assessment.source import Baseline, Source, with_results
 
 SHOWN_REFERRERS = 20
 _LINKS_NAMED = 10
 _GROUPED = (*FAILING, Verdict.BLOCKED)
+# The filter words that only results with certain verdicts can match.
+_VERDICTS_BY_WORD: dict[str, Collection[str]] = {
+    **{reason: [verdict] for reason, (verdict, _) in REASONS.items() if reason not in WARNINGS},
+    **{verdict: [verdict] for verdict in Verdict},
+    NEW: FAILING,
+    STILL: FAILING,
+    "none": [],
+}
+
+
+def verdicts_for(words: Collection[str]) -> set[str] | None:
+    """The verdicts that a result may have if it matches one of the words. None stands for any."""
+    if not words or any(word not in _VERDICTS_BY_WORD for word in words):
+        return None
+    return {verdict for word in words for verdict in _VERDICTS_BY_WORD[word]}
 
 
 class Assessment:
@@ -64,8 +79,15 @@ class Assessment:
             referrers=result.referrers[:SHOWN_REFERRERS] if is_cut else result.referrers,
         )
 
-    def results(self, all_referrers: bool = False) -> Iterator[Result]:
-        return (self.marked(result, all_referrers) for result in self.source.results())
+    def results(self, all_referrers: bool = False, verdicts: Collection[str] | None = None) -> Iterator[Result]:
+        return (self.marked(result, all_referrers) for result in self.source.results(verdicts))
+
+    def accepted_results(self, all_referrers: bool = False) -> Iterator[Result]:
+        if self.status.state is JobState.DONE:
+            verdicts = {result.verdict for _, result in self._entries if result and self._note_for(result)}
+        else:  # `_entries` lacks the URLs with logins until then
+            verdicts = set(Verdict)
+        return (each for each in self.results(all_referrers, verdicts) if each.accepted) if self.accepts else iter(())
 
     @cached_property
     def _groups(self) -> dict[str, str]:
@@ -211,12 +233,12 @@ class Assessment:
 
     def failures(self) -> Iterator[Result]:
         """The marked results that fail the run."""
-        verdicts = self.fail_on.intersection(Verdict).union(FAILING if NEW in self.fail_on else ())
-        if self.fail_on <= {*Verdict, NEW, "none"}:
+        verdicts = verdicts_for(self.fail_on)
+        if verdicts is None:
+            candidates = self.source.results()
+        else:
             has_some = any(self.status.counts[verdict] for verdict in verdicts)
             candidates = self.source.with_verdicts(verdicts) if has_some else iter(())
-        else:
-            candidates = self.source.results()
         return filter(self.fails_the_run, (self.marked(result, all_referrers=True) for result in candidates))
 
 

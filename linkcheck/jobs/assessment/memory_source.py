@@ -56,11 +56,14 @@ class MemorySource:
     def status(self) -> JobStatus:
         return self._status
 
-    def results(self) -> Iterator[Result]:
-        return iter(self._results.values())
+    def urls(self) -> Iterator[str]:
+        return iter(self._results)
+
+    def results(self, verdicts: Collection[str] | None = None) -> Iterator[Result]:
+        return (result for result in self._results.values() if verdicts is None or result.verdict in verdicts)
 
     def with_verdicts(self, verdicts: Collection[str]) -> Iterator[Result]:
-        return (result for result in self.results() if result.verdict in verdicts)
+        return self.results(verdicts)
 
     def look_up(self, urls: Sequence[str]) -> list[Result | None]:
         return [self._results.get(url) for url in urls]

@@ -20,10 +20,13 @@ class Source(Protocol):
     @property
     def spec(self) -> JobSpec: ...
     def status(self) -> JobStatus: ...
-    def results(self) -> Iterator[Result]:
-        """Yields one result for each URL, in input order."""
+    def urls(self) -> Iterator[str]: ...
+    def results(self, verdicts: Collection[str] | None = None) -> Iterator[Result]:
+        """Yields one result for each URL, or for each with one of the `verdicts`, in input order."""
 
-    def with_verdicts(self, verdicts: Collection[str]) -> Iterator[Result]: ...
+    def with_verdicts(self, verdicts: Collection[str]) -> Iterator[Result]:
+        """Yields them in the order in which they finished, so the first comes sooner than with `results`."""
+
     def look_up(self, urls: Sequence[str]) -> list[Result | None]:
         """Returns each URL's result, or None for a URL that is not in the job."""
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import chain
 
 import msgspec
 
@@ -66,8 +67,11 @@ class StoredSource:
     def status(self, with_hosts: bool = False) -> JobStatus:
         return self.job.status(with_hosts)
 
-    def results(self) -> Iterator[Result]:
-        return results.in_order(self.job, all_referrers=True)
+    def urls(self) -> Iterator[str]:
+        return chain.from_iterable(results.url_batches(self.job))
+
+    def results(self, verdicts: Collection[str] | None = None) -> Iterator[Result]:
+        return results.in_order(self.job, all_referrers=True, verdicts=verdicts)
 
     def with_verdicts(self, verdicts: Collection[str]) -> Iterator[Result]:
         return results.from_all_pages(lambda cursor: self.after(cursor, _BATCH, verdicts))
@@ -109,7 +113,7 @@ class StoredSource:
                 worst = max(filter(None, self.look_up([cells[place], *later])), key=severity, default=None)
                 cells[place] = worst.url if worst else cells[place]
             in_tables += cells
-        return in_tables or [url for batch in results.url_batches(self.job) for url in batch]
+        return in_tables or list(self.urls())
 
     def workbook(self) -> bytes | None:
         return attachments.read(self.job, attachments.WORKBOOK)
@@ -145,8 +149,8 @@ class StoredSource:
 
 
 class UnfinishedCrawlSource(StoredSource):
-    def results(self) -> Iterator[Result]:
-        return map(self._with_referrers, super().results())
+    def results(self, verdicts: Collection[str] | None = None) -> Iterator[Result]:
+        return map(self._with_referrers, super().results(verdicts))
 
     def after(
         self, cursor: int, most: int, verdicts: Collection[str] = (), search: str = ""
@@ -184,9 +188,9 @@ class RedirectMapSource(StoredSource):
                 break
         return replace(status, counts=counts, finished=cursor)
 
-    def results(self) -> Iterator[Result]:
+    def results(self, verdicts: Collection[str] | None = None) -> Iterator[Result]:
         for urls in results.url_batches(self.job):
-            yield from filter(None, self.look_up(urls))
+            yield from (each for each in self.look_up(urls) if each and (verdicts is None or each.verdict in verdicts))
 
     def after(
         self, cursor: int, most: int, verdicts: Collection[str] = (), search: str = ""
