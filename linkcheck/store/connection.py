@@ -35,7 +35,6 @@ class Store:
         self.route = Route(addresses.parse(url), foreign_key)
         self.redis: Any = clients.blocking(self.route)
         self._others: dict[str, Store] = {}
-        self.unpacked: dict[tuple[str, str, int], dict[str, bytes]] = {}  # cache of compacted jobs' chunks
         self.evicts_by = ""  # the eviction policy, if it is one that could lose jobs
         self._scripts: dict[str, Any] = {}
         # Set for an embedded server: `revive` restarts it after a crash, and `release` allows it to stop.

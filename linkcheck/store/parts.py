@@ -8,21 +8,34 @@ A compacted job has one hash, `packed`, of chunks in MessagePack and zlib:
 
 Later writes go to the plain hash, which takes priority. Compaction swaps the two forms atomically, so a reader that
 looks at the plain form first and then at the packed one misses nothing.
+
+A report looks rows up in input order, which would unpack a whole chunk for each row. So once look-ups have unpacked a
+good share of a hash, all of it is unpacked into a temporary file, and they go on there.
 """
 
+import sqlite3
+import threading
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import msgspec
+from cachetools import LRUCache, TTLCache
 
 from linkcheck.store import keys
 from linkcheck.store.connection import Store
+from linkcheck.store.scratch import HashOnDisk
 
 LIST_CHUNK = 1000
 _CHUNKS_AT_ONCE = 50
-_CHUNKS_CACHED, _LARGEST_CACHED = 4000, 20_000  # usually about 40 MB, which hold the rows of 128,000 URLs
+_FEWEST_BEFORE_COPYING = 200  # chunks
+
+# By store, job and part. They outlive a `Parts`, since a client reads a job in many requests.
+_unpacked_so_far: LRUCache[tuple[Store, str, str], int] = LRUCache(1000)
+_copies: TTLCache[tuple[Store, str, str], HashOnDisk] = TTLCache(8, ttl=3600)
+_caches_lock = threading.Lock()
 
 
 def pack(value: object) -> bytes:
@@ -54,16 +67,40 @@ class Parts:
         redis, key = self._store.redis, keys.job(self._uid, part)
         # Most lookups are in a hash that does not exist, and EXISTS is cheaper than sending all the names.
         found = redis.hmget(key, names) if names and redis.exists(key) else [None] * len(names)
-        if None not in found or not (index := self._index(part)):
+        missing = [name for name, value in zip(names, found, strict=True) if value is None]
+        if not (missing and (packed := self._look_up_packed(part, missing))):
             return list(found)
-        wanted: dict[int, list[int]] = {}
-        for place, name in enumerate(names):
-            if found[place] is None:
-                wanted.setdefault(bisect_right(index, name) - 1, []).append(place)
-        for places, entries in zip(wanted.values(), self._hash_chunks(part, list(wanted)), strict=True):
-            for place in places:
-                found[place] = entries.get(names[place])
-        return list(found)
+        return [packed.get(name) if value is None else value for name, value in zip(names, found, strict=True)]
+
+    def _look_up_packed(self, part: keys.JobPart, names: Sequence[str]) -> dict[str, bytes]:
+        with _caches_lock:
+            copy = _copies.get((self._store, self._uid, part))
+        if copy:
+            return copy.look_up(names)
+        if not (index := self._index(part)):
+            return {}
+        wanted: dict[int, list[str]] = {}
+        for name in names:
+            wanted.setdefault(bisect_right(index, name) - 1, []).append(name)
+        if copy := self._copy_if_due(part, len(wanted)):
+            return copy.look_up(names)
+        chunks = zip(wanted.values(), self._hash_chunks(part, list(wanted)), strict=True)
+        return {name: entries[name] for in_chunk, entries in chunks for name in in_chunk if name in entries}
+
+    def _copy_if_due(self, part: keys.JobPart, more_chunks: int) -> HashOnDisk | None:
+        key, chunks = (self._store, self._uid, part), len(self._index(part))
+        with _caches_lock:
+            unpacked = _unpacked_so_far.pop(key, 0) + more_chunks
+            if unpacked < max(chunks // 2, _FEWEST_BEFORE_COPYING):
+                _unpacked_so_far[key] = unpacked
+                return None
+        with suppress(sqlite3.OperationalError):  # without room for the file, reading is only slower
+            copy = HashOnDisk(entry for entries in self._hash_chunks(part, range(chunks)) for entry in entries.items())
+            if self._store.redis.exists(self._packed):  # or the job was deleted meanwhile, and the copy is not whole
+                with _caches_lock:
+                    _copies[key] = copy
+                return copy
+        return None
 
     def _read(self, part: keys.JobPart) -> Iterator[tuple[str, bytes]]:
         seen = set()
@@ -71,10 +108,8 @@ class Parts:
             if name not in seen:
                 seen.add(name)
                 yield name, value
-        numbers = range(len(self._index(part)))
-        for start in numbers[::_CHUNKS_AT_ONCE]:
-            for entries in self._hash_chunks(part, numbers[start : start + _CHUNKS_AT_ONCE]):
-                yield from (entry for entry in entries.items() if entry[0] not in seen)
+        for entries in self._hash_chunks(part, range(len(self._index(part)))):
+            yield from (entry for entry in entries.items() if entry[0] not in seen)
 
     def _batches(self, part: keys.JobPart, start: int) -> Iterator[list[bytes]]:
         for batch in self._store.list_batches(keys.job(self._uid, part), LIST_CHUNK, start):
@@ -92,15 +127,6 @@ class Parts:
         return self._indexes.get(part, [])
 
     def _hash_chunks(self, part: keys.JobPart, numbers: Sequence[int]) -> Iterator[dict[str, bytes]]:
-        """Chunks are cached, since a report reads in input order and so needs each chunk many times."""
-        cached = self._store.unpacked
-        found = {number: cached.get((self._uid, part, number)) for number in numbers}
-        missing = [number for number, entries in found.items() if entries is None]
-        stored = self._store.redis.hmget(self._packed, [f"{part}:{number}" for number in missing]) if missing else []
-        for number, chunk in zip(missing, stored, strict=True):
-            found[number] = entries = unpack(chunk) if chunk else {}
-            if len(cached) >= _CHUNKS_CACHED:
-                cached.clear()
-            if entries and sum(map(len, entries.values())) <= _LARGEST_CACHED:
-                cached[self._uid, part, number] = entries
-        return (found[number] or {} for number in numbers)
+        for start in range(0, len(numbers), _CHUNKS_AT_ONCE):
+            fields = [f"{part}:{number}" for number in numbers[start : start + _CHUNKS_AT_ONCE]]
+            yield from (unpack(chunk) if chunk else {} for chunk in self._store.redis.hmget(self._packed, fields))

@@ -4,7 +4,7 @@ import pytest
 
 from linkcheck.core.model.findings import Finding, Referrer
 from linkcheck.core.options.job_spec import JobSpec
-from linkcheck.store import compaction, jobs, results
+from linkcheck.store import compaction, jobs, parts, results, scratch
 from linkcheck.store.messages import NewUrl, to_json
 
 
@@ -45,6 +45,29 @@ def test_a_compact_job_reads_the_same_and_is_smaller(store):
     assert compaction.compact_finished(store) == 0
     job.delete()
     assert store.redis.keys("linkcheck:job:*") == store.redis.keys("linkcheck:packing:*") == []
+
+
+def test_reading_in_input_order_unpacks_a_chunk_only_a_few_times(store, monkeypatch):
+    job, listed = finished_job(store, size=8000)
+    assert compaction.compact(job)
+    unpacked, unpack = [], parts.unpack
+    monkeypatch.setattr(parts, "unpack", lambda chunk: unpacked.append(1) or unpack(chunk))
+    for start in range(0, len(listed), 100):  # as a client does, with a request for each page
+        assert all(results.findings(jobs.find(store, job.name), listed[start : start + 100]))
+    assert len(unpacked) < 2 * store.redis.hlen(f"linkcheck:job:{job.uid}:packed")
+
+
+def test_a_compact_job_is_read_without_room_for_a_temporary_file(store, monkeypatch):
+    job, listed = finished_job(store)
+    before, database, refused = all_that_is_read(job, listed), scratch.database, []
+
+    def on_a_full_disk(schema):
+        refused.append(schema)
+        return database(f"{schema}; PRAGMA max_page_count = 3")
+
+    monkeypatch.setattr(scratch, "database", on_a_full_disk)
+    assert compaction.compact(job)
+    assert all_that_is_read(job, listed) == before and refused
 
 
 def test_readers_go_on_across_a_compaction(store):
