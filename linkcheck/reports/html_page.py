@@ -33,7 +33,7 @@ def _csp_hash(source: str) -> str:
 
 
 def write(report: Report, out: IO[str]) -> None:
-    script, style = "\n".join(map(asset, (*SHARED_SCRIPTS, "report.js"))), asset("style.css")
+    script, style = "\n".join(map(asset, (*SHARED_SCRIPTS, "matching.js", "report.js"))), asset("style.css")
     template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(asset("report.html"))
     # The tiles count the whole job, even where `only` leaves its accepted rows out.
     accepted = None

@@ -17,6 +17,7 @@ from linkcheck.monitoring.schedules.settings import usual_options
 from linkcheck.reports import html_page
 from linkcheck.reports.json_lines import encode
 from linkcheck.server import clients, job_routes, key_routes, models, schedule_routes
+from linkcheck.server.findings import routes as finding_routes
 from linkcheck.server.guard import Access, Guard
 from linkcheck.server.metrics import FleetCollector
 from linkcheck.service.local_backend import LocalBackend
@@ -36,7 +37,7 @@ _PROBLEMS = {
 }
 _SCRIPTS = (
     *("api.js", "forms.js", "inputs.js", "accepting.js", "timing.js", "settings.js", "sharing.js"),
-    *("sites.js", "site.js", "jobs.js", "job.js", "router.js"),
+    *("sites.js", "site.js", "jobs.js", "browsing.js", "job.js", "router.js"),
 )
 
 
@@ -79,7 +80,7 @@ def create(backend: LocalBackend, access: Access, workers: LocalWorkers | None =
             url, client.schedules[0] if client and not schedule else schedule, usual_options(backend.options)
         )
 
-    for routes in (job_routes, schedule_routes, key_routes):
+    for routes in (job_routes, finding_routes, schedule_routes, key_routes):
         api.include_router(routes.router)
     app.include_router(api)
     _add_monitoring(app, backend, workers)

@@ -17,6 +17,7 @@ from linkcheck.store.jobs import UnreadableJobError
 _READING = frozenset(
     {"rights", "history", "list_schedules", "get_schedule", "list_jobs"}
     | {"job_status", "job_input", "job_results", "job_report", "job_redirects", "job_diff"}
+    | {"job_overview", "job_findings"}
 )
 _ACCEPTING = frozenset({"accept_findings", "withdraw_acceptance"})
 

@@ -112,10 +112,7 @@ def job_status(backend: Backend, client: Client, response: Response, job: str) -
     """
     status = backend.status(job)
     with backend.job(job) as found, suppress(UnreadableJobError):
-        source = stored_source.of(found)
-        # Results get their referrers and moves when the job ends or is cancelled.
-        facts = found.uid, source.accepted(), source.spec.has_final_step and (status.state, status.finished_at)
-        response.headers["X-Results-Revision"] = hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+        response.headers["X-Results-Revision"] = stored_source.of(found).revision(status)
     return without_proxies(status) if client else status
 
 

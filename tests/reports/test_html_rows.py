@@ -9,9 +9,11 @@ SITE = "https://a.test"
 DRAW = """([rows, meanings]) => {
   const counts = Object.fromEntries(VERDICTS.map((name) => [name, rows.filter((row) => row.verdict === name).length]));
   const [top, list] = document.querySelectorAll("main > div");
-  const findings = new Findings(list, meanings);
-  findings.setRows(rows);
-  drawOverview(top, { job: { counts }, rows, meanings }, (filter) => findings.show(filter));
+  const findings = new ReportFindings(list, meanings, rows);
+  const overview = overviewOf({}, rows);
+  findings.offer(overview);
+  findings.draw(0);
+  drawOverview(top, { job: { counts }, overview, meanings }, (filter) => findings.show(filter));
 }"""
 HISTORY = [
     {"verdict": "ok", "reason": "ok", "first": "2026-11-01T03:00:00Z", "last": "2026-12-20T03:00:00Z", "checks": 50},
@@ -41,7 +43,7 @@ def draw(page):
     def drawn(*rows):
         page.set_content("<!doctype html><main><div></div><div></div></main>")
         page.add_style_tag(content=html_page.asset("style.css"))
-        page.add_script_tag(content="\n".join(map(html_page.asset, html_page.SHARED_SCRIPTS)))
+        page.add_script_tag(content="\n".join(map(html_page.asset, (*html_page.SHARED_SCRIPTS, "matching.js"))))
         page.evaluate(DRAW, [rows, html_page.MEANINGS])
         return page.locator(".findings tbody tr")
 

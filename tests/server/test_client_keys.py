@@ -23,6 +23,7 @@ ROUTES = [
 READS = {
     *("/access", "/history", "/jobs", "/schedules", "/schedules/{name}"),
     *(f"/jobs/{{job}}{part}" for part in ("", "/input", "/results", "/report", "/redirects", "/diff")),
+    *("/jobs/{job}/overview", "/jobs/{job}/findings"),
 }
 # Nothing listens there, so both schedules have failures. Both have the first link.
 SHARED, OURS, THEIRS = (f"http://127.0.0.1:1/{name}" for name in ("shared", "our-link", "their-link"))

@@ -50,13 +50,14 @@ class Assessment:
     ) -> None:
         self.source, self.status = source, source.status()
         self.fail_on = frozenset(fail_on or source.spec.options.fail_on)
-        self._comparison = Comparison(source, baseline or source.baseline())
+        self.baseline = baseline or source.baseline()
+        self._comparison = Comparison(source, self.baseline)
         self._accepted = {entry.url: entry for entry in (source.accepted() if accepted is None else accepted)}
         self._today = self.status.created_at[:10]
 
     @property
     def has_baseline(self) -> bool:
-        return self._comparison.baseline is not None
+        return self.baseline is not None
 
     @property
     def accepts(self) -> bool:
@@ -117,7 +118,7 @@ class Assessment:
 
     def is_newly_changed(self, result: Result) -> bool:
         """Whether it shows an unrelated page, and did not in the baseline."""
-        baseline = self._comparison.baseline
+        baseline = self.baseline
         (before,) = baseline.look_up([result.url]) if baseline and result.has_changed else [None]
         return result.has_changed and not (before and before.has_changed)
 
@@ -141,6 +142,14 @@ class Assessment:
         for changes in (raw.newly_broken, raw.fixed, raw.still_broken):
             changes[:] = map(mark, changes)
         return raw
+
+    def removed(self) -> list[str]:
+        """The baseline's faults that are fixed because their link is no longer there."""
+        return self._comparison.removed()
+
+    def new_pages(self, result: Result) -> list[str]:
+        """The pages that a link has spread to, if it was broken before and still is."""
+        return self._comparison.new_pages(result)
 
     def unseen(self) -> list[Result]:
         """The baseline's faults that this job shows neither to be fixed nor to be still failing."""
@@ -184,7 +193,7 @@ class Assessment:
         return [*mostly_unverified, *self._comparison_notices(), *self._acceptance_notices()]
 
     def _comparison_notices(self) -> Iterator[str]:
-        baseline, spec = self._comparison.baseline, self.source.spec
+        baseline, spec = self.baseline, self.source.spec
         if baseline is None and NEW in self.fail_on:
             yield "There is no baseline, so all that fails counts as new. --baseline takes a job or a .jsonl report."
         if baseline and baseline.run and not (spec.rechecks or baseline.run.spec.rechecks):

@@ -52,7 +52,7 @@ class Comparison:
         for now, before in zip(failing, earlier, strict=True):
             kind = changes.newly_broken if self.change(now) == NEW else changes.still_broken
             known = self.faults.get(now.url)
-            kind.append(Change(now.url, self.failing_since(now), known or before, now, _new_pages(known, now)))
+            kind.append(Change(now.url, self.failing_since(now), known or before, now, self.new_pages(now)))
         for fault, present in self._not_failing_now:
             if self.coverage.is_fixed(fault, present):
                 changes.fixed.append(Change(fault.url, fault.failing_since, fault, present))
@@ -64,6 +64,15 @@ class Comparison:
     def _not_failing_now(self) -> list[tuple[Result, Result | None]]:
         pairs = zip(self.faults.values(), self._source.look_up(list(self.faults)), strict=True)
         return [(fault, now) for fault, now in pairs if not (now and now.is_broken)]
+
+    def removed(self) -> list[str]:
+        absent = (fault for fault, now in self._not_failing_now if now is None)
+        return sorted(fault.url for fault in absent if self.coverage.is_fixed(fault, None))
+
+    def new_pages(self, result: Result) -> list[str]:
+        """The pages that a known fault has spread to. They can be named only if all its earlier pages are known."""
+        fault = self.faults.get(result.url) if result.is_broken else None
+        return sorted(result.pages - fault.pages) if fault and 0 < fault.referrer_count <= len(fault.pages) else []
 
     def unseen(self) -> list[Result]:
         """Returns the baseline's faults that this job shows neither to be fixed nor to be still failing."""
@@ -92,11 +101,6 @@ def _has_spread(fault: Result, now: Result) -> bool:
     if len(known) < fault.referrer_count:  # a report file lists only the first referrers
         return now.referrer_count > fault.referrer_count
     return not now.pages <= known
-
-
-def _new_pages(fault: Result | None, now: Result) -> list[str]:
-    """The pages that a known fault has spread to. They can be named only if all its earlier pages are known."""
-    return sorted(now.pages - fault.pages) if fault and 0 < fault.referrer_count <= len(fault.pages) else []
 
 
 def as_baseline(source: Source) -> Baseline:

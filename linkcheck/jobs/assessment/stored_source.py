@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -42,6 +43,11 @@ def so_far(job: Job) -> StoredSource:
     )
 
 
+def for_pages(job: Job) -> StoredSource:
+    """Like `so_far`, but a running crawl has no referrers, which would have to be worked out anew for each page."""
+    return so_far(job) if job.state() is JobState.CANCELLED else of(job)
+
+
 def status_of(job: Job, with_hosts: bool = False) -> JobStatus:
     """Returns the job's status, with counts adjusted for its redirect map and its accepted findings."""
     try:
@@ -66,6 +72,12 @@ class StoredSource:
 
     def status(self, with_hosts: bool = False) -> JobStatus:
         return self.job.status(with_hosts)
+
+    def revision(self, status: JobStatus) -> str:
+        """Changes whenever results that were read earlier may have changed."""
+        # Results get their referrers and moves when the job ends or is cancelled.
+        ending = self.spec.has_final_step and (status.state, status.finished_at, self.is_blind())
+        return hashlib.sha256(repr((self.job.uid, self.accepted(), ending)).encode()).hexdigest()[:16]
 
     def urls(self) -> Iterator[str]:
         return chain.from_iterable(results.url_batches(self.job))

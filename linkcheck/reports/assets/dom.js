@@ -5,7 +5,6 @@ const VERDICTS = ["broken", "unreachable", "blocked", "unknown", "ok", "skipped"
 const number = (value) => Math.round(value).toLocaleString("en");
 const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const dayOf = (time) => time.slice(0, 10);
-const isFailing = (row) => row.verdict === "broken" || row.verdict === "unreachable";
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {

@@ -1,16 +1,8 @@
 // The table of findings, by link or by referring page. It draws one page of rows at a time, and for print all of them.
 
 const PAGE_SIZE = 50;
-const LINK_COLUMNS = [
-  ["Verdict", (row) => VERDICTS.indexOf(row.verdict)],
-  ["Link", (row) => row.url],
-  ["Evidence", (row) => row.detail.toLowerCase()],
-  ["Found on", (row) => -(row.referrer_count ?? 0)],
-];
-const PAGE_COLUMNS = [
-  ["Findings", (page) => -page.findings],
-  ["Page", (page) => page.url],
-];
+const LINK_COLUMNS = { worst: "Verdict", url: "Link", evidence: "Evidence", pages: "Found on" };
+const PAGE_COLUMNS = { worst: "Findings", url: "Page" };
 
 let printable = null; // the Findings table that is on the screen
 let hasPrintDialog = false; // while the dialog is open, Chromium switches between screen and print several times
@@ -23,16 +15,17 @@ for (const name of ["beforeprint", "afterprint"]) {
 }
 matchMedia("print").addEventListener("change", followPrinting);
 
+// A subclass has `draw(page)`, which finds the entries for `selection()` and hands them to `paint`.
 class Findings {
   // `actionsOf(row)` returns a row's buttons, if it has any.
   constructor(root, meanings, actionsOf = () => null) {
-    Object.assign(this, { root, meanings, actionsOf, rows: [], page: 0, sort: { column: 0, direction: 1 }, folds: new Folds() });
+    Object.assign(this, { root, meanings, actionsOf, page: 0, order: { sort: "worst", reverse: false }, folds: new Folds() });
     const restart = () => this.draw(0);
-    this.search = el("input", { type: "search", placeholder: "Search links, evidence and pages", "aria-label": "Search", oninput: restart });
+    this.search = el("input", { type: "search", placeholder: "Search links, evidence and pages", "aria-label": "Search", maxlength: 1000, oninput: restart });
     this.shown = el("select", { "aria-label": "Show", onchange: restart });
     this.reason = el("select", { "aria-label": "Cause", onchange: restart });
-    this.grouping = el("select", { "aria-label": "Group", onchange: () => this.sortBy(0, 1) },
-      el("option", { value: "link" }, "By link"), el("option", { value: "page" }, "By referring page"));
+    this.grouping = el("select", { "aria-label": "Group", onchange: () => this.sortBy("worst", false) },
+      el("option", { value: "cause" }, "By link"), el("option", { value: "page" }, "By referring page"));
     this.caption = el("p", { class: "quiet only-print" });
     this.pager = new Pager((step) => this.turn(step));
     this.table = el("table", { class: "findings" });
@@ -42,18 +35,18 @@ class Findings {
     printable = this;
   }
 
-  // `newPages` has, by URL, the pages that a link has spread to since it was last found broken.
-  setRows(rows, newPages = {}) {
-    this.rows = rows;
-    for (const row of rows) if (Object.hasOwn(newPages, row.url)) row.newPages = new Set(newPages[row.url]);
-    this.hasPlaces = rows.some((row) => row.referrer_count);
-    this.grouping.hidden = !this.hasPlaces;
-    const hasChanges = rows.some((row) => row.change);
-    const isOffered = (key) => (key in CHANGES ? hasChanges : !["accepted", "flaky", ...WORTH_A_LOOK].includes(key) || rows.some(SHOWN[key][1]));
-    setOptions(this.shown, Object.entries(SHOWN).filter(([key]) => isOffered(key)).map(([key, [label]]) => [key, label]));
-    const reasons = [...new Set(rows.map((row) => row.reason))].filter((reason) => reason in this.meanings).sort();
-    setOptions(this.reason, [["", "Any cause"], ...reasons.map((reason) => [reason, this.meanings[reason]])]);
-    this.draw(this.page);
+  // Offers the filters that make sense for these results.
+  offer(overview) {
+    const { matching, reasons } = (this.overview = overview);
+    this.grouping.hidden = !overview.has_places;
+    const hasChanges = Object.keys(CHANGES).some((key) => matching[key]);
+    const isOffered = (key) => (key in CHANGES ? hasChanges : !["accepted", "flaky", ...WORTH_A_LOOK].includes(key) || matching[key]);
+    setOptions(this.shown, Object.entries(SHOWN).filter(([key]) => isOffered(key)));
+    setOptions(this.reason, [["", "Any cause"], ...reasons.filter((reason) => reason in this.meanings).map((reason) => [reason, this.meanings[reason]])]);
+  }
+
+  selection() {
+    return { show: this.shown.value, reason: this.reason.value, search: this.search.value, by: this.grouping.value, ...this.order };
   }
 
   setPrinting(isPrinting) {
@@ -70,8 +63,8 @@ class Findings {
     this.shown.focus({ preventScroll: true });
   }
 
-  sortBy(column, direction) {
-    this.sort = { column, direction };
+  sortBy(sort, reverse) {
+    this.order = { sort, reverse };
     this.draw(0);
   }
 
@@ -80,62 +73,46 @@ class Findings {
     if (this.root.getBoundingClientRect().top < 0) this.root.scrollIntoView();
   }
 
-  // Paper has no filter to switch to, so in print the accepted rows always follow the open ones.
-  matching(search) {
-    const [keeps, reason] = [SHOWN[this.shown.value]?.[1] ?? (() => false), this.reason.value];
-    const rows = this.rows.filter((row) => keeps(row) && (!reason || row.reason === reason) && search.finds(row));
-    const showsAccepted = this.folds.allOpen || SHOWN_WITH_ACCEPTED.includes(this.shown.value);
-    return [rows.filter((row) => !row.accepted), rows.filter((row) => row.accepted && showsAccepted)];
-  }
-
-  sorted(entries, keyOf) {
-    const keyed = entries.map((entry) => [keyOf(entry), entry]);
-    return keyed.sort(([one], [other]) => this.sort.direction * (one < other ? -1 : one > other ? 1 : 0)).map(([, entry]) => entry);
-  }
-
-  draw(page) {
-    const [byPage, search] = [this.grouping.value === "page", new Search(this.search.value)];
-    const [open, accepted] = this.matching(search);
-    const columns = byPage ? PAGE_COLUMNS : LINK_COLUMNS.slice(0, this.hasPlaces ? 4 : 3);
-    const keyOf = columns[this.sort.column][1];
-    const entries = byPage
-      ? this.sorted(groupByPage([...open, ...accepted], search), keyOf)
-      : [open, accepted].flatMap((rows) => this.sorted(groupByCause(rows), ([row]) => keyOf(row)));
-    const noun = byPage ? "page" : entries.length < open.length + accepted.length ? "finding" : "link";
-    const none = this.wordsForNone(noun);
-    this.page = this.pager.show(page, PAGE_SIZE, entries.length, noun, none);
-    const visible = this.folds.allOpen ? entries : entries.slice(this.page * PAGE_SIZE, (this.page + 1) * PAGE_SIZE);
-    const isApart = (entry) => !byPage && entry[0].accepted;
-    const draw = (entry) => (byPage ? pageRow(entry, this.folds) : this.linkRow(entry, search));
+  // `entriesFrom(first, most)` gives the entries. For print, it may give fewer than there are.
+  paint(selection, page, { total, is_grouped: isGrouped, unread }, entriesFrom) {
+    const byPage = selection.by === "page";
+    const columns = Object.entries(byPage ? PAGE_COLUMNS : LINK_COLUMNS).slice(0, this.overview.has_places ? 4 : 3);
+    const noun = byPage ? "page" : isGrouped ? "finding" : "link";
+    const none = unread ? "None so far." : this.wordsForNone(selection, noun);
+    this.page = this.pager.show(page, PAGE_SIZE, total, noun, none);
+    const visible = this.folds.allOpen ? entriesFrom(0, total) : entriesFrom(this.page * PAGE_SIZE, PAGE_SIZE);
+    const isApart = (entry) => !byPage && entry.row.accepted;
+    const draw = (entry) => (byPage ? pageRow(entry, this.folds) : this.linkRow(entry));
     const apart = visible.filter(isApart);
     const divider = el("tr", {}, el("th", { scope: "rowgroup", colspan: columns.length }, "Accepted"));
     redraw(this.table,
-      visible.length > 0 && el("thead", {}, el("tr", {}, columns.map(([label], n) => this.heading(label, n)))),
+      visible.length > 0 && el("thead", {}, el("tr", {}, columns.map(([sort, label]) => this.heading(label, sort, selection)))),
       el("tbody", {}, visible.filter((entry) => !isApart(entry)).map(draw)),
-      apart.length > 0 && el("tbody", { class: "apart" }, this.shown.value !== "accepted" && divider, apart.map(draw)));
-    const filters = [SHOWN[this.shown.value]?.[0], this.meanings[this.reason.value], this.search.value && `matching “${this.search.value}”`];
+      apart.length > 0 && el("tbody", { class: "apart" }, selection.show !== "accepted" && divider, apart.map(draw)));
+    const filters = [SHOWN[selection.show], this.meanings[selection.reason], selection.search && `matching “${selection.search}”`];
     const counts = [visible.length > apart.length && plural(visible.length - apart.length, noun), apart.length > 0 && `${number(apart.length)} accepted`];
-    this.caption.textContent = visible.length ? `${filters.filter(Boolean).join(" · ")}: ${counts.filter(Boolean).join(", and ")}` : none;
+    const cut = visible.length < total ? `, of ${number(total)} in all. The HTML report prints them all` : "";
+    this.caption.textContent = visible.length ? `${filters.filter(Boolean).join(" · ")}: ${counts.filter(Boolean).join(", and ")}${cut}` : none;
   }
 
-  wordsForNone(noun) {
-    if (!this.rows.length) return "There are no results to show.";
-    return this.shown.value === "problems" && !this.rows.some(needsAttention) ? "Nothing needs attention." : `No ${noun} matches.`;
+  wordsForNone({ show }, noun) {
+    if (!this.overview.matching.all) return "There are no results to show.";
+    return show === "problems" && !this.overview.open.problems ? "Nothing needs attention." : `No ${noun} matches.`;
   }
 
   // Chromium repeats a heading on each printed page, but not a button in it.
-  heading(label, column) {
-    const direction = this.sort.column === column ? this.sort.direction : 0;
-    return el("th", { scope: "col", "aria-sort": direction ? (direction > 0 ? "ascending" : "descending") : null },
-      this.folds.allOpen ? label : el("button", { type: "button", onclick: () => this.sortBy(column, -direction || 1) }, label));
+  heading(label, sort, selection) {
+    const isSorted = selection.sort === sort;
+    return el("th", { scope: "col", "aria-sort": isSorted && (selection.reverse ? "descending" : "ascending") },
+      this.folds.allOpen ? label : el("button", { type: "button", onclick: () => this.sortBy(sort, this.order.sort === sort && !this.order.reverse) }, label));
   }
 
-  linkRow([row, ...likes], search) {
+  linkRow({ row, likes, size, places: found }) {
     return el("tr", {},
       el("td", {}, standing(row), this.actionsOf(row)),
-      el("td", {}, target(row), likes.length > 0 && sameCause(likes, this.folds, this.actionsOf)),
+      el("td", {}, target(row), size > 1 && sameCause(likes, size - 1, this.folds, this.actionsOf)),
       el("td", {}, evidence(row), trail(row, this.meanings, this.folds)),
-      this.hasPlaces && el("td", {}, places(row, search, this.folds)));
+      this.overview.has_places && el("td", {}, places(row, found, this.folds)));
   }
 }
 

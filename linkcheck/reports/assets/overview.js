@@ -14,16 +14,14 @@ const CHANGES = {
   still: { key: "still_broken", label: "still broken" },
   fixed: { key: "fixed", label: "fixed" },
 };
-const MOST_RANKED = 7;
 
-// `accepted` has the job's number of accepted links for each verdict. It is needed only where `rows` is a selection.
-function drawOverview(root, { job, rows, meanings, changes, accepted }, pick) {
-  const problems = rows.filter(needsAttention);
-  const known = rows.filter((row) => row.accepted);
-  const acceptedAs = (verdict) => (accepted ? (accepted[verdict] ?? 0) : known.filter((row) => row.verdict === verdict).length);
-  const causes = ranking(problems, (row) => row.reason, (reason) => meanings[reason], (reason) => pick({ show: "problems", reason }));
-  const hosts = ranking(problems.filter(isFailing), hostOf, (host) => host, (host) => pick({ show: "failing", search: `host:${host}` }));
-  const cards = [changes && changesCard(changes, pick), lookCard(rows, pick), known.length > 0 && acceptedCard(known.length, pick)].filter(Boolean);
+// `accepted` has the job's number of accepted links for each verdict. It is needed only where `overview` is of a selection.
+function drawOverview(root, { job, overview, meanings, accepted }, pick) {
+  const { matching, open, changes } = overview;
+  const acceptedAs = (verdict) => (accepted ? (accepted[verdict] ?? 0) : matching[verdict] - open[verdict]);
+  const causes = ranking(overview.causes, (reason) => meanings[reason], (reason) => pick({ show: "problems", reason }));
+  const hosts = ranking(overview.hosts, (host) => host, (host) => pick({ show: "failing", search: `host:${host}` }));
+  const cards = [changes && changesCard(changes, pick), lookCard(open, pick), matching.accepted > 0 && acceptedCard(matching.accepted, pick)].filter(Boolean);
   redraw(
     root,
     el("div", { class: "tiles" }, VERDICTS.map((verdict) => tile(verdict, job.counts[verdict], acceptedAs(verdict), pick))),
@@ -53,11 +51,11 @@ function changesCard(changes, pick) {
 }
 
 // What no tile counts apart.
-function lookCard(rows, pick) {
-  const counts = WORTH_A_LOOK.map((key) => [key, rows.filter((row) => !row.accepted && SHOWN[key][1](row)).length]);
+function lookCard(open, pick) {
+  const counts = WORTH_A_LOOK.map((key) => [key, open[key]]);
   const button = ([key, count]) =>
     el("button", { class: "change skipped", type: "button", "data-key": key, onclick: () => pick({ show: key }) },
-      el("strong", {}, number(count)), ` ${SHOWN[key][0].toLowerCase()}`);
+      el("strong", {}, number(count)), ` ${SHOWN[key].toLowerCase()}`);
   const buttons = counts.filter(([, count]) => count).map(button);
   return buttons.length > 0 && card("Worth a look", el("div", { class: "row" }, buttons));
 }
@@ -68,39 +66,27 @@ function acceptedCard(count, pick) {
   return card("Known, and shown apart", el("div", { class: "row" }, button));
 }
 
-const hostOf = (row) => /^https?:\/\/(?:[^/?#]*@)?([^/?#]+)/i.exec(row.url)?.[1];
-
-function ranking(rows, keyOf, labelOf, onPick) {
-  const groups = new Map();
-  for (const row of rows) {
-    const key = keyOf(row);
-    if (key && !groups.has(key)) groups.set(key, { key, verdict: row.verdict, count: 0 });
-    if (key) groups.get(key).count += 1;
-  }
-  const ranked = [...groups.values()].sort((one, other) => other.count - one.count);
-  if (!ranked.length) return el("p", { class: "quiet" }, "None.");
+function ranking({ top, more }, labelOf, onPick) {
+  if (!top.length) return el("p", { class: "quiet" }, "None.");
   const entry = ({ key, verdict, count }) =>
     el("li", {}, el("button", { type: "button", "data-key": key, onclick: () => onPick(key) },
-      el("span", {}, labelOf(key)), el("b", {}, number(count)), meter(count / ranked[0].count, verdict)));
-  const more = ranked.length - MOST_RANKED;
-  return [el("ul", { class: "ranking" }, ranked.slice(0, MOST_RANKED).map(entry)), more > 0 && el("p", { class: "quiet" }, `and ${number(more)} more`)];
+      el("span", {}, labelOf(key)), el("b", {}, number(count)), meter(count / top[0].count, verdict)));
+  return [el("ul", { class: "ranking" }, top.map(entry)), more > 0 && el("p", { class: "quiet" }, `and ${number(more)} more`)];
 }
 
-function speedCard(job, rows) {
+function speedCard(job, { speed }) {
   const start = Date.parse(job.created_at);
-  const timed = rows.filter((row) => row.checked_at >= job.created_at);
-  const seconds = timed.map((row) => (Date.parse(row.checked_at) - start) / 1000);
-  const span = seconds.reduce((most, each) => Math.max(most, each), 0) + 1;
+  const span = speed.reduce((most, [second]) => Math.max(most, second), 0) + 1;
   const step = [1, 2, 5, 10, 30, 60].find((each) => span / each <= 40) ?? 60 * Math.ceil(span / 2400);
   const clock = (offset) => new Date(start + offset * 1000).toISOString().slice(11, step < 60 ? 19 : 16);
   const bars = Array.from({ length: Math.ceil(span / step) }, () => ({ value: 0, part: 0 }));
-  timed.forEach((row, n) => {
-    const bar = bars[Math.floor(seconds[n] / step)];
-    bar.value += 60 / step;
-    bar.part += isFailing(row) ? 60 / step : 0;
-  });
+  for (const [second, hasFailed, count] of speed) {
+    const bar = bars[Math.floor(second / step)];
+    bar.value += (60 * count) / step;
+    bar.part += hasFailed ? (60 * count) / step : 0;
+  }
   bars.forEach((bar, n) => (bar.title = `${clock(n * step)}: ${number(bar.value)} a minute`));
-  const label = `${plural(timed.length, "URL")} in ${span < 120 ? plural(span, "second") : plural(span / 60, "minute")}`;
+  const label = `${plural(speed.reduce((sum, [, , count]) => sum + count, 0), "URL")} in ${span < 120 ? plural(span, "second") : plural(span / 60, "minute")}`;
   const chart = barChart(bars, { label, from: clock(0), to: `${clock(span)} UTC` });
   return el("div", { class: "speed" }, card("URLs checked per minute", chart, el("p", { class: "quiet" }, `${label}. The failing share is red.`)));
 }

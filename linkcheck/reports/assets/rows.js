@@ -17,25 +17,23 @@ class Folds {
     return details;
   }
 
-  // On paper a long list is cut, or one link in a footer would fill sheet after sheet.
-  list(items, entry) {
+  // On paper a long list is cut, or one link in a footer would fill sheet after sheet. The server cuts it at `items`.
+  list(items, size, entry) {
     const kept = this.allOpen ? items.slice(0, MOST_PRINTED) : items;
-    const more = items.length - kept.length;
-    return el("ul", {}, kept.map((item) => el("li", {}, entry(item))), more > 0 && el("li", { class: "quiet" }, `and ${number(more)} more, not printed`));
+    return el("ul", {}, kept.map((item) => el("li", {}, entry(item))), leftOut(size - kept.length, this));
   }
 }
+
+const leftOut = (count, folds) =>
+  count > 0 && el("li", { class: "quiet" }, `and ${number(count)} more, ${folds.allOpen ? "not printed" : "which a search or the HTML report shows"}`);
 
 const FEW_LINKS = 8;
 const MOST_PRINTED = 8;
 
-const removedRow = (url) => ({ url, verdict: "removed", reason: "removed", detail: "The link is no longer there.", change: "fixed" });
-
-const isNewOn = (row, place) => row.newPages?.has(place.url) ?? false;
-
 // With a `place`, the change on that page alone.
 function changeOf(row, place) {
-  if (row.newPages && !place) return `newly broken on ${plural(row.newPages.size, "page")}`;
-  const isOld = row.newPages ? !isNewOn(row, place) : row.change === "still";
+  if (row.new_pages && !place) return `newly broken on ${plural(row.new_pages, "page")}`;
+  const isOld = row.new_pages ? !place.is_new : row.change === "still";
   return isOld && row.failing_since ? `since ${dayOf(row.failing_since)}` : CHANGES[row.change]?.label;
 }
 
@@ -72,10 +70,10 @@ function target(row) {
   return [link(row.url), aside(...facts)];
 }
 
-function sameCause(rows, folds, actionsOf) {
+function sameCause(rows, count, folds, actionsOf) {
   const entry = (row) => [link(row.url), el("small", {}, "on ", link(row.referrers[0].url)), aside(changeOf(row)), acceptance(row), actionsOf(row)];
-  const summary = `And ${number(rows.length)} more with the same cause: ${rows[0].group}`;
-  return folds.details(`group ${rows[0].reason} ${rows[0].group}`, summary, () => folds.list(rows, entry));
+  const summary = `And ${number(count)} more with the same cause: ${rows[0].group}`;
+  return folds.details(`group ${rows[0].reason} ${rows[0].group}`, summary, () => folds.list(rows, count, entry));
 }
 
 const isInPagedDocument = (place) => /^(page|slide) /.test(place.element);
@@ -86,28 +84,24 @@ function describe(place) {
   return [...where, place.text && `“${place.text}”`].filter(Boolean).join(" · ");
 }
 
-function places(row, search, folds) {
-  const [found, count] = [search.placesOf(row), row.referrer_count];
-  if (!found.length) return null;
-  const entry = (place) => [link(place.url), isNewOn(row, place) && [" ", el("span", { class: "badge newly_broken" }, "new")], el("small", {}, describe(place))];
-  if (count === 1 && found.length === 1) return entry(found[0]);
-  const pages = new Set(found.map((place) => place.url)).size;
-  const isNarrowed = found.length < row.referrers.length;
+function places(row, { shown, count: found, pages, is_narrowed: isNarrowed }, folds) {
+  const count = row.referrer_count ?? 0;
+  if (!found) return null;
+  const entry = (place) => [link(place.url), place.is_new && [" ", el("span", { class: "badge newly_broken" }, "new")], el("small", {}, describe(place))];
+  if (count === 1 && found === 1) return entry(shown[0]);
   const rest = !isNarrowed && count > pages && el("li", { class: "quiet" }, `and ${number(count - pages)} more, which need no change`);
   const summary = isNarrowed ? `${number(pages)} of ${plural(count, "page")}` : plural(count, "page");
-  const newFirst = (one, other) => isNewOn(row, other) - isNewOn(row, one);
-  const list = () => fill(folds.list([...found].sort(newFirst), entry), {}, [rest]);
-  return folds.details(`places ${row.url}`, found.length > pages ? `${summary}, ${number(found.length)} places` : summary, list);
+  const list = () => fill(folds.list(shown, found, entry), {}, [rest]);
+  return folds.details(`places ${row.url}`, found > pages ? `${summary}, ${number(found)} places` : summary, list);
 }
 
-function pageRow({ url, links, findings }, folds) {
+function pageRow({ url, links, size, findings, accepted }, folds) {
   const entry = ([row, place]) =>
     el("li", { class: row.accepted && "apart" }, badge(row.verdict), " ", link(row.url),
       aside(describe(place), changeOf(row, place), lastWorked(row)), evidence(row));
   const inReadingOrder = ([, one], [, other]) => depthOf(one) - depthOf(other) || (one.column ?? 0) - (other.column ?? 0);
-  const list = () => el("ul", {}, links.sort(inReadingOrder).map(entry));
-  const accepted = links.filter(([row]) => row.accepted).length;
-  const others = links.length - findings - accepted;
+  const list = () => el("ul", {}, links.sort(inReadingOrder).map(entry), leftOut(size - links.length, folds));
+  const others = size - findings - accepted;
   return el("tr", {},
     el("td", {}, plural(findings, "finding"),
       accepted > 0 && el("small", {}, `${number(accepted)} accepted`), others > 0 && el("small", {}, plural(others, "other link"))),

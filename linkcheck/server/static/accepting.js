@@ -20,11 +20,21 @@ function askToAccept(job, urls, alike = []) {
   dialog.showModal();
 }
 
-function acceptanceButton(job, row, rows) {
+// The other links of a row's group that need attention.
+async function linksLike(job, { url, reason, group }) {
+  const urls = [];
+  while (group) {
+    const { entries, total, unread } = await findingsOf(job.id, { reason, group, by: "link", offset: urls.length, limit: 1000 });
+    if (!unread) urls.push(...entries.map(({ row }) => row.url));
+    if (!unread && urls.length >= total) break;
+  }
+  return urls.filter((each) => each !== url);
+}
+
+function acceptanceButton(job, row) {
   if (!rights.may_accept || !job?.schedule || job.state !== "done" || !(row.accepted || needsAttention(row))) return null;
   const withdraw = () => request(`schedules/${job.schedule}/accepted?url=${encodeURIComponent(row.url)}`, { method: "DELETE" });
-  const isAlike = (other) => row.group && other.group === row.group && other.reason === row.reason && other.url !== row.url;
-  const accept = async () => askToAccept(job, [row.url], rows.filter(isAlike).filter(needsAttention).map((each) => each.url));
+  const accept = async () => askToAccept(job, [row.url], await linksLike(job, row));
   const button = row.accepted ? action("Withdraw", withdraw) : action("Accept…", accept);
   return fill(button, { class: "small", "data-key": `accept ${row.url}` }, []);
 }

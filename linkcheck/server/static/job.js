@@ -2,47 +2,42 @@
 
 const REPORTS = { html: "HTML", xlsx: "Excel", csv: "CSV", jsonl: "JSON Lines", json: "JSON", markdown: "Markdown", junit: "JUnit", sarif: "SARIF" };
 const REDIRECTS = { csv: "Redirect map (CSV)", nginx: "nginx", apache: "Apache", netlify: "Netlify" };
-const PAGES_A_REFRESH = 5;
-const ROWS_A_PAGE = 4000;
 
 const openJob = (job) => (location.hash = `#/jobs/${job.id}`);
 
 function jobView(root, id) {
   const path = `jobs/${encodeURIComponent(id)}`;
-  const [head, progress, overview, list, redirects, speed] = [el("div"), el("div"), el("div"), el("div"), el("div"), el("div")];
-  redraw(root, head, progress, overview, list, redirects, speed);
-  let [rows, cursor, changes, isComplete, earlier] = [[], 0, null, false, []];
-  let revision = null; // of the rows; the server changes it when they must be fetched again
+  const [head, progress, partial, top, list, redirects, speed] = Array.from({ length: 7 }, () => el("div"));
+  redraw(root, head, progress, partial, top, list, redirects, speed);
+  let earlier = [];
+  let drawn = null; // the job's standing when all its results were last counted
+  let listed = 0; // how many results the server had read when the findings were last fetched
   const format = el("select", { "aria-label": "Report format" }, Object.entries(REPORTS).map(([value, label]) => el("option", { value }, label)));
-  const findings = new Findings(list, MEANINGS, (row) => acceptanceButton(earlier.at(-1), row, rows));
-
-  async function fetchResults() {
-    for (let pages = 0; pages < PAGES_A_REFRESH; pages++) {
-      const page = await get(`${path}/results?cursor=${cursor}&limit=${ROWS_A_PAGE}&all_referrers=true&history=true`);
-      rows = rows.concat(page.results);
-      cursor = page.cursor;
-      if (page.done || page.results.length < ROWS_A_PAGE) return page.done;
-    }
-    return false;
-  }
+  const findings = new JobFindings(list, id, (row) => acceptanceButton(earlier.at(-1), row));
 
   async function refresh() {
     const response = await request(path);
-    const [job, latest] = [await response.json(), response.headers.get("X-Results-Revision")];
+    const job = await response.json();
     redrawIfChanged(head, [job.created_at, job.state, job.notices, job.accepted, job.state === "cancelled" && job.finished], () => jobHead(job, path, format));
     redraw(progress, job.state === "running" && progressCard(job, earlier[0] ?? job));
-    if (latest !== revision) [rows, cursor, changes, isComplete, revision] = [[], 0, null, false, latest];
     earlier = [...earlier.slice(-5), job];
-    if (isComplete && job.finished === rows.length) return;
-    const known = rows.length;
-    // If the job ends between the two requests, `job` is stale, and one more refresh is needed.
-    isComplete = (await fetchResults()) && job.state !== "running";
-    if (isComplete && job.baseline) changes = changesOf(await get(`${path}/diff`));
-    if (rows.length === known && !isComplete && overview.hasChildNodes()) return;
-    findings.setRows([...rows, ...(changes?.removed ?? [])], changes?.newPages);
-    drawOverview(overview, { job, rows, meanings: MEANINGS, changes }, (filter) => findings.show(filter));
-    redraw(redirects, isComplete && job.state === "done" && rows.some(isGonePage) && redirectsCard(path));
-    redraw(speed, speedCard(job, rows));
+    const latest = [response.headers.get("X-Results-Revision"), job.state, job.finished].join();
+    if (latest === drawn && findings.held) return;
+    const overview = await get(`${path}/overview`);
+    const [read, unread] = [overview.matching.all, overview.unread];
+    redraw(partial, unread > 0 && el("p", { class: "notice" },
+      `The server has read ${number(read)} of ${plural(read + unread, "result")}, those that need attention first. Counts and lists below the tiles lack the rest until it is done.`));
+    findings.offer(overview);
+    drawOverview(top, { job, overview, meanings: MEANINGS }, (filter) => findings.show(filter));
+    redraw(redirects, job.state === "done" && overview.matching.former + overview.matching.moved > 0 && redirectsCard(path));
+    redraw(speed, !unread && speedCard(job, overview));
+    // Each fetch goes through all that has been read, so they get rarer while the server reads.
+    if (!unread || read > 1.5 * listed || read < listed) {
+      listed = read;
+      await findings.reload();
+    }
+    drawn = unread ? null : latest;
+    return unread ? "at once" : null;
   }
 
   return () => refresh().catch((error) => {
@@ -50,13 +45,6 @@ function jobView(root, id) {
     redraw(root, card("No such job", el("p", {}, `There is no job named ${id}. It may have been deleted. `, rights.may_change && el("a", { href: "#/jobs" }, "See all jobs"))));
     return "stop";
   });
-}
-
-function changesOf(diff) {
-  if (!diff.old) return null;
-  const removed = diff.fixed.filter((each) => !each.after).map(({ url }) => removedRow(url));
-  const newPages = Object.fromEntries(diff.newly_broken.filter((each) => each.new_pages.length).map((each) => [each.url, each.new_pages]));
-  return { old_at: diff.old_at, removed, newPages, ...Object.fromEntries(Object.values(CHANGES).map(({ key }) => [key, diff[key].length])) };
 }
 
 function jobHead(job, path, format) {
@@ -87,8 +75,6 @@ function jobHead(job, path, format) {
     [unchecked, ...job.notices].filter(Boolean).map((notice) => el("p", { class: "notice" }, inFormWords(notice))),
   ];
 }
-
-const isGonePage = (row) => row.reason === "former_page" || row.warnings.some(({ code }) => code === "moved" || code === "maybe_moved");
 
 function redirectsCard(path) {
   const button = ([format, label]) => action(label, () => download(`${path}/redirects?format=${format}`));

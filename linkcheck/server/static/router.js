@@ -62,14 +62,15 @@ async function route() {
   for (const anchor of document.querySelectorAll("nav a")) anchor.ariaCurrent = anchor.hash === (section === "jobs" ? "#/jobs" : "#/") ? "page" : null;
   let hasFailed = false;
   while (current === refresh) {
+    let next = null;
     try {
-      if ((await refresh()) === "stop") return;
+      if ((next = await refresh()) === "stop") return;
       if (hasFailed) [hasFailed, problem.hidden] = [false, true];
     } catch (error) {
       hasFailed = true;
       if (current === refresh) complain(error);
     }
-    await new Promise((resolve) => setTimeout(resolve, 1000));
+    if (next !== "at once") await new Promise((resolve) => setTimeout(resolve, 1000));
   }
 }
 

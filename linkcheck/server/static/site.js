@@ -51,23 +51,21 @@ function siteHead(schedule) {
 
 // The new failures of the last run. A flaky link is no news.
 async function newsCard({ name }, run) {
-  const diff = await get(`jobs/${encodeURIComponent(run.id)}/diff`);
-  const isNews = (row) => !row.accepted && !row.warnings.some((warning) => warning.code === "flaky");
-  const newPages = new Map(diff.newly_broken.map((change) => [change.url, change.new_pages]));
-  const rows = diff.newly_broken.map((change) => change.after).filter(isNews);
-  async function entry(row) {
-    const [spreadTo] = newPages.get(row.url);
-    const place = row.referrers.find((each) => each.url === spreadTo) ?? (spreadTo ? { url: spreadTo } : row.referrers[0]);
+  let news;
+  do news = await findingsOf(run.id, { show: "news", by: "link", sort: "url", limit: NEWS_SHOWN });
+  while (news.unread);
+  const rows = news.entries;
+  async function entry({ row, places: { shown: [place] } }) {
     const spells = await historyOf(name, row.url).catch(() => []); // an invalid URL has none
     return el("li", {},
       el("div", {}, badge(row.verdict), " ", link(row.url), el("small", {}, row.detail),
         row.suggestion && el("div", { class: "suggestion" }, "Suggested fix: ", link(row.suggestion))),
       el("div", {}, place && [place.text && `“${place.text}” on `, link(place.url), row.referrer_count > 1 && el("small", {}, `and ${plural(row.referrer_count - 1, "more page")}`)]),
-      el("div", {}, spells.length > 1 && timeline(spells, MEANINGS), acceptanceButton(run, row, rows)));
+      el("div", {}, spells.length > 1 && timeline(spells, MEANINGS), acceptanceButton(run, row)));
   }
-  const others = failing(run) - Math.min(rows.length, NEWS_SHOWN);
-  return card(diff.old ? "What is new" : "What the first check found",
-    rows.length ? el("ul", { class: "plain found" }, await Promise.all(rows.slice(0, NEWS_SHOWN).map(entry))) : el("p", { class: "lead" }, "No link has newly failed."),
+  const others = failing(run) - rows.length;
+  return card(run.baseline ? "What is new" : "What the first check found",
+    rows.length ? el("ul", { class: "plain found" }, await Promise.all(rows.map(entry))) : el("p", { class: "lead" }, "No link has newly failed."),
     el("p", {}, others > 0 && `${plural(others, rows.length ? "more link" : "link")} ${others === 1 ? "fails" : "fail"}. `, jobLink(run, "See all findings")));
 }
 
