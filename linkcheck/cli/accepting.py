@@ -18,7 +18,7 @@ def accept(backend: LocalBackend, arguments: Namespace) -> int:
     if "/" in arguments.job or arguments.job.lower().endswith((".jsonl", ".ndjson")):
         return _write(path, report_files.in_this_clone(arguments.job), arguments)
     with backend.job(arguments.job) as job:
-        return _write(path, stored_source.so_far(job).results(), arguments)
+        return _write(path, accepting.candidates(stored_source.so_far(job), arguments.urls), arguments)
 
 
 def _write(path: Path, results: Iterable[Result], arguments: Namespace) -> int:

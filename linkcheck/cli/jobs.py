@@ -45,7 +45,7 @@ def status(backend: LocalBackend, arguments: Namespace) -> int:
         return 0
     if job:
         _describe(job)
-    elif running := [each for each in backend.jobs() if not each.is_over]:
+    elif running := backend.unfinished_jobs():
         _table(running)
     say(f"{counted(len(nodes), 'live node')}{':' if nodes else '.'}")
     for node in nodes:

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Form, Query
 
 from linkcheck.core.model.jobs import JobStatus
 from linkcheck.core.model.schedules import ClientKey, Schedule
-from linkcheck.jobs.assessment import accepting
+from linkcheck.jobs.assessment import accepting, stored_source
 from linkcheck.monitoring.schedules import managing
 from linkcheck.monitoring.schedules import settings as schedule_settings
 from linkcheck.monitoring.schedules.settings import Settings
@@ -15,7 +15,7 @@ from linkcheck.server import clients, models, submissions
 from linkcheck.server.clients import Client
 from linkcheck.server.submissions import Backend
 from linkcheck.service.local_backend import LocalBackend
-from linkcheck.store import schedules
+from linkcheck.store import jobs, schedules
 
 router = APIRouter(prefix="/schedules", tags=["schedules"])
 
@@ -51,9 +51,13 @@ def upload_schedule(backend: Backend, body: Annotated[models.UploadedSchedule, M
 
 
 @router.get("")
-def list_schedules(backend: Backend, client: Client) -> list[Schedule]:
+def list_schedules(
+    backend: Backend,
+    client: Client,
+    all_runs: Annotated[bool, Query(description="If false, `runs` may end with the last finished one")] = True,
+) -> list[Schedule]:
     """Lists the schedules, each with its latest runs, its trend and its troubles."""
-    return [_as_seen_by(client, each) for each in backend.schedules(client.schedules if client else None)]
+    return [_as_seen_by(client, each) for each in backend.schedules(client.schedules if client else None, all_runs)]
 
 
 @router.get("/{name}")
@@ -92,7 +96,8 @@ def accept_findings(backend: Backend, client: Client, name: str, body: models.Ac
         stored = schedules.find(store, name)
         if client:
             clients.require_run_of(backend, body.job, [stored.name])
-        results, started = backend.results(body.job, all_referrers=True), backend.status(body.job).created_at[:10]
+        source = stored_source.so_far(jobs.find(store, body.job))
+        results, started = accepting.candidates(source, body.urls), source.status().created_at[:10]
         entries = accepting.entries(results, body.urls, body.note, body.until, stored.accepted, started)
         managing.change_accepted(store, name, entries)
     return get_schedule(backend, client, name)

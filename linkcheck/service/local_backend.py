@@ -3,7 +3,7 @@
 import logging
 import os
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -30,7 +30,7 @@ from linkcheck.service.backend import Submission
 from linkcheck.service.job_workers import JobWorkers
 from linkcheck.service.local_monitoring import LocalMonitoring
 from linkcheck.service.local_workers import LocalWorkers, count_for
-from linkcheck.store import jobs, proxy_health, recording
+from linkcheck.store import job_list, jobs, proxy_health, recording
 from linkcheck.store.connection import OUTAGES, Store
 from linkcheck.store.jobs import Job
 
@@ -147,12 +147,13 @@ class LocalBackend(LocalMonitoring):
             return status
 
     def jobs(self, most: int | None = None, skip: int = 0) -> list[JobStatus]:
-        statuses = []
         with self.opened() as store:
-            for job in jobs.newest(store, most, skip):
-                with suppress(JobNotFoundError):
-                    statuses.append(stored_source.status_of(job))
-        return statuses
+            return _statuses(jobs.newest(store, most, skip))
+
+    def unfinished_jobs(self) -> list[JobStatus]:
+        with self.opened() as store:
+            listed = job_list.newest_first(store)
+            return _statuses(each.job for each in listed if each.state in (JobState.LOADING, JobState.RUNNING))
 
     def job_page(
         self, most: int | None, skip: int, search: str, schedules: Collection[str] | None
@@ -161,13 +162,19 @@ class LocalBackend(LocalMonitoring):
 
         The second value is the number of matches on all pages.
         """
-        if not search and schedules is None:
-            with self.opened() as store:
+
+        def matches(name: str, sources: list[str]) -> bool:
+            return search.lower() in " ".join([name, *sources]).lower()
+
+        if schedules is not None:
+            runs = [run for each in self.schedules(schedules) for run in each.runs if matches(run.id, run.sources)]
+            runs.sort(key=lambda run: run.created_at, reverse=True)
+            return runs[skip:][:most], len(runs)
+        with self.opened() as store:
+            if not search:
                 return self.jobs(most, skip), jobs.count(store)
-        every = self.jobs() if schedules is None else [run for each in self.schedules(schedules) for run in each.runs]
-        found = [job for job in every if search.lower() in " ".join([job.id, *job.sources]).lower()]
-        found.sort(key=lambda job: job.created_at, reverse=True)
-        return found[skip:][:most], len(found)
+            found = [each.job for each in job_list.newest_first(store) if matches(each.job.name, each.spec.sources)]
+            return _statuses(found[skip:][:most]), len(found)
 
     def nodes(self) -> list[Node]:
         with self.opened() as store:
@@ -245,6 +252,20 @@ class LocalBackend(LocalMonitoring):
             return Assessment(stored_source.of(found), baseline=baseline).diff
 
 
+def _statuses(found: Iterable[Job]) -> list[JobStatus]:
+    statuses = []
+    for job in found:
+        with suppress(JobNotFoundError):
+            statuses.append(stored_source.status_of(job))
+    return statuses
+
+
+@lru_cache(maxsize=2)
+def _assessed(job: Job, _revision: object) -> Assessment:
+    """Cached, since its groups come from all of the job's faults, and a client reads page by page."""
+    return Assessment(stored_source.for_pages(job))
+
+
 @lru_cache(maxsize=32)
 def _final_notices(job: Job, accepted: tuple[AcceptedLink, ...]) -> list[str]:
     """Cached, since computing the notices may read every result, and the dashboard polls every second."""
@@ -254,9 +275,14 @@ def _final_notices(job: Job, accepted: tuple[AcceptedLink, ...]) -> list[str]:
 def _page(
     job: Job, cursor: int, limit: int, verdicts: Collection[str] = (), search: str = "", all_referrers: bool = False
 ) -> tuple[list[Result], int]:
-    source = stored_source.so_far(job) if job.state() is JobState.CANCELLED else stored_source.of(job)
+    source = stored_source.for_pages(job)
     found, next_cursor = source.after(cursor, limit, verdicts, search)
-    run = Assessment(source)
+    status = source.status()
+    run = (
+        _assessed(job, (source.revision(status), status.state, status.finished))
+        if status.is_over
+        else Assessment(source)
+    )
     return [run.marked(result, all_referrers) for result in found], next_cursor
 
 

@@ -89,12 +89,12 @@ class LocalMonitoring:
         with self.opened() as store:
             return tables.shown(schedule_settings.load(store, name))
 
-    def schedules(self, names: Collection[str] | None = None) -> list[Schedule]:
+    def schedules(self, names: Collection[str] | None = None, all_runs: bool = True) -> list[Schedule]:
         found = []
         with self.opened() as store:
             for name in schedules.names(store) if names is None else sorted(names):
                 with suppress(JobNotFoundError):
-                    found.append(managing.describe(store, name))
+                    found.append(managing.describe(store, name, all_runs))
         return found
 
     def remove_schedule(self, name: str) -> None:

@@ -6,9 +6,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from linkcheck.core import urls
 from linkcheck.core.model.accepted import AcceptedLink
 from linkcheck.core.model.errors import UsageError
+from linkcheck.core.model.findings import FAILING
+from linkcheck.core.model.jobs import JobState
 from linkcheck.core.model.results import Result, shown
 from linkcheck.core.text import encodable, excerpt
 from linkcheck.jobs.assessment import accepted_file
+from linkcheck.jobs.assessment.source import Source
+
+
+def candidates(source: Source, named: Sequence[str]) -> Iterable[Result]:
+    """The results that `entries` needs of a job, which spares reading the others."""
+    if source.status().state is not JobState.DONE:
+        return source.results()
+    if not named:
+        return source.results(FAILING)
+    wanted = _wanted(named)
+    return filter(None, source.look_up([url for url in source.urls() if not wanted.isdisjoint(_names(url))]))
 
 
 def entries(
@@ -46,10 +59,18 @@ def _finished(results: Iterable[Result]) -> Iterator[Result]:
         yield result
 
 
+def _wanted(named: Sequence[str]) -> set[str]:
+    return {name.removeprefix("./") for name in named}
+
+
+def _names(url: str) -> set[str]:
+    return {url, shown(url), urls.without_userinfo(url)}
+
+
 def _named(results: Iterable[Result], named: Sequence[str]) -> list[Result]:
-    wanted, found = {name.removeprefix("./") for name in named}, {}
+    wanted, found = _wanted(named), {}
     for result in results:
-        for name in wanted & {result.url, shown(result.url), urls.without_userinfo(result.url)}:
+        for name in wanted & _names(result.url):
             found[name] = result
     for name in sorted(wanted):
         label = excerpt(urls.without_password(name), 200)

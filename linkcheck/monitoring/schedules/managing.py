@@ -17,7 +17,7 @@ from linkcheck.monitoring.schedules import settings as schedule_settings
 from linkcheck.monitoring.schedules import tables
 from linkcheck.monitoring.schedules.settings import Settings
 from linkcheck.monitoring.sending import delivery
-from linkcheck.store import announcements, client_keys, jobs, recording, schedules
+from linkcheck.store import announcements, client_keys, job_list, jobs, recording, schedules
 from linkcheck.store.connection import Store
 from linkcheck.store.jobs import Job, UnreadableJobError
 from linkcheck.store.schedules import StoredSchedule
@@ -72,20 +72,20 @@ def remove_locked(store: Store, name: str) -> None:
     accepted = schedules.find(store, name).accepted
     client_keys.withdraw(store, name)
     recording.catch_up(store)
-    for job in jobs.newest(store):
+    for job in [each.job for each in job_list.newest_first(store) if each.spec.schedule == name]:
         with suppress(JobNotFoundError, UnreadableJobError):
-            if job.spec().schedule == name:
-                job.delete() if job.spec().is_second_look else schedules.detach(job, accepted)
+            job.delete() if job.spec().is_second_look else schedules.detach(job, accepted)
     for message in announcements.waiting_messages(store, name):
         announcements.drop_message(store, message)
     schedules.remove(store, name)
 
 
-def describe(store: Store, name: str) -> Schedule:
+def describe(store: Store, name: str, all_runs: bool = True) -> Schedule:
+    """Without `all_runs`, it leaves out the runs before the last finished one. The trend has them all the same."""
     stored = schedules.find(store, name)
     name, due = stored.name, schedules.due_time(store, stored.name)
     trend = announcements.trend(store, name)
-    runs = list(_runs(store, stored, {summary.job: summary for summary in trend}))
+    runs = list(_runs(store, stored, {summary.job: summary for summary in trend}, all_runs))
     troubles = [trouble.text for trouble in announcements.troubles(store, name).values()]
     if due is not None and store.now() - due > _LATE_AFTER:
         troubles.append(f"The run that was due on {iso_time(due)[:10]} has not started, since no worker is running.")
@@ -105,10 +105,14 @@ def describe(store: Store, name: str) -> Schedule:
     )
 
 
-def _runs(store: Store, stored: StoredSchedule, summaries: Mapping[str, RunSummary]) -> Iterator[JobStatus]:
+def _runs(
+    store: Store, stored: StoredSchedule, summaries: Mapping[str, RunSummary], all_runs: bool
+) -> Iterator[JobStatus]:
     """Counting acceptances is slow, so only the last finished run follows them. Earlier ones keep their count."""
     is_earlier = False
     for name in schedules.runs(store, stored.name):
+        if is_earlier and name in summaries and not all_runs:
+            continue
         with suppress(JobNotFoundError, UnreadableJobError):
             job = jobs.find(store, name)
             status = stored_source.of(job).status()

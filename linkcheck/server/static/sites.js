@@ -56,7 +56,7 @@ function sitesView(root) {
   redraw(root, el("header", { class: "masthead row spread" }, el("h1", {}, "Sites"), adding), list);
   const none = () => card("No sites yet", el("p", {}, "Add a site or a list to have it checked every week, or ", el("a", { href: "#/jobs" }, "check links once"), "."));
   return async () => {
-    const schedules = (await get("schedules")).sort((one, other) => healthOf(one).rank - healthOf(other).rank);
+    const schedules = (await get("schedules?all_runs=false")).sort((one, other) => healthOf(one).rank - healthOf(other).rank);
     const shown = schedules.map((each) => ({ ...each, runs: each.runs.slice(0, 1).map((run) => [run.id, run.state]) }));
     redrawIfChanged(list, shown, () => (schedules.length ? el("div", { class: "sites" }, schedules.map(siteCard)) : none()));
   };
