@@ -45,12 +45,19 @@ def opened(folder: Path) -> closing[Store]:
     return closing(open_store(Options(data_dir=str(folder))))
 
 
+def add_job(store: Store, name: str, size: int) -> jobs.Job:
+    spec = JobSpec(sources=[f"{name}.csv"], stored_options=Options().for_job())
+    job = jobs.create(store, name, spec)[0]
+    for start in range(0, size, 5000):
+        job.add([row(each) for each in range(start, min(start + 5000, size))])
+    job.start()
+    return job
+
+
 def fill(folder: Path) -> None:
     with opened(folder) as store:
         for number in range(JOBS):
-            job = jobs.create(store, f"job{number}", JobSpec())[0]
-            job.add([row(each) for each in range(SIZE)])
-            job.start()
+            add_job(store, f"job{number}", SIZE)
 
 
 def seconds_until_stopped(folder: Path) -> float:
