@@ -1,13 +1,17 @@
 """Compressing large finished jobs to save memory. `parts` describes the compacted format, and reads it."""
 
+import logging
 import secrets
+import sqlite3
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import get_args
 
 from linkcheck.core.model.jobs import JobState
-from linkcheck.store import jobs, keys, parts
+from linkcheck.store import jobs, keys, parts, scratch
 from linkcheck.store.connection import Store
+
+logger = logging.getLogger(__name__)
 
 LEAST_URLS = 1000  # a smaller job takes too little room to matter
 _LISTS = ("order", "log")
@@ -16,7 +20,6 @@ _LEFT_PLAIN = ("tables", "packed", "notices", "proxy_bytes", "fingerprints")
 _PACKED = [part for part in get_args(keys.JobPart) if part not in _LEFT_PLAIN]
 # A lookup decompresses a whole chunk, so chunks are small. Sorted URLs are similar, so they still compress well.
 _CHUNK_ENTRIES, _CHUNK_BYTES = 32, 16_000
-_BATCH = 1000
 _ABANDONED_AFTER = 3600
 
 
@@ -51,6 +54,9 @@ def compact(job: jobs.Job) -> bool:
         stored = job.store.route.stored_name(draft)
         swap = {"job": job.uid, "draft": stored, "chunks": count, "parts": _PACKED, "writes": writes}
         return bool(job.store.run("swap_packed", **swap))
+    except sqlite3.OperationalError as error:
+        logger.warning("job %s is not compacted, since its rows can't be sorted in TMPDIR: %s", job.name, error)
+        return False
     finally:
         redis.unlink(draft)
 
@@ -75,27 +81,19 @@ def _chunks(job: jobs.Job, part: keys.JobPart) -> Iterator[tuple[str, bytes]]:
         yield from ((f"{part}:{number}", parts.pack(batch)) for number, batch in enumerate(batches))
         return
     index: list[str] = []
-    for entries in _grouped(_sorted_entries(job, part)):
+    for entries in _grouped(scratch.in_order_of_names(job.store.scan_hash(keys.job(job.uid, part)))):
         yield f"{part}:{len(index)}", parts.pack(entries)
         index.append(next(iter(entries)))
     if index:
         yield f"{part}:index", parts.pack(index)
 
 
-def _sorted_entries(job: jobs.Job, part: keys.JobPart) -> Iterator[tuple[str, bytes | None]]:
-    key = keys.job(job.uid, part)
-    names = sorted({name for name, _ in job.store.scan_hash(key)})
-    for start in range(0, len(names), _BATCH):
-        batch = names[start : start + _BATCH]
-        yield from zip(batch, job.store.redis.hmget(key, batch), strict=True)
-
-
-def _grouped(entries: Iterable[tuple[str, bytes | None]]) -> Iterator[dict[str, bytes | None]]:
-    group: dict[str, bytes | None] = {}
+def _grouped(entries: Iterable[tuple[str, bytes]]) -> Iterator[dict[str, bytes]]:
+    group: dict[str, bytes] = {}
     size = 0
     for name, value in entries:
         group[name] = value
-        size += len(name) + len(value or b"")
+        size += len(name) + len(value)
         if len(group) == _CHUNK_ENTRIES or size > _CHUNK_BYTES:
             yield group
             group, size = {}, 0

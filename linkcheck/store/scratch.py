@@ -2,7 +2,8 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 
 _NAMES_AT_ONCE = 500  # older releases of SQLite take 999 parameters
 
@@ -12,6 +13,14 @@ def database(schema: str) -> sqlite3.Connection:
     connection = sqlite3.connect("", check_same_thread=False)
     connection.executescript(f"PRAGMA journal_mode = OFF; PRAGMA cache_size = -8000; {schema}")
     return connection
+
+
+def in_order_of_names(entries: Iterable[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:
+    """Yields each name once, in the order of Python's `sorted`."""
+    with closing(database("CREATE TABLE entries (name TEXT, value BLOB)")) as scratch:
+        with scratch:
+            scratch.executemany("INSERT INTO entries VALUES (?, ?)", entries)
+        yield from scratch.execute("SELECT name, value FROM entries GROUP BY name ORDER BY name")
 
 
 class HashOnDisk:

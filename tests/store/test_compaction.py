@@ -57,7 +57,7 @@ def test_reading_in_input_order_unpacks_a_chunk_only_a_few_times(store, monkeypa
     assert len(unpacked) < 2 * store.redis.hlen(f"linkcheck:job:{job.uid}:packed")
 
 
-def test_a_compact_job_is_read_without_room_for_a_temporary_file(store, monkeypatch):
+def test_without_room_for_a_temporary_file_a_job_stays_plain_or_is_still_read(store, monkeypatch, caplog):
     job, listed = finished_job(store)
     before, database, refused = all_that_is_read(job, listed), scratch.database, []
 
@@ -65,8 +65,12 @@ def test_a_compact_job_is_read_without_room_for_a_temporary_file(store, monkeypa
         refused.append(schema)
         return database(f"{schema}; PRAGMA max_page_count = 3")
 
-    monkeypatch.setattr(scratch, "database", on_a_full_disk)
+    with monkeypatch.context() as patch:
+        patch.setattr(scratch, "database", on_a_full_disk)
+        assert not compaction.compact(job) and "disk is full" in caplog.text
     assert compaction.compact(job)
+    refused.clear()
+    monkeypatch.setattr(scratch, "database", on_a_full_disk)
     assert all_that_is_read(job, listed) == before and refused
 
 
