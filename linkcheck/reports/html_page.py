@@ -70,10 +70,8 @@ def _changes(report: Report) -> dict[str, Any] | None:
     return {
         **changes.counts,
         "old_at": changes.old_at,
-        "removed": [shown(each.url) for each in changes.fixed if shows_fixed and each.after is None],
-        "new_pages": {
-            shown(each.url): [*map(shown, each.new_pages)] for each in changes.newly_broken if each.new_pages
-        },
+        "removed": [*map(shown, report.run.removed())] if shows_fixed else [],
+        "new_pages": {shown(url): [*map(shown, pages)] for url, pages in changes.new_pages.items()},
     }
 
 

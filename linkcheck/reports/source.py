@@ -1,10 +1,9 @@
 """`Report`, the filtered view of a job's results that every writer reads."""
 
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
 
 from linkcheck.core import urls
-from linkcheck.core.model.changes import Diff
+from linkcheck.core.model.changes import Outline
 from linkcheck.core.model.errors import UsageError
 from linkcheck.core.model.findings import Referrer, Verdict
 from linkcheck.core.model.jobs import JobState
@@ -93,9 +92,9 @@ class Report:
     def accepted_findings(self, all_referrers: bool = False) -> Iterator[Result]:
         return filter(self.keeps, self.run.accepted_results(all_referrers or self.all_referrers))
 
-    @cached_property
-    def changes(self) -> Diff | None:
-        return self.run.diff if self.run.has_baseline else None
+    @property
+    def changes(self) -> Outline | None:
+        return self.run.outline
 
     @property
     def notices(self) -> list[str]:

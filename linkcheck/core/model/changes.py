@@ -22,6 +22,26 @@ class Change:
 
 
 @dataclass(frozen=True)
+class Outline:
+    """What reports say of a `Diff`. It holds no results, so a job with many failures does not fill the memory."""
+
+    old: str | None
+    old_at: str | None
+    counts: dict[str, int]
+    new_pages: dict[str, list[str]] = field(default_factory=dict)  # by URL, as in `Change`
+
+    @property
+    def heading(self) -> str:
+        """For a report's readers, to whom a job's id or a local path means nothing."""
+        at = self.old_at
+        return f"Since the run of {at[:10]} at {at[11:16]} UTC" if at else "Since the last run"
+
+    @property
+    def tally(self) -> str:
+        return ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in self.counts.items())
+
+
+@dataclass(frozen=True)
 class Diff:
     old: str | None
     new: str
@@ -31,18 +51,12 @@ class Diff:
     old_at: str | None = None  # when the old job ran
 
     @property
-    def heading(self) -> str:
-        """For a report's readers, to whom a job's id or a local path means nothing."""
-        at = self.old_at
-        return f"Since the run of {at[:10]} at {at[11:16]} UTC" if at else "Since the last run"
-
-    @property
     def counts(self) -> dict[str, int]:
         return {kind: len(getattr(self, kind)) for kind in KINDS}
 
     @property
     def tally(self) -> str:
-        return ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in self.counts.items())
+        return Outline(self.old, self.old_at, self.counts).tally
 
     def to_dict(self) -> dict[str, Any]:
         changes = {kind: [each.to_dict() for each in getattr(self, kind)] for kind in KINDS}

@@ -9,7 +9,7 @@ from itertools import islice
 from linkcheck.core import urls
 from linkcheck.core.crawling import groups
 from linkcheck.core.model.accepted import AcceptedLink
-from linkcheck.core.model.changes import Change, Diff
+from linkcheck.core.model.changes import Change, Diff, Outline
 from linkcheck.core.model.findings import FAILING, REASONS, WARNINGS, Verdict
 from linkcheck.core.model.jobs import MOSTLY, JobState, is_next_to_nothing
 from linkcheck.core.model.results import Result, shown
@@ -142,6 +142,10 @@ class Assessment:
         for changes in (raw.newly_broken, raw.fixed, raw.still_broken):
             changes[:] = map(mark, changes)
         return raw
+
+    @cached_property
+    def outline(self) -> Outline | None:
+        return self._comparison.outline(self.baseline) if self.baseline else None
 
     def removed(self) -> list[str]:
         """The baseline's faults that are fixed because their link is no longer there."""

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
+from itertools import islice
 
-from linkcheck.core.model.changes import Change, Diff
+from linkcheck.core.model.changes import KINDS, Change, Diff, Outline
 from linkcheck.core.model.findings import FAILING
 from linkcheck.core.model.history import OF_LATE
 from linkcheck.core.model.results import Result, iso_time
@@ -13,6 +14,7 @@ from linkcheck.jobs.assessment.coverage import Coverage
 from linkcheck.jobs.assessment.source import Baseline, Source
 
 NEW, STILL, FIXED = "new", "still", "fixed"
+_BATCH = 1000
 
 
 class Comparison:
@@ -60,10 +62,22 @@ class Comparison:
             found.sort(key=lambda change: change.url)
         return changes
 
+    def outline(self, baseline: Baseline) -> Outline:
+        outline = Outline(baseline.name, baseline.ran_at, dict.fromkeys(KINDS, 0))
+        for now in self._source.with_verdicts(FAILING):
+            outline.counts["newly_broken" if self.change(now) == NEW else "still_broken"] += 1
+            if pages := self.new_pages(now):
+                outline.new_pages[now.url] = pages
+        outline.counts["fixed"] = sum(self.coverage.is_fixed(*pair) for pair in self._not_failing_now)
+        return outline
+
     @cached_property
     def _not_failing_now(self) -> list[tuple[Result, Result | None]]:
-        pairs = zip(self.faults.values(), self._source.look_up(list(self.faults)), strict=True)
-        return [(fault, now) for fault, now in pairs if not (now and now.is_broken)]
+        faults, found = iter(self.faults.values()), []
+        while batch := list(islice(faults, _BATCH)):
+            pairs = zip(batch, self._source.look_up([fault.url for fault in batch]), strict=True)
+            found += [(fault, now) for fault, now in pairs if not (now and now.is_broken)]
+        return found
 
     def removed(self) -> list[str]:
         absent = (fault for fault, now in self._not_failing_now if now is None)

@@ -28,6 +28,7 @@ from linkcheck.store.jobs import Job, UnreadableJobError
 from linkcheck.store.messages import to_json
 
 _BATCH = 1000
+_result_decoder = msgspec.json.Decoder(Result)
 _plans_decoder = msgspec.json.Decoder(list[Plan | None])
 
 
@@ -246,13 +247,15 @@ def _with_logins(job: Job) -> list[str]:
 
 def _baseline(job: Job, old: Job | None, name: str) -> Baseline | None:
     run = of(old) if old else None
-    faults = {result.url: result for result in run.with_verdicts(FAILING)} if run else {}
-    faults |= {url: msgspec.json.decode(stored, type=Result) for url, stored in job.read("before")}
+    faults = {url: _result_decoder.decode(stored) for url, stored in job.read("before")}
+    for result in run.with_verdicts(FAILING) if run else ():
+        faults.setdefault(result.url, result)
     since = {url: stored.decode() for url, stored in job.read("since")}
     if not since.keys() <= faults.keys():
         return None  # before format 3, most faults were stored only in the baseline job, which has been deleted
-    dated = {url: replace(fault, failing_since=since.get(url) or fault.checked_at) for url, fault in faults.items()}
-    return Baseline(name, dated, run, job.field("baseline_at") or (old.status().created_at if old else None))
+    for url, fault in faults.items():
+        fault.failing_since = since.get(url) or fault.checked_at
+    return Baseline(name, faults, run, job.field("baseline_at") or (old.status().created_at if old else None))
 
 
 # A client that streams a job needs the baseline again for each page of results.
