@@ -1,6 +1,7 @@
 """What a run takes from earlier ones: its name, its baseline and its acceptances."""
 
 from tests.server.test_api import api, finished  # noqa: F401
+from tests.support.processes import until
 from tests.support.sites import html, links
 
 # ruff: noqa: F811
@@ -68,3 +69,17 @@ def test_an_audit_after_a_recheck_is_compared_with_the_recheck(api, site):
     diff = api.get(f"/jobs/{started(api, f'/jobs/{recheck}/repeat')['id']}/diff").json()
     changes = [[each["url"] for each in diff[kind]] for kind in ("fixed", "still_broken", "newly_broken")]
     assert (diff["old"], changes) == (recheck, [[host.url("/second")], [host.url("/third")], []])
+
+
+def test_the_short_list_of_schedules_has_the_same_trend(api):
+    api.post("/schedules", json={"name": "short", "cron": "0 0 29 2 *", "urls": ["no url", "https://"]})
+    for _ in range(2):
+        last = finished(api, api.post("/schedules/short/run").json()["id"])["id"]
+
+    def listed(**query):
+        return next(each for each in api.get("/schedules", params=query).json() if each["name"] == "short")
+
+    until(lambda: [run["id"] for run in listed(all_runs=False)["runs"]] == [last])
+    until(lambda: listed(all_runs=False)["trend"] == listed()["trend"])
+    assert len(listed()["runs"]) == len(listed(all_runs=False)["trend"]) == 2
+    api.delete("/schedules/short")
