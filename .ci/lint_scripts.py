@@ -31,17 +31,8 @@ module.exports = [
   },
 ];
 """
-LUA_SETTINGS = (
-    "--std",
-    "lua51",
-    "--read-globals",
-    "redis",
-    "cjson",
-    "cmsgpack",
-    "KEYS",
-    "ARGV",
-    "--no-max-line-length",
-)
+LUA_GLOBALS = ("redis", "cjson", "cmsgpack", "struct", "KEYS", "ARGV")
+LUA_SETTINGS = ("--std=lua51", "--read-globals", *LUA_GLOBALS, "--no-max-line-length")
 
 Bundles = dict[str, list[Path]]
 

@@ -32,6 +32,7 @@ _SETTINGS = {
     "maxmemory-policy": "noeviction",
     "aof-use-rdb-preamble": "no",  # write plain commands, which every server can read, unlike snapshots
     "hash-max-ziplist-value": "512",  # keeps a host's state compact
+    "hash-max-ziplist-entries": "32",  # a compact hash is searched from its start, which is slow for a worker's leases
     "loglevel": "warning",
 }
 _LONGEST_LOAD = 600.0

@@ -48,7 +48,7 @@ class Frontier:
         self._watch: asyncio.Task[None] | None = None
 
     async def exchange(self, request: ExchangeRequest) -> ExchangeReply:
-        answer = await self._send(self._exchange([keys.PREFIX], [self._vault.encode(request)]))
+        answer = await self._send(self._exchange([keys.PREFIX], [self._vault.encode(request.for_script())]))
         return _decoder.decode(self._vault.decode(answer))
 
     async def job(self, uid: str) -> tuple[JobSpec, float] | None:

@@ -36,10 +36,7 @@ START_URLS = PREFIX + "start_urls"  # scrapy-redis's; a batch on its way into a 
 #   grace       exists while no node may be taken for dead, since Redis itself may have been unreachable
 #   due:NODE    sorted set: job by when it next has work for that node
 #   packing:ID  hash: a job's compact form while it is being written
-#   host:NAME   hash: a host or a host group, for all jobs. Workers report `state` (a HostState), its `version`, and
-#               from it `delay`, `most_open`, `families` (its groups) and `aside` (one request at a time). The scripts
-#               keep `next` and `last` (times of requests), `gap` (their mean distance), `open` (requests), `job` (the
-#               last served), `turn` and `turn_until` (the job that is next), and `ticket` (a group's last booked turn)
+#   host:NAME   hash: a host or a host group, for all jobs: its `state` (a HostState) and its `pace`; see hosts.lua
 
 JobPart = Literal[
     "rows",  # hash: URL -> finding
@@ -95,7 +92,7 @@ FRONTIER_PARTS = (
 )
 # Two more are found through `fresh`, `nodes` and `facts`:
 #   queue:NAME  list of tasks. NAME is an origin, ~FACT for those that wait for that fact, ~render, ~search or ~closing
-#   warm:NODE   sorted set: the queues that are assigned to a node, by due time
+#   warm:NODE   sorted set: the queues that are assigned to a node, by due time; see assignments.lua
 
 
 def job(uid: str, part: JobPart | None = None) -> str:

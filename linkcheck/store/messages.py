@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import msgspec
 from msgspec import Struct
@@ -23,6 +24,11 @@ _task_decoder = msgspec.json.Decoder(Task)
 
 def to_json(value: object) -> str:
     return _json.encode(value).decode()
+
+
+def flat(records: Sequence[tuple[object, ...]]) -> list[object]:
+    """The records' width, their number, and all their fields. A table for each would cost Lua more than its work."""
+    return [len(records[0]) if records else 1, len(records), *chain.from_iterable(records)]
 
 
 def decode_finding(encoded: bytes | str) -> Finding:
@@ -153,6 +159,15 @@ class Settlement(Struct, omit_defaults=True):
     def weight(self) -> int:
         return 4 + len(self.rows) + len(self.links) + len(self.helpers) + len(self.held)
 
+    def as_result(self) -> tuple[object, ...] | None:
+        """Its token, its one row and that page's fingerprint, if it has nothing else, as most do."""
+        if len(self.rows) != 1 or self != Settlement(self.token, rows=self.rows, fingerprints=self.fingerprints):
+            return None
+        row = self.rows[0]
+        if self.fingerprints.keys() - {row.url}:
+            return None
+        return str(self.token), row.url, row.verdict, row.finding, self.fingerprints.get(row.url, False)
+
     def parts(self) -> Iterator[Settlement]:
         """Splits a large settlement. Only the last part releases the lease; the others are safe to repeat."""
         last = (max(len(self.rows), len(self.links), len(self.helpers), 1) - 1) // PART_SIZE * PART_SIZE
@@ -164,7 +179,9 @@ class Settlement(Struct, omit_defaults=True):
         yield msgspec.structs.replace(self, **rest) if last else self
 
 
-class HostUpdate(Struct, omit_defaults=True):
+class HostUpdate(Struct):
+    """Its fields are the arguments of `update_host` in hosts.lua."""
+
     key: str
     version: int
     state: str
@@ -188,7 +205,7 @@ class Permit(Struct):
         return cls(job, queue_name(task.url or url, task), f"0{url}\n{to_json(task)}")
 
 
-class ExchangeRequest(Struct, omit_defaults=True):
+class ExchangeRequest(Struct):
     """What a worker sends in its one round trip to Redis, exchange.lua."""
 
     node: str
@@ -204,6 +221,15 @@ class ExchangeRequest(Struct, omit_defaults=True):
     answered: list[int] = []  # leases whose request is over, so that the host can be asked again
     free_tabs: int | None = None  # how many pages it can render; None without a browser
     permits: list[Permit] = []
+
+    def for_script(self) -> dict[str, object]:
+        """With the hosts as a flat list, and likewise the settlements that are only `results`."""
+        results = [settlement.as_result() for settlement in self.settlements]
+        return msgspec.structs.asdict(self) | {
+            "hosts": flat([*map(msgspec.structs.astuple, self.hosts)]),
+            "results": flat([*filter(None, results)]),
+            "settlements": [each for each, result in zip(self.settlements, results, strict=True) if not result],
+        }
 
 
 class GroupPace(Struct):

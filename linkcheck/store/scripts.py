@@ -1,5 +1,5 @@
-"""The Lua scripts. Redis has no imports, so each is joined from common.lua, the shared parts below, and its own
-file."""
+"""The Lua scripts. Redis has no imports, so each is joined from batches.lua, common.lua, the shared parts below,
+and its own file."""
 
 from functools import cache
 from importlib.resources import files
@@ -8,17 +8,18 @@ _PARTS = {
     "add_urls": ("fence", "rows"),
     "write_part": ("fence",),
     "start_job": ("rows",),
-    "dismiss_node": ("leases",),
-    "hold_job": ("leases",),
-    "exchange": ("rows", "leases", "views", "settle", "claim"),
+    "backlog": ("hosts",),
+    "dismiss_node": ("hosts", "leases"),
+    "hold_job": ("hosts", "leases"),
+    "exchange": ("rows", "hosts", "leases", "assignments", "views", "settle", "claim"),
 }
 _FOLDER = files("linkcheck.store") / "lua"
-_SHARED = {"common", *(part for parts in _PARTS.values() for part in parts)}
+_SHARED = {"batches", "common", *(part for parts in _PARTS.values() for part in parts)}
 NAMES = sorted({file.name.removesuffix(".lua") for file in _FOLDER.iterdir()} - _SHARED)
 
 
 def parts(name: str) -> tuple[str, ...]:
-    return ("common", *_PARTS.get(name, ()), name)
+    return ("batches", "common", *_PARTS.get(name, ()), name)
 
 
 @cache

@@ -7,6 +7,7 @@ from email.utils import formatdate
 import pytest
 
 from linkcheck.store import keys
+from tests.store.frontier import pace_of
 from tests.support.sites import Answer, in_turn, status
 
 
@@ -107,7 +108,7 @@ def test_hosts_that_share_a_limit_get_one_pace(site, client, fleet, family):
 def test_autothrottle_spreads_a_slow_hosts_requests(site, client, fleet):
     slow = site(missing=Answer(delay=1))
     client.check_urls([slow.url()], host_concurrency=2)
-    assert float(fleet.client.hget(f"{keys.PREFIX}host:{slow.name}:{slow.port}", "delay")) >= 0.45
+    assert pace_of(fleet.client, f"{slow.name}:{slow.port}")["delay"] >= 0.45
 
 
 def test_a_small_job_does_not_wait_behind_a_large_one(site, client):

@@ -1,10 +1,12 @@
 """Drives the frontier's real scripts by hand, as workers would."""
 
+import struct
+
 import msgspec
 
 from linkcheck.core.model.findings import Finding
 from linkcheck.core.options.job_spec import JobSpec
-from linkcheck.store import jobs
+from linkcheck.store import jobs, keys
 from linkcheck.store.messages import (
     ExchangeReply,
     ExchangeRequest,
@@ -15,6 +17,7 @@ from linkcheck.store.messages import (
 )
 
 HOSTS = ["a.test", "b.test", "c.test"]
+PACE = struct.Struct("<ddiBxdddi")
 
 
 class Frontier:
@@ -28,7 +31,7 @@ class Frontier:
     def exchange(self, node, want=0, lease_seconds=600, **details):
         request = ExchangeRequest(node, lease_seconds, want, 10, self.token, **details)
         self.token += want
-        return msgspec.msgpack.decode(self.store.run("exchange", **msgspec.to_builtins(request)), type=ExchangeReply)
+        return msgspec.msgpack.decode(self.store.run("exchange", **request.for_script()), type=ExchangeReply)
 
     def finish(self, node, lease, detail="", links=()):
         row = Row.of(lease.unpack()[0], Finding("ok", detail))
@@ -37,6 +40,13 @@ class Frontier:
 
     def kill(self, node):
         jobs.dismiss_node(self.store, node, died=True)
+
+
+def pace_of(client, host):
+    """The values in a host's `pace`, as hosts.lua packs them, for a host that is in no group."""
+    stored = client.hget(f"{keys.PREFIX}host:{host}", "pace")
+    return dict(zip(("version", "delay", "most_open", "one_at_a_time", "next", "last", "gap", "open"),
+                    PACE.unpack_from(stored), strict=True))  # fmt: skip
 
 
 def urls(count):

@@ -14,7 +14,7 @@ from linkcheck.store.messages import (
     Row,
     Settlement,
 )
-from tests.store.frontier import HOSTS, Frontier, urls
+from tests.store.frontier import HOSTS, Frontier, pace_of, urls
 from tests.support.processes import until
 
 NODES = st.sampled_from(["one", "two", "three"])
@@ -154,7 +154,7 @@ class Machine(RuleBasedStateMachine):
     def hosts_count_their_open_requests(self):
         for host in HOSTS:
             leased = sum(lease.paced and lease.queue == f"http://{host}" for _, lease in self.held)
-            assert int(self.store.redis.hget(f"{keys.PREFIX}host:{host}", "open") or 0) == leased <= 2
+            assert pace_of(self.store.redis, host)["open"] == leased <= 2
 
     def teardown(self):
         for node in ("one", "two", "three"):

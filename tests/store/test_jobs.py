@@ -67,7 +67,7 @@ def test_a_delete_finds_all_keys_without_a_scan(store, sample):
 
 def test_every_key_that_the_scripts_give_a_job_is_known_to_a_delete():
     known = {*keys.JobPart.__args__, *keys.FRONTIER_PARTS, "queue:", "warm:"}
-    named = {part for name in scripts.NAMES for part in re.findall(r"job\.key \.\. ':([\w:]+)'", scripts.source(name))}
+    named = {part for name in scripts.NAMES for part in re.findall(r"key \.\. ':([\w:]+)'", scripts.source(name))}
     assert "log" in named
     assert named - known == set()
 

@@ -13,6 +13,7 @@ from linkcheck.store import jobs, keys, mailboxes
 from linkcheck.store.jobs import Job
 from linkcheck.store.messages import NewUrl
 from tests.conftest import QUICK
+from tests.store.frontier import PACE, pace_of
 from tests.store.test_compaction import finished_job
 from tests.support.processes import PATIENCE, until
 from tests.support.sites import Answer, hang
@@ -49,7 +50,9 @@ def test_a_clock_that_is_set_back_stalls_no_host_and_no_job(site, store, own_red
         store.redis.zadd(
             f"{job}:later", {f"{host.url('')} ".encode() + store.redis.lpop(f"{job}:queue:{host.url('')}"): ahead}
         )
-        store.redis.hset(f"linkcheck:host:{host.name}:{host.port}", mapping={"next": ahead, "last": ahead})
+        name = f"{host.name}:{host.port}"
+        key, pace = f"{keys.PREFIX}host:{name}", pace_of(store.redis, name) | {"next": ahead, "last": ahead}
+        store.redis.hset(key, "pace", PACE.pack(*pace.values()) + store.redis.hget(key, "pace")[PACE.size :])
         status = client.wait("job", timeout=PATIENCE)
     assert status.counts["ok"] == 3 and 0 < status.elapsed_s < PATIENCE
 

@@ -12,8 +12,9 @@ if job.state == 'done' then return 'done' end -- it has all its URLs, perhaps in
 local spellings = {}
 
 with_counts(function()
+  read_rows(job, request.links)
   for _, link in ipairs(request.links) do
-    local row = call('HGET', job.rows, link.url)
+    local row = get_field(job.rows, link.url)
     if row == '-' then -- it already has a task, from another spelling
       add_row(job, link.url)
       if link.finding then record(job, link.url, link.verdict, link.finding) end
@@ -24,8 +25,8 @@ with_counts(function()
       spellings[link.target] = spellings[link.target] or {}
       table.insert(spellings[link.target], cjson.encode(link.url) .. ',')
       -- A target whose own row came from the cache has no task yet.
-      local target_row = call('HGET', job.rows, link.target)
-      if not target_row then call('HSET', job.rows, link.target, '-') end
+      local target_row = get_field(job.rows, link.target)
+      if not target_row then set_field(job.rows, link.target, '-') end
       if not target_row or (#target_row > 1 and #spellings[link.target] == 1
           and call('HEXISTS', job.key .. ':spellings', link.target) == 0) then
         push(job, link.queue, pack_task(link.target, link.state))

@@ -23,8 +23,8 @@ table.sort(queues, function(one, other) return one.queued > other.queued end)
 
 local longest = {}
 for n = 1, math.min(#queues, 20) do
-  local row = call('HMGET', PREFIX .. 'host:' .. string.match(queues[n].queue, '//(.*)'), 'state', 'gap')
-  queues[n].state, queues[n].gap = row[1] or nil, tonumber(row[2])
+  local host = host_of(queues[n].queue)
+  queues[n].state, queues[n].gap = host.state, host.gap
   longest[n] = queues[n]
 end
 return cmsgpack.pack(longest)

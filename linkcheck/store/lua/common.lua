@@ -9,9 +9,8 @@ local PREFIX = KEYS[1]
 local ACTIVE = PREFIX .. 'active'
 local NODES = PREFIX .. 'nodes'
 local RENDER = '~render' -- the queue of the pages that wait for a browser
-local call = redis.call
 local request = cmsgpack.unpack(ARGV[1])
-local clock = call('TIME')
+local clock = redis.call('TIME')
 local now = clock[1] + clock[2] / 1e6
 local NONE = {}
 local CLOCK_SLACK = 1 -- a stored time that is further ahead than this shows that the clock has been set back
@@ -40,10 +39,11 @@ local function load_job(uid)
       'has_spellings', 'has_closed', 'has_cache', 'idle', 'touched', 'has_views', 'not_on', 'is_scheduled')
     if row[1] and row[1] ~= 'done' and row[11] - now > CLOCK_SLACK then follow_clock(key, row[11] - now) end
     jobs[uid] = row[1] and {
-      uid = uid, key = key, rows = key .. ':rows', fresh = key .. ':fresh', state = row[1],
-      least_delay = tonumber(row[2]), start_delay = tonumber(row[3]), most_open = tonumber(row[4]),
-      most_pages = tonumber(row[5]), has_limits = row[6], has_spellings = row[7], has_closed = row[8],
-      has_cache = row[9], has_views = row[12], idle = tonumber(row[10]) or 0, counts = {},
+      uid = uid, key = key, rows = key .. ':rows', order = key .. ':order', log = key .. ':log',
+      fresh = key .. ':fresh', facts = key .. ':facts', queues = key .. ':queue:', lengths = {}, assigned = {},
+      state = row[1], least_delay = tonumber(row[2]), start_delay = tonumber(row[3]),
+      most_open = tonumber(row[4]), most_pages = tonumber(row[5]), has_limits = row[6], has_spellings = row[7],
+      has_closed = row[8], has_cache = row[9], has_views = row[12], idle = tonumber(row[10]) or 0, counts = {},
       not_on = row[13], is_scheduled = row[14],
     }
   end
@@ -62,8 +62,22 @@ local function set_flag(job, flag)
   end
 end
 
-local function queue_key(job, queue)
-  return job.key .. ':queue:' .. queue
+-- Queues are read and changed only by these three, so that a script asks for each length once.
+local function length_of(job, queue)
+  job.lengths[queue] = job.lengths[queue] or redis.call('LLEN', job.queues .. queue)
+  return job.lengths[queue]
+end
+
+-- Returns the new length.
+local function put(job, queue, task, at_front)
+  job.lengths[queue] = redis.call(at_front and 'LPUSH' or 'RPUSH', job.queues .. queue, task)
+  return job.lengths[queue]
+end
+
+-- The queue must not be empty.
+local function take(job, queue, from_back)
+  job.lengths[queue] = length_of(job, queue) - 1
+  return redis.call(from_back and 'RPOP' or 'LPOP', job.queues .. queue)
 end
 
 -- A stored task: one digit for how many nodes crashed while holding it, its URL, a line break, and its state as JSON.
@@ -77,13 +91,13 @@ end
 
 -- Queues a task. A queue that was empty is assigned to no node, so it joins `fresh`, where the longest starts first.
 local function push(job, queue, task, at_front)
-  local length = call(at_front and 'LPUSH' or 'RPUSH', queue_key(job, queue), task)
+  local length = put(job, queue, task, at_front)
   if queue == RENDER then
-    call('HSETNX', job.key .. ':facts', 'render', '-') -- so that deleting the job finds this queue
-  elseif length == 1 then
-    call('ZADD', job.fresh, length, queue)
+    set_field(job.facts, 'render', '-') -- so that deleting the job finds this queue
+  elseif length == 1 or job.state == 'loading' then
+    gather('ZADD', job.fresh, whole(length), queue)
   else
-    call('ZADD', job.fresh, 'XX', length, queue)
+    call('ZADD', job.fresh, 'XX', whole(length), queue)
   end
 end
 
@@ -115,7 +129,7 @@ end
 local function write_counts()
   for _, job in pairs(jobs) do
     if job and next(job.counts) then
-      for field, amount in pairs(job.counts) do call('HINCRBY', job.key, field, amount) end
+      for field, amount in pairs(job.counts) do call('HINCRBY', job.key, field, whole(amount)) end
       call('HSET', job.key, 'touched', now)
       local is_idle = job.state == 'running' and call('HGET', job.key, 'outstanding') == '0'
       if is_idle and call('EXISTS', job.key .. ':next_samples') == 0 then
@@ -137,9 +151,8 @@ local function write_counts()
   end
 end
 
--- Runs `work`, and writes the counts even if it fails: Redis undoes nothing, and a job with wrong counts never ends.
+-- Runs `work`, and writes what it has gathered and counted even if it fails: Redis undoes nothing, and a job with
+-- wrong counts never ends.
 local function with_counts(work)
-  local has_worked, failure = pcall(work)
-  write_counts()
-  if not has_worked then error(failure, 0) end
+  finally(function() finally(work, send_all) end, function() finally(write_counts, send_all) end)
 end

@@ -5,4 +5,6 @@
 -- returns  1 when it holds no more, else 0: call again
 
 write_even_if_full()
-return dismiss(request.node, request.crashed) and 1 or 0
+local is_gone
+with_hosts(function() is_gone = dismiss(request.node, request.crashed) end)
+return is_gone and 1 or 0

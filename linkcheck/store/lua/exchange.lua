@@ -1,26 +1,30 @@
 -- A worker's one round trip. It renews the worker's leases, puts back a dead node's tasks, applies the worker's
 -- settlements (settle.lua), and leases out new tasks (claim.lua).
 --
--- request  an ExchangeRequest, and it returns an ExchangeReply. messages.py explains their fields
+-- request  `ExchangeRequest.for_script`, and it returns an ExchangeReply. messages.py explains their fields
 
 local JOBS_A_CALL = 16
 local BROWSER = PREFIX .. 'browser'
 local GRACE = PREFIX .. 'grace' -- while it exists, no node is taken for dead
 
-local own_expiry = tonumber(call('ZSCORE', NODES, request.node))
-write_even_if_full()
-call('ZADD', NODES, now + request.lease_seconds, request.node)
--- If this node is late itself, Redis may have been unreachable, so the others get time to come back.
-if own_expiry and own_expiry - now < request.lease_seconds / 4 then
-  call('SET', GRACE, 1, 'PX', math.ceil(request.lease_seconds * 500)) -- half a lease, in ms
+local function renew_leases()
+  local expiry, own_expiry = now + request.lease_seconds, tonumber(call('ZSCORE', NODES, request.node))
+  -- Not in every exchange, so that most of an idle worker's write nothing.
+  if math.abs(expiry - (own_expiry or 0)) > request.lease_seconds / 24 then call('ZADD', NODES, expiry, request.node) end
+  -- If this node is late itself, Redis may have been unreachable, so the others get time to come back.
+  if own_expiry and own_expiry - now < request.lease_seconds / 4 then
+    call('SET', GRACE, 1, 'PX', math.ceil(request.lease_seconds * 500)) -- half a lease, in ms
+  end
 end
-local dead = call('ZRANGEBYSCORE', NODES, '-inf', now, 'LIMIT', 0, 1)[1]
-if dead and call('EXISTS', GRACE) == 0 then dismiss(dead, true) end
 
-if request.known then
+-- Puts back the tasks of a dead node, and those that never reached this one.
+local function recover_tasks()
+  local dead = call('ZRANGEBYSCORE', NODES, '-inf', now, 'LIMIT', '0', '1')[1]
+  if dead and call('EXISTS', GRACE) == 0 then dismiss(dead, true) end
+  if not request.known then return end
   local known = {}
-  for _, token in ipairs(request.known) do known[tostring(token)] = true end
-  for _, token in ipairs(call('HKEYS', leases_key(request.node))) do
+  for _, token in ipairs(request.known) do known[whole(token)] = true end
+  for _, token in ipairs(call('HKEYS', LEASES)) do
     if not known[token] then give_back(request.node, token, false) end
   end
 end
@@ -43,14 +47,12 @@ local function is_left_to_others(job)
   return job.not_on and job.not_on ~= '' and string.sub(request.node, 1, #job.not_on) == job.not_on
 end
 
-local dropped, due = {}, now + 60
+local due = now + 60
 
 local function apply_reports()
-  for _, update in ipairs(request.hosts or NONE) do update_host(update) end
-  for _, settlement in ipairs(request.settlements or NONE) do
-    if not settle(settlement) then dropped[#dropped + 1] = settlement.token end
-  end
-  for _, token in ipairs(request.answered or NONE) do answered(token) end
+  for_records(request.hosts, update_host)
+  settle_all(request.settlements, request.results)
+  for _, token in ipairs(request.answered) do answered(whole(token)) end
   for uid in pairs(due_jobs and jobs or NONE) do call('ZADD', due_jobs, now, uid) end
 end
 
@@ -59,7 +61,7 @@ local function hand_out()
   if request.free_tabs and call('PTTL', BROWSER) < request.lease_seconds * 750 then
     call('SET', BROWSER, 1, 'PX', math.ceil(request.lease_seconds * 1000))
   end
-  for _, permit in ipairs(request.permits or NONE) do
+  for _, permit in ipairs(request.permits) do
     local job = load_job(permit.job)
     if job then due = math.min(due, grant(job, permit)) end
   end
@@ -80,16 +82,25 @@ local function hand_out()
       end
     end
     if due_jobs then
-      local has_new_job = first_due(ACTIVE) == 0 -- a job starts with the score 0
-      due = has_new_job and now or math.min(due, first_due(due_jobs))
+      local has_new_job = first_score(ACTIVE, '0') == 0 -- a job starts with the score 0
+      due = has_new_job and now or math.min(due, first_score(due_jobs, '0'))
     end
   end
   if due_jobs then call('EXPIRE', due_jobs, 120) end
 end
 
-with_counts(function()
-  apply_reports()
-  hand_out()
+write_even_if_full()
+with_hosts(function()
+  renew_leases()
+  recover_tasks()
+  finally(function()
+    apply_reports()
+    hand_out()
+  end, function()
+    for _, job in pairs(jobs) do
+      if job then write_assignments(job) end
+    end
+  end)
 end)
 
 local fact_list = {}

@@ -10,7 +10,10 @@ local HOLD = PREFIX .. 'lock:backup:' .. request.job
 
 write_even_if_full()
 call('SET', HOLD, request.token, 'NX', 'EX', request.seconds)
-for _, token in ipairs(request.node and call('HKEYS', leases_key(request.node)) or NONE) do
-  if read_lease(request.node, token).job == request.job then give_back(request.node, token, false) end
-end
+with_hosts(function()
+  local key = request.node and leases_key(request.node)
+  for _, token in ipairs(key and call('HKEYS', key) or NONE) do
+    if read_lease(key, token) == request.job then give_back(request.node, token, false) end
+  end
+end)
 return call('GET', HOLD)

@@ -1,48 +1,54 @@
 -- Shared part: leases. Each node has a hash from token to lease. They all expire when the node stops its exchanges.
 
-local HOST_KEPT = 3600
 local RETURNED_AT_ONCE = 300
 
 local function leases_key(node)
   return PREFIX .. 'leases:' .. node
 end
 
--- The stored form calls the queue `lane`.
-local function write_lease(token, lease)
-  call('HSET', leases_key(request.node), token, cmsgpack.pack(
-    { job = lease.job, lane = lease.queue, task = lease.task, paced = lease.paced, is_permit = lease.is_permit }))
+-- A lease's kind: whether it counts among its host's open requests, and whether it is only a permit.
+local function kind_of(is_paced, is_permit)
+  return is_permit and (is_paced and 'P' or 'U') or (is_paced and 'p' or 'u')
 end
 
-local function read_lease(node, token)
-  local packed = call('HGET', leases_key(node), token)
-  local lease = packed and cmsgpack.unpack(packed)
-  if lease then lease.queue = lease.lane end
-  return lease
+-- A token is text here. A lease is stored as its kind, its job and its queue, each ended by a zero byte, and its task.
+local function write_lease(key, token, uid, queue, is_paced, is_permit, task)
+  set_field(key, token, kind_of(is_paced, is_permit) .. '\0' .. uid .. '\0' .. queue .. '\0' .. task)
 end
 
-local function host_key(queue)
-  return PREFIX .. 'host:' .. string.match(queue, '//(.*)')
+-- Returns what `write_lease` was given, or nil. The task may be long, so it is cut out only if it is wanted.
+local function read_lease(key, token, wants_task)
+  local stored = get_field(key, token)
+  if not stored then return nil end
+  if string.byte(stored) >= 128 then -- formats 1 and 2 have MessagePack
+    local lease = cmsgpack.unpack(stored)
+    return lease.job, lease.lane, lease.paced, lease.is_permit, lease.task
+  end
+  local kind, uid, queue, rest = struct.unpack('sss', stored)
+  return uid, queue, kind == 'p' or kind == 'P', kind == 'P' or kind == 'U', wants_task and string.sub(stored, rest)
 end
 
--- Counts one open request less on the lease's host, and returns when that host may next be asked.
-local function free_slot(lease)
-  if not lease.paced then return now end
-  local key = host_key(lease.queue)
-  local row = call('HMGET', key, 'open', 'next')
-  if row[1] then call('HSET', key, 'open', math.max(row[1] - 1, 0)) end
-  return tonumber(row[2]) or now
+-- Counts one open request less on the queue's host, and returns when that host may next be asked.
+local function free_slot(queue, is_paced)
+  if not is_paced then return now end
+  local host = host_of(queue)
+  if host.open > 0 then
+    host.open = host.open - 1
+    save_host(host)
+  end
+  return host.next
 end
 
 -- Puts a leased task back at the front of its queue, and counts the crash if its node died.
 local function give_back(node, token, crashed)
-  local lease = read_lease(node, token)
-  free_slot(lease)
-  local job = load_job(lease.job)
-  if job and not lease.is_permit then
-    local crashes = math.min(string.sub(lease.task, 1, 1) + (crashed and 1 or 0), 9)
-    push(job, lease.queue, crashes .. string.sub(lease.task, 2), true)
+  local uid, queue, is_paced, is_permit, task = read_lease(leases_key(node), token, true)
+  free_slot(queue, is_paced)
+  local job = load_job(uid)
+  if job and not is_permit then
+    local crashes = math.min(string.sub(task, 1, 1) + (crashed and 1 or 0), 9)
+    push(job, queue, crashes .. string.sub(task, 2), true)
   end
-  call('HDEL', leases_key(node), token)
+  set_field(leases_key(node), token, false)
 end
 
 -- The results that a dead node had taken for the user's pipelines go to the next node that asks.

@@ -3,16 +3,23 @@
 -- In a job's `rows`, a URL maps to '' while it waits for its result, and then to its finding. A URL that the input
 -- has only in other spellings maps to '-': it is fetched, but has no result of its own.
 
+-- Reads the rows of a list of links or results in one call.
+local function read_rows(job, entries)
+  local urls = {}
+  for n = 1, #entries do urls[n] = entries[n].url end
+  read_ahead(job.rows, urls)
+end
+
 local function record(job, url, verdict, finding)
-  if call('HGET', job.rows, url) ~= '' then return end
-  call('HSET', job.rows, url, finding)
-  call('RPUSH', job.key .. ':log', verdict .. ' ' .. url)
+  if get_field(job.rows, url) ~= '' then return end
+  set_field(job.rows, url, finding)
+  gather('RPUSH', job.log, verdict .. ' ' .. url)
   count(job, verdict, 1)
 end
 
 local function add_row(job, url)
-  call('HSET', job.rows, url, '')
-  call('RPUSH', job.key .. ':order', url)
+  set_field(job.rows, url, '')
+  gather('RPUSH', job.order, url)
   count(job, 'total', 1)
 end
 
@@ -31,7 +38,7 @@ end
 local function accept(job, link)
   if link.sitemap then call('HSETNX', job.key .. ':sitemap', link.url, link.sitemap) end
   if link.attached then call('HSETNX', job.key .. ':attached', link.url, link.attached) end
-  if call('HEXISTS', job.rows, link.url) == 1 or (link.pattern and not within_budget(job, link)) then return false end
+  if get_field(job.rows, link.url) or (link.pattern and not within_budget(job, link)) then return false end
   add_row(job, link.url)
   local cached = not link.finding and job.has_cache and call('HGET', job.key .. ':cached', link.url)
   if cached then
@@ -39,7 +46,7 @@ local function accept(job, link)
   elseif link.finding then
     record(job, link.url, link.verdict, link.finding)
   elseif link.next_level then
-    call('ZADD', job.key .. ':next_level', now, link.queue .. ' ' .. pack_task(link.url, link.state))
+    gather('ZADD', job.key .. ':next_level', now, link.queue .. ' ' .. pack_task(link.url, link.state))
   else
     push(job, link.queue, pack_task(link.url, link.state))
     count(job, 'outstanding', 1)
@@ -54,10 +61,9 @@ end
 
 -- Starts a helper task unless its fact has been asked for before. Returns the fact, or '' while it is not known.
 local function start_helper(job, helper)
-  local facts = job.key .. ':facts'
-  local known = call('HGET', facts, helper.fact)
+  local known = get_field(job.facts, helper.fact)
   if known then return known end
-  call('HSET', facts, helper.fact, '')
+  set_field(job.facts, helper.fact, '')
   push(job, helper.queue, pack_task(helper.url, helper.state), true)
   count(job, 'outstanding', 1)
   if is_host_check(helper.fact) then count(job, 'idle', 1) end

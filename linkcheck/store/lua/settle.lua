@@ -1,34 +1,9 @@
--- Part of exchange.lua: applies a worker's settlements, and what it has learned about hosts.
+-- Part of exchange.lua: applies a worker's settlements.
 
-local function update_host(update)
-  local key = PREFIX .. 'host:' .. update.key
-  local row = call('HMGET', key, 'version', 'next')
-  if update.version > (tonumber(row[1]) or -1) then
-    call('HSET', key, 'version', update.version, 'state', update.state, 'delay', update.delay,
-      'aside', update.one_at_a_time and 1 or 0, 'families', update.groups or '', 'most_open', update.most_open or 0)
-    call('EXPIRE', key, update.keep)
-  end
-  -- A pause holds even where it comes with an outdated state.
-  if update.hold_until and update.hold_until > (tonumber(row[2]) or 0) then call('HSET', key, 'next', update.hold_until) end
-  if not row[1] then call('EXPIRE', key, update.keep) end
-end
-
--- Assigns a queue to this node, which is to look at it again at `due`.
-local function assign(job, queue, due)
-  if not job.warm then
-    job.warm = job.key .. ':warm:' .. request.node
-    call('SADD', job.key .. ':nodes', request.node)
-  end
-  call('ZADD', job.warm, due, queue)
-end
-
--- After one of its requests has ended: if the queue has more tasks, this node takes them from `due` on.
-local function wake(job, queue, due)
-  if queue ~= RENDER and call('EXISTS', queue_key(job, queue)) == 1 then
-    assign(job, queue, due)
-    call('ZREM', job.fresh, queue)
-  end
-end
+local LEASES = leases_key(request.node)
+-- The fields of a settlement that are merged into the job's hash of that name.
+local IS_MERGED = { anchors = true, fingerprints = true, former = true, held = true, intranet = true, scripted = true,
+  unread = true, notices = true, limits = true }
 
 -- Stores which links a crawled page has. False if the job is at its limit of pages.
 local function admit_page(job, page)
@@ -44,18 +19,19 @@ end
 
 local put_off_some = {} -- the tokens of settlements with links that were put off, though the worker did not expect it
 
-local function store_links(job, lease, settlement)
+local function store_links(job, task, settlement)
   local page, links = settlement.page, settlement.links or NONE
   local is_first = page and call('HEXISTS', job.key .. ':pages', page.url) == 0
   if page and not admit_page(job, page) then return end
-  local standing = page and standing_of(job, target_of(lease.task), page, links, is_first)
+  local standing = page and standing_of(job, target_of(task), page, links, is_first)
   local found_new_links = false
+  read_rows(job, links)
   for _, link in ipairs(links) do
     local is_added
     link.is_doubted = standing == 'view' or standing == 'repeat' or nil
     if not must_wait(link, standing) then
       is_added = accept_from_page(job, link)
-    elseif call('HEXISTS', job.rows, link.url) == 0 then
+    elseif not get_field(job.rows, link.url) then
       is_added = link.is_new
       put_off(job, link, page, standing)
       if not (link.is_suspect or link.needs_new_part) then put_off_some[#put_off_some + 1] = settlement.token end
@@ -67,38 +43,47 @@ local function store_links(job, lease, settlement)
 end
 
 -- A fault that was found by way of a view is kept back, until the final step knows whether content links to it too.
-local function store_row(job, queue, row)
-  local doubted = job.key .. ':doubted'
-  if job.is_scheduled and (row.verdict == 'broken' or row.verdict == 'unreachable') then
-    call('HSET', job.key .. ':failed_on', row.url, request.node)
+local function store_row(job, queue, url, verdict, finding)
+  if job.is_scheduled and (verdict == 'broken' or verdict == 'unreachable') then
+    call('HSET', job.key .. ':failed_on', url, request.node)
   end
-  local is_a_fault = job.has_views and row.verdict ~= 'ok' and row.verdict ~= 'skipped' and queue ~= '~closing'
-  if is_a_fault and call('HEXISTS', doubted, row.url) == 1 then
-    call('HSET', doubted, row.url, row.finding)
+  local is_a_fault = job.has_views and verdict ~= 'ok' and verdict ~= 'skipped' and queue ~= '~closing'
+  if is_a_fault and call('HEXISTS', job.key .. ':doubted', url) == 1 then
+    call('HSET', job.key .. ':doubted', url, finding)
   else
-    record(job, row.url, row.verdict, row.finding)
-    if is_a_fault and row.verdict == 'broken' then reward(job, row.url) end
+    record(job, url, verdict, finding)
+    if is_a_fault and verdict == 'broken' then reward(job, url) end
   end
 end
 
-local function store_findings(job, lease, settlement)
-  local queue = lease.queue
-  for _, row in ipairs(settlement.rows or NONE) do store_row(job, queue, row) end
-  store_links(job, lease, settlement)
-  for _, helper in ipairs(settlement.helpers or NONE) do start_helper(job, helper) end
-  for _, part in ipairs({ 'anchors', 'fingerprints', 'former', 'held', 'intranet', 'scripted', 'unread', 'notices',
-    'limits' }) do
-    for name, value in pairs(settlement[part] or NONE) do call('HSET', job.key .. ':' .. part, name, value) end
+-- The tasks that waited for a fact can go on once it is known.
+local function store_fact(job, fact, value)
+  set_field(job.facts, fact, value)
+  local waiting = length_of(job, '~' .. fact)
+  if waiting > 0 then assign(job, '~' .. fact, now) end
+  if is_host_check(fact) then count(job, 'idle', -1 - waiting) end
+end
+
+local function store_findings(job, queue, task, settlement)
+  if settlement.rows then
+    read_rows(job, settlement.rows)
+    for _, row in ipairs(settlement.rows) do store_row(job, queue, row.url, row.verdict, row.finding) end
+  end
+  if settlement.page or settlement.links then store_links(job, task, settlement) end
+  if settlement.helpers then
+    for _, helper in ipairs(settlement.helpers) do start_helper(job, helper) end
+  end
+  for part, entries in pairs(settlement) do
+    if IS_MERGED[part] then
+      for name, value in pairs(entries) do gather('HSET', job.key .. ':' .. part, name, value) end
+    elseif part == 'facts' then
+      for fact, value in pairs(entries) do store_fact(job, fact, value) end
+    elseif part == 'proxy_bytes' then
+      for label, bytes in pairs(entries) do call('HINCRBY', job.key .. ':proxy_bytes', label, bytes) end
+    end
   end
   if settlement.limits then set_flag(job, 'has_limits') end
   if settlement.final_task then call('HSET', job.key, 'closing_task', settlement.final_task) end
-  for fact, value in pairs(settlement.facts or NONE) do -- the tasks that waited for it can now go on
-    call('HSET', job.key .. ':facts', fact, value)
-    local waiting = call('LLEN', queue_key(job, '~' .. fact))
-    if waiting > 0 then assign(job, '~' .. fact, now) end
-    if is_host_check(fact) then count(job, 'idle', -1 - waiting) end
-  end
-  for label, bytes in pairs(settlement.proxy_bytes or NONE) do call('HINCRBY', job.key .. ':proxy_bytes', label, bytes) end
   if settlement.incomplete then set_flag(job, 'incomplete') end
   if settlement.is_intranet then set_flag(job, 'is_intranet') end
   if settlement.host_finding then
@@ -108,11 +93,11 @@ local function store_findings(job, lease, settlement)
 end
 
 -- Puts a task that is not finished where it waits: for a fact, a browser, its backoff, or a host's next turn.
-local function requeue(job, lease, next_step)
+local function requeue(job, leased_from, next_step)
   local task = pack_task(next_step.target, next_step.state)
   if next_step.awaits then
     local queue = '~' .. next_step.awaits.fact
-    call('RPUSH', queue_key(job, queue), task)
+    put(job, queue, task)
     if start_helper(job, next_step.awaits) ~= '' then
       assign(job, queue, now)
     elseif is_host_check(next_step.awaits.fact) then
@@ -122,38 +107,67 @@ local function requeue(job, lease, next_step)
     push(job, RENDER, task)
   elseif next_step.wait then
     call('ZADD', job.key .. (next_step.is_host_check and ':watches' or ':later'), now + next_step.wait, next_step.queue .. ' ' .. task)
-  elseif next_step.queue == lease.queue then
-    call(next_step.goes_last and 'RPUSH' or 'LPUSH', queue_key(job, next_step.queue), task)
+  elseif next_step.queue == leased_from then
+    put(job, next_step.queue, task, not next_step.goes_last)
   else
     -- A redirect goes to the front of the new host's queue, so that begun work is finished first.
-    call('LPUSH', queue_key(job, next_step.queue), task)
+    put(job, next_step.queue, task, true)
     assign(job, next_step.queue, now)
   end
 end
 
 -- The host has answered, so its next request need not wait until a busy worker has judged the page.
 local function answered(token)
-  local lease = read_lease(request.node, token)
-  if not lease then return end
-  local due, job = free_slot(lease), load_job(lease.job)
-  lease.paced = nil
-  write_lease(token, lease)
-  if job then wake(job, lease.queue, due) end
+  local uid, queue, is_paced, is_permit, task = read_lease(LEASES, token, true)
+  if not uid then return end
+  local due, job = free_slot(queue, is_paced), load_job(uid)
+  write_lease(LEASES, token, uid, queue, false, is_permit, task)
+  if job then wake(job, queue, due) end
 end
 
--- Applies one settlement, and releases its lease. False if the lease is no longer this node's: then nothing is stored.
-local function settle(settlement)
-  local lease = read_lease(request.node, settlement.token)
-  if not lease then return false end
-  local job = load_job(lease.job)
-  if job then store_findings(job, lease, settlement) end
-  if settlement.partial then return true end
-  local due = free_slot(lease)
-  if job and settlement.requeue then requeue(job, lease, settlement.requeue) end
-  -- The lease goes last, so that after an error above the worker can settle it again.
-  call('HDEL', leases_key(request.node), settlement.token)
-  if not job then return true end
-  if not settlement.requeue and not lease.is_permit then count(job, 'outstanding', -1) end
-  wake(job, lease.queue, settlement.host_finding and now or due)
-  return true
+local dropped = {} -- the tokens of settlements whose lease is no longer this node's. Nothing of them is stored
+
+-- A settlement's last step, so that after an error in an earlier one the worker can settle it again.
+local function release(token, job, queue, is_paced, ends_task)
+  local due = free_slot(queue, is_paced)
+  set_field(LEASES, token, false)
+  if not job then return end
+  if ends_task then count(job, 'outstanding', -1) end
+  wake(job, queue, due)
+end
+
+local function settle(settlement, token)
+  local uid, queue, is_paced, is_permit, task = read_lease(LEASES, token, settlement.page)
+  if not uid then return table.insert(dropped, settlement.token) end
+  local job = load_job(uid)
+  if job then store_findings(job, queue, task, settlement) end
+  if settlement.partial then return end
+  if job and settlement.requeue then requeue(job, queue, settlement.requeue) end
+  release(token, job, queue, is_paced, not (settlement.requeue or is_permit))
+  if job and settlement.host_finding then wake(job, queue, now) end
+end
+
+-- The same for a settlement that is only a result.
+local function settle_result(token, url, verdict, finding, fingerprint)
+  local uid, queue, is_paced, is_permit = read_lease(LEASES, token)
+  if not uid then return table.insert(dropped, tonumber(token)) end
+  local job = load_job(uid)
+  if job then
+    store_row(job, queue, url, verdict, finding)
+    if fingerprint then gather('HSET', job.key .. ':fingerprints', url, fingerprint) end
+  end
+  release(token, job, queue, is_paced, not is_permit)
+end
+
+-- Results come last, since one may be the last part of a settlement.
+local function settle_all(settlements, results)
+  local tokens, urls = {}, {}
+  for_records(results, function(token, url) tokens[#tokens + 1], urls[#urls + 1] = token, url end)
+  for n = 1, #settlements do tokens[#urls + n] = whole(settlements[n].token) end
+  read_ahead(LEASES, tokens)
+  for n = 1, #settlements do settle(settlements[n], tokens[#urls + n]) end
+  -- Most are of one job. The rows of any other are read one by one.
+  local uid = urls[1] and read_lease(LEASES, tokens[1])
+  if uid and load_job(uid) then read_ahead(load_job(uid).rows, urls) end
+  for_records(results, settle_result)
 end

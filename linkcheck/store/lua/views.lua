@@ -65,7 +65,7 @@ local function release_samples(job)
     local name, url = string.match(entry, '^(.-)\n(.*)')
     local stored = call('HGET', cut, url)
     local link = stored and cjson.decode(stored)
-    if link and released == 0 and call('EXISTS', queue_key(job, link.queue)) == 1 then return false end
+    if link and released == 0 and length_of(job, link.queue) > 0 then return false end
     call('ZREM', next_samples, entry)
     call('HDEL', cut, url)
     count(job, 'outstanding', 0) -- makes `with_counts` see whether the job is over
