@@ -62,19 +62,22 @@ class History:
     def _read(self, fields: Sequence[bytes]) -> list[Memory]:
         return [*map(decode, self._store.redis.hmget(self.key, fields))] if fields else []
 
-    def update(self, changes: Any, news: Mapping[str, T], merged: Callable[[Memory, T], Memory]) -> None:
-        """Merges what is new of each URL into its memory. `changes` is a pipeline."""
-        if by_field := {field: each for url, each in news.items() if (field := self.field(url))}:
-            known = zip(by_field.items(), self._read(list(by_field)), strict=True)
-            encode = msgspec.msgpack.encode
-            changes.hset(self.key, mapping={field: encode(merged(memory, each)) for (field, each), memory in known})
+    def update(self, changes: Any, *merges: tuple[Mapping[str, Any], Callable[[Memory, Any], Memory]]) -> None:
+        """Each of `merges` is what is new of some URLs, and how that goes into a memory. `changes` is a pipeline."""
+        fields = {url: field for url in {url for news, _ in merges for url in news} if (field := self.field(url))}
+        memories = dict(zip(fields.values(), self._read(list(fields.values())), strict=True))
+        for news, merged in merges:
+            for field, each in {fields[url]: each for url, each in news.items() if url in fields}.items():
+                memories[field] = merged(memories[field], each)
+        if memories:
+            changes.hset(self.key, mapping={field: msgspec.msgpack.encode(each) for field, each in memories.items()})
 
     def merge(self, news: Mapping[str, T], merged: Callable[[Memory, T], Memory]) -> None:
         """`update` in a transaction of its own, which is repeated if another process writes first."""
 
         def attempt(changes: Any) -> None:
             changes.multi()
-            self.update(changes, news, merged)
+            self.update(changes, (news, merged))
 
         self._store.redis.transaction(attempt, self.key)
 

@@ -1,5 +1,6 @@
 """Adding the checks of jobs that have ended to their links' histories, each check exactly once."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
@@ -45,18 +46,21 @@ def record(job: Job) -> None:
         return
     histories = [History(job.store, name, spec.options.hosts) for name in {None, spec.schedule}]
     is_done = job.state() is JobState.DONE
-    while _record_batch(job, spec, histories):
+    with_page = partial(_with_page, float(job.field("ended") or 0))
+    while _record_batch(job, spec, histories, with_page if is_done else None):
         pass
-    taken, ended = results.fingerprints(job), float(job.field("ended") or 0)
+    taken = results.fingerprints(job)  # of a job that is done, only pages that are listed in other spellings are left
     while batch := dict(islice(taken, _BATCH)):
-        # Only into the history that they were compared with. In another, a page might replace one that it took over.
-        job.history.merge(batch, partial(_with_page, ended))
+        job.history.merge(batch, with_page)
     if is_done:
         job.store.redis.unlink(keys.job(job.uid, "fingerprints"))
 
 
-def _record_batch(job: Job, spec: JobSpec, histories: list[History]) -> bool:
-    """Returns whether there was anything to record."""
+def _record_batch(
+    job: Job, spec: JobSpec, histories: list[History], with_page: Callable[[Memory, Fingerprint], Memory] | None
+) -> bool:
+    """Returns whether there was anything to record. With `with_page` it also moves those links' fingerprints, so that
+    each memory is written once, and Redis never holds all fingerprints twice."""
     store, key = job.store, keys.job(job.uid)
     with store.unless_changed(key, *(each.key for each in histories)) as changes:
         created, recorded = store.redis.hmget(key, "created", "recorded")
@@ -69,8 +73,16 @@ def _record_batch(job: Job, spec: JobSpec, histories: list[History]) -> bool:
             for url, finding in zip(listed, results.findings(job, listed), strict=True)
             if finding and rules.is_remembered(finding) and finding.checked_at >= int(float(created))
         }
+        taken = zip(listed, results.fingerprints_of(job, listed), strict=True) if with_page else ()
+        pages = {url: page for url, page in taken if page}
         for each in histories:
-            each.update(changes, checks, partial(_with_check, spec, each.key == job.history.key))
+            # A page goes only into the history that it was compared with. In another, it might replace one that it
+            # took over.
+            is_own = each.key == job.history.key
+            of_pages = [(pages, with_page)] if is_own and with_page else []
+            each.update(changes, (checks, partial(_with_check, spec, is_own)), *of_pages)
+        if pages:
+            changes.hdel(keys.job(job.uid, "fingerprints"), *map(store.vault.seal, pages))
         if entries:
             changes.hset(key, "recorded", cursor + len(entries))
     return bool(entries)

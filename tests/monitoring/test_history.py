@@ -112,7 +112,7 @@ def test_a_check_with_a_login_shows_only_to_that_login(site, fleet, is_embedded)
 def test_a_link_that_nobody_checks_any_more_is_forgotten(store):
     book, now, changes = stored.History(store, None, {}), int(store.now()), store.redis.pipeline()
     ages = {"https://old.test/": KEPT_FOR + DAY, "https://new.test/": KEPT_FOR - DAY}
-    book.update(changes, ages, lambda _, age: Memory([StoredSpell("ok", 1, now - age)]))
+    book.update(changes, (ages, lambda _, age: Memory([StoredSpell("ok", 1, now - age)])))
     changes.execute()
     stored.forget_unchecked(store)
     assert [len(each.spells) for each in book.read(list(ages))] == [0, 1]
