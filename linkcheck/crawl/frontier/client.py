@@ -20,6 +20,7 @@ from linkcheck.core.model.outcome import Outcome
 from linkcheck.core.model.reply import Reply
 from linkcheck.core.model.task import Kind
 from linkcheck.crawl.frontier import settling
+from linkcheck.crawl.frontier.cadence import MOST_LEASES, POLL, Cadence
 from linkcheck.crawl.frontier.clock import Clock
 from linkcheck.crawl.frontier.host_states import HostStates
 from linkcheck.crawl.frontier.job_context import JobContext
@@ -45,13 +46,7 @@ from linkcheck.store.vault import LockedError
 
 logger = logging.getLogger(__name__)
 
-_GATHER = 0.01  # seconds for which results are collected, so that one exchange reports several
-_MANY = 16
-_POLL = 0.25
-_MOST_LEASES = 128
 _MOST_WEIGHT = 1000  # of the settlements in one exchange, so that the script does not block Redis for long
-_BUSY_LAG = 0.04  # seconds; a worker whose exchanges are this slow is overloaded, and starts few new hosts
-_NEW_QUEUES, _NEW_QUEUES_WHEN_BUSY = 32, 4
 _LEAVING_PATIENCE = 5.0
 _JOBS_KEPT_FOR = 60.0  # seconds after a job's last lease, when its caches are freed
 
@@ -79,7 +74,7 @@ class FrontierClient:
         self._answered: list[int] = []
         self._host_updates: list[HostUpdate] = []
         self._next_token = 1
-        self._lag, self._best_round_trip = 0.0, 1.0
+        self._cadence = Cadence()
         self._in_doubt = False  # an exchange failed, so Redis may have leased out tasks that never arrived
         self._leaving = self._renders = False
         self._news, self._idle = asyncio.Event(), asyncio.Event()  # each ends a pause between exchanges early
@@ -125,6 +120,8 @@ class FrontierClient:
         self._settlements.extend(list(settling.settlement(visit, outcome).parts()))
         if (request := visit.side_request) and request.result and not request.result.done():
             request.result.set_result((outcome, reply, visit.task))
+        if reply.trouble:  # other workers must soon learn of a pause
+            self._cadence.hurry()
         self._working.remove(visit.lease.token)
         self._network.leave(visit.location.host)
         self._news.set()
@@ -163,9 +160,10 @@ class FrontierClient:
 
     async def _pause(self, due: float) -> None:
         """Waits until Redis may have work, or there is something to report."""
-        pause = min(due - self._clock.now(), _POLL) if self._room() or self._renders else _POLL
-        if self._working:
-            gather = _GATHER if len(self._working) < _MANY else 2 * _GATHER
+        pause = min(due - self._clock.now(), POLL) if self._room() or self._renders else POLL
+        while self._working and not self._idle.is_set():
+            if not (gather := self._cadence.gather(len(self._working), len(self._settlements))):
+                break
             await _wait(self._idle, gather)
             pause -= gather
         await _wait(self._news, max(pause, 0.001))
@@ -183,7 +181,7 @@ class FrontierClient:
     def _room(self) -> int:
         if self._leaving or not self._takes_work():
             return 0
-        return max(0, min(self._concurrency - len(self._working), _MOST_LEASES))
+        return max(0, min(self._concurrency - len(self._working), MOST_LEASES))
 
     def _free_tabs(self) -> int | None:
         if self._tabs is None:
@@ -205,7 +203,7 @@ class FrontierClient:
             self._name,
             LEASE_SECONDS,
             want=self._room(),
-            new_queues=_NEW_QUEUES if self._lag < _BUSY_LAG else _NEW_QUEUES_WHEN_BUSY,
+            new_queues=self._cadence.new_queues(),
             first_token=self._next_token,
             holds_suspect=any(visit.lease.crashes >= SUSPECT_CRASHES for visit in self._held.values()),
             job=self._only_job.uid if self._only_job else None,
@@ -223,9 +221,7 @@ class FrontierClient:
     async def _exchange(self) -> float:
         request, sent = self._next_request(), time.monotonic()
         reply = await self._frontier.exchange(request)
-        round_trip = time.monotonic() - sent
-        self._best_round_trip = min(self._best_round_trip, round_trip)
-        self._lag = 0.7 * self._lag + 0.3 * (round_trip - self._best_round_trip)
+        self._cadence.note_round_trip(time.monotonic() - sent)
         self._clock.set(reply.now)
         self._jobs.expire()
         self._host_updates = []
@@ -290,6 +286,7 @@ class FrontierClient:
                 self._settlements.append(Settlement(lease.token))  # its page has closed
                 return
         self._renders |= lease.queue == RENDER_QUEUE
+        self._cadence.note_lease(lease)
         if lease.paced:
             self.hosts.adopt(visit.host_key, lease.host_state, pacing.START_RATE)
         self._jobs[lease.job], self.last_lease_at = visit.job, time.monotonic()
@@ -312,7 +309,6 @@ class FrontierClient:
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> None:
-    if not event.is_set():
-        timer = asyncio.get_running_loop().call_later(seconds, event.set)
-        await event.wait()
-        timer.cancel()
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
