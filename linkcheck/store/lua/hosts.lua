@@ -26,7 +26,7 @@ local function earlier_pace(key)
     row[7] or 0, row[8] or 0, row[9] or 0, '', '', 0, 0, now + call('TTL', key))
 end
 
--- Has the host written when the script ends. `kept` is the seconds until it expires, where that is to change.
+-- Has `write_hosts` store the host. `kept` is the seconds until it expires, where that is to change.
 local function save_host(host, kept)
   changed_hosts[host] = true
   kept = kept or (host.expires == 0 and HOST_KEPT)
