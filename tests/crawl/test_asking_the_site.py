@@ -48,6 +48,21 @@ def test_a_page_whose_worker_has_gone_before_the_probes_answer_is_fetched_again(
     assert host.paths.count("/prices") == 2
 
 
+def test_pages_that_overflow_the_memory_for_waiting_are_fetched_only_once(site, client):
+    large, all_probed = HOME + f"<!--{'x' * 900_000}-->", threading.Barrier(30)
+
+    def any_path(request):
+        if MADE_UP.search(request.path):
+            all_probed.wait(PATIENCE)
+            return STORY
+        return large
+
+    hosts = [site(any_path=any_path) for _ in range(all_probed.parties)]
+    job = client.submit([host.url("/prices") for host in hosts])
+    assert {result.reason for result in client.stream(job)} == {"ok"}
+    assert {host.paths.count("/prices") for host in hosts} == {1}
+
+
 def test_a_page_that_bears_its_links_name_needs_none(site, check):
     host = site({"/blog/how-we-built-it": STORY})
     assert (check(host.url("/blog/how-we-built-it")).reason, host.probes) == ("ok", [])

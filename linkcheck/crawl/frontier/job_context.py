@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
 
 from linkcheck.core.crawling import scope
 from linkcheck.core.crawling.robots import Robots
@@ -16,7 +16,7 @@ from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.core.verdicts.probes import Sections
 
 _MOST_OFFERED = 200_000
-_WAITING_BYTES = 24_000_000
+_WAITING_BYTES, _WAITING_SECONDS = 24_000_000, 600
 
 
 class JobContext:
@@ -29,8 +29,8 @@ class JobContext:
         self.robots = LRUCache[str, Robots](256)
         self.issuers = LRUCache[str, str](256)  # by origin, the certificate that its server leaves out
         self.probes = LRUCache[str, Sketch](2048)  # by the name of the fact
-        # By target, the pages that wait for a probe.
-        self.waiting_pages = LRUCache[str, Reply](_WAITING_BYTES, lambda reply: len(reply.body) + 1000)
+        # By target, the pages that wait for a probe. They expire, since another worker may finish their tasks.
+        self.waiting_pages: TTLCache[str, Reply] = TTLCache(_WAITING_BYTES, _WAITING_SECONDS, getsizeof=_size)
         self.sections = LRUCache[str, Sections](4096)  # by origin
         self.canary_urls = LRUCache[str, str](4096)  # by origin, a URL that it has served
         self.scripts = LRUCache[str, asyncio.Future[Reply]](256)  # fetched for the browser
@@ -49,7 +49,15 @@ class JobContext:
     def includes(self, url: str) -> bool:
         return not self.options.include or any(patterns.is_found(pattern, url) for pattern in self.options.include)
 
+    def has_room_for(self, page: Reply) -> bool:
+        """Whether it can wait without pushing out another page, which would then have to be fetched again."""
+        return self.waiting_pages.currsize + _size(page) <= self.waiting_pages.maxsize
+
     def confirm_offered(self, offered: set[str]) -> None:
         if len(self.offered) > _MOST_OFFERED:
             self.offered.clear()
         self.offered |= offered
+
+
+def _size(page: Reply) -> int:
+    return len(page.body) + 1000

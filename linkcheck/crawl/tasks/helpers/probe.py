@@ -19,7 +19,6 @@ from linkcheck.store.messages import to_json
 
 _decoder = msgspec.json.Decoder(Sketch)
 _REFUSALS = ("not_found", "gone", "client_error", "forbidden")  # storage services answer 403 for a missing file
-_LARGEST_KEPT = 1_000_000  # bytes of a page that waits in memory
 
 
 def ask(visit: Visit, reply: Reply | None = None) -> Outcome:
@@ -52,7 +51,7 @@ def draw(inquiry: Inquiry, reply: Reply) -> None:
 
 def _keep(visit: Visit, inquiry: Inquiry, reply: Reply) -> None:
     """A sketch costs more than judging the page, and after a true 404 it is not needed. So the page waits in memory."""
-    if inquiry.is_rendered or visit.task.draws_at_once or len(reply.body) > _LARGEST_KEPT:
+    if inquiry.is_rendered or visit.task.draws_at_once or not visit.job.has_room_for(reply):
         draw(inquiry, reply)
     else:
         visit.job.waiting_pages[visit.target] = reply
@@ -107,7 +106,7 @@ def _take_answer(visit: Visit, inquiry: Inquiry, answer: Sketch, reply: Reply | 
     task = visit.task
     assert task.draft is not None
     if answer.is_success and not inquiry.page:
-        if reply is None:  # another worker has fetched it, or this one had no room for it
+        if reply is None:  # another worker has fetched it, or it has waited too long
             return _fetch_again(task)
         draw(inquiry, reply)
     outcome = f"gets status {answer.status} at {answer.url}" if answer.status else "proves nothing"
