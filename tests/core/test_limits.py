@@ -193,6 +193,13 @@ def test_the_forms_of_ratelimit_headers(headers):
     assert rate_headers.allowance(headers, START) == (0, 30)
 
 
+@pytest.mark.parametrize(("answered_at", "is_for_the_host"), [(START + 29, False), (0.0, True)])
+def test_our_own_failure_spares_the_other_urls_of_a_host_that_answers(answered_at, is_for_the_host):
+    situation = retry_decision.Situation(OPTIONS, START + 30, host_answered_at=answered_at, was_online=False)
+    done = retry_decision.decide(Task(offline_since=START), Reply(trouble=Trouble.OFFLINE), Advice(), situation)
+    assert (done.finding.reason, bool(done.host_finding)) == ("network_down", is_for_the_host)
+
+
 @pytest.mark.parametrize(("was_online", "outcome"), [(True, Retry), (False, Done)])
 def test_our_own_network_is_waited_for_only_where_it_has_worked(was_online, outcome):
     offline, situation = (

@@ -19,7 +19,7 @@ _OFFLINE_POLL, _OFFLINE_PATIENCE, _NEVER_ONLINE_PATIENCE = 2.0, 600.0, 3.0
 
 # How often a URL may be throttled: by a 429; by a 403 or 503, which may be its own fault.
 _MOST_THROTTLES, _MOST_OTHER_THROTTLES = 8, 4
-_SAME_FOR_ALL_ITS_URLS = (Trouble.NO_SUCH_DOMAIN, Trouble.NAME_FILTERED, Trouble.NO_IPV6, Trouble.OFFLINE)
+_SAME_FOR_ALL_ITS_URLS = (Trouble.NO_SUCH_DOMAIN, Trouble.NAME_FILTERED, Trouble.NO_IPV6)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +77,8 @@ def _verdict(task: Task, reply: Reply, advice: Advice, at: Situation) -> Done:
     if advice.gives_up:
         for_host = Finding("host_down", f"The host kept failing ({_clause(reply)}), so its other URLs were given up.")
         return Done(finding, replace(for_host, checked_at=int(at.now)))
-    if reply.trouble in _SAME_FOR_ALL_ITS_URLS or (rule.sign is Sign.DEAD and not at.host_answered_at):
+    is_out_of_reach = (rule.sign is Sign.DEAD or reply.trouble is Trouble.OFFLINE) and not at.host_answered_at
+    if reply.trouble in _SAME_FOR_ALL_ITS_URLS or is_out_of_reach:
         return Done(finding, Finding(finding.reason, finding.detail))
     return Done(finding)
 
