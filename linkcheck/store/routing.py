@@ -83,6 +83,9 @@ class Route:
             if answers[place] is not outcome:
                 primary = addresses.spelled(named if isinstance(named, tuple) else asked)
                 raise redis.ConnectionError(f"its cluster names {primary} as the primary, which fails: {outcome}")
+        for answer in answers.values():
+            if isinstance(answer, redis.AuthenticationError):  # this says more than that the URL's node is down
+                raise answer
         raise redis.ConnectionError(f"no node of its cluster serves linkcheck's hash slot: {answers[self._seed]}")
 
     def _ask(self, place: Place) -> Place | redis.RedisError | None:

@@ -102,6 +102,8 @@ def test_mistakes_are_named(cluster):
         Store(f"{seed.url}/1").check()
     with pytest.raises(RunError, match="refuses the password"):
         Store(seed.url.replace(":pw@", ":wrong@")).check()
+    with pytest.raises(RunError, match="refuses the password"):
+        Store(f"redis://:wrong@127.0.0.1:{free_port()}?cluster_nodes=127.0.0.1:{seed.port}").check()
     seed.client.execute_command("ACL", "SETUSER", "local", "on", ">pw", "~*", "+@all")
     with pytest.raises(RunError, match=rf"names 127.0.0.1:{cluster.owner.port} as the primary, which fails: .*passw"):
         Store(url_of(seed).replace("crawler", "local")).check()
