@@ -268,6 +268,12 @@ def test_a_long_page_is_judged_by_its_opening_alone():
     assert is_gone(f"<body><script>'<h1>Hi</h1>{long}'</script><p>Page not found")
 
 
+@pytest.mark.parametrize("icon", ["<svg><style/></svg>", "<svg><style type='text/css'/></svg>"])
+def test_an_icons_empty_style_sheet_hides_nothing_from_the_opening(icon):
+    page = f"<body>{icon}{ARTICLE * 20}<meta http-equiv=refresh content='0;url=/b'><style></style>"
+    assert examined(page).onward == "https://a.test/b"
+
+
 def test_the_opening_leaves_out_scripts_and_styles_but_no_text():
     code = f"<style media=all>{'a{}' * 5000}</style><script>{'f();' * 5000}</script>"
     opening = skimming.excerpt(f"{code}<body><main>{code}<styled-box>Not found</styled-box><style></style><p>".encode())

@@ -15,6 +15,7 @@ _CODE = {b"<script": b"</script", b"<style": b"</style"}
 _NOT_SHOWN = _CODE | {b"<!--": b"-->", b"<template": b"</template"}
 _MARKS = [b"<body", b"<main", b"<h1", b"canonical", b"http-equiv", *_NOT_SHOWN, *_NOT_SHOWN.values()]
 _FINDER = BytesAhoCorasick(_MARKS, matchkind=MatchKind.LeftmostFirst)  # this match kind enables SIMD search
+_ENCLOSES = re.compile(rb"(?:\s[^<>]*+)?(?<!/)>")  # after a tag's name. In SVG, <style/> ends at once
 _REFRESH = re.compile(rb"http-equiv=.?refresh", re.I)
 # How many characters of text show that a page works:
 _PROSE = 1500  # in paragraphs, wherever they stand
@@ -70,7 +71,8 @@ def _landmarks(body: bytes) -> tuple[dict[bytes, int], list[tuple[int, int]]]:
         elif awaited:
             continue
         elif mark in _NOT_SHOWN:
-            awaited, opened = _NOT_SHOWN[mark], end if mark in _CODE and body[end : end + 1] in b" >" else 0
+            opened = end if mark in _CODE and _ENCLOSES.match(body, end) else 0
+            awaited = _NOT_SHOWN[mark] if opened or mark != b"<style" else None
         elif mark != b"http-equiv":
             found.setdefault(mark, start)
         elif _REFRESH.match(body, start):
