@@ -296,3 +296,19 @@ def test_a_vague_media_type_gives_way_to_the_ending():
     assert registry.for_reply("application/octet-stream", "https://a.test/a.PDF?v=1") is registry.PDF
     assert registry.for_reply("text/plain", "https://a.test/a.html") is None
     assert registry.for_reply("text/plain", "https://pots.md") is None
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ('{"cells": [\n"a",\n<<<<<<< HEAD\n]}', "its JSON is not valid at line 3"),
+        ('{"cells": [\n{"cell_type": "markdown", "source": "a\\x"}]}', "its JSON is not valid at line 2"),
+        ('{"cells": [{"cell_type": "markdown", "source": {"a": "b"}}]}', "got `object` - at `$.cells[0].source`"),
+        ('{"worksheets": [{"cells": [{"source": "a"}]}]}', "field `cell_type` - at `$.worksheets[0].cells[0]`"),
+        ("{}", "missing required field `cells`"),
+    ],
+)
+def test_a_damaged_notebook_is_refused_with_the_cause(text, cause):
+    with pytest.raises(registry.UnreadableError) as refusal:
+        registry.read_safely(registry.for_file("a.ipynb"), "", text.encode())
+    assert str(refusal.value).endswith(f"{cause}.")

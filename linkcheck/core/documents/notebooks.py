@@ -7,7 +7,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+
+import msgspec
 
 from linkcheck.core.documents import markdown
 from linkcheck.core.documents.registry import UnreadableError
@@ -19,20 +20,39 @@ _CELL_BREAK = "\n\n"
 _decoder = json.JSONDecoder()
 
 
-def scan(source: str, dialect: Dialect) -> Scan:
+class _Cell(msgspec.Struct):
+    cell_type: str
+    source: str | list[str] | None = None
+
+
+class _Sheet(msgspec.Struct):
+    cells: list[_Cell]
+
+
+class _OldNotebook(msgspec.Struct):
+    worksheets: list[_Sheet]
+
+
+def _markdown_cells(source: str) -> list["_Text"]:
     # Replace each string value by its offset, since the JSON parser does not report positions.
     with_offsets = _STRING.sub(lambda match: match[0] if match[1] else f'"{match.start()}"', source)
     try:
         notebook = json.loads(with_offsets)
-        sheets = [notebook] if "cells" in notebook else notebook["worksheets"]
-    except (ValueError, KeyError, TypeError):
-        raise UnreadableError("It is no Jupyter notebook, or a damaged one.") from None
+        is_old = isinstance(notebook, dict) and "worksheets" in notebook and "cells" not in notebook
+        sheets = msgspec.convert(notebook, _OldNotebook).worksheets if is_old else [msgspec.convert(notebook, _Sheet)]
+        cells = (cell for sheet in sheets for cell in sheet.cells)
+        return [_Text(source, cell.source or []) for cell in cells if _Text(source, cell.cell_type).text == "markdown"]
+    except json.JSONDecodeError as error:
+        cause = f"its JSON is not valid at line {error.lineno}"
+    except msgspec.ValidationError as error:
+        cause = str(error)
+    raise UnreadableError(f"It is no Jupyter notebook, or a damaged one: {cause}.")
+
+
+def scan(source: str, dialect: Dialect) -> Scan:
     dialect = replace(dialect, slugs=(*dialect.slugs, "jupyter"))
     found, prose = Scan(), []
-    for cell in (cell for sheet in sheets for cell in sheet["cells"]):
-        if _Text(source, cell["cell_type"]).text != "markdown":
-            continue
-        joined = _Text(source, cell["source"])
+    for joined in _markdown_cells(source):
         scanned = markdown.scan(joined.text, dialect)
         linked = [place for place in scanned.places if place.target and not place.target.startswith("attachment:")]
         found.places += map(joined.in_file, linked)
@@ -46,9 +66,9 @@ def scan(source: str, dialect: Dialect) -> Scan:
 class _Text:
     """One string of the file, or a list of them joined."""
 
-    def __init__(self, source: str, strings: Any) -> None:
+    def __init__(self, source: str, strings: str | list[str]) -> None:
         self._source = source
-        self._starts = [int(each, 10) for each in (strings if isinstance(strings, list) else [strings])]
+        self._starts = [int(each) for each in (strings if isinstance(strings, list) else [strings])]
         decoded = [_decoder.raw_decode(source, start) for start in self._starts]
         self._ends = [end for _, end in decoded]
         self.text = "".join(text for text, _ in decoded).encode(errors="replace").decode()
