@@ -160,6 +160,12 @@ def test_a_running_job_is_read_on_from_where_it_was(store, local):
         assert (matching["all"], matching["failing"]) == (count, count // 2)
 
 
+def test_the_longest_search_is_answered(store, local):
+    varied_job(store, "job", range(20))
+    short, long = (job_findings(local, "job", Selection(search="é " * words)) for words in (1, 500))
+    assert short.total and long == short
+
+
 def test_a_full_disk_is_named_and_spoils_no_later_answer(store, local, monkeypatch):
     finished_job(store, size=300)
     with monkeypatch.context() as patch:

@@ -59,7 +59,8 @@ class _Query:
         def has(spellings: Iterable[str]) -> str:
             return " OR ".join(f"instr({each}, {word})" for word in map(self._value, spellings) for each in columns)
 
-        return " AND ".join(f"({has(spellings)})" for spellings in self._search.words) or "1"
+        # A list, since SQLite refuses a long chain of ANDs.
+        return f"0 NOT IN ({','.join(map(has, self._search.words))})"
 
     def _window(self, entries: str, order: str) -> tuple[list[Any], int, int]:
         """The entries that were asked for, the number of all, and the sum of their sizes, which must come first."""
