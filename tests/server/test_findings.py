@@ -160,6 +160,16 @@ def test_a_running_job_is_read_on_from_where_it_was(store, local):
         assert (matching["all"], matching["failing"]) == (count, count // 2)
 
 
+def test_a_list_that_its_review_finds_blind_has_fixed_nothing(store, local):
+    before, after = (jobs.create(store, name, JobSpec())[0] for name in ("before", "after"))
+    for job, baseline in ((before, None), (after, before)):
+        job.add([NewUrl.decided(f"https://a.test/{job.name}", Finding("gone"))])
+        job.start(baselines.adopt(job, baseline))
+    assert job_overview(local, "after").changes.fixed == 1
+    after.set_fields(incomplete=1, is_blind=1)
+    assert job_overview(local, "after").changes.fixed == len(local.diff(None, "after").fixed) == 0
+
+
 def test_the_longest_search_is_answered(store, local):
     varied_job(store, "job", range(20))
     short, long = (job_findings(local, "job", Selection(search="é " * words)) for words in (1, 500))

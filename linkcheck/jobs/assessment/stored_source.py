@@ -77,8 +77,9 @@ class StoredSource:
     def revision(self, status: JobStatus) -> str:
         """Changes whenever results that were read earlier may have changed."""
         # Results get their referrers and moves when the job ends or is cancelled.
-        ending = self.spec.has_final_step and (status.state, status.finished_at, self.is_blind())
-        return hashlib.sha256(repr((self.job.uid, self.accepted(), ending)).encode()).hexdigest()[:16]
+        ending = self.spec.has_final_step and (status.state, status.finished_at)
+        facts = self.job.uid, self.accepted(), ending, self.is_blind()
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     def urls(self) -> Iterator[str]:
         return chain.from_iterable(results.url_batches(self.job))
