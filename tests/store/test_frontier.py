@@ -2,12 +2,17 @@
 
 import time
 
+import pytest
+
+from linkcheck.core.model.findings import Finding
 from linkcheck.core.options.job_spec import JobSpec
 from linkcheck.store import jobs, keys, removal, results
 from linkcheck.store.frontier import FATAL_CRASHES
 from linkcheck.store.messages import (
     Helper,
+    HostFinding,
     HostUpdate,
+    Row,
     Settlement,
 )
 from tests.store.frontier import Frontier, urls
@@ -51,6 +56,22 @@ def test_a_pause_holds_for_every_node_and_job(store):
     one, _ = Frontier(store, urls(2)), Frontier(store, urls(2), "other")
     one.exchange("one", hosts=[HostUpdate("a.test", 0, "{}", 0.0, 600, hold_until=time.time() + 600)])
     assert {lease.queue for lease in one.exchange("two", 9).leases} == {"http://b.test"}
+
+
+@pytest.mark.parametrize("is_only_answered", [False, True])
+def test_a_host_that_is_given_up_keeps_no_url_waiting_for_its_pause(store, is_only_answered):
+    frontier, later = Frontier(store, [f"http://a.test/{page}" for page in range(20)]), time.time() + 600
+    other, refused = frontier.exchange("one", 2).leases
+    result = Settlement(other.token, rows=[Row.of(other.unpack()[0], Finding("ok"))])
+    giving_up = Settlement(refused.token, host_finding=HostFinding(later, "{}"))
+    reply = frontier.exchange(
+        "one",
+        50,
+        hosts=[HostUpdate("a.test", 2, "{}", 0.0, 900, hold_until=later)],
+        settlements=[giving_up] if is_only_answered else [result, giving_up],
+        answered=[other.token],
+    )
+    assert [(lease.host_finding, lease.paced) for lease in reply.leases] == [("{}", False)] * 18
 
 
 def test_a_late_result_does_not_reach_a_new_job_of_the_same_name(store):

@@ -39,10 +39,18 @@ local function write_assignments(job)
   job.assigned = {}
 end
 
--- After one of its requests has ended: if the queue has more tasks, this node takes them from `due` on.
+-- The finding that the job gives all of this origin's URLs without a request, unless it has expired.
+local function host_finding_of(job, queue)
+  if not job.has_closed then return nil end
+  local expires, finding = string.match(call('HGET', job.key .. ':closed', queue) or '', '^(%S+) (.*)')
+  return expires and tonumber(expires) > now and finding or nil
+end
+
+-- After one of its requests has ended: if the queue has more tasks, this node takes them from `due` on. Tasks that
+-- get their origin's finding send no request, and so don't wait out the host's pause.
 local function wake(job, queue, due)
   if queue ~= RENDER and length_of(job, queue) > 0 then
-    assign(job, queue, due)
+    assign(job, queue, due > now and host_finding_of(job, queue) and now or due)
     gather('ZREM', job.fresh, queue)
   end
 end

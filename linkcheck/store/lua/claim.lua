@@ -159,13 +159,6 @@ local function serve_paced(job, queue, room, waiting, permit)
   return math.max(host.next, now)
 end
 
--- The finding that the job gives all of this origin's URLs without a request, unless it has expired.
-local function host_finding_of(job, queue)
-  if not job.has_closed then return nil end
-  local expires, finding = string.match(call('HGET', job.key .. ':closed', queue) or '', '^(%S+) (.*)')
-  return expires and tonumber(expires) > now and finding or nil
-end
-
 -- Lets the node's browser send one request, under the host's limits. Returns when to ask again if it must wait.
 local function grant(job, permit)
   local host_finding = host_finding_of(job, permit.queue)

@@ -144,7 +144,6 @@ local function settle(settlement, token)
   if settlement.partial then return end
   if job and settlement.requeue then requeue(job, queue, settlement.requeue) end
   release(token, job, queue, is_paced, not (settlement.requeue or is_permit))
-  if job and settlement.host_finding then wake(job, queue, now) end
 end
 
 -- The same for a settlement that is only a result.
