@@ -74,6 +74,13 @@ def test_a_host_as_formats_1_and_2_stored_it_keeps_its_pause_and_its_limits(stor
     assert (round(pace["next"] - pace["last"]), pace["most_open"]) == (90, 1)
 
 
+@pytest.mark.parametrize(("pause", "open_requests"), [(600, 0), (0, 2)])
+def test_so_does_one_of_which_no_worker_had_reported_a_state(store, pause, open_requests):
+    frontier = Frontier(store, [f"http://new.test/{page}" for page in range(20)])
+    store.redis.hset(f"{keys.PREFIX}host:new.test", mapping={"next": time.time() + pause, "open": open_requests})
+    assert not frontier.exchange("one", 9).leases
+
+
 def test_pages_reach_the_history_whether_or_not_their_targets_are_listed(store):
     frontier = Frontier(store, urls(2))
     listed, other = frontier.exchange("one", 2).leases

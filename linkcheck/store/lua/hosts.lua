@@ -36,9 +36,9 @@ end
 local function load_host(name)
   if hosts[name] then return hosts[name] end
   local key = PREFIX .. 'host:' .. name
-  local row = redis.call('HMGET', key, 'pace', 'state')
+  local row = redis.call('HMGET', key, 'pace', 'state', 'next')
   local version, delay, most_open, one_at_a_time, groups, next_, last, gap, open, job, turn, turn_until, ticket, expires =
-    struct.unpack(PACE, row[1] or (row[2] and earlier_pace(key)) or NEW_PACE)
+    struct.unpack(PACE, row[1] or ((row[2] or row[3]) and earlier_pace(key)) or NEW_PACE)
   local host = {
     key = key, state = row[2] or nil, version = version, delay = delay, most_open = most_open,
     one_at_a_time = one_at_a_time, groups = groups, next = next_, last = last, gap = gap, open = open, job = job,
