@@ -90,6 +90,7 @@ class CurlDownloadHandler(Component):
             tls=task.tls,
             issuer=task.issuer,
             http_mode=task.http_mode,
+            is_the_last=_is_the_last_for_its_host(visit),
         )
         outgoing.headers |= embedding.headers(task.expects, task.referrer, location)
         if task.http_mode is HttpMode.USUAL and visit.job.http1_origins.get(location.origin):
@@ -104,6 +105,13 @@ class CurlDownloadHandler(Component):
         added = _cookies(request, location) if request.cookies else []
         outgoing.cookies = "; ".join(filter(None, [visit.own_cookies if is_own_origin else "", *added]))
         return outgoing
+
+
+def _is_the_last_for_its_host(visit: Visit) -> bool:
+    """An idle TLS connection takes over 100 KB. A crawl, a browser or a redirect may bring more URLs at any time, a
+    host's first page is followed by a probe, and a proxy's connection holds its exit."""
+    may_get_more = visit.job.spec.crawls or visit.side_request or visit.task.hops or visit.options.renders
+    return not (visit.lease.others_waiting or may_get_more or visit.proxy) and bool(visit.lease.host_state)
 
 
 def _cookies(request: Request, location: urls.Location) -> list[str]:

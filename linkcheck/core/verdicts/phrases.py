@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from urllib.parse import unquote
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import AhoCorasick, Implementation
 
 from linkcheck.core import data_files
 
@@ -61,7 +61,8 @@ class PhraseList:
     def __init__(self, phrases: Iterable[str]) -> None:
         needles = {_needle(phrase) for phrase in phrases if fold(phrase).strip()}
         self._whole = {needle.strip() for needle in needles}
-        self._finder = AhoCorasick(needles, store_patterns=True)
+        # The default, a DFA, takes three times the memory and is no quicker here.
+        self._finder = AhoCorasick(needles, store_patterns=True, implementation=Implementation.ContiguousNFA)
 
     def found_in(self, folded: str) -> list[str]:
         """The phrases found in the folded text, longest first."""

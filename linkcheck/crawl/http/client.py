@@ -111,6 +111,8 @@ class HttpClient:
             settings[pycurl.NOBODY] = 1
         elif request.method != "GET":  # only a user's middleware or a page in the browser asks for that
             settings |= {pycurl.CUSTOMREQUEST: request.method, pycurl.POSTFIELDS: request.body}
+        if request.is_the_last:
+            settings[pycurl.FORBID_REUSE] = 1
         if request.cookies:
             settings[pycurl.COOKIE] = request.cookies.encode()
         wants_expiry = request.location.scheme == "https" and request.options.certificate_days

@@ -19,6 +19,7 @@ _FIXED: dict[int, Any] = {
     pycurl.NOPROXY: "",  # the proxy middleware reads the environment
     pycurl.DNS_CACHE_TIMEOUT: 2,  # libcurl walks its whole cache after every transfer
 }
+_LONGEST_IDLE = 5  # seconds; an idle TLS connection takes 100 KB, and many servers close one by then
 _is_secret = lru_cache(256)(re.compile("auth|cookie|token|key|session", re.I).search)  # of a header's name
 
 
@@ -42,6 +43,7 @@ class HttpRequest:
     tls: Tls = Tls.VERIFIED
     issuer: str = ""
     http_mode: HttpMode = HttpMode.USUAL
+    is_the_last: bool = False  # the host will hardly be asked again, so the connection is closed afterwards
 
     @property
     def connect_timeout(self) -> float:
@@ -67,6 +69,8 @@ class HttpRequest:
             # libcurl must connect to the very addresses that were checked for being private, and not resolve again.
             listed = ",".join(f"[{address}]" if ":" in address else address for address in self.addresses)
             settings[pycurl.RESOLVE] = [f"+{self.location.host}:{self.location.port}:{listed}"]
+        if not self.proxy:  # a proxy's connection holds its exit
+            settings[pycurl.MAXAGE_CONN] = _LONGEST_IDLE
         if self.proxy.startswith("https:"):
             settings[pycurl.PROXY_CAINFO] = roots
         if self.proxy_headers:

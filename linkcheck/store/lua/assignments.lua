@@ -19,6 +19,11 @@ local function score(kind, time)
   return whole(kind + math.ceil(time * 1000))
 end
 
+-- Tasks whose fact is known count as the longest queue: they need no request, and a worker may hold their pages.
+local function rank(job, queue)
+  return string.sub(queue, 1, 1) == '~' and math.huge or length_of(job, queue)
+end
+
 -- Assigns a queue to this node, which is to look at it again at `due`. `write_assignments` stores that.
 local function assign(job, queue, due)
   job.assigned[queue] = due
@@ -30,8 +35,9 @@ local function write_assignments(job)
   local warm = warm_key(job, request.node)
   call('SADD', job.key .. ':nodes', request.node)
   for queue, due in pairs(job.assigned) do
-    local length = length_of(job, queue)
-    if length > 0 then gather('ZADD', warm, score(length < LONG_FROM and SHORT or LONG, due), queue) end
+    if length_of(job, queue) > 0 then
+      gather('ZADD', warm, score(rank(job, queue) < LONG_FROM and SHORT or LONG, due), queue)
+    end
   end
   for queue in pairs(job.assigned) do
     if job.lengths[queue] == 0 then gather('ZREM', warm, queue) end
@@ -82,7 +88,7 @@ end
 local function due_queues(job, room)
   local warm, long, short = warm_key(job, request.node), {}, {}
   for queue, due in pairs(job.assigned) do
-    if due <= now then table.insert(length_of(job, queue) < LONG_FROM and short or long, queue) end
+    if due <= now then table.insert(rank(job, queue) < LONG_FROM and short or long, queue) end
   end
   local function add_stored(queues, kind, most)
     local stored = due_by(warm, kind, now, most)
@@ -94,9 +100,9 @@ local function due_queues(job, room)
   local has_more = add_stored(long, LONG, QUEUES_A_CALL)
   has_more = add_stored(short, SHORT, 2 * room) or has_more
   if 2 * (#long + #short) > room then
-    local lengths = job.lengths
-    for n = 1, #long do length_of(job, long[n]) end
-    table.sort(long, function(one, other) return lengths[one] > lengths[other] end)
+    local ranks = {}
+    for n = 1, #long do ranks[long[n]] = rank(job, long[n]) end
+    table.sort(long, function(one, other) return ranks[one] > ranks[other] end)
   end
   for n = 1, #short do long[#long + 1] = short[n] end
   return long, has_more
