@@ -18,7 +18,7 @@ from linkcheck.core.model.errors import RunError
 from linkcheck.core.options.declarations import SECRET_OPTIONS
 from linkcheck.core.options.host_rules import SECRET_KEYS
 from linkcheck.core.text import with_each_text
-from linkcheck.core.urls.userinfo import USERINFO
+from linkcheck.core.urls.userinfo import USERINFO, may_have_userinfo
 from linkcheck.store import secret_key
 
 MARK = "~sealed."
@@ -62,8 +62,7 @@ class Vault:
 
     def seal(self, text: str) -> str:
         """Replaces the logins in URLs, and a task's cookies, with tokens."""
-        may_have_a_login = "@" in text and (":" in text or text.startswith("//"))
-        has_signs = self.is_on and (may_have_a_login or MARK in text or _COOKIES in text)
+        has_signs = self.is_on and (may_have_userinfo(text) or MARK in text or _COOKIES in text)
         return _SEALABLE.sub(self._sealed, text) if has_signs else text
 
     def seal_entry(self, key: str, text: str) -> str:

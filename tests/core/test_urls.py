@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from linkcheck.core import urls
@@ -8,7 +8,7 @@ from linkcheck.core.hosts import proxies
 from linkcheck.core.model.findings import Finding
 from linkcheck.core.options.ignore import IgnorePolicy
 from linkcheck.core.options.proxy_urls import proxy_url
-from linkcheck.core.urls import addresses
+from linkcheck.core.urls import addresses, userinfo
 
 PARTS = [
     "http://",
@@ -42,6 +42,13 @@ def test_any_text_gives_a_finding_or_a_target_that_is_stable_and_safe_to_send(te
         assert urls.normalise(target) == target
         assert target.isascii() and not set(target) & set(" \t\r\n\0#")
         assert 0 <= urls.Location(target).port < 65_536
+
+
+@given(st.lists(st.sampled_from(["http://", "//", "https:/", ":\\\\", "a", ":", "@", "/", '"', ",", '",', " "])))
+@example(["a", ":", '",', "@"])
+def test_the_quick_look_for_a_login_misses_none(pieces):
+    text = "".join(pieces)
+    assert userinfo.may_have_userinfo(text) or not userinfo.USERINFO.search(text)
 
 
 @given(st.text(min_size=1).filter(str.isprintable))

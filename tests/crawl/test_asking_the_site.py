@@ -37,8 +37,8 @@ def test_a_page_whose_worker_has_gone_before_the_probes_answer_is_fetched_again(
 
     host = site(any_path=any_path)
     with Client(own_redis.url, workers=0) as client:
-        first = spawn("worker", "--redis", own_redis.url, "--workers", 1)
         job = client.submit([host.url("/prices")])
+        first = spawn("resume", job, "--redis", own_redis.url)
         assert probed.wait(PATIENCE)
         first.kill()  # its worker process then hands the probe back
         until(lambda: not client.nodes())

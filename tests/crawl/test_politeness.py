@@ -8,6 +8,7 @@ import pytest
 
 from linkcheck.store import keys
 from tests.store.frontier import pace_of
+from tests.support.processes import until
 from tests.support.sites import Answer, in_turn, status
 
 
@@ -117,3 +118,10 @@ def test_a_small_job_does_not_wait_behind_a_large_one(site, client):
     small = client.check_urls([shared.url("/a"), shared.url("/b"), site(missing=Answer()).url()], host_rate=10)
     assert (small.status.counts["ok"], client.status(large).state) == (3, "running")
     client.delete(large)
+
+
+def test_a_hosts_connection_is_closed_after_the_last_of_its_urls(site, client):
+    host = site(missing=Answer())
+    assert client.check_urls(host.urls(3), host_concurrency=1).status.counts["ok"] == 3
+    until(lambda: host.requests[-1].connection.fileno() == -1)
+    assert host.connections == 1

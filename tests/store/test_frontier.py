@@ -12,6 +12,7 @@ from linkcheck.store.messages import (
     Helper,
     HostFinding,
     HostUpdate,
+    Requeue,
     Row,
     Settlement,
 )
@@ -25,6 +26,17 @@ def test_a_worker_with_little_room_serves_the_longest_queue(store):
     for lease in sorted(started, key=lambda lease: lease.queue):
         frontier.finish("one", lease)
     assert [lease.queue for lease in frontier.exchange("one", 1).leases] == ["http://c.test"]
+
+
+def test_a_task_whose_fact_is_known_comes_before_the_longest_queue(store):
+    frontier = Frontier(store, ["http://a.test/page", *(f"http://c.test/{number}" for number in range(20))])
+    page = next(lease for lease in frontier.exchange("one", 3).leases if lease.queue == "http://a.test")
+    helper = Helper("probe:a", "http://a.test/made-up", page.queue, "")
+    waiting = Settlement(page.token, requeue=Requeue("http://a.test/page", "", page.queue, awaits=helper))
+    (probe,) = frontier.exchange("one", 1, settlements=[waiting]).leases
+    frontier.exchange("one", settlements=[Settlement(probe.token, facts={helper.fact: "{}"})])
+    frontier.exchange("one", answered=[1, 2])
+    assert [lease.queue for lease in frontier.exchange("one", 1).leases] == ["~probe:a"]
 
 
 def test_a_silent_nodes_leases_go_to_another(store):

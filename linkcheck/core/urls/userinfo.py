@@ -21,6 +21,14 @@ USERINFO = re.compile(
 _LONGEST_NAME = 19  # a longer one may be a token
 
 
+def may_have_userinfo(text: str) -> bool:
+    """Far quicker than the pattern on long JSON: past the text's start, a login has its scheme in its own string."""
+    if "@" not in text:
+        return False
+    is_at_start = text.startswith("//") or USERINFO.match(text) is not None
+    return is_at_start or any("@" in each and ":" in each for each in text.split('",'))
+
+
 def has_userinfo(text: str) -> bool:
     return "@" in text and USERINFO.search(text) is not None
 

@@ -13,7 +13,7 @@ local function admit_page(job, page)
     return false
   end
   if page.record then call('HSET', pages, page.url, page.record) else call('HSETNX', pages, page.url, '[]') end
-  for digest, block in pairs(page.blocks or NONE) do call('HSETNX', job.key .. ':runs', digest, block) end
+  for digest, block in pairs(page.blocks or NONE) do gather('HSET', job.key .. ':runs', digest, block) end
   return true
 end
 
