@@ -108,7 +108,7 @@ class CurlDownloadHandler(Component):
 
 
 def _is_the_last_for_its_host(visit: Visit) -> bool:
-    """An idle TLS connection takes over 100 KB. A crawl, a browser or a redirect may bring more URLs at any time, a
+    """An idle TLS connection takes about 100 KB. A crawl, a browser or a redirect may bring more URLs at any time, a
     host's first page is followed by a probe, and a proxy's connection holds its exit."""
     may_get_more = visit.job.spec.crawls or visit.side_request or visit.task.hops or visit.options.renders
     return not (visit.lease.others_waiting or may_get_more or visit.proxy) and bool(visit.lease.host_state)

@@ -100,8 +100,9 @@ class SlotlessDownloader(Downloader):
         """Ours return no Request and handle no exception, so this needs none of the checks in Scrapy's manager."""
         response: Any = None
         for step in self._request_steps:
-            response = step(request)
-            if response := await response if isinstance(response, CoroutineType) else response:
+            result = step(request)
+            response = await result if isinstance(result, CoroutineType) else result
+            if response:
                 break
         response = response or await self._below_ours(request)
         for step in self._response_steps:

@@ -25,7 +25,7 @@ class RedisResultsPipeline(Component):
         """The write is batched: it goes out with the worker's next exchange. The user's own items pass through."""
         if isinstance(item, EndedVisit) and self.node.frontier.is_open(item.visit):
             self.node.frontier.settle(item.visit, item.outcome, item.reply)
-            for row in () if self.node.has_only_our_components else item.visit.settlement.rows:
+            for row in item.visit.settlement.rows:
                 self.crawler.stats.inc_value(f"linkcheck/verdict/{row.verdict}")
         return item
 

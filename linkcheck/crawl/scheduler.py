@@ -59,7 +59,7 @@ class FrontierScheduler(Component, BaseScheduler):
 
     async def _run_directly(self, visit: Visit, request: Request) -> None:
         """Takes the request to the downloader and its reply to the spider. On the engine's way it would pass signals,
-        queues and spider middlewares that nothing uses, for a fifth of a small page's cost."""
+        queues and spider middlewares that nothing uses."""
         try:
             with guarding(self.crawler, visit):
                 response = await self._downloader.through_ours(request)

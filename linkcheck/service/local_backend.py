@@ -93,7 +93,10 @@ class LocalBackend(LocalMonitoring):
             if job.spec().options.renders and not jobs.has_browser(job.store):
                 browsers.require(options.browser)
             trust_roots.bundle()  # fail here, and not in each worker, if SSL_CERT_FILE is wrong
-            return LocalWorkers(job.store, options, count, job)
+            workers = LocalWorkers(job.store, options, count, job)
+            if options.workers is None:
+                workers.grow_if_slow(status)
+            return workers
 
     @contextmanager
     def working_on(self, job: str, options: Mapping[str, object]) -> Iterator[None]:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from linkcheck.core.model.errors import RunError
+from linkcheck.core.model.errors import LinkCheckError, RunError
 from linkcheck.core.model.jobs import JobState, JobStatus
 from linkcheck.core.options.declarations import DECLARATIONS, Options
 from linkcheck.core.options.declaring import MAIL, NODE
@@ -20,7 +20,8 @@ from linkcheck.store import jobs, mailboxes
 from linkcheck.store.connection import Store, StoreError, disk_trouble
 from linkcheck.store.jobs import Job
 
-_URLS_A_SECOND = 250  # one worker's rate on a slow core; a low guess, since a spare worker costs little
+_FASTEST, _SLOWEST = 700, 250  # one worker's URLs a second: on small pages, and on real ones with a slow core
+_MEASURED_AFTER = 15.0  # seconds
 _URLS_WORTH_A_WORKER = 8000
 _MOST_BY_DEFAULT = 8
 _EARLY_EXIT_SECONDS = 10.0
@@ -34,11 +35,11 @@ def cores() -> int:
     return min(found, _MOST_BY_DEFAULT)
 
 
-def count_for(status: JobStatus, host_rate: float) -> int:
+def count_for(status: JobStatus, host_rate: float, urls_a_second: float = _FASTEST) -> int:
     """Returns how many workers would speed the job up. The host with the most URLs, at `host_rate`, sets the limit."""
     longest = max((host.queued for host in status.waiting), default=0)
     least_seconds = longest / host_rate if host_rate else 0
-    share = max(least_seconds * _URLS_A_SECOND, _URLS_WORTH_A_WORKER)
+    share = max(least_seconds * max(urls_a_second, _SLOWEST), _URLS_WORTH_A_WORKER)
     return max(1, min(math.ceil((status.total - status.finished) / share), cores()))
 
 
@@ -65,6 +66,7 @@ class LocalWorkers:
         }
         self._stopping = threading.Event()
         self._early_exits = 0
+        self._measures_from: tuple[float, int] | None = None  # a time, and how many URLs had finished by then
         self.failure: RunError | None = None
         self._workers = [self._spawn() for _ in range(count)]
         self._supervisor = threading.Thread(target=self._supervise, daemon=True)
@@ -73,6 +75,10 @@ class LocalWorkers:
     @property
     def is_working(self) -> bool:
         return self._supervisor.is_alive()
+
+    def grow_if_slow(self, status: JobStatus) -> None:
+        """Adds workers a little later, if these prove slower than `count_for` has assumed. Each takes 200 MB."""
+        self._measures_from = time.monotonic(), status.finished
 
     def wait(self) -> RunError | None:
         """Blocks until the workers have ended. Returns the error that ended them, if there was one."""
@@ -129,8 +135,22 @@ class LocalWorkers:
                 self._store.ping()
                 for worker in [each for each in self._workers if each.process.poll() is not None]:
                     self._replace(worker)
+                self._grow()
             except StoreError as error:
                 self._recover(error)
+
+    def _grow(self) -> None:
+        if not (self._job and self._workers and self._measures_from):
+            return
+        since, finished = self._measures_from
+        if (seconds := time.monotonic() - since) < _MEASURED_AFTER:
+            return
+        self._measures_from = None
+        with suppress(LinkCheckError):  # the job has been deleted
+            status = self._job.status(with_hosts=True)
+            rate = (status.finished - finished) / seconds / len(self._workers)
+            count = count_for(status, self._job.spec().options.host_rate, rate)
+            self._workers += [self._spawn() for _ in range(count - len(self._workers))]
 
     def _recover(self, error: Exception) -> None:
         """Restarts a crashed embedded server, but gives up if it can't write to disk. A shared Redis is waited for."""

@@ -32,7 +32,7 @@ def take(content: Content, now: float, gist: Iterable[int] = ()) -> Fingerprint:
 def words_in(text: str) -> list[str]:
     """The distinct words, in order."""
     text = text.lower()
-    if text.isascii():  # the same as below, in a third of the time
+    if text.isascii():  # the same as below, but quicker
         return [word for word in dict.fromkeys(text.encode().translate(_ONLY_WORDS).decode().split()) if len(word) >= 4]
     if not _NEEDS_MORE.search(text):
         return list(dict.fromkeys(_PLAIN_WORD.findall(text)))
