@@ -1,6 +1,7 @@
 """Matches the links that a crawl has stored with its results, in whatever order the pages came."""
 
 from functools import cache, lru_cache, partial
+from itertools import chain
 
 import msgspec
 
@@ -72,14 +73,12 @@ class CrawlIndex:
             return AnchorSet(msgspec.json.decode(stored)) if stored else None
 
         def finding_of(row: str) -> Finding:
-            finding = self.kept_back.get(row) or self.findings.get(row) or results.findings(job, [row])[0]
-            assert finding is not None
-            return finding
+            return self.kept_back.get(row) or self.findings[row]
 
         found = self.findings.items()
         warned = {url for url, each in found if any(notice.code in _FIXED_AT_THE_LINK for notice in each.warnings)}
         spellings = {target: msgspec.json.decode(b"[%s]" % listed[:-1]) for target, listed in job.read("spellings")}
-        verdicts = {url: finding.verdict.value for url, finding in self.kept_back.items()} | dict(results.verdicts(job))
+        verdicts = {url: finding.verdict.value for url, finding in chain(self.kept_back.items(), found)}
         return Join(verdicts, warned, finding_of, spec.ignore, anchors_of, spellings, spec.options.renders)
 
 
