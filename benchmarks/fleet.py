@@ -35,7 +35,10 @@ from linkcheck.store.messages import ExchangeRequest, Helper, HostUpdate, Lease,
 SETTINGS = Path(__file__).resolve().parent.parent / "docker/redis.conf"
 CONCURRENCY, HOST_RATE = 256, 30.0  # a worker's defaults
 LATENCY = 0.1  # seconds in which a site answers
-PROBE, WAITING = '{"kind":"probe"}', to_json({"inquiry": "x" * 1100})  # tasks; the second has a page's sketch
+PROBE, WAITING = (
+    '{"kind":"probe"}',
+    to_json({"inquiry": "x" * 1100}),
+)  # tasks; the second is as large as one with a sketch
 COLUMNS = (
     "Workers", "URLs", "URLs a second", "Redis: CPU a URL, µs", "Share of a core", "Memory, MB", "Longest script, ms"
 )  # fmt: skip

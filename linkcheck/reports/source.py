@@ -77,9 +77,10 @@ class Report:
     @property
     def tally(self) -> Tally:
         if self._tally is None:
-            self._tally = Tally(self.only)
-            for result in self.results():
-                self._tally.add(result)
+            self.wants_tally = True
+            for _ in self.results():  # no writer has read them all
+                pass
+        assert self._tally is not None
         return self._tally
 
     def findings(self, all_referrers: bool = False) -> Iterator[Result]:

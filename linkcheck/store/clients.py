@@ -13,11 +13,11 @@ from redis.retry import Retry
 from redis.sentinel import SentinelManagedConnection, SentinelManagedSSLConnection
 
 from linkcheck.store import addresses, routed_connections
-from linkcheck.store.routing import Route
+from linkcheck.store.routing import TIMEOUTS, Route
 
 # The last two come from a demoted primary. Reconnecting resolves the name again, or asks Sentinel.
 OUTAGES = (redis.ConnectionError, redis.TimeoutError, redis.ReadOnlyError, MasterDownError)
-_SETTINGS = {"protocol": 2, "socket_connect_timeout": 3, "socket_timeout": 20}
+_SETTINGS = {"protocol": 2, **TIMEOUTS}
 _SENTINEL_SETTINGS = {"protocol": 2, "socket_connect_timeout": 1, "socket_timeout": 1}
 _CONNECTIONS = {  # without TLS, and with it
     redis: (routed_connections.Blocking, routed_connections.BlockingTls),

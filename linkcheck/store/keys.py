@@ -101,9 +101,9 @@ def job(uid: str, part: JobPart | None = None) -> str:
     outstanding   how many of its tasks are queued, waiting or leased
     idle          how many of those check a host that was given up, or wait for such a check
     closing_task  its final step, until that is queued
+    finishing     what that step is doing
     recorded      how many entries of its log are in the history
     is_blind      set by a schedule's review, where the run has seen far less than it should
-    finishing     what that step is doing
     has_unmet_pages  set where a crawl of part of a site has left earlier audits' pages unchecked
     reviews       how many steps of its review have been stored
     not_on        for a second look, the start of the names of the nodes that must leave it to others

@@ -17,7 +17,7 @@ from linkcheck.core.model.errors import UsageError
 from linkcheck.store import addresses, keys
 from linkcheck.store.addresses import Address, Place
 
-_TIMEOUTS = {"socket_connect_timeout": 3, "socket_timeout": 20}
+TIMEOUTS = {"socket_connect_timeout": 3, "socket_timeout": 20}
 _TIMEOUTS_IN_CLUSTER = {"socket_connect_timeout": 2, "socket_timeout": 2}  # another node can be asked instead
 _PROBES = 32
 
@@ -40,7 +40,7 @@ class Route:
     @property
     def is_cluster(self) -> bool:
         if self._is_cluster is None:
-            with self._client(self._seed, _TIMEOUTS) as server:
+            with self._client(self._seed, TIMEOUTS) as server:
                 self._is_cluster = _is_in_a_cluster(server)
         return self._is_cluster
 
